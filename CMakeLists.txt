@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(assay VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(ASSAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+add_compile_options(-Wall -Wextra -Werror)
+add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
+if(ASSAY_SANITIZE)
+    add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${ASSAY_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)
+
+enable_testing()
+include(cmake/Tests.cmake)
+
+add_subdirectory(common)
+add_subdirectory(isotope)
+add_subdirectory(pg_ecef)
+add_subdirectory(harness)

@@ -1,0 +1,5 @@
+add_library(common STATIC duration.c suggest.c)
+target_include_directories(common PUBLIC ${PROJECT_SOURCE_DIR})
+
+assay_unit_test(test_duration SOURCES tests/test_duration.c LIBRARIES common)
+assay_unit_test(test_suggest SOURCES tests/test_suggest.c LIBRARIES common)
