@@ -3,9 +3,10 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 ASSAY := $(BUILD)/bin/assay
+SDK := isotope/sdk/ts
 
 .NOTPARALLEL:
-.PHONY: all setup configure build bench bench-full test sanitize lint format clean
+.PHONY: all setup configure sdk build bench bench-full test sanitize lint format clean
 
 all: setup build
 
@@ -16,7 +17,16 @@ setup:
 configure:
 	@cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja) --log-level=WARNING $(CMAKE_FLAGS)
 
-build: configure
+$(SDK)/node_modules/.installed: $(SDK)/package-lock.json
+	cd $(SDK) && npm ci --include=dev --ignore-scripts --loglevel=error
+	@touch $@
+
+$(SDK)/dist/cli.js: $(SDK)/node_modules/.installed $(SDK)/tsconfig.build.json $(wildcard $(SDK)/src/*.ts)
+	cd $(SDK) && npm run --silent build
+
+sdk: $(SDK)/dist/cli.js
+
+build: configure sdk
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
 bench: all
@@ -28,6 +38,7 @@ bench-full: all
 	$(ASSAY) spatial --size 100000,500000,1000000 --runs 5
 
 test: all
+	cd $(SDK) && npm test --silent
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 
 sanitize: setup
@@ -38,8 +49,8 @@ sanitize: setup
 lint: all
 	BUILD=$(BUILD) scripts/lint
 
-format: setup
+format: setup sdk
 	scripts/lint --fix
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitize
+	rm -rf $(BUILD) $(BUILD)-sanitize $(SDK)/dist

@@ -1,0 +1,28 @@
+// The public interface of @isotope/dsl.
+export type * from "./components";
+export {
+  Aggregate,
+  ConsoleSink,
+  Deduplicate,
+  FileSink,
+  FileSource,
+  Filter,
+  IntervalJoin,
+  Join,
+  KafkaSink,
+  KafkaSource,
+  Map,
+  Pipeline,
+  SessionWindow,
+  SlideWindow,
+  TopN,
+  TumbleWindow,
+  Union,
+} from "./components";
+export type { Children, Element } from "./element";
+export { PipelineError } from "./errors";
+export { interval } from "./interval";
+export { createElement, Fragment, type JSX } from "./jsx";
+export { param } from "./param";
+export { type Plan, type PlanNode, toPlan } from "./plan";
+export { Field, type FieldType, Schema, type Watermark } from "./schema";
