@@ -1,5 +1,5 @@
 // ESLint's rules for the whole repository. scripts/lint runs it from the root, so paths start there.
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, URL } from "node:url";
 
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";

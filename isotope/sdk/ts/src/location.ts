@@ -19,8 +19,17 @@ export function registerBundle(name: string, translate: Translator): void {
   bundles.set(name, translate);
 }
 
+/** The default of ten frames can end inside the SDK's nested checks. */
+function deepTrace(): Error {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 50;
+  const error = new Error();
+  Error.stackTraceLimit = limit;
+  return error;
+}
+
 /** The innermost frame of an error's stack that is in the user's code; by default, the caller. */
-export function userLocation(error = new Error()): string | undefined {
+export function userLocation(error = deepTrace()): string | undefined {
   for (const frame of (error.stack ?? "").matchAll(
     /^ +at (?:async )?(?:[^(\n]* \()?(.+):(\d+):(\d+)\)?$/gm,
   )) {
