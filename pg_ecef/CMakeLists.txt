@@ -1,0 +1,31 @@
+# Builds pg_ecef, and stages it under stage/ at the paths where an installed extension would lie.
+find_program(PG_CONFIG pg_config HINTS /usr/lib/postgresql/15/bin REQUIRED)
+foreach(directory bindir includedir-server pkglibdir sharedir)
+    execute_process(COMMAND ${PG_CONFIG} --${directory} OUTPUT_VARIABLE PG_${directory}
+                    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
+set(stage ${CMAKE_CURRENT_BINARY_DIR}/stage)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+add_library(pg_ecef MODULE ${sources})
+set_target_properties(pg_ecef PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${stage}${PG_pkglibdir})
+target_include_directories(pg_ecef PRIVATE . src)
+target_include_directories(pg_ecef SYSTEM PRIVATE ${PG_includedir-server})
+target_link_libraries(pg_ecef PRIVATE PkgConfig::ERFA m)
+target_link_options(pg_ecef PRIVATE -Wl,-Bsymbolic-functions)
+
+# PostgreSQL needs the first two. Without contraction, every path rounds as PostGIS does.
+target_compile_options(pg_ecef PRIVATE -fno-strict-aliasing -fwrapv -ffp-contract=off
+                       -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
+
+foreach(file pg_ecef.control sql/pg_ecef--0.1.0.sql)
+    cmake_path(GET file FILENAME name)
+    configure_file(${file} ${stage}${PG_sharedir}/extension/${name} COPYONLY)
+endforeach()
+
+foreach(test frames)
+    add_test(NAME pg_ecef_${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PG_bindir} ${stage}
+             ${CMAKE_CURRENT_SOURCE_DIR}/tests/${test}.sql)
+    set_tests_properties(pg_ecef_${test} PROPERTIES LABELS pg_ecef TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+endforeach()

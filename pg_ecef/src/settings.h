@@ -1,0 +1,17 @@
+/* The extension's settings. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum EcefDeviceKind {
+    ECEF_DEVICE_GPU,
+    ECEF_DEVICE_ANY,
+    ECEF_DEVICE_KINDS
+} EcefDeviceKind;
+
+typedef struct EcefSettings {
+    bool enable;
+    int work_mem_kb;
+} EcefSettings;
+
+extern EcefSettings ecef_settings;
