@@ -1,0 +1,16 @@
+pkg_check_modules(HARNESS_LIBS REQUIRED IMPORTED_TARGET yaml-0.1 yajl libxxhash)
+
+add_library(harness_core STATIC
+    compare/compare.c compare/explain.c compare/jsonl.c compare/matching.c compare/rows.c compare/tolerance.c
+    compare/value.c
+    core/checkup.c core/cleanup.c core/clock.c core/command.c core/config.c core/error.c core/files.c core/json.c
+    core/machine.c core/memory.c core/process.c core/progress.c core/resources.c core/results.c core/samples.c
+    core/service.c core/spawn.c core/table.c core/workdir.c)
+target_link_libraries(harness_core PUBLIC common PkgConfig::JSONC PkgConfig::HARNESS_LIBS Threads::Threads m)
+
+# A relative path, so that a checkout keeps working after it is moved.
+file(RELATIVE_PATH bin_to_source ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR})
+target_compile_definitions(harness_core PRIVATE ASSAY_BIN_TO_SOURCE="${bin_to_source}")
+
+add_executable(assay main.c commands/diff.c commands/doctor.c commands/services.c)
+target_link_libraries(assay PRIVATE harness_core)

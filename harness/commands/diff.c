@@ -1,0 +1,62 @@
+/* `assay diff`: compares two result files. */
+#include "harness/commands/commands.h"
+#include "harness/compare/compare.h"
+#include "harness/compare/jsonl.h"
+#include "harness/core/progress.h"
+#include "harness/core/table.h"
+
+typedef struct {
+    double tolerance;
+} DiffSettings;
+
+static const Option options[] = {
+    {OPTION("tolerance", NUMBER, DiffSettings, tolerance), "ERROR",
+     "The relative error allowed in numbers with a fraction or an exponent; 0 compares them exactly",
+     .preset = DEFAULT_TOLERANCE},
+    {0},
+};
+
+static ExitStatus judge(const RowSet *expected, const RowSet *actual, double tolerance)
+{
+    OWNED char *explanation = NULL;
+    assay_progress("comparing");
+    bool same = assay_compare(expected, actual, &(CompareRules){.tolerance = tolerance}, &explanation);
+    assay_progress_clear();
+    if (!same) {
+        printf("FAILED: %s\n", explanation);
+        return EXIT_WRONG;
+    }
+    int64_t rows = assay_rows_total(expected);
+    if (rows == 0)
+        assay_warn("both results are empty, which proves nothing");
+    printf("ok: %s %s\n", assay_figure_count((double)rows).text, rows == 1 ? "row matches" : "rows match");
+    return EXIT_OK;
+}
+
+static ExitStatus run(void *values, const OptionParser *parser, Error *error)
+{
+    const DiffSettings *settings = values;
+    RowSet *rows[] = {assay_rows_new(), assay_rows_new()};
+    bool ok = settings->tolerance < 1 || assay_fail(error, "--tolerance is relative, so it must be below 1");
+    for (size_t i = 0; ok && i < COUNT_OF(rows); i++) {
+        assay_progress("reading %s", parser->operands.items[i]);
+        ok = assay_jsonl_load(rows[i], parser->operands.items[i], NUMBERS_BY_SPELLING, error);
+    }
+    ExitStatus status = ok ? judge(rows[0], rows[1], settings->tolerance) : EXIT_USAGE;
+    assay_rows_free(rows[0]);
+    assay_rows_free(rows[1]);
+    return status;
+}
+
+const Command assay_diff_command = {
+    .name = "diff",
+    .operands = "EXPECTED ACTUAL",
+    .summary = "Compare two JSON Lines result files",
+    .description = "Compares two JSON Lines result files as multisets of rows, after folding retractions.\n"
+                   "Exits with 0 if they match, and with 1 and the first divergent row if they do not.",
+    .min_operands = 2,
+    .max_operands = 2,
+    .options = {options},
+    .settings_size = sizeof(DiffSettings),
+    .run = run,
+};

@@ -1,0 +1,57 @@
+/* A query's answer as a multiset of rows. Equal rows are stored once, with a count, so retractions fold. */
+#pragma once
+
+#include "harness/core/memory.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+typedef enum {
+    CELL_LITERAL, /* JSON text that equals only itself: null, true, false, {} or [] */
+    CELL_EXACT,   /* an integer or a decimal, equal by value */
+    CELL_FLOAT,   /* matches within the tolerance; NaN and the infinities match themselves */
+    CELL_TEXT,    /* a string; two that spell the same timestamp are equal */
+} CellKind;
+
+typedef struct RowSet RowSet;
+
+RowSet *assay_rows_new(void);
+void assay_rows_free(RowSet *rows); /* accepts NULL */
+
+/* Build a row from its cells, in any order, then end it. Texts are copied. */
+void assay_rows_cell(RowSet *rows, const char *column, CellKind kind, const char *text, size_t length);
+void assay_rows_null(RowSet *rows, const char *column);
+
+/* `weight` is 1, or -1 for a retraction. `line` is where the row came from, for messages; 0 if nowhere. */
+void assay_rows_end(RowSet *rows, int64_t weight, int64_t line);
+
+/* Rows after folding, with duplicates counted. */
+int64_t assay_rows_total(const RowSet *rows);
+
+/* Reading. Distinct rows are numbered in order of first appearance; a count may be zero or negative. */
+typedef struct {
+    uint64_t low, high;
+} Fingerprint;
+
+typedef struct {
+    Fingerprint fingerprint; /* equal for rows that are equal by value */
+    int64_t count, line;
+    size_t offset, size;
+} Row;
+
+typedef struct {
+    const char *column, *text; /* both end with a NUL, though a string may also contain one */
+    size_t length;
+    CellKind kind;
+} Cell;
+
+size_t assay_rows_distinct(const RowSet *rows);
+const Row *assay_rows_at(const RowSet *rows, size_t index);
+const Row *assay_rows_find(const RowSet *rows, Fingerprint fingerprint);
+
+/* for (size_t at = 0; assay_rows_next_cell(rows, row, &at, &cell);) */
+bool assay_rows_next_cell(const RowSet *rows, const Row *row, size_t *at, Cell *cell);
+bool assay_rows_get(const RowSet *rows, const Row *row, const char *column, Cell *cell);
+
+/* The names of the columns in which some cell is a float. */
+void assay_rows_float_columns(const RowSet *rows, Strings *columns);

@@ -1,0 +1,123 @@
+/* Groups rows that are equal apart from their floats, and matches the floats within each group. */
+#include "harness/compare/matching.h"
+#include "harness/compare/pairing.h"
+#include "harness/compare/value.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A distinct row of either side. `group` covers everything in it but the numbers in float columns. */
+typedef struct {
+    Fingerprint group;
+    size_t index;
+    int side;
+} Member;
+
+typedef struct {
+    Pairing *pairing;
+    Strings columns; /* sorted; those where either side has a float */
+    Closeness closeness;
+} Grouping;
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void find_float_columns(Grouping *grouping)
+{
+    OWNED_STRINGS both = {0};
+    assay_rows_float_columns(grouping->pairing->rows[EXPECTED], &both);
+    assay_rows_float_columns(grouping->pairing->rows[ACTUAL], &both);
+    if (both.count)
+        qsort(both.items, both.count, sizeof *both.items, by_text);
+    for (size_t i = 0; i < both.count; i++)
+        if (i == 0 || strcmp(both.items[i], both.items[i - 1]) != 0)
+            assay_strings_add(&grouping->columns, "%s", both.items[i]);
+}
+
+/* Returns the row's group. If `coordinates` is not NULL, it gets the numbers that the group leaves out. */
+static Fingerprint split_row(const Grouping *grouping, int side, size_t index, Coordinate *coordinates)
+{
+    const RowSet *rows = grouping->pairing->rows[side];
+    const Strings *columns = &grouping->columns;
+    Fingerprint group = {0};
+    Cell cell;
+    for (size_t at = 0; assay_rows_next_cell(rows, assay_rows_at(rows, index), &at, &cell);) {
+        char **column = bsearch(&cell.column, columns->items, columns->count, sizeof *column, by_text);
+        double value;
+        if (column && assay_cell_number(&cell, &value)) {
+            if (coordinates)
+                coordinates[column - columns->items] =
+                    (Coordinate){value, cell.kind == CELL_FLOAT, assay_cell_fingerprint(&cell).low};
+            cell = (Cell){cell.column, "", 0, CELL_LITERAL};
+        }
+        group = assay_fingerprint_add(group, assay_cell_fingerprint(&cell));
+    }
+    return group;
+}
+
+static int by_group_then_side(const void *left, const void *right)
+{
+    const Member *a = left, *b = right;
+    int order = memcmp(&a->group, &b->group, sizeof a->group);
+    return order ? order : a->side - b->side;
+}
+
+/* Equal rows take part too: one of them may be the only partner of a row that has no equal. */
+static void match_group(const Grouping *grouping, const Member *members, size_t count)
+{
+    Pairing *pairing = grouping->pairing;
+    size_t sizes[2] = {0};
+    bool unsettled[2] = {false};
+    for (const Member *member = members; member < members + count; member++) {
+        sizes[member->side]++;
+        unsettled[member->side] |= pairing->unpaired[member->side][member->index] > 0;
+    }
+    if (!unsettled[EXPECTED] || !unsettled[ACTUAL])
+        return;
+    size_t dimensions = grouping->columns.count;
+    OWNED Point *points = assay_alloc(count, sizeof *points);
+    OWNED Coordinate *coordinates = assay_alloc(count * dimensions, sizeof *coordinates);
+    for (size_t i = 0; i < count; i++) {
+        int side = members[i].side;
+        size_t index = members[i].index;
+        split_row(grouping, side, index, coordinates + i * dimensions);
+        points[i] = (Point){coordinates + i * dimensions, &pairing->unpaired[side][index]};
+        *points[i].unpaired = assay_rows_at(pairing->rows[side], index)->count;
+    }
+    assay_match_points(points, sizes[EXPECTED], points + sizes[EXPECTED], sizes[ACTUAL],
+                       &grouping->closeness);
+}
+
+static void match_groups(const Grouping *grouping)
+{
+    const RowSet *const *rows = grouping->pairing->rows;
+    size_t count = 0;
+    OWNED Member *members =
+        assay_alloc(assay_rows_distinct(rows[EXPECTED]) + assay_rows_distinct(rows[ACTUAL]), sizeof *members);
+    for (int side = EXPECTED; side <= ACTUAL; side++)
+        for (size_t index = 0; index < assay_rows_distinct(rows[side]); index++)
+            if (assay_rows_at(rows[side], index)->count > 0)
+                members[count++] = (Member){split_row(grouping, side, index, NULL), index, side};
+    qsort(members, count, sizeof *members, by_group_then_side);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && assay_fingerprint_equal(members[end].group, members[start].group))
+            end++;
+        match_group(grouping, members + start, end - start);
+    }
+}
+
+void assay_pair_within_tolerance(Pairing *pairing)
+{
+    Grouping grouping = {.pairing = pairing};
+    find_float_columns(&grouping);
+    size_t dimensions = grouping.columns.count;
+    OWNED double *floors = assay_alloc(dimensions, sizeof *floors);
+    for (size_t d = 0; d < dimensions; d++)
+        floors[d] = assay_rules_scale(pairing->rules, grouping.columns.items[d]);
+    grouping.closeness = (Closeness){dimensions, floors, pairing->rules->tolerance};
+    if (dimensions > 0)
+        match_groups(&grouping);
+    assay_strings_free(&grouping.columns);
+}

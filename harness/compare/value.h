@@ -1,0 +1,28 @@
+/* When two cells are the same value, and how a cell is shown. */
+#pragma once
+
+#include "harness/compare/rows.h"
+
+/* Covers the column's name and the value, not its spelling: 1.50 is 15e-1, and 12:00:00.000 is 12:00:00. */
+Fingerprint assay_cell_fingerprint(const Cell *cell);
+
+/* A row's fingerprint is the sum of its cells', so their order does not matter. */
+static inline Fingerprint assay_fingerprint_add(Fingerprint a, Fingerprint b)
+{
+    return (Fingerprint){a.low + b.low, a.high + b.high};
+}
+
+static inline bool assay_fingerprint_equal(Fingerprint a, Fingerprint b)
+{
+    return a.low == b.low && a.high == b.high;
+}
+
+/* The cell as a double. False unless it is a number that a double can hold. */
+bool assay_cell_number(const Cell *cell, double *number);
+
+/* |a - b| over the greatest of |a|, |b| and `floor`. */
+double assay_relative_error(double a, double b, double floor);
+
+/* Append JSON. Strings are escaped as Flink does it. */
+void assay_cell_spell(const Cell *cell, Buffer *out);
+void assay_row_spell(const RowSet *rows, const Row *row, Buffer *out);

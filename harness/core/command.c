@@ -1,0 +1,71 @@
+/* Takes a command from its arguments to its exit status. */
+#include "harness/core/command.h"
+
+#include "harness/core/config.h"
+#include "harness/core/files.h"
+#include "harness/core/progress.h"
+
+const Option assay_suite_options[] = {
+    {OPTION("runs", COUNT, SuiteSettings, runs), "N", "Timed samples of each query on each system",
+     .preset = "3", .min = 1, .max = 100000},
+    {OPTION("json", TEXT, SuiteSettings, json), "FILE", "Also write the results as JSON"},
+    {OPTION("config", TEXT, SuiteSettings, config), "FILE.yaml", "Read options from a file; flags win"},
+    {OPTION("work-dir", TEXT, SuiteSettings, work_dir), "DIR",
+     "Where to make the run's scratch folder (default: TMPDIR, or /tmp)"},
+    {OPTION("timeout", DURATION, SuiteSettings, timeout_ms), "TIME", "Limit on one execution of one query",
+     .preset = "10min", .min = 1},
+    {0},
+};
+
+bool assay_suite_check(const SuiteSettings *settings, Error *error)
+{
+    return !settings->json || assay_file_check_writable(settings->json, error) ||
+           assay_fail_within(error, "--json");
+}
+
+static bool read_options(OptionParser *parser, int argc, char **argv, Error *error)
+{
+    if (!common_options_parse(parser, argc, argv))
+        return assay_fail(error, "%s", parser->error);
+    if (parser->help || !common_options_given(parser, "config"))
+        return true;
+    const Option *config = common_options_find(parser, "config");
+    return assay_config_apply(parser, *(const char **)((char *)parser->groups[0].values + config->offset),
+                              error);
+}
+
+ExitStatus assay_command_run(const Command *command, int argc, char **argv)
+{
+    static const Option none[] = {{0}};
+    OWNED void *settings = assay_alloc(command->settings_size, 1);
+    OWNED char *usage =
+        assay_format("assay %s%s%s%s", command->name, command->operands ? " " : "",
+                     command->operands ? command->operands : "", command->options[0] ? " [OPTION]..." : "");
+    OptionParser parser = {
+        .usage = usage,
+        .summary = command->description ? command->description : command->summary,
+        .groups = {{.options = none}},
+        .min_operands = command->min_operands,
+        .max_operands = command->max_operands,
+    };
+    for (size_t i = 0; i < COUNT_OF(command->options) && command->options[i]; i++)
+        parser.groups[i] = (OptionGroup){.options = command->options[i], .values = settings};
+
+    Error error = {""};
+    ExitStatus status = EXIT_OK;
+    if (!read_options(&parser, argc, argv, &error))
+        status = EXIT_USAGE;
+    else if (parser.help)
+        common_options_help(&parser, stdout);
+    else
+        status = command->run(settings, &parser, &error);
+    assay_progress_clear();
+    if (fflush(stdout) != 0 && status == EXIT_OK) {
+        assay_error_set(&error, "cannot write to standard output: %m");
+        status = EXIT_USAGE;
+    }
+    if (status != EXIT_OK && error.text[0])
+        assay_say("%s", error.text);
+    common_options_free(&parser);
+    return status;
+}

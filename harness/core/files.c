@@ -1,0 +1,199 @@
+/* Reading files, writing them atomically, and folders. */
+#include "harness/core/files.h"
+
+#include "harness/core/cleanup.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_rest(FILE *file, Buffer *text)
+{
+    char bytes[16384];
+    while (!feof(file) && !ferror(file))
+        assay_buffer_append(text, bytes, fread(bytes, 1, sizeof bytes, file));
+    return !ferror(file);
+}
+
+char *assay_file_read(const char *path, Error *error)
+{
+    OWNED_BUFFER text = {0};
+    FILE *file = fopen(path, "re");
+    bool ok = (file && read_rest(file, &text)) || assay_fail(error, "cannot read %s: %m", path);
+    if (file)
+        fclose(file);
+    return ok ? assay_buffer_take(&text) : NULL;
+}
+
+char *assay_file_tail(const char *path, size_t limit)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return assay_copy("");
+    OWNED_BUFFER text = {0};
+    bool cut = fseek(file, -(long)limit, SEEK_END) == 0;
+    read_rest(file, &text);
+    fclose(file);
+    while (text.length && text.bytes[text.length - 1] == '\n')
+        text.bytes[--text.length] = '\0';
+    const char *newline = cut && text.length ? strchr(text.bytes, '\n') : NULL;
+    return newline ? assay_copy(newline + 1) : assay_buffer_take(&text);
+}
+
+bool assay_write_all(int fd, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(fd, (const char *)bytes + done, length - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written < 0 ? 0 : written;
+    }
+    return true;
+}
+
+bool assay_file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+static void remove_file(void *path)
+{
+    unlink(path);
+}
+
+static bool is_special(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+static void open_temporary(AtomicFile *file)
+{
+    const char *name = basename(file->path);
+    file->temporary = assay_format("%.*s.%s.%d.tmp", (int)(name - file->path), file->path, name, getpid());
+    assay_cleanup_hold();
+    unlink(file->temporary);
+    file->stream = fopen(file->temporary, "wxe");
+    if (file->stream)
+        file->cleanup = assay_cleanup_add(remove_file, file->temporary);
+    assay_cleanup_release();
+}
+
+bool assay_atomic_open(AtomicFile *file, const char *path, Error *error)
+{
+    /* Replace what a link points to, not the link. */
+    char *resolved = realpath(path, NULL);
+    *file = (AtomicFile){.path = resolved ? resolved : assay_copy(path)};
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        errno = EISDIR;
+    else if (is_special(path))
+        file->stream = fopen(path, "we");
+    else
+        open_temporary(file);
+    if (file->stream)
+        return true;
+    assay_error_set(error, "cannot write %s: %m", path);
+    assay_atomic_discard(file);
+    return false;
+}
+
+bool assay_atomic_commit(AtomicFile *file, Error *error)
+{
+    bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
+    if (ok && file->temporary)
+        ok = fsync(fileno(file->stream)) == 0 && rename(file->temporary, file->path) == 0;
+    if (!ok)
+        assay_error_set(error, "cannot write %s: %m", file->path);
+    assay_atomic_discard(file);
+    return ok;
+}
+
+void assay_atomic_discard(AtomicFile *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    assay_cleanup_run(file->cleanup);
+    free(file->path);
+    free(file->temporary);
+    *file = (AtomicFile){0};
+}
+
+bool assay_file_write(const char *path, const char *text, Error *error)
+{
+    AtomicFile file;
+    if (!assay_atomic_open(&file, path, error))
+        return false;
+    fputs(text, file.stream);
+    return assay_atomic_commit(&file, error);
+}
+
+bool assay_file_check_writable(const char *path, Error *error)
+{
+    if (is_special(path))
+        return true;
+    AtomicFile file;
+    bool ok = assay_atomic_open(&file, path, error);
+    assay_atomic_discard(&file);
+    return ok;
+}
+
+bool assay_dir_make(const char *path, Error *error)
+{
+    OWNED char *partial = assay_format("%s/", path);
+    for (char *slash = partial; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+            return assay_fail(error, "cannot create the folder %s: %m", partial);
+        *slash = '/';
+    }
+    return assay_file_exists(partial) || assay_fail(error, "cannot create the folder %s: %m", path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
+{
+    (void)status, (void)type, (void)position;
+    remove(path);
+    return 0;
+}
+
+bool assay_dir_remove(const char *path)
+{
+    /* After a signal, the main thread may still be adding files. */
+    struct stat status;
+    for (int attempt = 0; attempt < 3 && lstat(path, &status) == 0; attempt++)
+        nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return lstat(path, &status) != 0;
+}
+
+static void remove_folder(void *path)
+{
+    assay_dir_remove(path);
+}
+
+Cleanup *assay_dir_remove_later(char *path)
+{
+    return assay_cleanup_add(remove_folder, path);
+}
+
+bool assay_dir_list(const char *path, const char *suffix, Strings *names, Error *error)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, NULL, versionsort);
+    if (count < 0)
+        return assay_fail(error, "cannot read the folder %s: %m", path);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        size_t length = strlen(name), ending = strlen(suffix);
+        if (name[0] != '.' && length >= ending && strcmp(name + length - ending, suffix) == 0)
+            assay_strings_add(names, "%s", name);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}

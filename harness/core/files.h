@@ -1,0 +1,42 @@
+/* Reading files, writing them so that no half-written one is ever seen, and folders. */
+#pragma once
+
+#include "harness/core/memory.h"
+
+#include <stdio.h>
+
+/* The whole file with a NUL after it, for the caller to free; NULL on error. */
+char *assay_file_read(const char *path, Error *error);
+
+/* Its last whole lines within `limit` bytes, without the final newline; "" if it cannot be read. */
+char *assay_file_tail(const char *path, size_t limit);
+
+bool assay_write_all(int fd, const void *bytes, size_t length);
+bool assay_file_exists(const char *path);
+
+/* Written beside its path under a hidden name, and renamed when complete. A device or pipe is written as is.
+ */
+typedef struct {
+    FILE *stream;
+    char *path, *temporary;
+    struct Cleanup *cleanup;
+} AtomicFile;
+
+bool assay_atomic_open(AtomicFile *file, const char *path, Error *error);
+bool assay_atomic_commit(AtomicFile *file, Error *error); /* syncs, renames and closes; discards on error */
+void assay_atomic_discard(AtomicFile *file);              /* does nothing to a zeroed or closed one */
+
+/* Open, write and commit in one. */
+bool assay_file_write(const char *path, const char *text, Error *error);
+
+/* Fails early if `path` could not be written later. */
+bool assay_file_check_writable(const char *path, Error *error);
+
+bool assay_dir_make(const char *path, Error *error); /* with its parents */
+bool assay_dir_remove(const char *path);             /* with its contents; follows no link */
+
+/* A cleanup that removes the folder. `path` must outlive it. */
+struct Cleanup *assay_dir_remove_later(char *path);
+
+/* The names in a folder that end with `suffix`, hidden ones aside, with "q2" before "q11". */
+bool assay_dir_list(const char *path, const char *suffix, Strings *names, Error *error);

@@ -1,0 +1,60 @@
+/* Short ways to set and get the members of json-c objects. */
+#include "harness/core/json.h"
+
+#include <math.h>
+#include <stdio.h>
+
+void assay_json_release_at(json_object **variable)
+{
+    json_object_put(*variable);
+}
+
+json_object *assay_json_new_number(double value)
+{
+    if (!isfinite(value))
+        return NULL;
+    if (value == trunc(value) && fabs(value) <= 0x1p53)
+        return json_object_new_int64((int64_t)value);
+    char text[32];
+    snprintf(text, sizeof text, "%.9g", value);
+    return json_object_new_double_s(value, text);
+}
+
+void assay_json_set_number(json_object *object, const char *key, double value)
+{
+    json_object_object_add(object, key, assay_json_new_number(value));
+}
+
+void assay_json_set_text(json_object *object, const char *key, const char *text)
+{
+    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
+}
+
+void assay_json_set_bool(json_object *object, const char *key, bool value)
+{
+    json_object_object_add(object, key, json_object_new_boolean(value));
+}
+
+json_object *assay_json_child(json_object *object, const char *key)
+{
+    json_object *child = json_object_object_get(object, key);
+    if (!child) {
+        child = json_object_new_object();
+        json_object_object_add(object, key, child);
+    }
+    return child;
+}
+
+double assay_json_number(json_object *object, const char *key)
+{
+    json_object *member = json_object_object_get(object, key);
+    bool numeric =
+        json_object_is_type(member, json_type_int) || json_object_is_type(member, json_type_double);
+    return numeric ? json_object_get_double(member) : NAN;
+}
+
+const char *assay_json_text(json_object *object, const char *key)
+{
+    json_object *member = json_object_object_get(object, key);
+    return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : NULL;
+}

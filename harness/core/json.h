@@ -1,0 +1,23 @@
+/* Short ways to set and get the members of json-c objects. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include <stdbool.h>
+
+/* Releases a json_object when its variable goes out of scope. */
+#define OWNED_JSON __attribute__((cleanup(assay_json_release_at))) json_object
+void assay_json_release_at(json_object **variable);
+
+/* A whole number is written as an integer, another to nine digits, and NaN (not measured) as null. */
+json_object *assay_json_new_number(double value);
+void assay_json_set_number(json_object *object, const char *key, double value);
+void assay_json_set_text(json_object *object, const char *key, const char *text); /* NULL is null */
+void assay_json_set_bool(json_object *object, const char *key, bool value);
+
+/* The member that is an object, added if it is missing. */
+json_object *assay_json_child(json_object *object, const char *key);
+
+/* NaN or NULL unless the member is there with that type. `object` may be NULL. */
+double assay_json_number(json_object *object, const char *key);
+const char *assay_json_text(json_object *object, const char *key);

@@ -1,0 +1,64 @@
+/* Child processes: started from an argv, never through a shell, and stopped however the harness ends. */
+#pragma once
+
+#include "harness/core/memory.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Only `argv` is required. A stream with no path and no pipe is /dev/null. */
+typedef struct {
+    char *const *argv; /* argv[0] is a path, or a name to find in PATH */
+    char *const *env;  /* ends with NULL: "NAME=VALUE" sets a variable, "NAME" removes one */
+    const char *dir;
+    const char *log_path; /* standard error, and standard output unless piped, are appended here */
+    bool pipe_in, pipe_out;
+    uid_t uid; /* if not 0, the user and group to run as; needs root */
+    gid_t gid;
+    int stop_signal; /* asks it to stop; SIGTERM if 0. It is also sent if the harness is killed */
+    bool detached;   /* may outlive the harness, after assay_process_detach */
+} ProcessSpec;
+
+typedef struct {
+    pid_t pid;
+    bool ended;
+    /* Once it has ended: */
+    int exit_code; /* 128 + the signal, if one ended it */
+    double cpu_seconds;
+    int64_t peak_rss_bytes;
+
+    /* Private. */
+    int in, out, stop_signal;
+    char *name, *log_path;
+    Buffer pending;
+    size_t consumed;
+    struct Cleanup *cleanup;
+} Process;
+
+/* Call on the main thread: the kernel signals a child when the thread that started it ends. NULL on error. */
+Process *assay_process_start(const ProcessSpec *spec, Error *error);
+
+/* True if it has ended within the time; 0 polls. */
+bool assay_process_wait(Process *process, int64_t timeout_ms);
+
+/* Waits, and fails with the end of its log unless it exits with 0 in time. */
+bool assay_process_finish(Process *process, int64_t timeout_ms, Error *error);
+
+/* Fails with "NAME what" and the end of its log. */
+bool assay_process_blame(Process *process, const char *what, Error *error);
+
+/* Stops it and its process group if it still runs (SIGKILL after 10 s), and frees it. Accepts NULL. */
+void assay_process_stop(Process *process);
+
+/* Frees a `detached` process and leaves it running. */
+void assay_process_detach(Process *process);
+
+bool assay_process_write(Process *process, const char *text, Error *error);
+
+/* The next line of piped output without its newline, valid until the next call. NULL at a time-out or its
+ * end. */
+const char *assay_process_read_line(Process *process, int64_t timeout_ms, Error *error);
+
+/* Start, finish and stop in one. If `output` is not NULL, it gets the standard output, for the caller to
+ * free. */
+bool assay_process_run(const ProcessSpec *spec, int64_t timeout_ms, char **output, Error *error);

@@ -1,0 +1,100 @@
+/* The results of a run, and the JSON file that holds them. */
+#include "harness/core/results.h"
+
+#include "harness/core/files.h"
+#include "harness/core/machine.h"
+
+#include <stdlib.h>
+
+const char *assay_status_name(Status status)
+{
+    static const char *const names[] = {
+        [STATUS_UNVERIFIED] = "unverified",
+        [STATUS_OK] = "ok",
+        [STATUS_FAILED] = "FAILED",
+        [STATUS_SKIPPED] = "skipped",
+    };
+    return names[status];
+}
+
+void assay_results_init(Results *results, const char *suite)
+{
+    *results = (Results){.suite = suite, .environment = assay_machine_describe()};
+}
+
+void assay_results_free(Results *results)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        Result *result = results->results[i];
+        free(result->query);
+        free(result->system);
+        free(result->reason);
+        assay_samples_free(&result->samples_ms);
+        json_object_put(result->fields);
+        free(result);
+    }
+    free(results->results);
+    json_object_put(results->environment);
+    *results = (Results){0};
+}
+
+Result *assay_results_add(Results *results, const char *query, const char *system)
+{
+    Result *result = assay_alloc(1, sizeof *result);
+    result->query = assay_copy(query);
+    result->system = assay_copy(system);
+    result->fields = json_object_new_object();
+    results->results = assay_grow(results->results, &results->capacity, results->count + 1, sizeof result);
+    results->results[results->count++] = result;
+    return result;
+}
+
+void assay_result_judge(Result *result, Status status, const char *reason)
+{
+    if (result->status == STATUS_FAILED)
+        return;
+    free(result->reason);
+    result->status = status;
+    result->reason = reason ? assay_copy(reason) : NULL;
+}
+
+static json_object *describe(const Result *result, const char *suite)
+{
+    /* The speed of a wrong answer is not a result. */
+    Samples timings = result->status == STATUS_FAILED ? (Samples){0} : result->samples_ms;
+    json_object *object = json_object_new_object(), *samples = json_object_new_array();
+    assay_json_set_text(object, "suite", suite);
+    assay_json_set_text(object, "query", result->query);
+    assay_json_set_text(object, "system", result->system);
+    assay_json_set_text(object, "status", assay_status_name(result->status));
+    assay_json_set_text(object, "reason", result->reason);
+    assay_json_set_number(object, "median_ms", assay_samples_median(&timings));
+    for (size_t i = 0; i < timings.count; i++)
+        json_object_array_add(samples, assay_json_new_number(timings.values[i]));
+    json_object_object_add(object, "samples_ms", samples);
+    json_object_object_foreach (result->fields, key, value)
+        json_object_object_add(object, key, json_object_get(value));
+    return object;
+}
+
+bool assay_results_save(const Results *results, const char *path, Error *error)
+{
+    OWNED_JSON *root = json_object_new_object();
+    json_object *list = json_object_new_array();
+    assay_json_set_number(root, "format", RESULTS_FORMAT);
+    json_object_object_add(root, "environment", json_object_get(results->environment));
+    json_object_object_add(root, "results", list);
+    for (size_t i = 0; i < results->count; i++)
+        json_object_array_add(list, describe(results->results[i], results->suite));
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    OWNED char *text = assay_format("%s\n", json_object_to_json_string_ext(root, style));
+    return assay_file_write(path, text, error);
+}
+
+ExitStatus assay_results_exit_status(const Results *results)
+{
+    for (size_t i = 0; i < results->count; i++)
+        if (results->results[i]->status == STATUS_FAILED)
+            return EXIT_WRONG;
+    return EXIT_OK;
+}

@@ -1,0 +1,59 @@
+/* Repeated measurements and their statistics. */
+#include "harness/core/samples.h"
+
+#include "harness/core/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void assay_samples_add(Samples *samples, double value)
+{
+    samples->values = assay_grow(samples->values, &samples->capacity, samples->count + 1, sizeof value);
+    samples->values[samples->count++] = value;
+}
+
+void assay_samples_free(Samples *samples)
+{
+    free(samples->values);
+    *samples = (Samples){0};
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double assay_samples_quantile(const Samples *samples, double fraction)
+{
+    if (samples->count == 0)
+        return NAN;
+    OWNED double *sorted = assay_alloc(samples->count, sizeof *sorted);
+    memcpy(sorted, samples->values, samples->count * sizeof *sorted);
+    qsort(sorted, samples->count, sizeof *sorted, ascending);
+    double rank = fraction * (double)(samples->count - 1);
+    double below = sorted[(size_t)floor(rank)], above = sorted[(size_t)ceil(rank)];
+    return below + (above - below) * (rank - floor(rank));
+}
+
+double assay_samples_median(const Samples *samples)
+{
+    return assay_samples_quantile(samples, 0.5);
+}
+
+double assay_samples_spread(const Samples *samples)
+{
+    if (samples->count < 2)
+        return NAN;
+    double range = assay_samples_quantile(samples, 1) - assay_samples_quantile(samples, 0);
+    return range / 2 / assay_samples_median(samples);
+}
+
+double assay_samples_geometric_mean(const Samples *samples)
+{
+    double sum = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        sum += log(samples->values[i]);
+    return samples->count ? exp(sum / (double)samples->count) : NAN;
+}

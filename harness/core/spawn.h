@@ -1,0 +1,7 @@
+/* The fork and exec behind assay_process_start. */
+#pragma once
+
+#include "harness/core/process.h"
+
+/* `streams` become the child's standard input, output and error. Returns its pid, or -1 with errno set. */
+pid_t assay_spawn(const ProcessSpec *spec, const int streams[3]);
