@@ -1,5 +1,5 @@
-// Highest bid: the bids at the top price of each 10 s window.
-import { Aggregate, IntervalJoin, Map, Pipeline, TumbleWindow } from "@isotope/dsl";
+// Highest bid: the bids at the top price of each window.
+import { Aggregate, IntervalJoin, Map, param, Pipeline, TumbleWindow } from "@isotope/dsl";
 
 import { Bids, Results } from "./lib/streams";
 
@@ -14,7 +14,7 @@ const columns = {
 const bids = <Map select={columns} />;
 
 const maxima = (
-  <TumbleWindow size="10s" on="dateTime">
+  <TumbleWindow size={param("tumble_size", "10s")} on="dateTime">
     <Aggregate select={{ max_price: "MAX(price)" }} />
   </TumbleWindow>
 );

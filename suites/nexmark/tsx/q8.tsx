@@ -1,11 +1,13 @@
-// Monitor new users: the people who opened an auction in the 10 s window in which they registered.
-import { Aggregate, Join, Map, Pipeline, TumbleWindow } from "@isotope/dsl";
+// Monitor new users: the people who opened an auction in the window in which they registered.
+import { Aggregate, Join, Map, param, Pipeline, TumbleWindow } from "@isotope/dsl";
 
 import { Auctions, Persons, Results } from "./lib/streams";
 
+const size = param("tumble_size", "10s");
+
 const newcomers = (
   <Persons>
-    <TumbleWindow size="10s" on="dateTime">
+    <TumbleWindow size={size} on="dateTime">
       <Aggregate groupBy={["id", "name"]} />
     </TumbleWindow>
   </Persons>
@@ -13,7 +15,7 @@ const newcomers = (
 
 const sellers = (
   <Auctions>
-    <TumbleWindow size="10s" on="dateTime">
+    <TumbleWindow size={size} on="dateTime">
       <Aggregate groupBy="seller" />
     </TumbleWindow>
   </Auctions>

@@ -1,5 +1,15 @@
 // What every query shares: the three input streams, and where results go.
-import { type Downstream, Field, FileSink, FileSource, interval, param, Schema } from "@isotope/dsl";
+import {
+  type Downstream,
+  Field,
+  FileSink,
+  FileSource,
+  interval,
+  KafkaSink,
+  KafkaSource,
+  param,
+  Schema,
+} from "@isotope/dsl";
 
 const Person = Schema({
   fields: {
@@ -41,17 +51,23 @@ const Bid = Schema({
   },
 });
 
+/** The parameter `name` is the stream's file or, when `kafka` gives a broker, its topic. */
 function stream(name: string, schema: Schema) {
-  return ({ children }: Downstream) => (
-    <FileSource
-      path={param(name, `${name}.jsonl`)}
-      format="json"
-      schema={schema}
-      watermark={{ column: "dateTime", expression: `dateTime - ${interval(param("disorder", "4s"))}` }}
-    >
-      {children}
-    </FileSource>
-  );
+  return ({ children }: Downstream) => {
+    const watermark = { column: "dateTime", expression: `dateTime - ${interval(param("disorder", "4s"))}` };
+    const shared = { format: "json", schema, watermark, children } as const;
+    const broker = param("kafka", "");
+    if (!broker) return <FileSource path={param(name, `${name}.jsonl`)} {...shared} />;
+    return (
+      <KafkaSource
+        topic={param(name, `nexmark-${name}`)}
+        bootstrapServers={broker}
+        startupMode="earliest-offset"
+        bounded={param("bounded", true)}
+        {...shared}
+      />
+    );
+  };
 }
 
 export const Persons = stream("person", Person);
@@ -59,5 +75,7 @@ export const Auctions = stream("auction", Auction);
 export const Bids = stream("bid", Bid);
 
 export function Results() {
+  const topic = param("out_topic", "");
+  if (topic) return <KafkaSink topic={topic} bootstrapServers={param("kafka", "")} format="json" />;
   return <FileSink path={param("out", "out.jsonl")} format="json" />;
 }
