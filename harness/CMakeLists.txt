@@ -14,3 +14,6 @@ target_compile_definitions(harness_core PRIVATE ASSAY_BIN_TO_SOURCE="${bin_to_so
 
 add_executable(assay main.c commands/diff.c commands/doctor.c commands/services.c)
 target_link_libraries(assay PRIVATE harness_core)
+
+add_subdirectory(spatial)
+target_link_libraries(assay PRIVATE harness_spatial)

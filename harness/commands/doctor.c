@@ -1,8 +1,10 @@
 /* `assay doctor`: what is installed, what is missing, and the command that fixes it. */
 #include "harness/commands/commands.h"
 #include "harness/core/checkup.h"
+#include "harness/spatial/spatial.h"
 
 static void (*const examiners[])(Checkup *) = {
+    assay_spatial_examine,
     NULL,
 };
 

@@ -4,10 +4,13 @@
 #include "harness/core/progress.h"
 #include "harness/core/service.h"
 #include "harness/core/workdir.h"
+#include "harness/spatial/data/schema.h"
+#include "harness/spatial/server/service.h"
 
 #include <string.h>
 
 static const Service *const services[] = {
+    &assay_postgres_service,
     NULL,
 };
 
@@ -59,12 +62,13 @@ static ExitStatus run_down(void *settings, const OptionParser *parser, Error *er
 }
 
 typedef struct {
-    const char *work_dir;
+    const char *work_dir, *dsn;
 } CleanSettings;
 
 static const Option clean_options[] = {
     {OPTION("work-dir", TEXT, CleanSettings, work_dir), "DIR",
      "The --work-dir that the killed run was given"},
+    {OPTION("dsn", TEXT, CleanSettings, dsn), "CONNINFO", "The --dsn that the killed run was given"},
     {0},
 };
 
@@ -73,7 +77,9 @@ static ExitStatus run_clean(void *values, const OptionParser *parser, Error *err
     (void)parser;
     const CleanSettings *settings = values;
     int removed = 0;
-    if (!assay_workdir_clean(settings->work_dir, &removed, error) || !remove_services(true, &removed, error))
+    if (!assay_workdir_clean(settings->work_dir, &removed, error) ||
+        !remove_services(true, &removed, error) ||
+        (settings->dsn && !assay_schema_clean(settings->dsn, &removed, error)))
         return EXIT_USAGE;
     if (removed == 0)
         puts("nothing to clean");

@@ -90,6 +90,8 @@ static bool write_record(const Home *home, pid_t pid, const char *address, Error
 
 static char *start_afresh(const Service *service, const Home *home, Error *error)
 {
+    if (service->remove_outside)
+        service->remove_outside(home->server_dir);
     assay_dir_remove(home->server_dir);
     if (chmod(home->dir, 0711) != 0 || mkdir(home->server_dir, 0711) != 0 ||
         chmod(home->server_dir, 0711) != 0) {
@@ -152,6 +154,8 @@ bool assay_service_down(const Service *service, bool only_if_dead, int *removed,
     if (!signal_and_wait(record, service->stop_signal ? service->stop_signal : SIGTERM) &&
         !signal_and_wait(record, SIGKILL))
         return assay_fail(error, "%s (process %d) will not stop", service->name, pid);
+    if (service->remove_outside)
+        service->remove_outside(home.server_dir);
     if (!assay_dir_remove(home.dir))
         return assay_fail(error, "cannot remove all of %s", home.dir);
     printf(pid ? "stopped %s\n" : "removed %s\n", pid ? service->name : home.dir);

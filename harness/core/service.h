@@ -11,6 +11,8 @@ typedef struct {
      * waits until it answers. Gives its address, for the caller to free. NULL on error.
      */
     Process *(*start)(const char *dir, char **address, Error *error);
+    /* If not NULL: removes what `start` had to make outside `dir`. Called before `dir` is removed. */
+    void (*remove_outside)(const char *dir);
 } Service;
 
 /* Starts the service unless it is already up. Either way gives its address, for the caller to free. */

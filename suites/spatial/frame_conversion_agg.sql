@@ -2,6 +2,7 @@
 -- Over whole orbits a mean coordinate cancels to rounding noise. Within an octant all terms share a sign.
 -- LATERAL makes PostgreSQL convert each point once, where a subquery would be inlined six times.
 --
+-- @requires pg_ecef
 -- @param frame = ICRF
 SELECT orbit,
        ST_X(eci) >= 0 AS x_positive,

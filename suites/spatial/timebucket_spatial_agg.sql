@@ -1,5 +1,6 @@
 -- For each time bucket and orbit class: the mean distance from the Earth's centre, and the polar extent.
 --
+-- @requires timescaledb
 -- @param bucket = 1 hour
 SELECT time_bucket(:'bucket', time) AS bucket,
        orbit,

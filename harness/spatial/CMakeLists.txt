@@ -1,0 +1,19 @@
+# The spatial suite. It learns from pg_config where the server and its extensions lie.
+pkg_check_modules(SPATIAL_LIBS REQUIRED IMPORTED_TARGET libpq erfa)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c query/*.c report/*.c server/*.c)
+add_library(harness_spatial STATIC ${sources})
+target_link_libraries(harness_spatial PUBLIC harness_core PkgConfig::SPATIAL_LIBS)
+
+foreach(folder BINDIR PKGLIBDIR SHAREDIR)
+    string(TOLOWER --${folder} flag)
+    execute_process(COMMAND ${PG_CONFIG} ${flag} OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE
+                    COMMAND_ERROR_IS_FATAL ANY)
+    target_compile_definitions(harness_spatial PRIVATE PG_${folder}="${path}")
+endforeach()
+
+execute_process(COMMAND ${PG_CONFIG} --version OUTPUT_VARIABLE release COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "[0-9]+" release "${release}")
+target_compile_definitions(harness_spatial PRIVATE PG_RELEASE="${release}")
+
+assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)

@@ -1,0 +1,95 @@
+/* Encodes positions in COPY's binary format, with each point as PostGIS's extended WKB. */
+#include "harness/spatial/data/copy.h"
+
+#include "harness/core/progress.h"
+
+#include <endian.h>
+#include <string.h>
+
+#define SEND_BYTES (1 << 20)
+#define COLUMNS 4
+#define POSTGRES_EPOCH_UNIX_MICROS 946684800000000LL
+
+#define WKB_BIG_ENDIAN 0
+#define WKB_POINT_WITH_Z_AND_SRID 0xA0000001
+#define WKB_POINT_BYTES (1 + 4 + 4 + 3 * 8)
+#define SRID_ECEF 4978
+
+typedef struct {
+    PGconn *db;
+    Buffer pending;
+    int64_t rows, size;
+} Stream;
+
+static void put_integer(Buffer *out, uint64_t value, size_t bytes)
+{
+    uint64_t big_endian = htobe64(value);
+    assay_buffer_append(out, (const char *)&big_endian + sizeof big_endian - bytes, bytes);
+}
+
+static void put_integer_field(Buffer *out, uint64_t value, size_t bytes)
+{
+    put_integer(out, bytes, 4);
+    put_integer(out, value, bytes);
+}
+
+static void put_text_field(Buffer *out, const char *text)
+{
+    put_integer(out, strlen(text), 4);
+    assay_buffer_append(out, text, strlen(text));
+}
+
+static void put_point_field(Buffer *out, const double point[3])
+{
+    put_integer(out, WKB_POINT_BYTES, 4);
+    put_integer(out, WKB_BIG_ENDIAN, 1);
+    put_integer(out, WKB_POINT_WITH_Z_AND_SRID, 4);
+    put_integer(out, SRID_ECEF, 4);
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t bits;
+        memcpy(&bits, &point[axis], sizeof bits);
+        put_integer(out, bits, sizeof bits);
+    }
+}
+
+static bool send_pending(Stream *stream)
+{
+    assay_progress("loading %lld rows: %lld%%", (long long)stream->size,
+                   (long long)(stream->rows * 100 / stream->size));
+    int length = (int)stream->pending.length;
+    stream->pending.length = 0;
+    return PQputCopyData(stream->db, stream->pending.bytes, length) == 1;
+}
+
+static bool put_row(const Position *position, void *context)
+{
+    Stream *stream = context;
+    Buffer *out = &stream->pending;
+    put_integer(out, COLUMNS, 2);
+    put_integer_field(out, position->unix_micros - POSTGRES_EPOCH_UNIX_MICROS, 8);
+    put_integer_field(out, position->object_id, 4);
+    put_text_field(out, assay_orbit_class_name(position->class));
+    put_point_field(out, position->ecef);
+    stream->rows++;
+    return out->length < SEND_BYTES || send_pending(stream);
+}
+
+bool assay_copy_fleet(PGconn *db, const Fleet *fleet, Error *error)
+{
+    static const char signature[] = "PGCOPY\n\377\r\n"; /* with its NUL */
+    if (!assay_db_run(db, error, "COPY positions (time, object_id, orbit, geom) FROM STDIN (FORMAT binary)"))
+        return false;
+
+    Stream stream = {.db = db, .size = fleet->spec.size};
+    assay_buffer_append(&stream.pending, signature, sizeof signature);
+    put_integer(&stream.pending, 0, 8); /* no flags, and no header extension */
+    bool sent = assay_fleet_walk(fleet, put_row, &stream);
+    put_integer(&stream.pending, UINT16_MAX, 2);
+    sent = sent && send_pending(&stream);
+    assay_buffer_free(&stream.pending);
+
+    PQputCopyEnd(db, sent ? NULL : "the rows could not be sent");
+    OWNED_RESULT *result = PQgetResult(db);
+    OWNED_RESULT *end = PQgetResult(db);
+    return (PQresultStatus(result) == PGRES_COMMAND_OK && !end) || assay_db_blame(db, result, error);
+}

@@ -1,0 +1,126 @@
+/* Creates, keeps and drops a run's schema. No DROP here cascades, so none can reach a user's object. */
+#include "harness/spatial/data/schema.h"
+
+#include "harness/core/cleanup.h"
+#include "harness/core/progress.h"
+
+#include <sys/random.h>
+
+#define NAME_PREFIX "assay_run_"
+#define LOCK_CLASS "1634956153" /* "assy" */
+#define RUN_LOCKS "pg_locks WHERE locktype = 'advisory' AND objsubid = 2 AND classid = " LOCK_CLASS
+
+static const char ABANDONED_SCHEMAS[] =
+    "SELECT nspname FROM pg_namespace "
+    "WHERE nspname ~ '^" NAME_PREFIX "[0-9]+$' AND pg_has_role(nspowner, 'USAGE')"
+    "  AND obj_description(oid, 'pg_namespace') = '" OWNERSHIP_COMMENT "'"
+    "  AND NOT EXISTS (SELECT FROM " RUN_LOCKS " AND nspname = '" NAME_PREFIX "' || objid)";
+
+static const char OBSTACLE_TO_KEEPING[] =
+    "SELECT CASE WHEN NOT has_schema_privilege(n.oid, 'CREATE') THEN 'this role cannot create in schema "
+    "assay'"
+    "            WHEN c.oid IS NULL THEN NULL"
+    "            WHEN obj_description(c.oid, 'pg_class') IS DISTINCT FROM '" OWNERSHIP_COMMENT "'"
+    "                THEN 'assay.positions exists, and Assay did not make it; rename it'"
+    "            WHEN NOT pg_has_role(c.relowner, 'USAGE') THEN 'assay.positions belongs to another role' "
+    "END "
+    "FROM pg_namespace n LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'positions' "
+    "WHERE n.nspname = 'assay'";
+
+static bool drop(PGconn *db, const char *name, Error *error)
+{
+    return assay_db_run(db, error, "DROP TABLE IF EXISTS %s.positions; DROP SCHEMA IF EXISTS %s", name, name);
+}
+
+/* May run on the signal thread, so it has its own connection, and first ends any statement in flight. */
+static void remove_schema(void *argument)
+{
+    const Schema *schema = argument;
+    Error error;
+    OWNED_CONNECTION *db = assay_db_connect_patiently(schema->dsn, &error);
+    if (!db ||
+        !assay_db_run(db, &error, "SELECT pg_terminate_backend(pid) FROM " RUN_LOCKS " AND objid = %u",
+                      schema->key) ||
+        !drop(db, schema->name, &error))
+        assay_warn("schema %s stays until `assay clean --dsn`: %s", schema->name, error.text);
+}
+
+PGconn *assay_schema_connect(const Schema *schema, Error *error)
+{
+    PGconn *db = assay_db_connect_patiently(schema->dsn, error);
+    OWNED char *path = assay_format("%s, %s", schema->name, schema->features->search_path);
+    /* Held, so that no session joins the run once a signal has begun to end it. */
+    assay_cleanup_hold();
+    bool joined =
+        db && assay_db_run(db, error, "SELECT pg_advisory_lock_shared(" LOCK_CLASS ", %u)", schema->key);
+    assay_cleanup_release();
+    if (joined && assay_db_set(db, "search_path", path, error))
+        return db;
+    PQfinish(db);
+    return NULL;
+}
+
+bool assay_schema_open(Schema *schema, const char *dsn, const Features *features, Error *error)
+{
+    *schema = (Schema){.dsn = dsn, .features = features};
+    if (getrandom(&schema->key, sizeof schema->key, 0) != sizeof schema->key)
+        return assay_fail(error, "cannot get random bytes: %m");
+    schema->key &= INT32_MAX;
+    snprintf(schema->name, sizeof schema->name, NAME_PREFIX "%u", schema->key);
+    schema->keeper = assay_schema_connect(schema, error);
+    if (!schema->keeper)
+        return false;
+
+    assay_cleanup_hold();
+    if (assay_db_run(schema->keeper, error,
+                     "CREATE SCHEMA %s; COMMENT ON SCHEMA %s IS '" OWNERSHIP_COMMENT "'", schema->name,
+                     schema->name))
+        schema->removal = assay_cleanup_add(remove_schema, schema);
+    assay_cleanup_release();
+    return schema->removal ||
+           assay_fail_within(error, "cannot create the run's schema, which takes CREATE on the database");
+}
+
+void assay_schema_close(Schema *schema)
+{
+    PQfinish(schema->keeper);
+    assay_cleanup_run(schema->removal);
+    *schema = (Schema){0};
+}
+
+static bool can_keep(PGconn *db, Error *error)
+{
+    OWNED char *obstacle = assay_db_value(db, OBSTACLE_TO_KEEPING, NULL, error);
+    return obstacle && (!*obstacle || assay_fail(error, "%s", obstacle));
+}
+
+bool assay_schema_can_keep(const Schema *schema, Error *error)
+{
+    return can_keep(schema->keeper, error) || assay_fail_within(error, "--keep");
+}
+
+bool assay_schema_keep(const Schema *schema, Error *error)
+{
+    OWNED_CONNECTION *db = assay_schema_connect(schema, error);
+    return (db && can_keep(db, error) &&
+            assay_db_run(db, error,
+                         "CREATE SCHEMA IF NOT EXISTS assay;"
+                         "DROP TABLE IF EXISTS assay.positions;"
+                         "ALTER TABLE %s.positions SET SCHEMA assay",
+                         schema->name)) ||
+           assay_fail_within(error, "--keep");
+}
+
+bool assay_schema_clean(const char *dsn, int *removed, Error *error)
+{
+    OWNED_CONNECTION *db = assay_db_connect(dsn, error);
+    OWNED_RESULT *names = db ? assay_db_query(db, ABANDONED_SCHEMAS, NULL, error) : NULL;
+    for (int row = 0; names && row < PQntuples(names); row++) {
+        const char *name = PQgetvalue(names, row, 0);
+        if (!drop(db, name, error))
+            return assay_fail_within(error, "schema %s", name);
+        printf("removed schema %s\n", name);
+        ++*removed;
+    }
+    return names != NULL;
+}

@@ -1,0 +1,156 @@
+/* Puts parameters into a template. A value becomes a number or a quoted literal, never SQL. */
+#include "harness/spatial/query/statement.h"
+
+#include "common/suggest.h"
+#include "harness/spatial/query/placeholder.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static void add_instant(json_object *facts, const char *name, int64_t offset_ms)
+{
+    time_t seconds = FLEET_START_UNIX_SECONDS + offset_ms / 1000;
+    struct tm utc;
+    char date[32];
+    strftime(date, sizeof date, "%F %T", gmtime_r(&seconds, &utc));
+    OWNED char *text = assay_format("%s.%03d+00", date, (int)(offset_ms % 1000));
+    assay_json_set_text(facts, name, text);
+}
+
+static bool add_track_point(const Position *first, void *facts)
+{
+    static const char *const names[] = {"track_x", "track_y", "track_z"};
+    for (int axis = 0; axis < 3; axis++) {
+        OWNED char *metres = assay_format("%.0f", first->ecef[axis]);
+        assay_json_set_text(facts, names[axis], metres);
+    }
+    return false;
+}
+
+static json_object *facts_about(const Fleet *fleet)
+{
+    json_object *facts = json_object_new_object();
+    add_instant(facts, "start", 0);
+    add_instant(facts, "middle", fleet->spec.timespan_ms / 2);
+    add_instant(facts, "end", fleet->spec.timespan_ms);
+    assay_fleet_walk(fleet, add_track_point, facts);
+    return facts;
+}
+
+static const char *value_of(const char *name, const Template *template, const PairList *given,
+                            json_object *facts)
+{
+    const char *value = common_pairs_get(given, name);
+    for (size_t i = 0; !value && i < template->parameters.count; i++)
+        if (strcmp(template->parameters.items[i], name) == 0)
+            value = template->defaults.items[i];
+    if (!value)
+        return assay_json_text(facts, name);
+    const char *fact = *value == ':' ? assay_json_text(facts, value + 1) : NULL;
+    return fact ? fact : value;
+}
+
+static bool is_decimal_number(const char *text)
+{
+    char *end;
+    return isfinite(strtod(text, &end)) && end > text && !*end && !text[strspn(text, "0123456789.eE+-")];
+}
+
+/* Sessions run with standard_conforming_strings on, so only the quote needs escaping. */
+static void append_literal(Buffer *sql, const char *text)
+{
+    assay_buffer_append(sql, "'", 1);
+    for (; *text; text++)
+        assay_buffer_append(sql, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
+    assay_buffer_append(sql, "'", 1);
+}
+
+static bool append_value(Buffer *sql, PlaceholderKind kind, const char *name, const char *value, Error *error)
+{
+    if (!value)
+        return assay_fail(error, "parameter %s has no value; give one with --param %s=VALUE", name, name);
+    if (kind == PLACEHOLDER_LITERAL)
+        append_literal(sql, value);
+    else if (is_decimal_number(
+                 value)) /* A bare sign could join the operator before it, or start a comment. */
+        assay_buffer_print(sql, strchr("+-", *value) ? "(%s)" : "%s", value);
+    else
+        return assay_fail(error, "parameter %s must be a number, not \"%s\"", name, value);
+    return true;
+}
+
+static int line_at(const char *text, const char *place)
+{
+    int line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
+bool assay_statement_bind(Statement *statement, const Template *template, const PairList *given,
+                          const Fleet *fleet, Error *error)
+{
+    *statement = (Statement){.template = template, .parameters = json_object_new_object()};
+    OWNED_JSON *facts = facts_about(fleet);
+    OWNED_BUFFER sql = {0};
+    const char *copied = template->sql;
+    for (Placeholder found; assay_placeholder_next(template->sql, copied, &found); copied = found.end) {
+        assay_buffer_append(&sql, copied, found.start - copied);
+        if (found.kind == PLACEHOLDER_SCHEMA)
+            continue;
+        OWNED char *name = assay_format("%.*s", (int)found.name_length, found.name);
+        const char *value = value_of(name, template, given, facts);
+        if (!append_value(&sql, found.kind, name, value, error))
+            return assay_fail_within(error, "%s:%d", template->path, line_at(template->sql, found.start));
+        assay_json_set_text(statement->parameters, name, value);
+    }
+    assay_buffer_print(&sql, "%s", copied);
+    statement->sql = assay_buffer_take(&sql);
+    return true;
+}
+
+void assay_statement_free(Statement *statement)
+{
+    free(statement->sql);
+    json_object_put(statement->parameters);
+    *statement = (Statement){0};
+}
+
+static bool check_read(const char *name, const Strings *read, Error *error)
+{
+    Suggestion nearest = {.typed = name};
+    for (size_t i = 0; i < read->count; i++) {
+        if (strcmp(read->items[i], name) == 0)
+            return true;
+        common_suggest_offer(&nearest, read->items[i]);
+    }
+    if (nearest.best)
+        return assay_fail(error, "--param: no selected query reads \"%s\"; did you mean %s?", name,
+                          nearest.best);
+    return assay_fail(error, "--param: no selected query reads \"%s\"", name);
+}
+
+bool assay_statement_check_given(const Templates *templates, const PairList *given, Error *error)
+{
+    OWNED_STRINGS read = {0};
+    for (size_t i = 0; i < templates->count; i++) {
+        const char *sql = templates->items[i].sql;
+        for (Placeholder found = {.end = sql}; assay_placeholder_next(sql, found.end, &found);)
+            if (found.kind != PLACEHOLDER_SCHEMA)
+                assay_strings_add(&read, "%.*s", (int)found.name_length, found.name);
+    }
+    for (int i = 0; i < given->count; i++)
+        if (!check_read(given->items[i].name, &read, error))
+            return false;
+    return true;
+}
+
+int assay_statement_line(const Statement *statement, long character)
+{
+    const char *at = statement->sql;
+    for (; *at && character > 1; at++)
+        character -= (at[1] & 0xC0) != 0x80; /* The server counts characters, not bytes of UTF-8. */
+    return line_at(statement->sql, at);
+}

@@ -1,0 +1,26 @@
+/* A template with a value for each parameter: the text that every system runs. */
+#pragma once
+
+#include "harness/core/json.h"
+#include "harness/spatial/data/fleet.h"
+#include "harness/spatial/query/template.h"
+
+typedef struct {
+    const Template *template;
+    char *sql;
+    json_object *parameters; /* the values used, by name */
+} Statement;
+
+/*
+ * A parameter takes its value from `given` (--param), else from the template's default, else from a fact
+ * about the fleet such as "start". The statement must be freed even on failure.
+ */
+bool assay_statement_bind(Statement *statement, const Template *template, const PairList *given,
+                          const Fleet *fleet, Error *error);
+void assay_statement_free(Statement *statement);
+
+/* Refuses a --param that no template reads. */
+bool assay_statement_check_given(const Templates *templates, const PairList *given, Error *error);
+
+/* The line of the template that holds a character of the statement, counting both from 1. */
+int assay_statement_line(const Statement *statement, long character);

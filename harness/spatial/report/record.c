@@ -1,0 +1,51 @@
+/* Writes what was measured, and under which conditions, into the fields of the results. */
+#include "harness/spatial/report/record.h"
+
+#include <math.h>
+
+void assay_record_server(Results *results, const Features *features)
+{
+    json_object *versions = assay_json_child(results->environment, "versions");
+    assay_json_set_text(versions, "postgresql", features->postgres);
+    for (Extension extension = 0; extension < EXTENSIONS; extension++)
+        assay_json_set_text(versions, assay_extension_name(extension), features->versions[extension]);
+}
+
+static void record_workload(json_object *fields, const Trial *trial, const Dataset *dataset)
+{
+    assay_json_set_number(fields, "size", (double)trial->size);
+    assay_json_set_bool(fields, "compressed", dataset->compressed);
+    assay_json_set_number(fields, "compression_ratio", dataset->compression_ratio);
+    assay_json_set_number(fields, "answer_rows", trial->answer_rows);
+    json_object_object_add(fields, "parameters", json_object_get(trial->statement.parameters));
+    const Template *template = trial->statement.template;
+    json_object *scales = assay_json_child(fields, "scales");
+    for (size_t i = 0; i < template->scaled_columns.count; i++)
+        assay_json_set_number(scales, template->scales[i].column, template->scales[i].scale);
+}
+
+static void record_measurement(json_object *fields, const Trial *trial, System system)
+{
+    const Measurement *measurement = &trial->systems[system];
+    const Plan *plan = &measurement->plan;
+    assay_json_set_number(fields, "cold_ms", assay_trial_ms(trial, system, true));
+    assay_json_set_number(fields, "cpu_seconds", assay_samples_median(&measurement->cpu_seconds));
+    assay_json_set_number(fields, "peak_rss_bytes", measurement->peak_rss_bytes);
+    assay_json_set_number(fields, "rows_processed", plan->rows_processed);
+    assay_json_set_text(fields, "path", plan->path);
+    assay_json_set_text(fields, "device", plan->device);
+    assay_json_set_number(fields, "peak_device_bytes",
+                          fmax(plan->peak_device_bytes, measurement->cold_plan.peak_device_bytes));
+    json_object_object_add(fields, "jit", plan->explained ? json_object_new_boolean(measurement->jit) : NULL);
+    json_object_object_add(fields, "plan", json_object_get(plan->explained));
+    json_object_object_add(fields, "cold_plan", json_object_get(measurement->cold_plan.explained));
+}
+
+void assay_record_trial(const Trial *trial, const Dataset *dataset)
+{
+    for (System system = 0; system < SYSTEMS && trial->systems[system].result; system++) {
+        json_object *fields = trial->systems[system].result->fields;
+        record_workload(fields, trial, dataset);
+        record_measurement(fields, trial, system);
+    }
+}

@@ -1,0 +1,24 @@
+/* One run of the spatial suite, from valid options to its report. */
+#pragma once
+
+#include "harness/core/command.h"
+
+typedef struct {
+    SuiteSettings suite;
+    CountList sizes;
+    int orbits; /* an OrbitClass, or FLEET_MIXED */
+    int64_t timespan_ms, seed;
+    const char *dsn, *templates;
+    bool keep;
+    TextList queries;
+    PairList parameters;
+    double tolerance;
+    int index;
+} SpatialSettings;
+
+enum {
+    INDEX_BTREE,
+    INDEX_GIST,
+};
+
+ExitStatus assay_spatial_run(const SpatialSettings *settings, Error *error);

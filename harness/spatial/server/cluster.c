@@ -1,0 +1,227 @@
+/* Creates, configures and starts the private server. */
+#include "harness/spatial/server/cluster.h"
+
+#include "harness/core/clock.h"
+#include "harness/core/machine.h"
+#include "harness/core/progress.h"
+#include "harness/spatial/server/db.h"
+#include "harness/spatial/server/installation.h"
+
+#include <ctype.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#define START_TIMEOUT_MS 120000
+#define NOBODY 65534
+#define MIB (1024LL * 1024)
+#define LONGEST_SOCKET_SUFFIX "/assay-XXXXXX/pg/.s.PGSQL.5432"
+
+typedef struct {
+    uid_t uid; /* 0 to stay as we are */
+    gid_t gid;
+} Account;
+
+/* PostgreSQL refuses to run as root. */
+static Account server_account(void)
+{
+    if (geteuid() != 0)
+        return (Account){0};
+    const struct passwd *postgres = getpwnam("postgres");
+    return postgres ? (Account){postgres->pw_uid, postgres->pw_gid} : (Account){NOBODY, NOBODY};
+}
+
+static bool can_pass_through(Account account, char *path)
+{
+    for (char *slash = path + strlen(path); slash && slash > path; slash = strrchr(path, '/')) {
+        *slash = '\0';
+        struct stat status;
+        if (stat(path, &status) != 0)
+            return false;
+        mode_t bit = status.st_uid == account.uid   ? S_IXUSR
+                     : status.st_gid == account.gid ? S_IXGRP
+                                                    : S_IXOTH;
+        if (!(status.st_mode & bit))
+            return false;
+    }
+    return true;
+}
+
+const char *assay_cluster_objection(const char *parent)
+{
+    OWNED char *path = realpath(parent, NULL);
+    struct statvfs mount;
+    if (!path || statvfs(path, &mount) != 0)
+        return "it cannot be examined";
+    if (strlen(path) + sizeof LONGEST_SOCKET_SUFFIX > sizeof((struct sockaddr_un){0}.sun_path))
+        return "its path is too long for a socket";
+    if (strpbrk(path, ",:\"\n"))
+        return "its path has a character that PostgreSQL's lists of paths reserve";
+    if (mount.f_flag & ST_NOEXEC)
+        return "its file system cannot hold libraries";
+    Account account = server_account();
+    return account.uid && !can_pass_through(account, path) ? "the server's user cannot enter it" : NULL;
+}
+
+/* The server's folder holds its socket and has mode 0700. That, and no TCP, is all its authentication. */
+typedef struct {
+    char *home, *data, *extensions, *log;
+    Strings environment;
+    Account account;
+} Cluster;
+
+static void free_cluster(Cluster *cluster)
+{
+    free(cluster->home);
+    free(cluster->data);
+    free(cluster->extensions);
+    free(cluster->log);
+    assay_strings_free(&cluster->environment);
+}
+
+static Cluster lay_out(const char *dir)
+{
+    Cluster cluster = {
+        .home = assay_format("%s/pg", dir),
+        .data = assay_format("%s/pg/data", dir),
+        .extensions = assay_format("%s/pg/extensions", dir),
+        .log = assay_format("%s/pg/server.log", dir),
+        .account = server_account(),
+    };
+    /* OpenCL drivers keep compiled kernels under these. */
+    const char *const folders[] = {"HOME", "XDG_CACHE_HOME", "TMPDIR"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        assay_strings_add(&cluster.environment, "%s=%s", folders[i], cluster.home);
+    assay_strings_add(&cluster.environment, "LC_ALL=C");
+    assay_strings_add(&cluster.environment, "TZ=UTC");
+    return cluster;
+}
+
+static bool furnish(const Cluster *cluster, Error *error)
+{
+    if (mkdir(cluster->home, 0700) != 0)
+        return assay_fail(error, "cannot create %s: %m", cluster->home);
+    for (Extension extension = 0; extension < EXTENSIONS; extension++) {
+        OWNED char *tree = assay_installation_extension(extension, error);
+        if (!tree || (*tree && !assay_installation_copy(tree, cluster->extensions, error)))
+            return false;
+    }
+    return !cluster->account.uid || chown(cluster->home, cluster->account.uid, cluster->account.gid) == 0 ||
+           assay_fail(error, "cannot give %s to the server's user: %m", cluster->home);
+}
+
+static ProcessSpec spec_for(const Cluster *cluster, char *const *argv)
+{
+    return (ProcessSpec){
+        .argv = argv,
+        .env = cluster->environment.items,
+        .dir = cluster->home,
+        .log_path = cluster->log,
+        .uid = cluster->account.uid,
+        .gid = cluster->account.gid,
+        .stop_signal = CLUSTER_STOP_SIGNAL,
+    };
+}
+
+static bool initialise(const Cluster *cluster, const char *postgres, Error *error)
+{
+    OWNED char *initdb = assay_format("%s" PG_BINDIR "/initdb", postgres);
+    char *argv[] = {initdb,       "--pgdata",        cluster->data, "--username=postgres", "--auth=trust",
+                    "--locale=C", "--encoding=UTF8", "--no-sync",   "--no-instructions",   NULL};
+    ProcessSpec spec = spec_for(cluster, argv);
+    return assay_process_run(&spec, START_TIMEOUT_MS, NULL, error);
+}
+
+/* Containers often give /dev/shm 64 MiB, which one parallel hash join overflows. */
+static const char *shared_memory_type(void)
+{
+    struct statvfs shm;
+    bool roomy = access("/dev/shm", W_OK) == 0 && statvfs("/dev/shm", &shm) == 0 &&
+                 shm.f_bavail * shm.f_frsize >= 2048 * MIB;
+    return roomy ? "posix" : "sysv";
+}
+
+static bool configure(const Cluster *cluster, Error *error)
+{
+    OWNED char *path = assay_format("%s/postgresql.conf", cluster->data);
+    FILE *file = fopen(path, "ae");
+    if (!file)
+        return assay_fail(error, "cannot open %s: %m", path);
+    long long quarter_mib = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / MIB / 4;
+    int cores = assay_machine_cores();
+    fprintf(file,
+            "listen_addresses = ''\n"
+            "port = 5432\n"
+            "shared_preload_libraries = 'timescaledb,pg_ecef'\n"
+            "timescaledb.telemetry_level = off\n"
+            "shared_buffers = %lldMB\n"
+            "dynamic_shared_memory_type = %s\n"
+            "random_page_cost = 1.1\n"
+            "max_worker_processes = %d\n"
+            "max_parallel_workers = %d\n"
+            "max_parallel_workers_per_gather = %d\n"
+            "max_wal_size = 4GB\n"
+            "checkpoint_timeout = 1h\n"
+            "fsync = off\n",
+            quarter_mib < 2048 ? quarter_mib : 2048, shared_memory_type(), cores + 16, cores, cores);
+    return fclose(file) == 0 || assay_fail(error, "cannot write %s: %m", path);
+}
+
+static Process *launch(const Cluster *cluster, const char *postgres, bool detached, Error *error)
+{
+    OWNED_STRINGS argv = {0};
+    assay_strings_add(&argv, "%s" PG_BINDIR "/postgres", postgres);
+    assay_strings_add(&argv, "-D%s", cluster->data);
+    assay_strings_add(&argv, "--unix_socket_directories=\"%s\"", cluster->home);
+    assay_strings_add(&argv, "--extension_destdir=%s", cluster->extensions);
+    assay_strings_add(&argv, "--dynamic_library_path=%s" PG_PKGLIBDIR ":$libdir", cluster->extensions);
+    ProcessSpec spec = spec_for(cluster, argv.items);
+    spec.detached = detached;
+    return assay_process_start(&spec, error);
+}
+
+/* A URI is one word to a shell, whatever the folder's name. */
+static char *address_of(const Cluster *cluster)
+{
+    Buffer uri = {0};
+    assay_buffer_print(&uri, "postgresql://postgres@:5432/postgres?host=");
+    for (const unsigned char *at = (const unsigned char *)cluster->home; *at; at++)
+        assay_buffer_print(&uri, isalnum(*at) || strchr("/._-", *at) ? "%c" : "%%%02X", *at);
+    return assay_buffer_take(&uri);
+}
+
+static bool make_ready(Process *server, const char *address, Error *error)
+{
+    for (double deadline = assay_clock_ms() + START_TIMEOUT_MS; PQping(address) != PQPING_OK;) {
+        if (assay_process_wait(server, 20))
+            return assay_process_blame(server, "stopped while starting", error);
+        if (assay_clock_ms() > deadline)
+            return assay_process_blame(server, "did not start in time", error);
+    }
+    OWNED_CONNECTION *db = assay_db_connect(address, error);
+    for (Extension extension = 0; db && extension < EXTENSIONS; extension++)
+        if (!assay_db_run(db, error, "CREATE EXTENSION %s", assay_extension_name(extension)))
+            return assay_fail_within(error, "cannot create %s", assay_extension_name(extension));
+    return db != NULL;
+}
+
+Process *assay_cluster_start(const char *dir, bool detached, char **address, Error *error)
+{
+    assay_progress("starting PostgreSQL");
+    __attribute__((cleanup(free_cluster))) Cluster cluster = lay_out(dir);
+    OWNED char *postgres = assay_installation_postgres(error);
+    if (!postgres || !furnish(&cluster, error) || !initialise(&cluster, postgres, error) ||
+        !configure(&cluster, error))
+        return NULL;
+
+    *address = address_of(&cluster);
+    Process *server = launch(&cluster, postgres, detached, error);
+    if (server && make_ready(server, *address, error))
+        return server;
+    assay_process_stop(server);
+    return NULL;
+}

@@ -1,0 +1,15 @@
+/* A private PostgreSQL server with every extension created, which only its owner and root can reach. */
+#pragma once
+
+#include "harness/core/process.h"
+
+#include <signal.h>
+
+/* An immediate shutdown: the data is thrown away, so a final checkpoint would be wasted. */
+#define CLUSTER_STOP_SIGNAL SIGQUIT
+
+/* Why a server cannot live in a new folder inside `parent`, or NULL if it can. */
+const char *assay_cluster_objection(const char *parent);
+
+/* Creates one in the folder `dir`, and waits for it. Gives its address, for the caller to free. */
+Process *assay_cluster_start(const char *dir, bool detached, char **address, Error *error);

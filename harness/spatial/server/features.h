@@ -1,0 +1,25 @@
+/* What a running server offers: its extensions, their settings, and compression. */
+#pragma once
+
+#include "harness/spatial/server/db.h"
+#include "harness/spatial/server/installation.h"
+
+#define ENABLE_SETTING "pg_ecef.enable"
+#define DEVICE_SETTING "pg_ecef.device"
+#define DISPATCH_SETTING "timescaledb.gpu_min_batch_rows"
+
+typedef struct {
+    char *postgres;             /* the version */
+    char *versions[EXTENSIONS]; /* NULL for one that is not created in the database */
+    char *search_path;          /* finds every one of them */
+    bool can_compress, can_jit;
+    bool has_executor; /* ENABLE_SETTING exists */
+    bool has_dispatch; /* DISPATCH_SETTING exists */
+    bool has_cache;    /* pg_ecef_cache_reset exists */
+} Features;
+
+bool assay_features_read(Features *features, const char *dsn, Error *error);
+void assay_features_free(Features *features);
+
+/* Makes the session load pg_ecef's library, on a server that does not preload it. */
+bool assay_features_activate(const Features *features, PGconn *db, Error *error);

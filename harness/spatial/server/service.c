@@ -1,0 +1,95 @@
+/* Finds the private server a folder that it can use, and removes that folder afterwards. */
+#include "harness/spatial/server/service.h"
+
+#include "harness/core/cleanup.h"
+#include "harness/core/files.h"
+#include "harness/core/progress.h"
+#include "harness/spatial/server/cluster.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define REFUGE "/tmp"
+#define REFUGE_LINK "elsewhere"
+
+/* libpq's environment is meant for the user's own servers, and could lead a connection away from ours. */
+static void forget_libpq_environment(void)
+{
+    const char *const names[] = {"PGHOSTADDR",           "PGSERVICE",       "PGOPTIONS", "PGREQUIREPEER",
+                                 "PGTARGETSESSIONATTRS", "PGCHANNELBINDING"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        unsetenv(names[i]);
+}
+
+static bool suits_server(const char *dir)
+{
+    const char *objection = assay_cluster_objection(dir);
+    if (objection)
+        assay_say("PostgreSQL's files go to " REFUGE " rather than %s, because %s", dir, objection);
+    return !objection;
+}
+
+bool assay_server_start(Server *server, const char *work_dir, Error *error)
+{
+    forget_libpq_environment();
+    const char *parent = work_dir ? work_dir : assay_temporary_dir();
+    if (!assay_dir_make(parent, error) ||
+        !assay_workdir_open(&server->dir, suits_server(parent) ? parent : REFUGE, error))
+        return false;
+    server->process = assay_cluster_start(server->dir.path, false, &server->address, error);
+    return server->process != NULL;
+}
+
+bool assay_server_borrow(Server *server, Error *error)
+{
+    forget_libpq_environment();
+    server->address = assay_service_up(&assay_postgres_service, error);
+    return server->address != NULL;
+}
+
+void assay_server_stop(Server *server)
+{
+    assay_process_stop(server->process);
+    assay_workdir_close(&server->dir);
+    free(server->address);
+    *server = (Server){0};
+}
+
+static Process *start_service(const char *dir, char **address, Error *error)
+{
+    forget_libpq_environment();
+    if (suits_server(dir))
+        return assay_cluster_start(dir, true, address, error);
+
+    char refuge[] = REFUGE "/assay-postgres-XXXXXX";
+    if (!mkdtemp(refuge)) {
+        assay_error_set(error, "cannot make a folder in " REFUGE ": %m");
+        return NULL;
+    }
+    Cleanup *removal = assay_dir_remove_later(refuge);
+    OWNED char *link = assay_format("%s/" REFUGE_LINK, dir);
+    bool linked = (chmod(refuge, 0711) == 0 && symlink(refuge, link) == 0) ||
+                  assay_fail(error, "cannot create %s: %m", link);
+    Process *server = linked ? assay_cluster_start(refuge, true, address, error) : NULL;
+    if (server)
+        assay_cleanup_cancel(removal);
+    else
+        assay_cleanup_run(removal);
+    return server;
+}
+
+static void remove_refuge(const char *dir)
+{
+    OWNED char *link = assay_format("%s/" REFUGE_LINK, dir);
+    OWNED char *refuge = realpath(link, NULL);
+    if (refuge)
+        assay_dir_remove(refuge);
+}
+
+const Service assay_postgres_service = {
+    .name = "postgres",
+    .stop_signal = CLUSTER_STOP_SIGNAL,
+    .start = start_service,
+    .remove_outside = remove_refuge,
+};

@@ -1,0 +1,307 @@
+/* The measuring protocol. Every timed execution is also checked, outside its timing. */
+#include "harness/spatial/trial.h"
+
+#include "harness/core/progress.h"
+#include "harness/spatial/query/answer.h"
+#include "harness/spatial/server/usage.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Timing every node would slow PostgreSQL's plans by half, and pg_ecef's hardly at all. */
+#define EXPLAIN_COUNTS "EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) "
+#define EXPLAIN_TIMES "EXPLAIN (ANALYZE, FORMAT JSON) "
+
+/* A short query tries each JIT setting several times, since one execution is too noisy to choose by. */
+#define TUNING_ROUNDS 3
+#define TUNING_BUDGET_MS 1500
+
+typedef struct {
+    Trial *trial;
+    const TrialSpec *spec;
+    PGconn *sessions[SYSTEMS]; /* NULL once a system is out */
+    RowSet *reference;         /* stock's first answer */
+    Error *error;
+    bool aborted;
+} Contest;
+
+static void withdraw(Contest *contest, System system, Status status, const char *reason)
+{
+    Measurement *measurement = &contest->trial->systems[system];
+    assay_result_judge(measurement->result, status, reason);
+    assay_samples_free(&measurement->result->samples_ms);
+    assay_samples_free(&measurement->cold_ms);
+    assay_samples_free(&measurement->cpu_seconds);
+    PQfinish(contest->sessions[system]);
+    contest->sessions[system] = NULL;
+}
+
+/* An error on stock is the template's fault. On another system it is a wrong answer, as stock had none. */
+static void withdraw_after_error(Contest *contest, System system, bool timed_out, const Error *error)
+{
+    if (timed_out) {
+        withdraw(contest, system, system == SYSTEM_STOCK ? STATUS_SKIPPED : STATUS_FAILED,
+                 "it was cancelled or ran out of time; --timeout sets the limit");
+        return;
+    }
+    withdraw(contest, system, STATUS_FAILED, error->text);
+    if (system == SYSTEM_STOCK) {
+        *contest->error = *error;
+        contest->aborted = true;
+    }
+}
+
+static Execution execute(Contest *contest, System system, const char *prefix)
+{
+    if (!contest->sessions[system] || contest->aborted)
+        return (Execution){0};
+    Error error;
+    Execution execution =
+        assay_session_execute(contest->sessions[system], prefix, &contest->trial->statement, &error);
+    if (!execution.rows)
+        withdraw_after_error(contest, system, execution.timed_out, &error);
+    return execution;
+}
+
+static bool command(Contest *contest, System system, const char *sql)
+{
+    Error error;
+    if (contest->sessions[system] && !assay_db_run(contest->sessions[system], &error, "%s", sql))
+        withdraw_after_error(contest, system, false, &error);
+    return contest->sessions[system] != NULL;
+}
+
+static bool explain(Contest *contest, System system, const char *prefix, Plan *plan)
+{
+    OWNED_RESULT *rows = execute(contest, system, prefix).rows;
+    if (rows && !assay_plan_read(plan, PQgetvalue(rows, 0, 0)))
+        withdraw_after_error(contest, system, false, &(Error){"cannot read the output of EXPLAIN"});
+    return rows && contest->sessions[system];
+}
+
+static bool set_jit(Contest *contest, System system, bool on)
+{
+    contest->trial->systems[system].jit = on;
+    return command(contest, system, on ? "SET jit = on" : "SET jit = off");
+}
+
+/* Warms stock up, and leaves it with the faster JIT setting and that setting's plan. */
+static void tune_stock(Contest *contest)
+{
+    Plan *best = &contest->trial->systems[SYSTEM_STOCK].plan;
+    int settings = contest->spec->session.schema->features->can_jit ? 2 : 1;
+    bool best_jit = false;
+    double spent_ms = 0;
+    for (int round = 0; round < TUNING_ROUNDS && spent_ms < TUNING_BUDGET_MS; round++) {
+        for (int jit = 0; jit < settings; jit++) {
+            Plan plan = assay_plan_none();
+            if (!set_jit(contest, SYSTEM_STOCK, jit) ||
+                !explain(contest, SYSTEM_STOCK, EXPLAIN_COUNTS, &plan))
+                return;
+            spent_ms += plan.execution_ms;
+            if (!best->explained || plan.execution_ms < best->execution_ms) {
+                assay_plan_free(best);
+                *best = plan;
+                best_jit = jit;
+            } else {
+                assay_plan_free(&plan);
+            }
+        }
+    }
+    set_jit(contest, SYSTEM_STOCK, best_jit);
+}
+
+/* Times of a device that did not run would be the CPU's under another name. */
+static void require_device(Contest *contest, const Plan *plan)
+{
+    if (!contest->sessions[SYSTEM_GPU] || assay_plan_used_device(plan))
+        return;
+    const char *why = plan->fallback_reason          ? plan->fallback_reason
+                      : assay_plan_took(plan, "cpu") ? "EXPLAIN shows the CPU path"
+                                                     : "EXPLAIN shows PostgreSQL's own plan";
+    OWNED char *reason = assay_format("the device did not run: %s", why);
+    withdraw(contest, SYSTEM_GPU, STATUS_SKIPPED, reason);
+}
+
+static void observe_path(Contest *contest, System system, Plan *plan)
+{
+    if (explain(contest, system, EXPLAIN_TIMES, plan) && system == SYSTEM_GPU)
+        require_device(contest, plan);
+}
+
+static void warm_up(Contest *contest, System system)
+{
+    if (system == SYSTEM_STOCK)
+        tune_stock(contest);
+    else if (set_jit(contest, system, contest->trial->systems[SYSTEM_STOCK].jit))
+        observe_path(contest, system, &contest->trial->systems[system].plan);
+}
+
+static void check(Contest *contest, System system, const PGresult *rows)
+{
+    if (system == SYSTEM_STOCK && !contest->reference) {
+        contest->reference = assay_answer_read(rows);
+        contest->trial->answer_rows = PQntuples(rows);
+        return;
+    }
+    if (!contest->reference)
+        return;
+    const Template *template = contest->trial->statement.template;
+    CompareRules rules = {
+        .tolerance = contest->spec->tolerance,
+        .scales = template->scales,
+        .scale_count = template->scaled_columns.count,
+        .expected_name = "stock",
+        .actual_name = system == SYSTEM_STOCK ? "stock, run again" : assay_system_name(system),
+    };
+    RowSet *answer = assay_answer_read(rows);
+    OWNED char *explanation = NULL;
+    if (!assay_compare(contest->reference, answer, &rules, &explanation))
+        withdraw(contest, system, STATUS_FAILED, explanation);
+    assay_rows_free(answer);
+}
+
+static void sample(Contest *contest, System system, bool cold)
+{
+    Measurement *measurement = &contest->trial->systems[system];
+    Execution execution = execute(contest, system, "");
+    if (!execution.rows)
+        return;
+    assay_samples_add(cold ? &measurement->cold_ms : &measurement->result->samples_ms, execution.wall_ms);
+    if (!cold && !isnan(execution.cpu_seconds))
+        assay_samples_add(&measurement->cpu_seconds, execution.cpu_seconds);
+    check(contest, system, execution.rows);
+    PQclear(execution.rows);
+}
+
+/* False if the system has no cache to empty. */
+static bool empty_cache(Contest *contest, System system)
+{
+    return contest->spec->session.schema->features->has_cache &&
+           !assay_plan_took(&contest->trial->systems[system].plan, "stock") &&
+           command(contest, system, "SELECT pg_ecef_cache_reset('positions')");
+}
+
+/* The cold execution fills the cache for the warm one. */
+static void take_turn(Contest *contest, System system)
+{
+    if (empty_cache(contest, system))
+        sample(contest, system, true);
+    sample(contest, system, false);
+}
+
+/* Read after the timing too, since a device may have failed part of the way through. */
+static void inspect(Contest *contest, System system)
+{
+    Measurement *measurement = &contest->trial->systems[system];
+    if (empty_cache(contest, system))
+        observe_path(contest, system, &measurement->cold_plan);
+    if (!assay_plan_took(&measurement->plan, "stock"))
+        observe_path(contest, system, &measurement->plan);
+    if (contest->sessions[system])
+        measurement->peak_rss_bytes = assay_usage_peak_bytes(contest->sessions[system]);
+}
+
+/* A system that is still in has matched the reference every time. That vouches for it, and for stock. */
+static void judge(Contest *contest)
+{
+    const char *doubt = !contest->reference            ? "stock gave no answer to check it against"
+                        : !contest->trial->answer_rows ? "the answer has no rows, which proves nothing"
+                                                       : NULL;
+    const char *stock_doubt = doubt ? doubt : "no other system confirmed its answer";
+    for (System system = SYSTEM_CPU; system < SYSTEMS; system++) {
+        if (!contest->sessions[system])
+            continue;
+        assay_result_judge(contest->trial->systems[system].result, doubt ? STATUS_UNVERIFIED : STATUS_OK,
+                           doubt);
+        stock_doubt = doubt;
+    }
+    if (contest->sessions[SYSTEM_STOCK])
+        assay_result_judge(contest->trial->systems[SYSTEM_STOCK].result,
+                           stock_doubt ? STATUS_UNVERIFIED : STATUS_OK, stock_doubt);
+}
+
+char *assay_trial_obstacle(const Template *template, const Features *features)
+{
+    for (Extension extension = 0; extension < EXTENSIONS; extension++)
+        if (template->needs[extension] && !features->versions[extension])
+            return assay_format("the database has no %s extension", assay_extension_name(extension));
+    return NULL;
+}
+
+static void enter(Contest *contest, System system, Results *results)
+{
+    const Features *features = contest->spec->session.schema->features;
+    const Template *template = contest->trial->statement.template;
+    contest->trial->systems[system] = (Measurement){
+        .result = assay_results_add(results, template->name, assay_system_name(system)),
+        .peak_rss_bytes = NAN,
+        .plan = assay_plan_none(),
+        .cold_plan = assay_plan_none(),
+    };
+    OWNED char *template_obstacle = assay_trial_obstacle(template, features);
+    const char *obstacle = template_obstacle ? template_obstacle : assay_system_obstacle(system, features);
+    if (obstacle) {
+        withdraw(contest, system, STATUS_SKIPPED, obstacle);
+    } else if (!contest->aborted) {
+        contest->sessions[system] = assay_session_open(&contest->spec->session, system, contest->error);
+        contest->aborted = !contest->sessions[system];
+    }
+}
+
+static void each_system(Contest *contest, const char *doing, void (*step)(Contest *, System))
+{
+    for (System system = 0; system < contest->spec->systems; system++) {
+        assay_progress("%s at %lld rows: %s, %s", contest->trial->statement.template->name,
+                       (long long)contest->trial->size, assay_system_name(system), doing);
+        step(contest, system);
+    }
+}
+
+bool assay_trial_run(Trial *trial, const TrialSpec *spec, Results *results, Error *error)
+{
+    Contest contest = {.trial = trial, .spec = spec, .error = error};
+    trial->answer_rows = NAN;
+    for (System system = 0; system < spec->systems; system++)
+        enter(&contest, system, results);
+
+    each_system(&contest, "warming up", warm_up);
+    for (int64_t run = 1; run <= spec->runs; run++) {
+        OWNED char *doing = assay_format("run %lld of %lld", (long long)run, (long long)spec->runs);
+        each_system(&contest, doing, take_turn);
+    }
+    each_system(&contest, "reading its plan", inspect);
+    judge(&contest);
+
+    for (System system = 0; system < SYSTEMS; system++)
+        PQfinish(contest.sessions[system]);
+    assay_rows_free(contest.reference);
+    return !contest.aborted;
+}
+
+void assay_trial_free(Trial *trial)
+{
+    assay_statement_free(&trial->statement);
+    for (System system = 0; system < SYSTEMS; system++) {
+        Measurement *measurement = &trial->systems[system];
+        assay_samples_free(&measurement->cold_ms);
+        assay_samples_free(&measurement->cpu_seconds);
+        assay_plan_free(&measurement->plan);
+        assay_plan_free(&measurement->cold_plan);
+    }
+}
+
+double assay_trial_ms(const Trial *trial, System system, bool cold)
+{
+    const Measurement *measurement = &trial->systems[system];
+    bool has_cold = cold && measurement->cold_ms.count > 0;
+    return assay_samples_median(has_cold ? &measurement->cold_ms : &measurement->result->samples_ms);
+}
+
+double assay_trial_speedup(const Trial *trial, System base, System system, bool cold)
+{
+    const Measurement *measurement = &trial->systems[system];
+    if (measurement->result->status != STATUS_OK || assay_plan_took(&measurement->plan, "stock"))
+        return NAN;
+    return assay_trial_ms(trial, base, cold) / assay_trial_ms(trial, system, cold);
+}

@@ -1,0 +1,45 @@
+/* One statement on one data set: every system is warmed up, timed in turn, and checked against stock. */
+#pragma once
+
+#include "harness/core/results.h"
+#include "harness/spatial/query/plan.h"
+#include "harness/spatial/session.h"
+
+typedef struct {
+    SessionSpec session;
+    System systems; /* how many run: those before this one */
+    int64_t runs;
+    double tolerance;
+} TrialSpec;
+
+typedef struct {
+    Result *result;  /* the verdict and the warm samples; NULL for a system that was not asked for */
+    Samples cold_ms; /* with the column cache emptied; none where there is no cache */
+    Samples cpu_seconds;
+    double peak_rss_bytes;
+    Plan plan, cold_plan;
+    bool jit;
+} Measurement;
+
+typedef struct {
+    Statement statement;
+    int64_t size;
+    double answer_rows;
+    Measurement systems[SYSTEMS];
+} Trial;
+
+/* Why the server cannot run the template at all, for the caller to free; or NULL. */
+char *assay_trial_obstacle(const Template *template, const Features *features);
+
+/*
+ * Measures a trial whose statement and size are set, and adds a result for each system. A wrong answer is a
+ * result. False means that the run cannot go on, as when stock PostgreSQL refuses the statement.
+ */
+bool assay_trial_run(Trial *trial, const TrialSpec *spec, Results *results, Error *error);
+void assay_trial_free(Trial *trial);
+
+/* Median times, which are NaN for a wrong answer. With no cache, cold is the same as warm. */
+double assay_trial_ms(const Trial *trial, System system, bool cold);
+
+/* How many times faster `system` is than `base`. NaN unless it was verified and really took its own path. */
+double assay_trial_speedup(const Trial *trial, System base, System system, bool cold);
