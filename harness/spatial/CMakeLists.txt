@@ -17,3 +17,10 @@ string(REGEX MATCH "[0-9]+" release "${release}")
 target_compile_definitions(harness_spatial PRIVATE PG_RELEASE="${release}")
 
 assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)
+assay_unit_test(test_templates SOURCES tests/test_templates.c LIBRARIES harness_spatial)
+
+foreach(scenario measuring private_server users_server)
+    add_test(NAME spatial_${scenario}
+             COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
+    set_tests_properties(spatial_${scenario} PROPERTIES ENVIRONMENT ASSAY=$<TARGET_FILE:assay> TIMEOUT 600)
+endforeach()

@@ -114,3 +114,15 @@ Execution assay_session_execute(PGconn *db, const char *prefix, const Statement 
     PQclear(result);
     return execution;
 }
+
+bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, Plan *plan, bool *timed_out,
+                           Error *error)
+{
+    OWNED char *prefix =
+        assay_format("EXPLAIN (ANALYZE, SETTINGS, TIMING %s, FORMAT JSON) ", timing ? "on" : "off");
+    Execution execution = assay_session_execute(db, prefix, statement, error);
+    OWNED_RESULT *rows = execution.rows;
+    *timed_out = execution.timed_out;
+    return rows && (assay_plan_read(plan, PQgetvalue(rows, 0, 0)) ||
+                    assay_fail(error, "cannot read the output of EXPLAIN"));
+}

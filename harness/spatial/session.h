@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/spatial/data/schema.h"
+#include "harness/spatial/query/plan.h"
 #include "harness/spatial/query/statement.h"
 
 /* The systems differ only in settings: all run the same text on the same table. */
@@ -38,3 +39,7 @@ json_object *assay_session_settings(PGconn *db, Error *error);
 
 /* Runs `prefix` ("" or an EXPLAIN) and the statement. An error names the template's file and line. */
 Execution assay_session_execute(PGconn *db, const char *prefix, const Statement *statement, Error *error);
+
+/* Runs it under EXPLAIN ANALYZE. Timing each node slows PostgreSQL's plans by half, and pg_ecef's hardly. */
+bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, Plan *plan, bool *timed_out,
+                           Error *error);

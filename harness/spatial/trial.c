@@ -4,23 +4,16 @@
 #include "harness/core/progress.h"
 #include "harness/spatial/query/answer.h"
 #include "harness/spatial/server/usage.h"
+#include "harness/spatial/tuning.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* Timing every node would slow PostgreSQL's plans by half, and pg_ecef's hardly at all. */
-#define EXPLAIN_COUNTS "EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) "
-#define EXPLAIN_TIMES "EXPLAIN (ANALYZE, FORMAT JSON) "
-
-/* A short query tries each JIT setting several times, since one execution is too noisy to choose by. */
-#define TUNING_ROUNDS 3
-#define TUNING_BUDGET_MS 1500
 
 typedef struct {
     Trial *trial;
     const TrialSpec *spec;
     PGconn *sessions[SYSTEMS]; /* NULL once a system is out */
-    RowSet *reference;         /* stock's first answer */
+    RowSet *answers[SYSTEMS];  /* the first of each */
     Error *error;
     bool aborted;
 } Contest;
@@ -51,64 +44,14 @@ static void withdraw_after_error(Contest *contest, System system, bool timed_out
     }
 }
 
-static Execution execute(Contest *contest, System system, const char *prefix)
-{
-    if (!contest->sessions[system] || contest->aborted)
-        return (Execution){0};
-    Error error;
-    Execution execution =
-        assay_session_execute(contest->sessions[system], prefix, &contest->trial->statement, &error);
-    if (!execution.rows)
-        withdraw_after_error(contest, system, execution.timed_out, &error);
-    return execution;
-}
-
-static bool command(Contest *contest, System system, const char *sql)
-{
-    Error error;
-    if (contest->sessions[system] && !assay_db_run(contest->sessions[system], &error, "%s", sql))
-        withdraw_after_error(contest, system, false, &error);
-    return contest->sessions[system] != NULL;
-}
-
-static bool explain(Contest *contest, System system, const char *prefix, Plan *plan)
-{
-    OWNED_RESULT *rows = execute(contest, system, prefix).rows;
-    if (rows && !assay_plan_read(plan, PQgetvalue(rows, 0, 0)))
-        withdraw_after_error(contest, system, false, &(Error){"cannot read the output of EXPLAIN"});
-    return rows && contest->sessions[system];
-}
-
-static bool set_jit(Contest *contest, System system, bool on)
-{
-    contest->trial->systems[system].jit = on;
-    return command(contest, system, on ? "SET jit = on" : "SET jit = off");
-}
-
-/* Warms stock up, and leaves it with the faster JIT setting and that setting's plan. */
 static void tune_stock(Contest *contest)
 {
-    Plan *best = &contest->trial->systems[SYSTEM_STOCK].plan;
-    int settings = contest->spec->session.schema->features->can_jit ? 2 : 1;
-    bool best_jit = false;
-    double spent_ms = 0;
-    for (int round = 0; round < TUNING_ROUNDS && spent_ms < TUNING_BUDGET_MS; round++) {
-        for (int jit = 0; jit < settings; jit++) {
-            Plan plan = assay_plan_none();
-            if (!set_jit(contest, SYSTEM_STOCK, jit) ||
-                !explain(contest, SYSTEM_STOCK, EXPLAIN_COUNTS, &plan))
-                return;
-            spent_ms += plan.execution_ms;
-            if (!best->explained || plan.execution_ms < best->execution_ms) {
-                assay_plan_free(best);
-                *best = plan;
-                best_jit = jit;
-            } else {
-                assay_plan_free(&plan);
-            }
-        }
-    }
-    set_jit(contest, SYSTEM_STOCK, best_jit);
+    PGconn *db = contest->sessions[SYSTEM_STOCK];
+    Error error;
+    bool timed_out = false;
+    if (db && !assay_tuning_choose(db, &contest->trial->statement,
+                                   &contest->trial->systems[SYSTEM_STOCK].plan, &timed_out, &error))
+        withdraw_after_error(contest, SYSTEM_STOCK, timed_out, &error);
 }
 
 /* Times of a device that did not run would be the CPU's under another name. */
@@ -125,7 +68,12 @@ static void require_device(Contest *contest, const Plan *plan)
 
 static void observe_path(Contest *contest, System system, Plan *plan)
 {
-    if (explain(contest, system, EXPLAIN_TIMES, plan) && system == SYSTEM_GPU)
+    PGconn *db = contest->sessions[system];
+    Error error;
+    bool timed_out = false;
+    if (db && !assay_session_explain(db, &contest->trial->statement, true, plan, &timed_out, &error))
+        withdraw_after_error(contest, system, timed_out, &error);
+    else if (system == SYSTEM_GPU)
         require_device(contest, plan);
 }
 
@@ -133,40 +81,51 @@ static void warm_up(Contest *contest, System system)
 {
     if (system == SYSTEM_STOCK)
         tune_stock(contest);
-    else if (set_jit(contest, system, contest->trial->systems[SYSTEM_STOCK].jit))
+    else
         observe_path(contest, system, &contest->trial->systems[system].plan);
 }
 
-static void check(Contest *contest, System system, const PGresult *rows)
+static void compare(Contest *contest, System base, System system, const RowSet *answer)
 {
-    if (system == SYSTEM_STOCK && !contest->reference) {
-        contest->reference = assay_answer_read(rows);
-        contest->trial->answer_rows = PQntuples(rows);
-        return;
-    }
-    if (!contest->reference)
-        return;
     const Template *template = contest->trial->statement.template;
     CompareRules rules = {
         .tolerance = contest->spec->tolerance,
         .scales = template->scales,
         .scale_count = template->scaled_columns.count,
-        .expected_name = "stock",
-        .actual_name = system == SYSTEM_STOCK ? "stock, run again" : assay_system_name(system),
+        .expected_name = assay_system_name(base),
+        .actual_name = system == base ? "a later run" : assay_system_name(system),
     };
-    RowSet *answer = assay_answer_read(rows);
     OWNED char *explanation = NULL;
-    if (!assay_compare(contest->reference, answer, &rules, &explanation))
+    if (!assay_compare(contest->answers[base], answer, &rules, &explanation))
         withdraw(contest, system, STATUS_FAILED, explanation);
-    assay_rows_free(answer);
+}
+
+/* Stock must repeat its first answer, cpu must match stock, and gpu must match both. */
+static void check(Contest *contest, System system, const PGresult *rows)
+{
+    RowSet *answer = assay_answer_read(rows);
+    if (contest->answers[SYSTEM_STOCK])
+        compare(contest, SYSTEM_STOCK, system, answer);
+    if (system == SYSTEM_GPU && contest->sessions[SYSTEM_CPU])
+        compare(contest, SYSTEM_CPU, system, answer);
+    if (contest->answers[system])
+        assay_rows_free(answer);
+    else
+        contest->answers[system] = answer;
 }
 
 static void sample(Contest *contest, System system, bool cold)
 {
-    Measurement *measurement = &contest->trial->systems[system];
-    Execution execution = execute(contest, system, "");
-    if (!execution.rows)
+    if (!contest->sessions[system])
         return;
+    Error error;
+    Execution execution =
+        assay_session_execute(contest->sessions[system], "", &contest->trial->statement, &error);
+    if (!execution.rows) {
+        withdraw_after_error(contest, system, execution.timed_out, &error);
+        return;
+    }
+    Measurement *measurement = &contest->trial->systems[system];
     assay_samples_add(cold ? &measurement->cold_ms : &measurement->result->samples_ms, execution.wall_ms);
     if (!cold && !isnan(execution.cpu_seconds))
         assay_samples_add(&measurement->cpu_seconds, execution.cpu_seconds);
@@ -177,9 +136,15 @@ static void sample(Contest *contest, System system, bool cold)
 /* False if the system has no cache to empty. */
 static bool empty_cache(Contest *contest, System system)
 {
-    return contest->spec->session.schema->features->has_cache &&
-           !assay_plan_took(&contest->trial->systems[system].plan, "stock") &&
-           command(contest, system, "SELECT pg_ecef_cache_reset('positions')");
+    PGconn *db = contest->sessions[system];
+    if (!db || !contest->spec->session.schema->features->has_cache ||
+        assay_plan_took(&contest->trial->systems[system].plan, "stock"))
+        return false;
+    Error error;
+    if (assay_db_run(db, &error, "SELECT pg_ecef_cache_reset('positions')"))
+        return true;
+    withdraw_after_error(contest, system, false, &error);
+    return false;
 }
 
 /* The cold execution fills the cache for the warm one. */
@@ -205,9 +170,14 @@ static void inspect(Contest *contest, System system)
 /* A system that is still in has matched the reference every time. That vouches for it, and for stock. */
 static void judge(Contest *contest)
 {
-    const char *doubt = !contest->reference            ? "stock gave no answer to check it against"
-                        : !contest->trial->answer_rows ? "the answer has no rows, which proves nothing"
-                                                       : NULL;
+    const RowSet *reference = contest->answers[SYSTEM_STOCK];
+    const char *doubt = NULL;
+    if (reference)
+        contest->trial->answer_rows = (double)assay_rows_total(reference);
+    else
+        doubt = "stock gave no answer to check it against";
+    if (contest->trial->answer_rows == 0)
+        doubt = "the answer has no rows, which proves nothing";
     const char *stock_doubt = doubt ? doubt : "no other system confirmed its answer";
     for (System system = SYSTEM_CPU; system < SYSTEMS; system++) {
         if (!contest->sessions[system])
@@ -251,7 +221,7 @@ static void enter(Contest *contest, System system, Results *results)
 
 static void each_system(Contest *contest, const char *doing, void (*step)(Contest *, System))
 {
-    for (System system = 0; system < contest->spec->systems; system++) {
+    for (System system = 0; system < contest->spec->systems && !contest->aborted; system++) {
         assay_progress("%s at %lld rows: %s, %s", contest->trial->statement.template->name,
                        (long long)contest->trial->size, assay_system_name(system), doing);
         step(contest, system);
@@ -273,9 +243,10 @@ bool assay_trial_run(Trial *trial, const TrialSpec *spec, Results *results, Erro
     each_system(&contest, "reading its plan", inspect);
     judge(&contest);
 
-    for (System system = 0; system < SYSTEMS; system++)
+    for (System system = 0; system < SYSTEMS; system++) {
         PQfinish(contest.sessions[system]);
-    assay_rows_free(contest.reference);
+        assay_rows_free(contest.answers[system]);
+    }
     return !contest.aborted;
 }
 

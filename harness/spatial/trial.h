@@ -2,7 +2,6 @@
 #pragma once
 
 #include "harness/core/results.h"
-#include "harness/spatial/query/plan.h"
 #include "harness/spatial/session.h"
 
 typedef struct {
@@ -18,7 +17,6 @@ typedef struct {
     Samples cpu_seconds;
     double peak_rss_bytes;
     Plan plan, cold_plan;
-    bool jit;
 } Measurement;
 
 typedef struct {

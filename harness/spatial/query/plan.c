@@ -58,7 +58,9 @@ static void read_scan(Plan *plan, json_object *node)
     double rows = assay_json_number(node, "Actual Rows");
     add(&rows, assay_json_number(node, "Rows Removed by Filter"));
     add(&rows, assay_json_number(node, "Rows Removed by Index Recheck"));
-    add(&plan->rows_processed, round(rows * assay_json_number(node, "Actual Loops")));
+    double loops = assay_json_number(node, "Actual Loops");
+    add(&plan->rows_processed, round(rows * loops));
+    plan->rows_rounded |= loops > 1;
 }
 
 static void read_node(Plan *plan, json_object *node)
@@ -92,7 +94,12 @@ bool assay_plan_read(Plan *plan, const char *text)
 
     plan->explained = json_object_get(explained);
     plan->path = "stock";
+    /* It would only show the run's schema, and the server's own names. */
+    json_object *settings = json_object_object_get(explained, "Settings");
+    if (settings)
+        json_object_object_del(settings, "search_path");
     plan->workers = 0;
+    plan->jit = json_object_object_get(explained, "JIT") != NULL;
     plan->execution_ms = assay_json_number(explained, "Execution Time");
     add(&plan->execution_ms, assay_json_number(explained, "Planning Time"));
     read_node(plan, root);

@@ -9,6 +9,8 @@ typedef struct {
     const char *path; /* "stock", "cpu", "gpu" or "opencl-cpu" */
     const char *device, *fallback_reason;
     double rows_processed, workers;
+    bool rows_rounded; /* PostgreSQL rounds the counts of a scan that ran more than once */
+    bool jit;
     double execution_ms, kernel_ms, transfer_ms, peak_device_bytes;
 } Plan;
 

@@ -36,7 +36,6 @@ static void record_measurement(json_object *fields, const Trial *trial, System s
     assay_json_set_text(fields, "device", plan->device);
     assay_json_set_number(fields, "peak_device_bytes",
                           fmax(plan->peak_device_bytes, measurement->cold_plan.peak_device_bytes));
-    json_object_object_add(fields, "jit", plan->explained ? json_object_new_boolean(measurement->jit) : NULL);
     json_object_object_add(fields, "plan", json_object_get(plan->explained));
     json_object_object_add(fields, "cold_plan", json_object_get(measurement->cold_plan.explained));
 }

@@ -61,9 +61,11 @@ static void add_system_row(Table *table, const Trial *trial, System system)
                      assay_figure_spread(assay_samples_spread(&measurement->result->samples_ms)).text);
     assay_table_cell(table, "%s", assay_figure_number(assay_trial_ms(trial, system, true)).text);
     assay_table_cell(table, "%s", assay_figure_number(assay_samples_median(&measurement->cpu_seconds)).text);
-    assay_table_cell(table, "%s", assay_figure_count(plan->rows_processed).text);
+    assay_table_cell(table, "%s%s", plan->rows_rounded ? "~" : "",
+                     assay_figure_count(plan->rows_processed).text);
     if (assay_plan_took(plan, "stock"))
-        assay_table_cell(table, "stock, %.0f workers%s", plan->workers, measurement->jit ? ", JIT" : "");
+        assay_table_cell(table, "stock, %.0f worker%s%s", plan->workers, plan->workers == 1 ? "" : "s",
+                         plan->jit ? ", JIT" : "");
     else
         assay_table_cell(table, "%s", plan->path ? plan->path : "-");
     for (int cold = 0; cold <= 1; cold++) {

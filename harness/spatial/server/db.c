@@ -47,11 +47,6 @@ static void ignore_notice(void *unused, const char *message)
 
 PGconn *assay_db_connect(const char *dsn, Error *error)
 {
-    /* An unset shell variable must not lead to whatever server libpq's defaults find. */
-    if (!*dsn) {
-        assay_error_set(error, "--dsn is empty");
-        return NULL;
-    }
     /* The DSN, expanded in place of dbname, overrides what stands before it. */
     const char *keywords[] = {"connect_timeout", "dbname", "application_name", "client_encoding", NULL};
     const char *values[] = {"10", dsn, "assay", "UTF8", NULL};

@@ -12,7 +12,6 @@ static const char SEARCH_PATH[] =
 static const char ABILITIES[] =
     "SELECT split_part(current_setting('server_version'), ' ', 1),"
     "       EXISTS (SELECT FROM pg_settings WHERE name = 'timescaledb.license' AND setting = 'timescale'),"
-    "       pg_jit_available(),"
     "       EXISTS (SELECT FROM pg_settings WHERE name = '" ENABLE_SETTING "'),"
     "       EXISTS (SELECT FROM pg_settings WHERE name = '" DISPATCH_SETTING "'),"
     "       to_regproc('pg_ecef_cache_reset') IS NOT NULL";
@@ -36,17 +35,14 @@ static bool is_true(const PGresult *result, int column)
 
 static bool read_abilities(Features *features, PGconn *db, Error *error)
 {
-    /* pg_jit_available() is false while the setting is off. */
-    OWNED_RESULT *result =
-        assay_db_set(db, "jit", "on", error) ? assay_db_query(db, ABILITIES, NULL, error) : NULL;
+    OWNED_RESULT *result = assay_db_query(db, ABILITIES, NULL, error);
     if (!result)
         return false;
     features->postgres = assay_copy(PQgetvalue(result, 0, 0));
     features->can_compress = features->versions[EXTENSION_TIMESCALEDB] && is_true(result, 1);
-    features->can_jit = is_true(result, 2);
-    features->has_executor = is_true(result, 3);
-    features->has_dispatch = is_true(result, 4);
-    features->has_cache = is_true(result, 5);
+    features->has_executor = is_true(result, 2);
+    features->has_dispatch = is_true(result, 3);
+    features->has_cache = is_true(result, 4);
     return true;
 }
 

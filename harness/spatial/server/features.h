@@ -12,7 +12,7 @@ typedef struct {
     char *postgres;             /* the version */
     char *versions[EXTENSIONS]; /* NULL for one that is not created in the database */
     char *search_path;          /* finds every one of them */
-    bool can_compress, can_jit;
+    bool can_compress;
     bool has_executor; /* ENABLE_SETTING exists */
     bool has_dispatch; /* DISPATCH_SETTING exists */
     bool has_cache;    /* pg_ecef_cache_reset exists */

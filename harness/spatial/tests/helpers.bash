@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# What the spatial suite's end-to-end tests share. CTest names the binary in ASSAY.
+
+bats_require_minimum_version 1.5.0
+
+# A temporary folder of the file's own keeps its `up` and `down` away from anybody else's server.
+isolate() {
+    TMPDIR=$(mktemp -d /tmp/spatial-test.XXXXXX)
+    chmod 755 "$TMPDIR"
+    export TMPDIR
+}
+
+start_server() {
+    isolate
+    DSN=$("$ASSAY" up postgres 3>&-)
+    export DSN
+}
+
+stop_server() {
+    "$ASSAY" down
+    rm -rf "$TMPDIR"
+}
+
+sql() {
+    psql "$DSN" --no-psqlrc --quiet --no-align --tuples-only --set ON_ERROR_STOP=1 --command "$1"
+}
+
+# spatial STATUS OPTION...: a small run on $DSN that must exit with STATUS. Its results are in $json.
+spatial() {
+    json=$BATS_TEST_TMPDIR/run.json
+    local size=(--size 10000)
+    [[ $* != *--size* ]] || size=()
+    run "-$1" "$ASSAY" spatial --dsn "$DSN" "${size[@]}" --runs 1 --json "$json" "${@:2}"
+}
+
+# Each result that the jq filter $1 selects must satisfy $2, and there must be $3 of them.
+results() {
+    jq --exit-status "[.results[] | select($1)] | length == $3 and all($2)" "$json" ||
+        ! jq --compact-output '.results[] | del(.plan, .cold_plan)' "$json"
+}
+
+# Writes standard input to a template of this name in the folder $templates.
+template() {
+    templates="$BATS_TEST_TMPDIR/my templates"
+    mkdir -p "$templates"
+    cat >"$templates/$1.sql"
+}
+
+says() {
+    # shellcheck disable=SC2154 # bats sets it
+    [[ $output == *"$1"* ]]
+}
+
+eventually() {
+    for _ in {1..600}; do
+        "$@" && return
+        sleep 0.1
+    done
+    false
+}
+
+answers() {
+    [[ $(sql "$1") == "$2" ]]
+}
+
+no_run_schema() {
+    answers "SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'assay\_run%'" 0
+}
+
+# Starts a run that sleeps in its first query, and sets $harness to its pid.
+start_sleeper() {
+    template sleeper <<<"SELECT pg_sleep(300)::text"
+    # A shell's background jobs ignore SIGINT, unlike a command that is typed.
+    env --default-signal=INT "$ASSAY" spatial --size 2000 --templates "$templates" "$@" &>/dev/null 3>&- &
+    # shellcheck disable=SC2034 # for the caller
+    harness=$!
+}
+
+is_sleeping() {
+    answers "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND application_name = 'assay'" 1
+}

@@ -1,0 +1,132 @@
+#!/usr/bin/env bats
+# `assay spatial` on a real server: its data, its verdicts and its refusals.
+# shellcheck source=harness/spatial/tests/helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+setup_file() {
+    start_server
+}
+
+teardown_file() {
+    stop_server
+}
+
+@test "every template matches and returns rows, in every orbit" {
+    for orbit in leo MEO GEO mixed; do
+        spatial 0 --orbit "$orbit" --size 1000
+        results true '.status == "ok" and .answer_rows > 0 and .median_ms > 0 and .rows_processed > 0' 8
+    done
+}
+
+@test "results carry the path, the plan and the conditions" {
+    spatial 0 --size 2000,4000 --runs 2 --queries timebucket_spatial_agg --param 'bucket=6 hours'
+    results '.system == "stock"' '.path == "stock" and .cold_ms == .median_ms and .peak_device_bytes == null' 2
+    results true '(.samples_ms | length) == 2 and .cpu_seconds > 0 and .plan.Plan != null' 4
+    results '.size == 4000' '.answer_rows == 12 and .parameters.bucket == "6 hours"' 2
+    jq --exit-status '.environment | .versions.postgis and .settings.server.work_mem == "256MB"' "$json"
+    no_run_schema
+}
+
+@test "the kept table holds exactly the points asked for" {
+    spatial 0 --size 100000 --orbit LEO --timespan 24h --keep --queries proximity_search
+    answers "SELECT count(*), count(DISTINCT (time, object_id)), max(time) - min(time) > '23:55', min(orbit),
+                    bool_and(ST_SRID(geom) = 4978 AND ST_Z(ST_Transform(geom, 4979)) BETWEEN 200e3 AND 2000e3)
+             FROM assay.positions" '100000|100000|t|LEO|t'
+    spatial 0 --keep --queries proximity_search
+    answers "SELECT string_agg(orbit || n, ' ' ORDER BY orbit)
+             FROM (SELECT orbit, count(*) n FROM assay.positions GROUP BY 1) classes" 'GEO1500 LEO6000 MEO2500'
+}
+
+@test "the Community edition compresses every chunk" {
+    answers "SHOW timescaledb.license" timescale || skip "this edition of TimescaleDB has no compression"
+    spatial 0 --size 100000 --orbit LEO --timespan 24h --keep
+    results true '.status == "ok" and .compressed and .compression_ratio > 1' 8
+    answers "SELECT count(*), bool_and(is_compressed) FROM timescaledb_information.chunks" '4|t'
+}
+
+@test "the Apache edition's table is never called compressed" {
+    answers "SHOW timescaledb.license" apache || skip "this edition of TimescaleDB has compression"
+    spatial 0 --queries proximity_search
+    says "The table is not compressed"
+    results true '.compressed == false and .compression_ratio == null' 2
+}
+
+@test "with --index gist the table is uncompressed, and stock uses the index" {
+    spatial 0 --size 50000 --index gist --queries proximity_search --param radius=1000
+    results true '.status == "ok" and .compressed == false' 2
+    results '.system == "stock"' '.plan | tostring | test("geom_idx")' 1
+}
+
+planted_template() {
+    template planted <<'SQL'
+SELECT object_id,
+       max(ST_Z(geom)) * CASE WHEN object_id = 7 AND current_setting('pg_ecef.enable')::bool
+                              THEN 1 + 1e-9 ELSE 1 END::float8 AS top
+FROM assay.positions GROUP BY object_id
+SQL
+}
+
+@test "one planted wrong value gives FAILED, the first divergent row and exit 1" {
+    planted_template
+    spatial 1 --templates "$templates"
+    says 'FAILED'
+    says '"object_id":7'
+    results '.system == "cpu"' '.status == "FAILED" and .median_ms == null and .cold_ms == null' 1
+    results '.system == "stock"' '.status == "unverified"' 1
+}
+
+@test "--tolerance and a declared scale each widen the match, and are reported" {
+    planted_template
+    spatial 0 --templates "$templates" --tolerance 1e-8
+    echo "-- @scale top = 1e9" >>"$templates/planted.sql"
+    spatial 0 --templates "$templates"
+    says "relative to a scale of at least 1e+09"
+    results true '.status == "ok" and .scales.top == 1e9' 2
+}
+
+@test "columns that share a name are compared one by one" {
+    template swapped <<<"SELECT on_::int AS n, 1 - on_::int AS n FROM CAST(current_setting('pg_ecef.enable') AS bool) on_"
+    spatial 1 --size 2000 --templates "$templates"
+}
+
+@test "an empty answer is unverified" {
+    spatial 0 --queries range_distance --param primaries=0
+    says "warning: range_distance on cpu is unverified"
+    results true '.status == "unverified"' 2
+}
+
+@test "a query that runs out of time does not stop the others" {
+    template a_slow <<<"SELECT pg_sleep(CASE WHEN current_setting('pg_ecef.enable')::bool THEN 60 ELSE 0 END)::text"
+    template b_quick <<<"SELECT count(*) FROM positions"
+    spatial 1 --size 2000 --templates "$templates" --timeout 2s
+    results '.system == "cpu"' '.status == (if .query == "a_slow" then "FAILED" else "ok" end)' 2
+}
+
+refused() {
+    spatial 2 "${@:2}"
+    says "$1"
+    [[ ! -e $json ]]
+    no_run_schema
+}
+
+@test "bad options name their cause, and leave nothing" {
+    refused "did you mean range_distance?" --queries range_distanc
+    refused "did you mean radius?" --param radios=5
+    refused "proximity_search.sql:16: parameter radius must be a number" --param 'radius=1; SELECT 1'
+    refused "ICRS" --queries frame_conversion_agg --param frame=ICRS
+    refused "--size" --size 0
+    refused "--tolerance" --tolerance 1
+    refused "has no .sql files" --templates "$BATS_TEST_TMPDIR"
+    refused "cannot connect" --dsn "host=$TMPDIR/nothing"
+}
+
+@test "bad templates name their place, and cannot write" {
+    template q <<<$'SELECT 1,\n       altitude\nFROM positions'
+    refused 'q.sql:2: column "altitude" does not exist' --templates "$templates"
+    template q <<<"SELECT 1; SELECT 2"
+    refused "multiple commands" --templates "$templates"
+    template q <<<"DELETE FROM positions RETURNING object_id"
+    refused "read-only" --templates "$templates"
+    template q <<<"SELECT min(ST_3DDistance(geom, 'SRID=4326;POINT(0 0 0)')) FROM positions"
+    refused "mixed SRID" --templates "$templates"
+}

@@ -1,0 +1,104 @@
+/* Templates: their directives, and how parameters get into their text. */
+#include "common/tests/unit.h"
+#include "harness/spatial/query/statement.h"
+
+/* The statement, or the error. */
+static char *bind_text(const char *text, const char *name, const char *value)
+{
+    Pair pair = {name, value};
+    PairList given = {&pair, name ? 1 : 0};
+    Fleet fleet = assay_fleet_plan((FleetSpec){1000, ORBIT_LEO, 3600001, 1});
+    Template template;
+    Statement statement = {0};
+    Error error;
+    bool ok = assay_template_parse(&template, "dir/q.sql", text, &error) &&
+              assay_statement_bind(&statement, &template, &given, &fleet, &error);
+    char *outcome = assay_copy(ok ? statement.sql : error.text);
+    assay_statement_free(&statement);
+    assay_template_free(&template);
+    return outcome;
+}
+
+static void expect(const char *text, const char *name, const char *value, const char *expected)
+{
+    OWNED char *outcome = bind_text(text, name, value);
+    assert_string_equal(outcome, expected);
+}
+
+TEST(a_given_value_beats_the_default)
+{
+    expect("-- @param r = 5\r\nSELECT :r", NULL, NULL, "-- @param r = 5\r\nSELECT 5");
+    expect("-- @param r = 5\nSELECT :r, :'r'", "r", "1e3", "-- @param r = 5\nSELECT 1e3, '1e3'");
+}
+
+TEST(facts_about_the_data_are_parameters)
+{
+    expect("SELECT :'start', :'end'", NULL, NULL,
+           "SELECT '2025-01-01 00:00:00.000+00', '2025-01-01 01:00:00.001+00'");
+    expect("SELECT :'t'", "t", ":middle", "SELECT '2025-01-01 00:30:00.000+00'");
+}
+
+TEST(a_value_never_becomes_sql)
+{
+    expect("SELECT :'s'", "s", "it's \\ :s", "SELECT 'it''s \\ :s'");
+    expect("SELECT 1 -:n", "n", "-2", "SELECT 1 -(-2)");
+    const char *const not_numbers[] = {"1 OR true", "", "nan", "0x10", "1e999", "1-1", " 1"};
+    for (size_t i = 0; i < COUNT_OF(not_numbers); i++) {
+        OWNED char *expected =
+            assay_format("dir/q.sql:2: parameter n must be a number, not \"%s\"", not_numbers[i]);
+        expect("SELECT\n:n", "n", not_numbers[i], expected);
+    }
+}
+
+TEST(text_that_only_looks_like_a_parameter_is_left_alone)
+{
+    const char *const texts[] = {
+        "SELECT x::n, a[1:n], ':n', 'it''s :n', \":n\" -- :n",
+        "SELECT E'\\' :n', $$ :n $$, $tag$ $$ :n $tag$, /* /* */ :n */ 1",
+        "SELECT 'assay.positions', assay.positions_2, my_assay.positions",
+        "SELECT 'unclosed :n",
+        "SELECT /* unclosed :n",
+        "SELECT $ :",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        expect(texts[i], "n", "1", texts[i]);
+    expect("SELECT '\\', :n", "n", "1", "SELECT '\\', 1");
+}
+
+TEST(the_kept_table_stands_for_the_runs_own)
+{
+    expect("\xEF\xBB\xBFTABLE Assay.Positions;", NULL, NULL, "TABLE Positions;");
+}
+
+TEST(mistakes_name_their_line)
+{
+    expect("\n\nSELECT :r", NULL, NULL,
+           "dir/q.sql:3: parameter r has no value; give one with --param r=VALUE");
+    expect("\n-- @param r", NULL, NULL, "dir/q.sql:2: expected \"@param NAME = VALUE\"");
+    expect("-- @scale x = -1", NULL, NULL,
+           "dir/q.sql:1: expected \"@scale COLUMN = NUMBER\", with a number above zero");
+    expect("-- @parm r = 1", NULL, NULL,
+           "dir/q.sql:1: unknown directive @parm; expected @param, @scale or @requires");
+}
+
+TEST(a_servers_position_counts_characters)
+{
+    Statement statement = {.sql = "'\xC3\xA9\xC3\xA9'\nx\ny"};
+    assert_int_equal(assay_statement_line(&statement, 4), 1);
+    assert_int_equal(assay_statement_line(&statement, 6), 2);
+    assert_int_equal(assay_statement_line(&statement, 99), 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_given_value_beats_the_default),
+        cmocka_unit_test(facts_about_the_data_are_parameters),
+        cmocka_unit_test(a_value_never_becomes_sql),
+        cmocka_unit_test(text_that_only_looks_like_a_parameter_is_left_alone),
+        cmocka_unit_test(the_kept_table_stands_for_the_runs_own),
+        cmocka_unit_test(mistakes_name_their_line),
+        cmocka_unit_test(a_servers_position_counts_characters),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
