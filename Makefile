@@ -6,9 +6,9 @@ ASSAY := $(BUILD)/bin/assay
 SDK := isotope/sdk/ts
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk build bench bench-full test sanitize lint format clean
+.PHONY: all setup configure sdk build java bench bench-full test sanitize lint format clean
 
-all: setup build
+all: setup build java
 
 setup:
 	@scripts/setup/packages
@@ -28,6 +28,9 @@ sdk: $(SDK)/dist/cli.js
 
 build: configure sdk
 	@cmake --build $(BUILD) --parallel $(JOBS)
+
+java: configure
+	@cmake --build $(BUILD) --target java
 
 bench: all
 	$(ASSAY) nexmark run --events 1000000 --runs 3

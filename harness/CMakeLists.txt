@@ -2,9 +2,9 @@ pkg_check_modules(HARNESS_LIBS REQUIRED IMPORTED_TARGET yaml-0.1 yajl libxxhash)
 
 add_library(harness_core STATIC
     compare/compare.c compare/explain.c compare/jsonl.c compare/matching.c compare/rows.c compare/tolerance.c
-    compare/value.c
+    compare/record.c compare/value.c
     core/checkup.c core/cleanup.c core/clock.c core/command.c core/config.c core/error.c core/files.c core/json.c
-    core/machine.c core/memory.c core/process.c core/progress.c core/resources.c core/results.c core/samples.c
+    core/lines.c core/machine.c core/memory.c core/process.c core/progress.c core/resources.c core/results.c core/samples.c
     core/service.c core/spawn.c core/table.c core/workdir.c)
 target_link_libraries(harness_core PUBLIC common PkgConfig::JSONC PkgConfig::HARNESS_LIBS Threads::Threads m)
 
@@ -15,5 +15,6 @@ target_compile_definitions(harness_core PRIVATE ASSAY_BIN_TO_SOURCE="${bin_to_so
 add_executable(assay main.c commands/diff.c commands/doctor.c commands/services.c)
 target_link_libraries(assay PRIVATE harness_core)
 
+add_subdirectory(nexmark)
 add_subdirectory(spatial)
-target_link_libraries(assay PRIVATE harness_spatial)
+target_link_libraries(assay PRIVATE harness_nexmark harness_spatial)

@@ -1,9 +1,11 @@
 /* `assay doctor`: what is installed, what is missing, and the command that fixes it. */
 #include "harness/commands/commands.h"
 #include "harness/core/checkup.h"
+#include "harness/nexmark/nexmark.h"
 #include "harness/spatial/spatial.h"
 
 static void (*const examiners[])(Checkup *) = {
+    assay_nexmark_examine,
     assay_spatial_examine,
     NULL,
 };

@@ -1,14 +1,9 @@
 /* Result files: JSON Lines, one object a row. A row with "_retract":true takes back an equal one. */
 #pragma once
 
-#include "harness/compare/rows.h"
+#include "harness/compare/record.h"
 
-typedef enum {
-    NUMBERS_EXACT,
-    NUMBERS_BY_SPELLING, /* one with a fraction or an exponent is a float */
-} NumberReading;
-
-/* Adds a file's rows, or those of each file in a folder. Nested values become columns such as "a.b[0]". */
+/* Adds a file's rows, or those of each file in a folder. */
 bool assay_jsonl_load(RowSet *rows, const char *path, NumberReading numbers, Error *error);
 
 /* Writes the folded rows, atomically. */

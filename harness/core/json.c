@@ -58,3 +58,9 @@ const char *assay_json_text(json_object *object, const char *key)
     json_object *member = json_object_object_get(object, key);
     return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : NULL;
 }
+
+void assay_json_merge(json_object *object, json_object *from)
+{
+    json_object_object_foreach (from, key, value)
+        json_object_object_add(object, key, json_object_get(value));
+}

@@ -15,6 +15,7 @@ typedef struct {
     bool pipe_in, pipe_out;
     uid_t uid; /* if not 0, the user and group to run as; needs root */
     gid_t gid;
+    int cores;       /* if not 0, it may use only this many of the CPUs that the harness may */
     int stop_signal; /* asks it to stop; SIGTERM if 0. It is also sent if the harness is killed */
     bool detached;   /* may outlive the harness, after assay_process_detach */
 } ProcessSpec;

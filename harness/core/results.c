@@ -72,8 +72,7 @@ static json_object *describe(const Result *result, const char *suite)
     for (size_t i = 0; i < timings.count; i++)
         json_object_array_add(samples, assay_json_new_number(timings.values[i]));
     json_object_object_add(object, "samples_ms", samples);
-    json_object_object_foreach (result->fields, key, value)
-        json_object_object_add(object, key, json_object_get(value));
+    assay_json_merge(object, result->fields);
     return object;
 }
 

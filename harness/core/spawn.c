@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <malloc.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -32,6 +33,16 @@ static Strings build_environment(char *const *changes)
     return environment;
 }
 
+static void confine(int cores)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    for (int cpu = CPU_SETSIZE - 1; CPU_COUNT(&allowed) > cores; cpu--)
+        CPU_CLR(cpu, &allowed);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 /* Runs in the child, where nothing may allocate. Returns only on failure. */
 static void become(const ProcessSpec *spec, const int streams[3], char *const *environment, pid_t parent)
 {
@@ -41,6 +52,8 @@ static void become(const ProcessSpec *spec, const int streams[3], char *const *e
         if (dup2(streams[fd], fd) < 0)
             return;
     close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
+    if (spec->cores)
+        confine(spec->cores);
     if (spec->uid && (setgroups(0, NULL) != 0 || setgid(spec->gid) != 0 || setuid(spec->uid) != 0))
         return;
     if (spec->dir && chdir(spec->dir) != 0)

@@ -1,0 +1,33 @@
+/* Reads a text file line by line, passing over a byte-order mark and blank lines. */
+#pragma once
+
+#include "harness/core/error.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *path;
+    const char *text; /* the current line, without the white space at its end */
+    size_t length;
+    int64_t number;
+
+    /* Private. */
+    FILE *file;
+    char *buffer;
+    size_t capacity;
+    int failure;
+} Lines;
+
+/* `path` must outlive the reader. */
+bool assay_lines_open(Lines *lines, const char *path, Error *error);
+
+/* False at the end of the file, and on an error, which assay_lines_check then reports. */
+bool assay_lines_next(Lines *lines);
+bool assay_lines_check(const Lines *lines, Error *error);
+
+/* Puts "path:line: " before the error's text, and gives false. */
+bool assay_lines_blame(const Lines *lines, Error *error);
+
+void assay_lines_close(Lines *lines); /* does nothing to a zeroed one */
+#define OWNED_LINES __attribute__((cleanup(assay_lines_close))) Lines

@@ -1,0 +1,53 @@
+/* One `assay nexmark run`, and the steps that take each query through it. */
+#pragma once
+
+#include "harness/compare/rows.h"
+#include "harness/core/results.h"
+#include "harness/core/workdir.h"
+#include "harness/nexmark/engines/engine.h"
+
+#define MAX_ENGINES 2
+
+/* The engine whose answers the others are held to. */
+#define REFERENCE_ENGINE (&assay_flink_engine)
+
+typedef struct {
+    const NexmarkSettings *settings;
+    Catalog catalog;
+    WorkDir work;
+    Input input;
+    Engine *engines[MAX_ENGINES];
+    size_t engine_count;
+    Results results;
+} Bench;
+
+/* One query on one engine. */
+typedef struct {
+    Engine *engine;
+    Result *result;
+    Measurement verified;
+    double started_ms, ended_ms; /* by the wall clock, around the verified job */
+    RowSet *answer;              /* of that job, while it is being checked */
+} Entry;
+
+/* One query on every engine. */
+typedef struct {
+    Bench *bench;
+    const Query *query;
+    const Input *input;
+    Entry entries[MAX_ENGINES];
+    size_t count;
+} Heat;
+
+/* Each step gives false for an error that ends the run. An engine's own fault goes into its result instead.
+ */
+bool assay_heat_run(Bench *bench, const Query *query, Error *error);
+bool assay_heat_verify(Heat *heat, Error *error);
+bool assay_heat_time(Heat *heat, Error *error);
+
+/* Runs a job for an entry that has not failed. If the engine breaks, the entry fails. */
+bool assay_entry_run(Entry *entry, const Job *job, const char *activity, Measurement *measurement,
+                     Error *error);
+bool assay_entry_failed(const Entry *entry);
+
+void assay_bench_print(const Bench *bench, FILE *out);

@@ -1,0 +1,20 @@
+/* What running a job has in common on every engine. */
+#include "harness/nexmark/engines/engine.h"
+
+Outcome assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error)
+{
+    Outcome outcome = engine->type->start(engine, job, error);
+    return outcome == OUTCOME_DONE ? engine->type->finish(engine, job, measurement, error) : outcome;
+}
+
+void assay_measurement_read(Measurement *measurement, json_object *report)
+{
+    *measurement = (Measurement){
+        .elapsed_ms = assay_json_number(report, "elapsed_ms"),
+        .cpu_seconds = assay_json_number(report, "cpu_seconds"),
+        .peak_rss_bytes = assay_json_number(report, "peak_rss_bytes"),
+        .late_rows = assay_json_number(report, "late_rows"),
+    };
+    const char *digest = assay_json_text(report, "digest");
+    snprintf(measurement->digest, sizeof measurement->digest, "%s", digest ? digest : "");
+}

@@ -1,0 +1,56 @@
+/* A stream engine under measurement, as a table of operations. */
+#pragma once
+
+#include "harness/nexmark/input.h"
+
+typedef enum {
+    JOB_VERIFIED, /* writes its results to the engine's `output` */
+    JOB_TIMED,    /* reduces them to a digest */
+} JobKind;
+
+typedef struct {
+    JobKind kind;
+    const Query *query;
+    const Input *input;
+} Job;
+
+/* A figure that the job did not measure is NaN. */
+typedef struct {
+    double elapsed_ms, cpu_seconds, peak_rss_bytes, late_rows;
+    char digest[40];
+} Measurement;
+
+typedef enum {
+    OUTCOME_DONE,
+    OUTCOME_BROKE,   /* the engine crashed or timed out: this result fails, and the others go on */
+    OUTCOME_REFUSED, /* the job itself is at fault: the run ends with status 2 */
+} Outcome;
+
+typedef struct Engine Engine;
+
+typedef struct {
+    const char *name;
+    size_t size; /* of the type's own struct, which begins with an Engine */
+    /* Finds what the engine needs, without starting it. */
+    bool (*open)(Engine *engine, Error *error);
+    Outcome (*start)(Engine *engine, const Job *job, Error *error);
+    Outcome (*finish)(Engine *engine, const Job *job, Measurement *measurement, Error *error);
+    void (*close)(Engine *engine);
+} EngineType;
+
+struct Engine {
+    const EngineType *type;
+    const NexmarkSettings *settings;
+    const char *suite_dir;
+    json_object *environment; /* of the results; the engine adds its version and its settings */
+    char *dir;                /* its own scratch folder */
+    char *output;             /* a file or a folder of JSON Lines */
+};
+
+extern const EngineType assay_isotope_engine, assay_flink_engine;
+
+/* Starts the job and waits for it. */
+Outcome assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error);
+
+/* Reads the figures that both engines report under the same names. */
+void assay_measurement_read(Measurement *measurement, json_object *report);

@@ -1,0 +1,129 @@
+/* Runs a query's SQL on Flink, in one JVM that stays warm from job to job. */
+#include "harness/core/process.h"
+#include "harness/core/progress.h"
+#include "harness/nexmark/engines/flink_request.h"
+#include "harness/nexmark/engines/java.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* For what --timeout does not cover: starting the JVM, planning a job, and deploying it. */
+#define START_TIMEOUT_MS 300000
+
+/* The collector with the best throughput, and a heap that it need not grow while a job is timed. */
+static const char *const jvm_flags[] = {
+    "-XX:+UseParallelGC",
+    "-Xms2g",
+    "-XX:MaxRAMPercentage=50",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "--add-opens=java.base/java.util=ALL-UNNAMED",
+};
+
+typedef struct {
+    Engine engine;
+    Strings argv;
+    Process *jvm;
+} Flink;
+
+static bool open_flink(Engine *engine, Error *error)
+{
+    Flink *flink = (Flink *)engine;
+    if (!assay_java_command(&flink->argv, "flink", "flink-launcher.jar", engine->dir, error))
+        return false;
+    OWNED_BUFFER flags = {0};
+    for (size_t i = 0; i < COUNT_OF(jvm_flags); i++) {
+        assay_strings_add(&flink->argv, "%s", jvm_flags[i]);
+        assay_buffer_print(&flags, "%s%s", i ? " " : "", jvm_flags[i]);
+    }
+    assay_strings_add(&flink->argv, "assay.flink.Launcher");
+    json_object *settings = assay_json_child(assay_json_child(engine->environment, "settings"), "flink");
+    assay_json_set_text(settings, "jvm", flags.bytes);
+    return assay_flink_settings(engine, "common", settings, error);
+}
+
+static void stop_jvm(Flink *flink)
+{
+    assay_process_stop(flink->jvm);
+    flink->jvm = NULL;
+}
+
+/* The launcher's next line. If there is none, the JVM is stopped, and the next job gets a new one. */
+static json_object *await_reply(Flink *flink, int64_t timeout_ms, Error *error)
+{
+    const char *line = assay_process_read_line(flink->jvm, timeout_ms, error);
+    json_object *reply = line ? json_tokener_parse(line) : NULL;
+    if (line && !reply)
+        assay_error_set(error, "the Flink launcher said \"%s\"", line);
+    if (!reply)
+        stop_jvm(flink);
+    return reply;
+}
+
+static bool start_jvm(Flink *flink, Error *error)
+{
+    const Engine *engine = &flink->engine;
+    assay_progress("starting Flink");
+    OWNED char *log = assay_format("%s/log", engine->dir);
+    flink->jvm = assay_process_start(
+        &(ProcessSpec){
+            .argv = flink->argv.items,
+            .env = (char *[]){"LC_ALL=C.UTF-8", NULL},
+            .dir = engine->dir,
+            .log_path = log,
+            .pipe_in = true,
+            .pipe_out = true,
+            .cores = (int)engine->settings->threads,
+            .stop_signal = SIGKILL, /* It holds nothing outside the scratch folder. */
+        },
+        error);
+    OWNED_JSON *versions = flink->jvm ? await_reply(flink, START_TIMEOUT_MS, error) : NULL;
+    if (versions)
+        assay_json_merge(assay_json_child(engine->environment, "versions"), versions);
+    return versions != NULL;
+}
+
+static Outcome start(Engine *engine, const Job *job, Error *error)
+{
+    Flink *flink = (Flink *)engine;
+    OWNED_JSON *request = assay_flink_request(engine, job, error);
+    if (!request || (!flink->jvm && !start_jvm(flink, error)))
+        return OUTCOME_REFUSED;
+    OWNED char *line = assay_format("%s\n", json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN));
+    if (!assay_process_write(flink->jvm, line, error)) {
+        stop_jvm(flink);
+        return OUTCOME_BROKE;
+    }
+    OWNED_JSON *reply = await_reply(flink, START_TIMEOUT_MS, error);
+    if (!assay_json_text(reply, "error"))
+        return reply ? OUTCOME_DONE : OUTCOME_BROKE;
+    assay_error_set(error, "Flink refuses the query: %s", assay_json_text(reply, "error"));
+    return OUTCOME_REFUSED;
+}
+
+static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
+{
+    OWNED_JSON *reply = await_reply((Flink *)engine, engine->settings->suite.timeout_ms, error);
+    if (!reply)
+        return OUTCOME_BROKE;
+    int64_t events = assay_input_events(job->input, job->query);
+    if (assay_json_text(reply, "error")) {
+        assay_error_set(error, "the job failed: %s", assay_json_text(reply, "error"));
+    } else if (assay_json_number(reply, "rows_in") != (double)events) {
+        assay_error_set(error, "the job read %.0f rows, but the streams in its @streams have %" PRId64,
+                        assay_json_number(reply, "rows_in"), events);
+    } else {
+        assay_measurement_read(measurement, reply);
+        return OUTCOME_DONE;
+    }
+    return OUTCOME_BROKE;
+}
+
+static void close_flink(Engine *engine)
+{
+    Flink *flink = (Flink *)engine;
+    stop_jvm(flink);
+    assay_strings_free(&flink->argv);
+}
+
+const EngineType assay_flink_engine = {"flink", sizeof(Flink), open_flink, start, finish, close_flink};

@@ -1,0 +1,129 @@
+/* Runs a query's pipeline on Isotope, as a child process for each job. */
+#include "harness/core/files.h"
+#include "harness/core/process.h"
+#include "harness/core/resources.h"
+#include "harness/nexmark/engines/engine.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define COMPILE_TIMEOUT_MS 120000
+
+typedef struct {
+    Engine engine;
+    char *program, *plan, *stats, *log;
+    char *compiled; /* the command that made the plan */
+    Process *process;
+} Isotope;
+
+static bool open_isotope(Engine *engine, Error *error)
+{
+    Isotope *isotope = (Isotope *)engine;
+    isotope->plan = assay_format("%s/plan.json", engine->dir);
+    isotope->stats = assay_format("%s/stats.json", engine->dir);
+    isotope->log = assay_format("%s/log", engine->dir);
+    isotope->program = assay_program_find("isotope");
+    if (!isotope->program)
+        return assay_fail(error, "cannot find the isotope command beside assay or in PATH; run `make`");
+    assay_json_set_text(assay_json_child(engine->environment, "versions"), "isotope", ASSAY_VERSION);
+    return true;
+}
+
+static void add_params(const Engine *engine, const Job *job, Strings *argv)
+{
+    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
+        if (job->query->reads[stream])
+            assay_strings_add(argv, "--set=%s=%s", assay_stream_names[stream], job->input->places[stream]);
+    assay_strings_add(argv, "--set=out=%s", engine->output);
+    assay_strings_add(argv, "--set=disorder=%" PRId64 "ms", job->input->watermark_ms);
+    json_object_object_foreach (job->query->params, name, value)
+        assay_strings_add(argv, "--set=%s=%s", name, json_object_get_string(value));
+}
+
+/* In a step of its own, so that the SDK's time and memory are not counted as the engine's. */
+static bool compile(Isotope *isotope, const Job *job, Error *error)
+{
+    OWNED_STRINGS argv = {0};
+    assay_strings_add(&argv, "%s", isotope->program);
+    assay_strings_add(&argv, "compile");
+    assay_strings_add(&argv, "%s", job->query->pipeline);
+    add_params(&isotope->engine, job, &argv);
+    OWNED_BUFFER command = {0};
+    for (size_t i = 0; i < argv.count; i++)
+        assay_buffer_print(&command, "%s\n", argv.items[i]);
+    if (isotope->compiled && strcmp(isotope->compiled, command.bytes) == 0)
+        return true;
+    OWNED char *plan = NULL;
+    if (!assay_process_run(&(ProcessSpec){.argv = argv.items, .log_path = isotope->log}, COMPILE_TIMEOUT_MS,
+                           &plan, error) ||
+        !assay_file_write(isotope->plan, plan, error))
+        return false;
+    free(isotope->compiled);
+    isotope->compiled = assay_buffer_take(&command);
+    return true;
+}
+
+static Outcome start(Engine *engine, const Job *job, Error *error)
+{
+    Isotope *isotope = (Isotope *)engine;
+    unlink(isotope->log);
+    unlink(isotope->stats);
+    unlink(engine->output);
+    if (!compile(isotope, job, error))
+        return OUTCOME_REFUSED;
+    OWNED_STRINGS argv = {0};
+    assay_strings_add(&argv, "%s", isotope->program);
+    assay_strings_add(&argv, "run");
+    assay_strings_add(&argv, "%s", isotope->plan);
+    assay_strings_add(&argv, "--threads=%" PRId64, engine->settings->threads);
+    assay_strings_add(&argv, "--stats=%s", isotope->stats);
+    assay_strings_add(&argv, "--digest");
+    if (job->kind != JOB_VERIFIED)
+        assay_strings_add(&argv, "--discard");
+    ProcessSpec spec = {
+        .argv = argv.items, .log_path = isotope->log, .cores = (int)engine->settings->threads};
+    isotope->process = assay_process_start(&spec, error);
+    return isotope->process ? OUTCOME_DONE : OUTCOME_REFUSED;
+}
+
+static bool read_stats(const Isotope *isotope, Measurement *measurement, Error *error)
+{
+    OWNED_JSON *stats = json_object_from_file(isotope->stats);
+    if (!assay_json_text(stats, "digest"))
+        return assay_process_blame(isotope->process, "left no statistics", error);
+    assay_measurement_read(measurement, stats);
+    measurement->peak_rss_bytes = (double)isotope->process->peak_rss_bytes;
+    json_object *settings =
+        assay_json_child(assay_json_child(isotope->engine.environment, "settings"), "isotope");
+    assay_json_set_text(settings, "simd", assay_json_text(stats, "simd"));
+    return true;
+}
+
+static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
+{
+    (void)job;
+    Isotope *isotope = (Isotope *)engine;
+    Outcome outcome = OUTCOME_DONE;
+    if (!assay_process_finish(isotope->process, engine->settings->suite.timeout_ms, error) ||
+        !read_stats(isotope, measurement, error))
+        outcome = isotope->process->exit_code == EXIT_USAGE ? OUTCOME_REFUSED : OUTCOME_BROKE;
+    assay_process_stop(isotope->process);
+    isotope->process = NULL;
+    return outcome;
+}
+
+static void close_isotope(Engine *engine)
+{
+    Isotope *isotope = (Isotope *)engine;
+    assay_process_stop(isotope->process);
+    free(isotope->program);
+    free(isotope->plan);
+    free(isotope->stats);
+    free(isotope->log);
+    free(isotope->compiled);
+}
+
+const EngineType assay_isotope_engine = {"isotope", sizeof(Isotope), open_isotope,
+                                         start,     finish,          close_isotope};

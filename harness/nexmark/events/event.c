@@ -1,0 +1,81 @@
+/* The streams' names, and timestamps to and from text. */
+#include "harness/nexmark/events/event.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <time.h>
+
+#define DAY_MS 86400000
+#define DATE_LENGTH (sizeof "2026-01-01" - 1)
+#define MAX_FRACTION_DIGITS 9
+
+const char *const assay_stream_names[STREAM_COUNT] = {"person", "auction", "bid"};
+
+Stream assay_stream_named(const char *name)
+{
+    Stream stream = PERSON;
+    while (stream < STREAM_COUNT && strcmp(assay_stream_names[stream], name) != 0)
+        stream++;
+    return stream;
+}
+
+static char *put_digits(char *out, char before, int value, int digits)
+{
+    *out++ = before;
+    for (int i = digits; i-- > 0; value /= 10)
+        out[i] = (char)('0' + value % 10);
+    return out + digits;
+}
+
+void assay_timestamp_spell(int64_t time_ms, char *out)
+{
+    /* The calendar costs more than the rest of an event, and the day seldom changes. */
+    static _Thread_local int64_t known_day = -1;
+    static _Thread_local char date[32];
+    if (time_ms / DAY_MS != known_day) {
+        known_day = time_ms / DAY_MS;
+        struct tm calendar;
+        strftime(date, sizeof date, "%F", gmtime_r(&(time_t){time_ms / 1000}, &calendar));
+    }
+    memcpy(out, date, DATE_LENGTH);
+    int millis = (int)(time_ms % DAY_MS);
+    out = put_digits(out + DATE_LENGTH, ' ', millis / 3600000, 2);
+    out = put_digits(out, ':', millis / 60000 % 60, 2);
+    out = put_digits(out, ':', millis / 1000 % 60, 2);
+    put_digits(out, '.', millis % 1000, 3);
+}
+
+/* Reads a fixed number of digits and the separator after them, if there is one to expect. */
+static bool take_digits(const char **at, int digits, char after, int *value)
+{
+    for (*value = 0; digits-- > 0; ++*at) {
+        if (!isdigit((unsigned char)**at))
+            return false;
+        *value = *value * 10 + (**at - '0');
+    }
+    return !after || *(*at)++ == after;
+}
+
+bool assay_timestamp_parse(const char *text, int64_t *time_ms)
+{
+    struct tm given = {0};
+    if (!take_digits(&text, 4, '-', &given.tm_year) || !take_digits(&text, 2, '-', &given.tm_mon) ||
+        !take_digits(&text, 2, ' ', &given.tm_mday) || !take_digits(&text, 2, ':', &given.tm_hour) ||
+        !take_digits(&text, 2, ':', &given.tm_min) || !take_digits(&text, 2, 0, &given.tm_sec))
+        return false;
+    given.tm_year -= 1900;
+    given.tm_mon -= 1;
+    /* timegm carries a field that is out of range into the next, which gives it away. */
+    struct tm carried = given;
+    *time_ms = (int64_t)timegm(&carried) * 1000;
+    if (carried.tm_mon != given.tm_mon || carried.tm_mday != given.tm_mday ||
+        carried.tm_hour != given.tm_hour || carried.tm_min != given.tm_min)
+        return false;
+    if (*text == '.') {
+        text++;
+        for (int digits = 0, worth = 100; isdigit((unsigned char)*text) && digits++ < MAX_FRACTION_DIGITS;
+             worth /= 10)
+            *time_ms += (*text++ - '0') * worth;
+    }
+    return *text == '\0';
+}

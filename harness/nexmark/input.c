@@ -1,0 +1,73 @@
+/* Gets the events ready: generated, or the user's own after a check of every line. */
+#include "harness/nexmark/input.h"
+
+#include "harness/core/progress.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_EVENTS 1000000
+
+/* Engines differ on an event that is exactly at the watermark, so none comes near it. */
+#define WATERMARK_MARGIN_MS 1000
+
+bool assay_input_plan(Input *input, const NexmarkSettings *settings, const OptionParser *parser, Error *error)
+{
+    static const char *const for_generating[] = {"events", "duration", "rate", "mix", "seed"};
+    *input =
+        (Input){.origin.dir = settings->input, .watermark_ms = settings->disorder_ms + WATERMARK_MARGIN_MS};
+    if (!settings->input)
+        return assay_settings_workload(settings, FILE_RATE, DEFAULT_EVENTS, &input->origin.workload, error);
+    for (size_t i = 0; i < COUNT_OF(for_generating); i++)
+        if (common_options_given(parser, for_generating[i]))
+            return assay_fail(error, "--%s describes generated events, so it cannot go with --input",
+                              for_generating[i]);
+    return true;
+}
+
+/* A reference that dropped late rows is no reference, so the watermark gives way unless --disorder fixed it.
+ */
+static void fit_watermark(Input *input, const OptionParser *parser)
+{
+    double disorder = (double)input->census.disorder_ms / 1000;
+    if (input->census.disorder_ms < input->watermark_ms)
+        return;
+    if (common_options_given(parser, "disorder")) {
+        assay_warn(
+            "the input is up to %g s out of order, so rows will be late; drop --disorder to allow for that",
+            disorder);
+        return;
+    }
+    input->watermark_ms = input->census.disorder_ms + WATERMARK_MARGIN_MS;
+    assay_say("the input is up to %g s out of order, so the watermark stays %g s behind", disorder,
+              (double)input->watermark_ms / 1000);
+}
+
+bool assay_input_prepare(Input *input, const OptionParser *parser, const char *work_dir, Error *error)
+{
+    const char *given = input->origin.dir;
+    if (given ? !assay_origin_play(&input->origin, "checking the input", NULL, NULL, &input->census, error)
+              : !assay_origin_save(&input->origin, work_dir, &input->census, error))
+        return false;
+    fit_watermark(input, parser);
+    OWNED char *dir = realpath(given ? given : work_dir, NULL);
+    if (!dir)
+        return assay_fail(error, "cannot find the input's folder: %m");
+    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
+        input->places[stream] = assay_stream_path(dir, stream);
+    return true;
+}
+
+void assay_input_free(Input *input)
+{
+    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
+        free(input->places[stream]);
+    *input = (Input){0};
+}
+
+int64_t assay_input_events(const Input *input, const Query *query)
+{
+    int64_t events = 0;
+    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
+        events += query->reads[stream] ? input->census.rows[stream] : 0;
+    return events;
+}

@@ -1,0 +1,143 @@
+/* Reads one query's file: the SQL, and the directives in its comments. */
+#include "harness/nexmark/query.h"
+
+#include "harness/core/files.h"
+#include "harness/nexmark/properties.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DIRECTIVE "-- @"
+
+typedef struct {
+    Query *query;
+    json_object *variants; /* name to parameters */
+} Reading;
+
+static bool read_assignments(char *words, json_object *into, Error *error)
+{
+    for (char *word; (word = strsep(&words, " "));)
+        if (*word && !assay_properties_assign(word, into, error))
+            return false;
+    return true;
+}
+
+static bool read_streams(Reading *reading, char *words, Error *error)
+{
+    for (char *word; (word = strsep(&words, " "));) {
+        Stream stream = assay_stream_named(word);
+        if (stream == STREAM_COUNT)
+            return assay_fail(error, "there is no stream \"%s\"; they are person, auction and bid", word);
+        reading->query->reads[stream] = true;
+    }
+    return true;
+}
+
+static bool read_param(Reading *reading, char *words, Error *error)
+{
+    return assay_properties_assign(words, reading->query->params, error);
+}
+
+static bool read_setting(Reading *reading, char *words, Error *error)
+{
+    return assay_properties_assign(words, reading->query->settings, error);
+}
+
+static bool read_clock(Reading *reading, char *words, Error *error)
+{
+    static const char *const required[] = {"size", "start", "end", "key", "count"};
+    json_object *clock = reading->query->clock;
+    if (!read_assignments(words, clock, error))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(required); i++)
+        if (!assay_json_text(clock, required[i]))
+            return assay_fail(error, "@clock needs %s=", required[i]);
+    return assay_json_text(reading->query->params, assay_json_text(clock, "size")) ||
+           assay_fail(error, "size= must name an earlier @param");
+}
+
+static bool read_variant(Reading *reading, char *words, Error *error)
+{
+    const char *name = strsep(&words, " ");
+    return read_assignments(words, assay_json_child(reading->variants, name), error);
+}
+
+static const struct {
+    const char *name;
+    bool (*read)(Reading *reading, char *words, Error *error);
+} directives[] = {
+    {"streams", read_streams}, {"param", read_param},     {"set", read_setting},
+    {"clock", read_clock},     {"variant", read_variant},
+};
+
+static bool read_directive(Reading *reading, const char *line, Error *error)
+{
+    size_t length = strcspn(line, " ");
+    OWNED char *words = assay_copy(line + length + strspn(line + length, " "));
+    for (size_t i = 0; i < COUNT_OF(directives); i++)
+        if (strlen(directives[i].name) == length && strncmp(directives[i].name, line, length) == 0)
+            return directives[i].read(reading, words, error);
+    return assay_fail(error, "unknown directive @%.*s", (int)length, line);
+}
+
+/* Adds the file's query to the catalog under `name`. */
+static bool read_file(Catalog *catalog, const char *file, const char *name, json_object *variants,
+                      Error *error)
+{
+    OWNED char *path = assay_format("%s/flink/%s.sql", catalog->dir, file);
+    OWNED char *text = assay_file_read(path, error);
+    if (!text)
+        return false;
+    catalog->queries = assay_grow(catalog->queries, &catalog->capacity, catalog->count + 1, sizeof(Query));
+    Query *query = &catalog->queries[catalog->count++];
+    *query = (Query){
+        .name = assay_copy(name),
+        .pipeline = assay_format("%s/tsx/%s.tsx", catalog->dir, file),
+        .sql = assay_copy(text),
+        .params = json_object_new_object(),
+        .settings = json_object_new_object(),
+        .clock = json_object_new_object(),
+    };
+    Reading reading = {query, variants};
+    char *rest = text;
+    for (int number = 1; rest; number++) {
+        const char *line = strsep(&rest, "\n");
+        if (strncmp(line, DIRECTIVE, strlen(DIRECTIVE)) == 0 &&
+            !read_directive(&reading, line + strlen(DIRECTIVE), error))
+            return assay_fail_within(error, "%s:%d", path, number);
+    }
+    return memchr(query->reads, true, sizeof query->reads) ||
+           assay_fail(error, "%s: add a line such as \"" DIRECTIVE "streams bid\"", path);
+}
+
+bool assay_query_read(Catalog *catalog, const char *name, Error *error)
+{
+    OWNED_JSON *variants = json_object_new_object();
+    OWNED_JSON *repeated = json_object_new_object();
+    if (!read_file(catalog, name, name, variants, error))
+        return false;
+    json_object_object_foreach (variants, variant, params) {
+        if (!read_file(catalog, name, variant, repeated, error))
+            return false;
+        Query *query = &catalog->queries[catalog->count - 1];
+        query->is_variant = true;
+        assay_json_merge(query->params, params);
+    }
+    return true;
+}
+
+bool assay_query_uses_clock(const Query *query)
+{
+    return json_object_object_length(query->clock) > 0;
+}
+
+void assay_query_free(Query *query)
+{
+    free(query->name);
+    free(query->pipeline);
+    free(query->sql);
+    json_object_put(query->params);
+    json_object_put(query->settings);
+    json_object_put(query->clock);
+    *query = (Query){0};
+}

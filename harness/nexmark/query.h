@@ -1,0 +1,41 @@
+/* A query: its Flink SQL, its pipeline, and the facts that the SQL file's "-- @" lines give about both. */
+#pragma once
+
+#include "common/options.h"
+#include "harness/core/json.h"
+#include "harness/core/memory.h"
+#include "harness/nexmark/events/event.h"
+
+/* Each json_object maps names to texts. */
+typedef struct {
+    char *name;
+    char *pipeline; /* the path of the .tsx file */
+    char *sql;
+    bool reads[STREAM_COUNT];
+    bool is_variant;       /* another query with other parameters; it runs only when asked for */
+    json_object *params;   /* @param NAME = VALUE */
+    json_object *settings; /* @set KEY = VALUE, for Flink */
+    json_object *clock;    /* @clock: the columns of a result that depends on the clock; empty otherwise */
+} Query;
+
+typedef struct {
+    char *dir; /* suites/nexmark */
+    Query *queries;
+    size_t count, capacity;
+} Catalog;
+
+bool assay_catalog_load(Catalog *catalog, Error *error);
+void assay_catalog_free(Catalog *catalog);
+
+/* Keeps the named queries, in that order. With no names, keeps all but the variants with no file in
+ * `expected`. */
+bool assay_catalog_select(Catalog *catalog, const TextList *names, const char *expected, Error *error);
+
+/* Applies --param: NAME=VALUE to each query that has NAME, and QUERY.NAME=VALUE to that query. */
+bool assay_catalog_set_params(Catalog *catalog, const PairList *params, Error *error);
+
+bool assay_query_uses_clock(const Query *query);
+void assay_query_free(Query *query);
+
+/* Adds the query in DIR/flink/NAME.sql, and its variants. */
+bool assay_query_read(Catalog *catalog, const char *name, Error *error);

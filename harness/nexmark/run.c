@@ -1,0 +1,154 @@
+/* `assay nexmark run`: from its flags, through each query, to the table. */
+#include "harness/core/files.h"
+#include "harness/core/machine.h"
+#include "harness/core/progress.h"
+#include "harness/nexmark/bench.h"
+#include "harness/nexmark/nexmark.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_THREADS 128
+
+static const EngineType *const engine_types[MAX_ENGINES] = {&assay_isotope_engine, &assay_flink_engine};
+static const char *const engine_names[] = {"isotope", "flink", NULL};
+static const char *const apis[] = {"tsx", NULL};
+
+static const Option options[] = {
+    {OPTION("queries", LIST, NexmarkSettings, queries), "NAME,...",
+     "The queries to run, such as q0,q5 (default: all)"},
+    {OPTION("param", PAIRS, NexmarkSettings, params), "NAME=VALUE",
+     "Set a parameter in each query that has it; q5.NAME=VALUE sets it in one"},
+    {OPTION("engines", LIST, NexmarkSettings, engines), "NAME,...",
+     "isotope, flink or both (default: both, or isotope alone with --expected)", .choices = engine_names},
+    {OPTION("api", CHOICE, NexmarkSettings, api), NULL, "The language of Isotope's pipelines",
+     .preset = "tsx", .choices = apis},
+    {OPTION("threads", COUNT, NexmarkSettings, threads), "N",
+     "The threads and cores that each engine gets (default: all cores)", .min = 1, .max = MAX_THREADS},
+    {OPTION("warmups", COUNT, NexmarkSettings, warmups), "N",
+     "Untimed runs before the samples, besides the verified one", .preset = "2", .max = 1000},
+    {OPTION("expected", TEXT, NexmarkSettings, expected), "DIR",
+     "Check against DIR/QUERY.jsonl in place of Flink"},
+    {OPTION("save-output", TEXT, NexmarkSettings, save_output), "DIR",
+     "Write each final answer to DIR/ENGINE/QUERY.jsonl"},
+    {OPTION("input", TEXT, NexmarkSettings, input), "DIR",
+     "Read person.jsonl, auction.jsonl and bid.jsonl from here (default: generate 1M events)"},
+    {0},
+};
+
+static bool is_chosen(const NexmarkSettings *settings, const EngineType *type)
+{
+    for (int i = 0; i < settings->engines.count; i++)
+        if (strcmp(settings->engines.items[i], type->name) == 0)
+            return true;
+    return settings->engines.count == 0 && !(settings->expected && type == REFERENCE_ENGINE);
+}
+
+static bool open_engines(Bench *bench, Error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(engine_types); i++) {
+        const EngineType *type = engine_types[i];
+        if (!is_chosen(bench->settings, type))
+            continue;
+        Engine *engine = bench->engines[bench->engine_count++] = assay_alloc(1, type->size);
+        *engine = (Engine){
+            .type = type,
+            .settings = bench->settings,
+            .suite_dir = bench->catalog.dir,
+            .environment = bench->results.environment,
+            .dir = assay_format("%s/%s", bench->work.path, type->name),
+            .output = assay_format("%s/%s/output", bench->work.path, type->name),
+        };
+        if (!assay_dir_make(engine->dir, error) || !type->open(engine, error))
+            return false;
+    }
+    return true;
+}
+
+/* Everything that can be refused is, before any slow step. */
+static bool plan(Bench *bench, const OptionParser *parser, Error *error)
+{
+    const NexmarkSettings *settings = bench->settings;
+    OWNED_STRINGS answers = {0};
+    if (settings->expected && !assay_dir_list(settings->expected, ".jsonl", &answers, error))
+        return assay_fail_within(error, "--expected");
+    return assay_suite_check(&settings->suite, error) &&
+           assay_input_plan(&bench->input, settings, parser, error) &&
+           assay_catalog_load(&bench->catalog, error) &&
+           assay_catalog_select(&bench->catalog, &settings->queries, settings->expected, error) &&
+           assay_catalog_set_params(&bench->catalog, &settings->params, error) &&
+           assay_workdir_open(&bench->work, settings->suite.work_dir, error) && open_engines(bench, error);
+}
+
+static void record_settings(const Bench *bench)
+{
+    const NexmarkSettings *settings = bench->settings;
+    const Input *input = &bench->input;
+    json_object *record = assay_json_child(bench->results.environment, "settings");
+    assay_json_set_text(record, "api", apis[settings->api]);
+    assay_json_set_number(record, "threads", (double)settings->threads);
+    assay_json_set_number(record, "runs", (double)settings->suite.runs);
+    assay_json_set_number(record, "warmups", (double)settings->warmups);
+    assay_json_set_number(record, "events", (double)assay_census_total(&input->census));
+    assay_json_set_number(record, "watermark_ms", (double)input->watermark_ms);
+    assay_json_set_bool(record, "generated", !input->origin.dir);
+    if (input->origin.dir)
+        return;
+    assay_json_set_number(record, "rate", (double)input->origin.workload.rate);
+    assay_json_set_text(record, "mix", settings->mix);
+    assay_json_set_number(record, "disorder_ms", (double)settings->disorder_ms);
+    json_object_object_add(record, "seed", json_object_new_int64(settings->seed));
+}
+
+static bool measure(Bench *bench, const OptionParser *parser, Error *error)
+{
+    const char *save_output = bench->settings->save_output;
+    if (!assay_input_prepare(&bench->input, parser, bench->work.path, error) ||
+        (save_output && !assay_dir_make(save_output, error)))
+        return false;
+    record_settings(bench);
+    for (size_t i = 0; i < bench->catalog.count; i++)
+        if (!assay_heat_run(bench, &bench->catalog.queries[i], error))
+            return false;
+    return true;
+}
+
+static void close_bench(Bench *bench)
+{
+    for (size_t i = 0; i < bench->engine_count; i++) {
+        Engine *engine = bench->engines[i];
+        engine->type->close(engine);
+        free(engine->dir);
+        free(engine->output);
+        free(engine);
+    }
+    assay_input_free(&bench->input);
+    assay_workdir_close(&bench->work);
+    assay_catalog_free(&bench->catalog);
+    assay_results_free(&bench->results);
+}
+
+static ExitStatus run(void *values, const OptionParser *parser, Error *error)
+{
+    NexmarkSettings *settings = values;
+    if (settings->threads == 0)
+        settings->threads = assay_machine_cores() < MAX_THREADS ? assay_machine_cores() : MAX_THREADS;
+    Bench bench = {.settings = settings};
+    assay_results_init(&bench.results, "nexmark");
+    ExitStatus status = EXIT_USAGE;
+    if (plan(&bench, parser, error) && measure(&bench, parser, error)) {
+        assay_bench_print(&bench, stdout);
+        if (!settings->suite.json || assay_results_save(&bench.results, settings->suite.json, error))
+            status = assay_results_exit_status(&bench.results);
+    }
+    close_bench(&bench);
+    return status;
+}
+
+const Command assay_nexmark_run_command = {
+    .name = "nexmark run",
+    .summary = "Verify and time streaming queries on Isotope and Flink",
+    .options = {options, assay_event_options, assay_suite_options},
+    .settings_size = sizeof(NexmarkSettings),
+    .run = run,
+};

@@ -1,0 +1,67 @@
+/* The options that describe events, which `generate` and `run` share. */
+#include "harness/nexmark/settings.h"
+
+#include "common/count.h"
+#include "harness/core/memory.h"
+
+#include <string.h>
+
+#define MAX_EVENTS INT64_C(1000000000000)
+#define MAX_RATE 1000000000
+#define MAX_SHARE 10000
+#define DAY_MS INT64_C(86400000)
+#define MAX_SPAN_SECONDS (INT64_C(1000) * 365 * 86400)
+
+const Option assay_event_options[] = {
+    {OPTION("events", COUNT, NexmarkSettings, events), "N", "How many events to generate", .min = 1,
+     .max = MAX_EVENTS},
+    {OPTION("duration", DURATION, NexmarkSettings, duration_ms), "TIME",
+     "Generate this much event time instead", .min = 1},
+    {OPTION("rate", COUNT, NexmarkSettings, rate), "N", "Events in a second of event time (default: 10000)",
+     .min = 1, .max = MAX_RATE},
+    {OPTION("mix", TEXT, NexmarkSettings, mix), "P:A:B", "The shares of people, auctions and bids",
+     .preset = "5:10:85"},
+    {OPTION("disorder", DURATION, NexmarkSettings, disorder_ms), "TIME",
+     "The longest that an event's delivery is delayed", .preset = "3s", .max = DAY_MS},
+    {OPTION("seed", COUNT, NexmarkSettings, seed), "N", "The same seed gives the same bytes", .preset = "1"},
+    {0},
+};
+
+static bool parse_mix(const char *text, int64_t mix[STREAM_COUNT], Error *error)
+{
+    OWNED char *copy = assay_copy(text);
+    char *rest = copy;
+    bool ok = true;
+    for (Stream stream = PERSON; ok && stream < STREAM_COUNT; stream++)
+        ok = rest && common_count_parse(strsep(&rest, ":"), &mix[stream]) && mix[stream] >= 1 &&
+             mix[stream] <= MAX_SHARE;
+    if (ok && !rest)
+        return true;
+    return assay_fail(error, "--mix takes three whole numbers from 1 to %d, such as 5:10:85, not \"%s\"",
+                      MAX_SHARE, text);
+}
+
+bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int64_t events,
+                             Workload *workload, Error *error)
+{
+    *workload = (Workload){
+        .events = settings->events ? settings->events : events,
+        .rate = settings->rate ? settings->rate : rate,
+        .disorder_ms = settings->disorder_ms,
+        .seed = (uint64_t)settings->seed,
+    };
+    if (settings->events && settings->duration_ms)
+        return assay_fail(error, "give --events or --duration, not both");
+    if (settings->duration_ms) {
+        double count = (double)settings->duration_ms * (double)workload->rate / 1000;
+        if (count < 1 || count > (double)MAX_EVENTS)
+            return assay_fail(error, "--duration times --rate is %g events; it must be from 1 to 1e12",
+                              count);
+        workload->events = (int64_t)count;
+    }
+    if (workload->events == 0)
+        return assay_fail(error, "say how much to generate, with --events N or --duration TIME");
+    if (workload->events / workload->rate > MAX_SPAN_SECONDS)
+        return assay_fail(error, "these events would span over 1,000 years; raise --rate");
+    return parse_mix(settings->mix, workload->mix, error);
+}

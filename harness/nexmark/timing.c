@@ -1,0 +1,63 @@
+/* Times a verified query: warm-ups first, then samples, with the engines taking turns. */
+#include "harness/nexmark/bench.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    Samples cpu_seconds;
+    double peak_rss_bytes;
+} Usage;
+
+/* A timed run counts only if it computed the answer that was verified. */
+static void check_digest(const Heat *heat, Entry *entry, const Measurement *timed)
+{
+    bool repeatable = !assay_query_uses_clock(heat->query) &&
+                      !(entry->engine->type == REFERENCE_ENGINE && entry->verified.late_rows > 0);
+    if (assay_entry_failed(entry) || !repeatable || strcmp(timed->digest, entry->verified.digest) == 0)
+        return;
+    OWNED char *reason =
+        assay_format("a timed run gave another answer than the verified one: digest %s, not %s",
+                     timed->digest, entry->verified.digest);
+    assay_result_judge(entry->result, STATUS_FAILED, reason);
+}
+
+static void record(Result *result, const Usage *usage)
+{
+    double events = assay_json_number(result->fields, "events");
+    double rate = events / assay_samples_median(&result->samples_ms) * 1000;
+    assay_json_set_number(result->fields, "events_per_second", rate);
+    assay_json_set_number(result->fields, "cpu_seconds", assay_samples_median(&usage->cpu_seconds));
+    assay_json_set_number(result->fields, "peak_memory_bytes", usage->peak_rss_bytes);
+}
+
+bool assay_heat_time(Heat *heat, Error *error)
+{
+    const NexmarkSettings *settings = heat->bench->settings;
+    Job job = {.kind = JOB_TIMED, .query = heat->query, .input = heat->input};
+    Usage usages[MAX_ENGINES] = {0};
+    bool ok = true;
+    for (int64_t round = -settings->warmups; ok && round < settings->suite.runs; round++) {
+        OWNED char *activity =
+            round < 0 ? assay_copy("warming up")
+                      : assay_format("sample %" PRId64 " of %" PRId64, round + 1, settings->suite.runs);
+        for (size_t i = 0; ok && i < heat->count; i++) {
+            Entry *entry = &heat->entries[i];
+            Measurement timed = {0};
+            ok = assay_entry_run(entry, &job, activity, &timed, error);
+            check_digest(heat, entry, &timed);
+            if (round < 0)
+                continue;
+            assay_samples_add(&entry->result->samples_ms, timed.elapsed_ms);
+            assay_samples_add(&usages[i].cpu_seconds, timed.cpu_seconds);
+            usages[i].peak_rss_bytes = fmax(usages[i].peak_rss_bytes, timed.peak_rss_bytes);
+        }
+    }
+    for (size_t i = 0; i < heat->count; i++) {
+        if (ok && !assay_entry_failed(&heat->entries[i]))
+            record(heat->entries[i].result, &usages[i]);
+        assay_samples_free(&usages[i].cpu_seconds);
+    }
+    return ok;
+}

@@ -1,0 +1,5 @@
+-- Pass-through: every bid.
+--
+-- @streams bid
+SELECT auction, bidder, price, `dateTime`, extra
+FROM bid

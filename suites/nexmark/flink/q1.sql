@@ -1,0 +1,5 @@
+-- Currency conversion: every bid, with its price times 0.908 as an exact decimal.
+--
+-- @streams bid
+SELECT auction, bidder, 0.908 * price AS price, `dateTime`, extra
+FROM bid
