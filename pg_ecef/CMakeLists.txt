@@ -18,13 +18,14 @@ target_link_options(pg_ecef PRIVATE -Wl,-Bsymbolic-functions)
 # PostgreSQL needs the first two. Without contraction, every path rounds as PostGIS does.
 target_compile_options(pg_ecef PRIVATE -fno-strict-aliasing -fwrapv -ffp-contract=off
                        -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
+set_source_files_properties(src/executor/lanes.c src/executor/folds.c PROPERTIES COMPILE_OPTIONS -O3)
 
 foreach(file pg_ecef.control sql/pg_ecef--0.1.0.sql)
     cmake_path(GET file FILENAME name)
     configure_file(${file} ${stage}${PG_sharedir}/extension/${name} COPYONLY)
 endforeach()
 
-foreach(test frames)
+foreach(test frames planner values hypertables compression differential)
     add_test(NAME pg_ecef_${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PG_bindir} ${stage}
              ${CMAKE_CURRENT_SOURCE_DIR}/tests/${test}.sql)
     set_tests_properties(pg_ecef_${test} PROPERTIES LABELS pg_ecef TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")

@@ -15,3 +15,31 @@ RETURNS geometry AS 'MODULE_PATHNAME', 'eci_to_ecef'
 LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
 
 COMMENT ON FUNCTION ST_ECI_To_ECEF IS 'The inverse of ST_ECEF_To_ECI.';
+
+CREATE FUNCTION pg_ecef_cache_entries(OUT relation regclass, OUT column_name text, OUT first_block bigint,
+                                      OUT rows bigint, OUT bytes bigint, OUT device_bytes bigint, OUT hits bigint)
+RETURNS SETOF record AS 'MODULE_PATHNAME', 'ecef_cache_entries'
+LANGUAGE C STRICT PARALLEL SAFE;
+
+CREATE VIEW pg_ecef_cache AS
+SELECT relation, column_name, count(*) AS segments, sum(rows)::bigint AS rows, sum(bytes)::bigint AS bytes,
+       sum(device_bytes)::bigint AS device_bytes, sum(hits)::bigint AS hits
+FROM pg_ecef_cache_entries()
+GROUP BY relation, column_name;
+
+COMMENT ON VIEW pg_ecef_cache IS 'The cached columns of the tables and chunks that the current user may read.';
+GRANT SELECT ON pg_ecef_cache TO PUBLIC;
+
+CREATE FUNCTION pg_ecef_cache_reset(relation regclass)
+RETURNS bigint AS 'MODULE_PATHNAME', 'ecef_cache_reset'
+LANGUAGE C STRICT;
+
+COMMENT ON FUNCTION pg_ecef_cache_reset(regclass) IS
+'Drops the cached columns of a table and its chunks or partitions, and returns their number. For its owner.';
+
+CREATE FUNCTION pg_ecef_cache_reset()
+RETURNS bigint AS 'MODULE_PATHNAME', 'ecef_cache_reset'
+LANGUAGE C;
+
+COMMENT ON FUNCTION pg_ecef_cache_reset() IS 'Empties the cache of the whole server.';
+REVOKE ALL ON FUNCTION pg_ecef_cache_reset() FROM PUBLIC;

@@ -1,19 +1,49 @@
-/* Loads the extension: defines its settings and installs its hooks. */
+/* Loads the extension. Its cache and its device need shared_preload_libraries; the rest works without. */
 #include "postgres.h"
 
 #include "fmgr.h"
-#include "utils/guc.h"
+#include "miscadmin.h"
+#include "storage/ipc.h"
+#include "storage/lwlock.h"
 
+#include "planner/planner.h"
 #include "settings.h"
+#include "storage/cache.h"
+#include "storage/cache_sql.h"
 
 PG_MODULE_MAGIC;
 
-EcefSettings ecef_settings;
+static shmem_request_hook_type previous_request_hook;
+static shmem_startup_hook_type previous_startup_hook;
+
+static void request_shared_memory(void)
+{
+    if (previous_request_hook)
+        previous_request_hook();
+    ecef_cache_request();
+}
+
+static void attach_shared_memory(void)
+{
+    if (previous_startup_hook)
+        previous_startup_hook();
+    LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+    ecef_cache_attach();
+    LWLockRelease(AddinShmemInitLock);
+}
 
 PGDLLEXPORT void _PG_init(void);
 
 void _PG_init(void)
 {
-    DefineCustomBoolVariable("pg_ecef.enable", "Lets the planner use the batch executor.", NULL,
-                             &ecef_settings.enable, true, PGC_USERSET, 0, NULL, NULL, NULL);
+    ecef_settings_define();
+    ecef_planner_install();
+    if (!process_shared_preload_libraries_in_progress)
+        return;
+
+    previous_request_hook = shmem_request_hook;
+    shmem_request_hook = request_shared_memory;
+    previous_startup_hook = shmem_startup_hook;
+    shmem_startup_hook = attach_shared_memory;
+    ecef_cache_watch_tables();
 }

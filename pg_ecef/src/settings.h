@@ -12,6 +12,10 @@ typedef enum EcefDeviceKind {
 typedef struct EcefSettings {
     bool enable;
     int work_mem_kb;
+    bool cache;
+    int cache_size_kb;
 } EcefSettings;
 
 extern EcefSettings ecef_settings;
+
+void ecef_settings_define(void);

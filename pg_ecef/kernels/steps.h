@@ -1,0 +1,159 @@
+/*
+ * The instruction set that expressions compile to, in the common subset of C and OpenCL C.
+ *
+ * Steps handle only the ordinary case: no NULL, bounded floats, points with z. A step that cannot promise
+ * PostgreSQL's result for a row defers it, and PostgreSQL's own evaluator then gives the answer or raises
+ * the error. Deferring too much costs time and nothing else.
+ */
+#ifndef ECEF_STEPS_H
+#define ECEF_STEPS_H
+
+#ifndef __OPENCL_VERSION__
+#include "kernels/rotation.h"
+#endif
+
+#define ECEF_MAX_INPUTS 16
+#define ECEF_MAX_REGISTERS 192
+#define ECEF_MAX_KEYS 12
+#define ECEF_MAX_ACCUMULATORS 64
+#define ECEF_MAX_OPERANDS 6
+
+/* Sums of squares of such floats cannot overflow, which avg() would report. */
+#define ECEF_MAX_FLOAT 1e100
+/* Distances between such points stay under FLT_MAX, above which PostGIS returns NULL. */
+#define ECEF_MAX_COORDINATE 1e30
+#define ECEF_LARGEST 0x7FFFFFFFFFFFFFFFL
+
+/* Every value is one of these. Booleans are 0 or 1, times are integers, and texts are dictionary codes. */
+typedef union EcefWord {
+    int64_t i;
+    double f;
+} EcefWord;
+
+typedef struct EcefStep {
+    int32_t op;
+    int32_t out;
+    int32_t in[ECEF_MAX_OPERANDS];
+    int64_t immediate;
+} EcefStep;
+
+/* Maps the bits of a float to an integer that sorts as it does, NaN last. It is its own inverse. */
+ECEF_INLINE int64_t ecef_sortable(int64_t bits)
+{
+    return bits < 0 ? bits ^ ECEF_LARGEST : bits;
+}
+
+/* The order of operations is PostGIS's, so that the bits are too. */
+ECEF_INLINE double ecef_distance(double dx, double dy, double dz)
+{
+    return sqrt(dx * dx + dy * dy + dz * dz);
+}
+
+/* Floor division by way of a float, which vectorizes. Exact for a quotient under 2^50. */
+ECEF_INLINE int64_t ecef_floor_divide(int64_t value, int64_t divisor, double reciprocal)
+{
+    int64_t quotient = (int64_t)ecef_nearest((double)value * reciprocal);
+    return quotient - (value - quotient * divisor < 0 ? 1 : 0);
+}
+
+ECEF_INLINE uint64_t ecef_hash(uint64_t hash, int64_t key)
+{
+    hash = (hash ^ (uint64_t)key) * 0x9E3779B97F4A7C15UL;
+    hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15UL;
+    return hash ^ hash >> 32;
+}
+
+/* What rounding lost when `sum` was computed as a + b (Knuth's two-sum). */
+ECEF_INLINE double ecef_sum_error(double a, double b, double sum)
+{
+    double b_part = sum - a;
+    return (a - (sum - b_part)) + (b - b_part);
+}
+
+#define ECEF_BEYOND(value, limit) (!(fabs(value) <= (limit)))
+
+/*
+ * The steps that map operands to one result: OP(name, operands, result's member, value, defers). I(n) and
+ * F(n) are operand n as an integer and as a float, and r is the result. Rows that are out of play hold any
+ * bits, so no step may trap.
+ */
+/* clang-format off */
+#define ECEF_LANE_OPS(OP) \
+    OP(ADD_F,    2, f, F(0) + F(1), ECEF_BEYOND(r, ECEF_MAX_FLOAT)) \
+    OP(SUB_F,    2, f, F(0) - F(1), ECEF_BEYOND(r, ECEF_MAX_FLOAT)) \
+    OP(MUL_F,    2, f, F(0) * F(1), ECEF_BEYOND(r, ECEF_MAX_FLOAT) | ((r == 0) & (F(0) != 0) & (F(1) != 0))) \
+    OP(DIV_F,    2, f, F(0) / F(1), ECEF_BEYOND(r, ECEF_MAX_FLOAT) | ((r == 0) & (F(0) != 0))) \
+    OP(NEGATE,   1, f, -F(0), 0) \
+    OP(ABS,      1, f, fabs(F(0)), 0) \
+    OP(SQRT,     1, f, sqrt(F(0)), F(0) < 0) \
+    OP(FLOOR,    1, f, floor(F(0)), 0) \
+    OP(CEIL,     1, f, ceil(F(0)), 0) \
+    OP(ROUND,    1, f, rint(F(0)), 0) \
+    OP(TO_FLOAT, 1, f, (double)I(0), 0) \
+    OP(TO_INT,   1, i, (int64_t)rint(ECEF_BEYOND(F(0), 0x1p62) ? 0.0 : F(0)), ECEF_BEYOND(F(0), 0x1p62)) \
+    OP(SORTABLE, 1, i, ecef_sortable(I(0)), 0) \
+    OP(ADD_I,    2, i, I(0) + I(1), ((I(0) ^ r) & (I(1) ^ r)) < 0) \
+    OP(SUB_I,    2, i, I(0) - I(1), ((I(0) ^ I(1)) & (I(0) ^ r)) < 0) \
+    OP(MUL_I,    2, i, I(0) * I(1), ECEF_BEYOND((double)I(0) * (double)I(1), 0x1p62)) \
+    OP(DIV_I,    2, i, I(0) / (I(1) > 0 ? I(1) : 1), I(1) <= 0) \
+    OP(MOD_I,    2, i, I(0) % (I(1) > 0 ? I(1) : 1), I(1) <= 0) \
+    OP(HIGH,     1, i, I(0) >> 32, 0) \
+    OP(BUCKET,   3, i, ecef_floor_divide(I(0), I(1), F(2)), ECEF_BEYOND((double)I(0) * F(2), 0x1p50)) \
+    OP(UNBUCKET, 3, i, I(0) * I(1) + I(2), 0) \
+    OP(LT_F,     2, i, F(0) < F(1), 0) \
+    OP(LE_F,     2, i, F(0) <= F(1), 0) \
+    OP(EQ_F,     2, i, F(0) == F(1), 0) \
+    OP(LT_I,     2, i, I(0) < I(1), 0) \
+    OP(LE_I,     2, i, I(0) <= I(1), 0) \
+    OP(EQ_I,     2, i, I(0) == I(1), 0) \
+    OP(AND,      2, i, I(0) & I(1), 0) \
+    OP(OR,       2, i, I(0) | I(1), 0) \
+    OP(NOT,      1, i, I(0) ^ 1, 0) \
+    OP(SELECT,   3, i, (I(1) & -I(0)) | (I(2) & ~-I(0)), 0) \
+    OP(DISTANCE, 6, f, ecef_distance(F(3) - F(0), F(4) - F(1), F(5) - F(2)), 0) \
+    OP(DOT,      6, f, ecef_dot(F(0), F(1), F(2), F(3), F(4), F(5)), 0) \
+    OP(REQUIRE,  1, i, I(0), I(0) == 0) \
+    OP(RANGE,    3, i, I(0), (I(0) < I(1)) | (I(0) > I(2))) \
+    OP(BOUND,    2, f, F(0), ECEF_BEYOND(F(0), F(1)))
+
+/* Steps that must round as the host's C library does, so they run on no device. */
+#define ECEF_HOST_OPS(OP) \
+    OP(POWER,    2, f, pow(F(0), F(1)), ECEF_BEYOND(r, ECEF_MAX_FLOAT) | ((fabs(r) < 1e-300) & (F(0) != 0))) \
+    OP(ASIN,     1, f, asin(F(0)), ECEF_BEYOND(F(0), 1)) \
+    OP(ATAN2,    2, f, atan2(F(0), F(1)), 0)
+
+typedef enum EcefOp {
+    ECEF_OP_CONSTANT, /* the immediate */
+    ECEF_OP_LOAD,     /* word in[1] of input in[0]; word 0 defers the rows that are not ordinary */
+    ECEF_OP_SRID,     /* the SRID of the ordinary points of input in[0] */
+    ECEF_OP_KEEP,     /* drops the rows where operand 0 is false */
+    ECEF_OP_SPIN,     /* x, y, z, epoch, extra turns to three registers; immediate is 2 * model + inverse */
+#define ECEF_OP_NAME(name, operands, member, value, defers) ECEF_OP_##name,
+    ECEF_LANE_OPS(ECEF_OP_NAME)
+    ECEF_FIRST_HOST_OP,
+    ECEF_HOST_OPS(ECEF_OP_NAME)
+    ECEF_OPS
+} EcefOp;
+/* clang-format on */
+
+/* How one word of a group's state takes in a value. Floats reach MIN and MAX as sortable integers. */
+typedef enum EcefFold {
+    ECEF_FOLD_COUNT,
+    ECEF_FOLD_SUM_I,
+    ECEF_FOLD_SUM_F,
+    ECEF_FOLD_ERROR, /* what rounding has lost from the SUM_F before it */
+    ECEF_FOLD_MIN,
+    ECEF_FOLD_MAX
+} EcefFold;
+
+typedef struct EcefAccumulator {
+    int32_t fold;
+    int32_t source; /* a register, or -1 if no step feeds it */
+} EcefAccumulator;
+
+ECEF_INLINE int64_t ecef_fold_identity(int32_t fold)
+{
+    return fold == ECEF_FOLD_MIN ? ECEF_LARGEST : fold == ECEF_FOLD_MAX ? ~ECEF_LARGEST : 0;
+}
+
+#endif

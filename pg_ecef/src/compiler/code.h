@@ -1,0 +1,62 @@
+/* A query compiled to steps, which the CPU and the device both run. */
+#pragma once
+
+#include "query.h"
+#include "storage/types.h"
+
+/* Each step writes registers of its own, and comes after the steps that it reads. */
+typedef struct EcefProgram {
+    int step_count;
+    int register_count;
+    EcefStep steps[ECEF_MAX_REGISTERS];
+} EcefProgram;
+
+typedef struct EcefKey {
+    EcefType type;
+    int value;   /* a register */
+    int ordinal; /* a register that identifies the value too, in a range that may be far narrower */
+} EcefKey;
+
+typedef enum EcefAggregateKind {
+    ECEF_AGGREGATE_COUNT,
+    ECEF_AGGREGATE_COUNT_DISTINCT,
+    ECEF_AGGREGATE_SUM,
+    ECEF_AGGREGATE_AVG,
+    ECEF_AGGREGATE_MIN,
+    ECEF_AGGREGATE_MAX
+} EcefAggregateKind;
+
+/*
+ * Where an aggregate lies in a group's state. Word 0 counts the group's rows. A sum of floats takes two
+ * words, the sum and its error; a sum of bigints takes two, for the high and the low halves.
+ */
+typedef struct EcefAggregate {
+    EcefAggregateKind kind;
+    EcefType type; /* of the argument */
+    int word;
+    int skipped; /* the word that counts rows left out as NULL or by FILTER, or 0 if there can be none */
+    int key;     /* COUNT_DISTINCT groups by its argument as well, in this key */
+} EcefAggregate;
+
+typedef struct EcefCode {
+    EcefProgram sides[ECEF_SIDES]; /* of a join: each side's filters and key */
+    EcefKey join_keys[ECEF_SIDES];
+    EcefProgram main; /* the filters, keys and aggregates' arguments */
+
+    List *key_expressions; /* the query's keys, then the arguments of COUNT_DISTINCT */
+    EcefKey keys[ECEF_MAX_KEYS];
+    int accumulator_count;
+    EcefAccumulator accumulators[ECEF_MAX_ACCUMULATORS];
+    EcefAggregate *aggregates;
+
+    bool spatial; /* whether it does anything with a geometry */
+} EcefCode;
+
+/*
+ * Returns NULL, or what it cannot compile. The planner passes an unbound query to learn which: unknown
+ * constants then get stand-ins, and the code must not be run.
+ */
+const char *ecef_compile(const EcefQuery *query, EcefDictionary *dictionary, EcefCode *code);
+
+/* Whether the clause is an equality that holds exactly when its operands' words are equal. */
+bool ecef_is_word_equality(Node *clause);

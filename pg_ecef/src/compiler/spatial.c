@@ -1,0 +1,158 @@
+/* Compiles the functions of PostGIS and pg_ecef on points. Whatever would make them raise an error defers the
+ * row. */
+#include "compiler/compiler.h"
+
+#include "frames/orientation.h"
+
+/* Above this, PostGIS changes the SRID that it is given. */
+#define LARGEST_SRID 998999
+
+enum {
+    PART_X,
+    PART_Y,
+    PART_Z,
+    PART_SRID
+};
+
+static EcefValue point_argument(EcefCompiler *c, const EcefCall *call, int position)
+{
+    EcefValue point = ecef_compile_argument(c, call, position);
+
+    c->code->spatial = true;
+    return point.type == ECEF_TYPE_GEOMETRY ? point : ecef_refuse(c, "a spatial type other than geometry");
+}
+
+static void require_same_srid(EcefCompiler *c, int first, int second)
+{
+    ecef_emit(c, ECEF_OP_RANGE, first, second, second);
+}
+
+static EcefValue compile_part(EcefCompiler *c, const EcefCall *call)
+{
+    EcefValue point = point_argument(c, call, 0);
+    const int parts[] = {point.reg, point.y, point.z, point.srid};
+
+    return ecef_scalar(call->result, parts[call->variant]);
+}
+
+static EcefValue compile_distance(EcefCompiler *c, const EcefCall *call)
+{
+    EcefValue a = point_argument(c, call, 0), b = point_argument(c, call, 1);
+
+    require_same_srid(c, a.srid, b.srid);
+    return ecef_scalar(ECEF_TYPE_FLOAT8, ecef_emit(c, ECEF_OP_DISTANCE, a.reg, a.y, a.z, b.reg, b.y, b.z));
+}
+
+static EcefValue compile_within(EcefCompiler *c, const EcefCall *call)
+{
+    int distance = compile_distance(c, call).reg, limit = ecef_compile_argument(c, call, 2).reg;
+
+    ecef_emit(c, ECEF_OP_REQUIRE, ecef_emit(c, ECEF_OP_LE_F, ecef_emit_float(c, 0), limit));
+    return ecef_scalar(ECEF_TYPE_BOOL, ecef_emit(c, ECEF_OP_LE_F, distance, limit));
+}
+
+static int srid_argument(EcefCompiler *c, const EcefCall *call, int position)
+{
+    int srid = ecef_compile_argument(c, call, position).reg;
+
+    ecef_require_range(c, srid, 0, LARGEST_SRID);
+    return srid;
+}
+
+static EcefValue compile_set_srid(EcefCompiler *c, const EcefCall *call)
+{
+    EcefValue point = point_argument(c, call, 0);
+
+    point.srid = srid_argument(c, call, 1);
+    return point;
+}
+
+/* (x, y, z), and an SRID if the variant is 4: the number of arguments that makes a POINT Z. */
+static EcefValue compile_make_point(EcefCompiler *c, const EcefCall *call)
+{
+    int coordinates[3];
+
+    if (list_length(call->args) != call->variant)
+        return ecef_refuse(c, "a point that is not a POINT Z");
+    for (int i = 0; i < 3; i++) {
+        coordinates[i] = ecef_compile_argument(c, call, i).reg;
+        ecef_emit(c, ECEF_OP_BOUND, coordinates[i], ecef_emit_float(c, ECEF_MAX_COORDINATE));
+    }
+    return (EcefValue){
+        .type = ECEF_TYPE_GEOMETRY,
+        .reg = coordinates[0],
+        .y = coordinates[1],
+        .z = coordinates[2],
+        .srid = call->variant == 4 ? srid_argument(c, call, 3) : ecef_emit_int(c, 0),
+    };
+}
+
+static EcefValue multiply(EcefCompiler *c, const EcefMatrix *matrix, EcefValue point)
+{
+    EcefValue product = point;
+    int *coordinates[] = {&product.reg, &product.y, &product.z};
+
+    for (int i = 0; i < 3 && matrix->needed; i++)
+        *coordinates[i] = ecef_emit(c, ECEF_OP_DOT, ecef_emit_float(c, matrix->row[i][0]),
+                                    ecef_emit_float(c, matrix->row[i][1]),
+                                    ecef_emit_float(c, matrix->row[i][2]), point.reg, point.y, point.z);
+    return product;
+}
+
+/* The frame and the polar motion must be constant. Returns false if the row function would reject them. */
+static bool read_conversion(EcefCompiler *c, const EcefCall *call, EcefConversion *conversion)
+{
+    const EcefFrame *frame = ecef_frame_find("ICRF", strlen("ICRF"));
+    double polar_motion[2] = {0};
+    Datum datum;
+
+    if (ecef_constant_argument(c, call, 2, &datum)) {
+        const text *name = DatumGetTextPP(datum);
+        frame = ecef_frame_find(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name));
+    }
+    for (int i = 0; i < 2; i++)
+        if (ecef_constant_argument(c, call, 4 + i, &datum))
+            polar_motion[i] = DatumGetFloat8(datum);
+    if (!frame || !isfinite(polar_motion[0]) || !isfinite(polar_motion[1]))
+        return false;
+    ecef_conversion_init(conversion, frame, call->variant, polar_motion[0], polar_motion[1]);
+    return true;
+}
+
+/* The steps are those of ecef_conversion_apply. The variant says whether it is the inverse. */
+static EcefValue compile_conversion(EcefCompiler *c, const EcefCall *call)
+{
+    EcefValue point = point_argument(c, call, 0);
+    int epoch = ecef_compile_argument(c, call, 1).reg, dut1 = ecef_compile_argument(c, call, 3).reg;
+    EcefConversion conversion;
+
+    if (!read_conversion(c, call, &conversion))
+        return ecef_refuse(c, "an unknown frame or infinite polar motion");
+    require_same_srid(c, point.srid, ecef_emit_int(c, conversion.from_srid));
+    ecef_require_range(c, epoch, ECEF_FIRST_EPOCH, ECEF_LAST_EPOCH);
+    ecef_emit(c, ECEF_OP_BOUND, dut1, ecef_emit_float(c, ECEF_MAX_DUT1));
+
+    int extra_turns = ecef_emit(c, ECEF_OP_MUL_F, dut1, ecef_emit_float(c, conversion.turns_per_second));
+    point = multiply(c, &conversion.before, point);
+    point.reg = ecef_emit_step(c, (EcefStep){.op = ECEF_OP_SPIN,
+                                             .in = {point.reg, point.y, point.z, epoch, extra_turns},
+                                             .immediate = 2 * conversion.model + conversion.inverse});
+    point.y = point.reg + 1;
+    point.z = point.reg + 2;
+    point.srid = ecef_emit_int(c, conversion.to_srid);
+    return multiply(c, &conversion.after, point);
+}
+
+const EcefFunction ecef_postgis_functions[] = {
+    {"LWGEOM_x_point", compile_part, PART_X}, {"LWGEOM_y_point", compile_part, PART_Y},
+    {"LWGEOM_z_point", compile_part, PART_Z}, {"LWGEOM_get_srid", compile_part, PART_SRID},
+    {"LWGEOM_set_srid", compile_set_srid, 0}, {"LWGEOM_makepoint", compile_make_point, 3},
+    {"ST_PointZ", compile_make_point, 4},     {"ST_3DDistance", compile_distance, 0},
+    {"LWGEOM_dwithin3d", compile_within, 0},  {NULL, NULL, 0},
+};
+
+const EcefFunction ecef_frame_functions[] = {
+    {"ecef_to_eci", compile_conversion, false},
+    {"eci_to_ecef", compile_conversion, true},
+    {NULL, NULL, 0},
+};

@@ -1,0 +1,154 @@
+/* Compiles time_bucket, date_bin, date_trunc and shifts by an interval, where their units have a fixed
+ * length. */
+#include "compiler/compiler.h"
+
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "pgtime.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+/* With this, times from the years 1 to 9999 stay valid whatever is done to them here. */
+#define LONGEST_INTERVAL (1000 * 366 * USECS_PER_DAY)
+
+/* Monday 2000-01-03, from which TimescaleDB and date_trunc count weeks. */
+#define FIRST_MONDAY (2 * USECS_PER_DAY)
+
+int64 ecef_interval_argument(EcefCompiler *c, const EcefCall *call, int position, bool allow_days)
+{
+    Datum datum;
+
+    if (exprType(list_nth(call->args, position)) != INTERVALOID)
+        ecef_refuse(c, "time arithmetic on this type");
+    if (c->refusal || !ecef_constant_argument(c, call, position, &datum))
+        return 1;
+
+    const Interval *interval = DatumGetIntervalP(datum);
+    if (interval->month != 0 || (interval->day != 0 && !allow_days) ||
+        ECEF_BEYOND(fabs((double)interval->day * USECS_PER_DAY) + fabs((double)interval->time),
+                    LONGEST_INTERVAL)) {
+        ecef_refuse(c, "an interval that depends on the calendar");
+        return 1;
+    }
+    return interval->day * USECS_PER_DAY + interval->time;
+}
+
+static EcefValue time_argument(EcefCompiler *c, const EcefCall *call, int position)
+{
+    EcefValue time = ecef_compile_argument(c, call, position);
+
+    if (time.type != call->result || !ecef_type_is_timestamp(time.type))
+        return ecef_refuse(c, "time arithmetic on this type");
+    ecef_require_range(c, time.reg, ECEF_FIRST_EPOCH, ECEF_LAST_EPOCH);
+    return time;
+}
+
+EcefValue ecef_compile_time_shift(EcefCompiler *c, const EcefCall *call, EcefOp op)
+{
+    EcefValue time = time_argument(c, call, 0);
+    int64 shift = ecef_interval_argument(c, call, 1, time.type == ECEF_TYPE_TIMESTAMP);
+
+    return ecef_scalar(time.type, ecef_emit(c, op, time.reg, ecef_emit_int(c, shift)));
+}
+
+/* The start of the bucket that holds `value`. Its ordinal is the bucket's number. */
+static EcefValue bucket(EcefCompiler *c, EcefValue value, int64 width, int64 origin)
+{
+    if (width <= 0)
+        return ecef_refuse(c, "a bucket width that is not positive");
+
+    int width_reg = ecef_emit_int(c, width), origin_reg = ecef_emit_int(c, origin % width);
+    int offset = origin % width == 0 ? value.reg : ecef_emit(c, ECEF_OP_SUB_I, value.reg, origin_reg);
+
+    value.ordinal = ecef_emit(c, ECEF_OP_BUCKET, offset, width_reg, ecef_emit_float(c, 1.0 / (double)width));
+    value.reg = ecef_emit(c, ECEF_OP_UNBUCKET, value.ordinal, width_reg, origin_reg);
+    return value;
+}
+
+/* (width, time [, origin]) */
+static EcefValue compile_time_bucket(EcefCompiler *c, const EcefCall *call)
+{
+    int64 origin = FIRST_MONDAY;
+    Datum datum;
+
+    if (list_length(call->args) > 2 && ecef_constant_argument(c, call, 2, &datum))
+        origin = DatumGetTimestamp(datum);
+    if (origin < ECEF_FIRST_EPOCH || origin > ECEF_LAST_EPOCH)
+        return ecef_refuse(c, "so distant an origin");
+    return bucket(c, time_argument(c, call, 1), ecef_interval_argument(c, call, 0, true), origin);
+}
+
+/* (width, time, offset) */
+static EcefValue compile_offset_bucket(EcefCompiler *c, const EcefCall *call)
+{
+    int64 offset = ecef_interval_argument(c, call, 2, call->result == ECEF_TYPE_TIMESTAMP);
+
+    return bucket(c, time_argument(c, call, 1), ecef_interval_argument(c, call, 0, true),
+                  FIRST_MONDAY + offset);
+}
+
+/* (width, integer [, offset]). The variant is the integer's size in bits. */
+static EcefValue compile_integer_bucket(EcefCompiler *c, const EcefCall *call)
+{
+    int64 limit = PG_INT64_MAX >> (64 - call->variant), width = 1, offset = 0;
+    EcefValue value = ecef_compile_argument(c, call, 1);
+    Datum datum;
+
+    if (ecef_constant_argument(c, call, 0, &datum))
+        width = ecef_word_from_datum(call->result, datum, NULL).i;
+    if (list_length(call->args) > 2 && ecef_constant_argument(c, call, 2, &datum))
+        offset = ecef_word_from_datum(call->result, datum, NULL).i;
+    if (width > limit / 4)
+        return ecef_refuse(c, "so wide a bucket");
+    ecef_require_range(c, value.reg, 2 * width - limit, limit - 2 * width);
+    return bucket(c, value, width, offset);
+}
+
+static int64 unit_length(const char *unit)
+{
+    static const struct {
+        const char *name;
+        int64 length;
+    } units[] = {{"second", USECS_PER_SEC},
+                 {"minute", USECS_PER_MINUTE},
+                 {"hour", USECS_PER_HOUR},
+                 {"day", USECS_PER_DAY},
+                 {"week", 7 * USECS_PER_DAY}};
+
+    for (size_t i = 0; i < lengthof(units); i++)
+        if (pg_strcasecmp(unit, units[i].name) == 0)
+            return units[i].length;
+    return 0;
+}
+
+static EcefValue compile_date_trunc(EcefCompiler *c, const EcefCall *call)
+{
+    long zone_seconds = 0;
+    Datum unit;
+
+    if (list_length(call->args) != 2 ||
+        (call->result == ECEF_TYPE_TIMESTAMPTZ && !pg_get_timezone_offset(session_timezone, &zone_seconds)))
+        return ecef_refuse(c, "date_trunc in a time zone whose offset changes");
+
+    int64 width = ecef_constant_argument(c, call, 0, &unit) ? unit_length(TextDatumGetCString(unit)) : 1;
+    if (width == 0)
+        return ecef_refuse(c, "date_trunc to this unit");
+    return bucket(c, time_argument(c, call, 1), width, FIRST_MONDAY - zone_seconds * USECS_PER_SEC);
+}
+
+const EcefFunction ecef_time_functions[] = {
+    {"date_bin", compile_time_bucket, 0},
+    {"date_trunc", compile_date_trunc, 0},
+    {NULL, NULL, 0},
+};
+
+const EcefFunction ecef_timescaledb_functions[] = {
+    {"ts_timestamp_bucket", compile_time_bucket, 0},
+    {"ts_timestamptz_bucket", compile_time_bucket, 0},
+    {"ts_timestamp_offset_bucket", compile_offset_bucket, 0},
+    {"ts_timestamptz_offset_bucket", compile_offset_bucket, 0},
+    {"ts_int16_bucket", compile_integer_bucket, 16},
+    {"ts_int32_bucket", compile_integer_bucket, 32},
+    {"ts_int64_bucket", compile_integer_bucket, 64},
+    {NULL, NULL, 0},
+};

@@ -1,0 +1,128 @@
+/* The SIMD loops that evaluate steps and find groups. */
+#include "executor/lanes.h"
+
+#define I(n) in##n[lane].i
+#define F(n) in##n[lane].f
+
+/* A live lane is 1, so adding its own bit defers it and leaves the other fates as they are. */
+#define DEFINE_LOOP(name, operands, member, value, defers)                                                   \
+    ECEF_SIMD static void run_##name(int count, EcefWord *restrict out, const EcefWord *const *in,           \
+                                     int64_t *restrict fates)                                                \
+    {                                                                                                        \
+        __attribute__((unused)) const EcefWord *in0 = in[0], *in1 = in[1], *in2 = in[2], *in3 = in[3],       \
+                                               *in4 = in[4], *in5 = in[5];                                   \
+        for (int lane = 0; lane < count; lane++) {                                                           \
+            __typeof__(out->member) r = (value);                                                             \
+            out[lane].member = r;                                                                            \
+            fates[lane] += fates[lane] & (int64_t)(defers);                                                  \
+        }                                                                                                    \
+    }
+
+ECEF_LANE_OPS(DEFINE_LOOP)
+ECEF_HOST_OPS(DEFINE_LOOP)
+
+#define LIST_LOOP(name, operands, member, value, defers) [ECEF_OP_##name] = {operands, run_##name},
+
+const EcefLaneOp ecef_lane_ops[ECEF_OPS] = {ECEF_LANE_OPS(LIST_LOOP) ECEF_HOST_OPS(LIST_LOOP)};
+
+ECEF_SIMD void ecef_lanes_fill(int count, int64_t *out, int64_t value)
+{
+    for (int lane = 0; lane < count; lane++)
+        out[lane] = value;
+}
+
+ECEF_SIMD void ecef_lanes_gather(int count, EcefWord *restrict out, const EcefWord *column,
+                                 const uint32_t *rows)
+{
+    for (int lane = 0; lane < count; lane++)
+        out[lane].i = column[rows[lane]].i;
+}
+
+ECEF_SIMD void ecef_lanes_recode(int count, EcefWord *out, const EcefWord *codes,
+                                 const int64_t *restrict recode)
+{
+    for (int lane = 0; lane < count; lane++)
+        out[lane].i = recode[codes[lane].i];
+}
+
+ECEF_SIMD int ecef_lanes_keep(int count, int64_t *restrict fates, const EcefWord *condition)
+{
+    int64_t alive = 0;
+
+    for (int lane = 0; lane < count; lane++) {
+        fates[lane] &= condition[lane].i | ECEF_LANE_DEFERRED;
+        alive += fates[lane] & ECEF_LANE_ALIVE;
+    }
+    return (int)alive;
+}
+
+ECEF_SIMD int ecef_lanes_tally(int count, const int64_t *fates, int *deferred)
+{
+    int64_t alive = 0, total = 0;
+
+    for (int lane = 0; lane < count; lane++) {
+        alive += fates[lane] & ECEF_LANE_ALIVE;
+        total += fates[lane];
+    }
+    *deferred = (int)((total - alive) / ECEF_LANE_DEFERRED);
+    return (int)alive;
+}
+
+ECEF_SIMD void ecef_lanes_range(int count, const EcefWord *values, const int64_t *fates, int64_t *min,
+                                int64_t *max)
+{
+    int64_t low = *min, high = *max;
+
+    for (int lane = 0; lane < count; lane++) {
+        int64_t alive = -(fates[lane] & ECEF_LANE_ALIVE), value = values[lane].i & alive;
+        int64_t for_low = value | (ECEF_LARGEST & ~alive), for_high = value | (~ECEF_LARGEST & ~alive);
+
+        low = for_low < low ? for_low : low;
+        high = for_high > high ? for_high : high;
+    }
+    *min = low;
+    *max = high;
+}
+
+ECEF_INLINE void spin(int first, int end, EcefWord *restrict x, EcefWord *restrict y, EcefWord *restrict z,
+                      const EcefWord *const *in, EcefDay day, int64_t midnight, bool inverse)
+{
+    const EcefWord *in0 = in[0], *in1 = in[1], *in2 = in[2], *in3 = in[3], *in4 = in[4];
+
+    for (int lane = first; lane < end; lane++) {
+        EcefVector v = ecef_spin((EcefVector){F(0), F(1), F(2)}, day, I(3) - midnight, F(4), inverse);
+        x[lane].f = v.x;
+        y[lane].f = v.y;
+        z[lane].f = v.z;
+    }
+}
+
+ECEF_SIMD void ecef_lanes_spin(int first, int end, EcefWord *const *out, const EcefWord *const *in,
+                               const EcefDay *day, int64_t midnight, bool inverse)
+{
+    if (inverse)
+        spin(first, end, out[0], out[1], out[2], in, *day, midnight, true);
+    else
+        spin(first, end, out[0], out[1], out[2], in, *day, midnight, false);
+}
+
+ECEF_SIMD void ecef_lanes_extend_cells(int count, uint32_t *restrict cells, const EcefWord *values, int bits)
+{
+    uint32_t mask = (1U << bits) - 1;
+
+    for (int lane = 0; lane < count; lane++)
+        cells[lane] = cells[lane] << bits | ((uint32_t)values[lane].i & mask);
+}
+
+ECEF_SIMD bool ecef_lanes_look_up(int count, uint32_t *restrict groups, const uint32_t *cells,
+                                  const uint32_t *directory, const int64_t *fates)
+{
+    uint32_t missing = 0;
+
+    for (int lane = 0; lane < count; lane++) {
+        uint32_t alive = (uint32_t)fates[lane] & ECEF_LANE_ALIVE;
+        groups[lane] = directory[(int32_t)cells[lane]] & -alive;
+        missing |= alive & (groups[lane] == 0);
+    }
+    return missing != 0;
+}

@@ -1,0 +1,56 @@
+/*
+ * The SIMD loops. They are plain C over arrays of words, compiled for AVX-512, for AVX2 and for any CPU, and
+ * the dynamic loader picks one. None of them touches PostgreSQL.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "kernels/steps.h"
+
+/* Enough rows to spread a step's overhead, and few enough to keep a program's registers in the L1 cache. */
+#define ECEF_LANES 512
+
+#if defined(__x86_64__) && !defined(__clang__) && !defined(ECEF_ONE_TARGET)
+#define ECEF_SIMD __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define ECEF_SIMD
+#endif
+
+/* What has become of each row of a batch. */
+enum {
+    ECEF_LANE_DROPPED = 0,
+    ECEF_LANE_ALIVE = 1,
+    ECEF_LANE_DEFERRED = 2
+};
+
+typedef struct EcefLaneOp {
+    int operands;
+    void (*run)(int count, EcefWord *out, const EcefWord *const *in, int64_t *fates);
+} EcefLaneOp;
+
+extern const EcefLaneOp ecef_lane_ops[ECEF_OPS];
+
+void ecef_lanes_fill(int count, int64_t *out, int64_t value);
+void ecef_lanes_gather(int count, EcefWord *out, const EcefWord *column, const uint32_t *rows);
+void ecef_lanes_recode(int count, EcefWord *out, const EcefWord *codes, const int64_t *recode);
+
+/* Drops the lanes where `condition` is false, and returns how many are alive. */
+int ecef_lanes_keep(int count, int64_t *fates, const EcefWord *condition);
+
+/* Returns how many lanes are alive, and sets how many are deferred. */
+int ecef_lanes_tally(int count, const int64_t *fates, int *deferred);
+
+/* Widens [*min, *max] to take in the live lanes. */
+void ecef_lanes_range(int count, const EcefWord *values, const int64_t *fates, int64_t *min, int64_t *max);
+
+/* Converts lanes [first, end) of in[0..4] (x, y, z, epoch, extra turns), taking all to lie in one day. */
+void ecef_lanes_spin(int first, int end, EcefWord *const *out, const EcefWord *const *in, const EcefDay *day,
+                     int64_t midnight, bool inverse);
+
+/* Appends the low `bits` of each value to its cell number. */
+void ecef_lanes_extend_cells(int count, uint32_t *cells, const EcefWord *values, int bits);
+
+/* Looks up the live lanes' cells, and gives the others group 0. Returns whether a live lane got 0 too. */
+bool ecef_lanes_look_up(int count, uint32_t *groups, const uint32_t *cells, const uint32_t *directory,
+                        const int64_t *fates);

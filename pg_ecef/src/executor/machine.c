@@ -1,0 +1,229 @@
+/*
+ * The interpreter. A step whose operands are the same in all lanes runs once, which makes constants, SRID
+ * checks and the fixed row of a join nearly free.
+ */
+#include "executor/machine.h"
+
+#include "frames/orientation.h"
+
+/* Below one live lane in this many, it is cheaper to start again with the live ones alone. */
+#define SPARSE 4
+
+static void set_uniform(EcefRegister *r, EcefWord value)
+{
+    if (r->uniform == 0 || r->lanes[0].i != value.i) {
+        r->lanes[0] = value;
+        r->uniform = 1;
+    }
+    r->values = r->lanes;
+    r->gathered = 0;
+}
+
+static EcefWord *writable(EcefRegister *r)
+{
+    *r = (EcefRegister){.values = r->lanes, .lanes = r->lanes};
+    return r->lanes;
+}
+
+static void *aligned_lanes(int arrays)
+{
+    return (void *)CACHELINEALIGN(palloc(arrays * ECEF_LANES * sizeof(EcefWord) + PG_CACHE_LINE_SIZE));
+}
+
+EcefMachine *ecef_machine_create(const EcefProgram *program, const EcefQuery *query,
+                                 const EcefColumn *columns)
+{
+    EcefMachine *machine = palloc0(sizeof *machine);
+    EcefWord *lanes = aligned_lanes(program->register_count);
+
+    machine->program = program;
+    machine->columns = columns;
+    machine->fates = aligned_lanes(1);
+    machine->registers = palloc0(program->register_count * sizeof *machine->registers);
+    for (int input = 0; input < list_length(query->inputs); input++)
+        machine->side_of_input[input] = ecef_input_side(query, input);
+    for (int reg = 0; reg < program->register_count; reg++)
+        machine->registers[reg].lanes = lanes + reg * ECEF_LANES;
+    for (const EcefStep *step = program->steps; step < program->steps + program->step_count; step++)
+        if (step->op == ECEF_OP_CONSTANT)
+            set_uniform(&machine->registers[step->out], (EcefWord){.i = step->immediate});
+    return machine;
+}
+
+static void defer_unless_ordinary(EcefMachine *machine, const uint8 *kinds, const EcefRows *rows)
+{
+    for (int lane = 0; lane < machine->batch.count; lane++)
+        machine->fates[lane] +=
+            machine->fates[lane] & (kinds[ecef_row_in_lane(rows, lane)] != ECEF_ROW_ORDINARY);
+}
+
+static void load(EcefMachine *machine, const EcefStep *step)
+{
+    const EcefColumn *column = &machine->columns[step->in[0]];
+    const EcefRows *rows = &machine->batch.sides[machine->side_of_input[step->in[0]]];
+    const EcefWord *words = column->words[step->in[1]];
+    EcefRegister *r = &machine->registers[step->out];
+    int count = machine->batch.count;
+
+    if (column->kinds && step->in[1] == 0)
+        defer_unless_ordinary(machine, column->kinds, rows);
+    if (rows->repeated) {
+        EcefWord word = words[rows->first];
+        set_uniform(r, column->recode ? (EcefWord){.i = column->recode[word.i]} : word);
+        return;
+    }
+    if (rows->name != 0 && rows->name == r->gathered)
+        return;
+
+    EcefWord *lanes = writable(r);
+    if (rows->list)
+        ecef_lanes_gather(count, lanes, words, rows->list);
+    else
+        r->values = words + rows->first;
+    if (column->recode) {
+        ecef_lanes_recode(count, lanes, r->values, column->recode);
+        r->values = lanes;
+    }
+    r->gathered = rows->name;
+}
+
+static void compute(EcefMachine *machine, const EcefStep *step)
+{
+    const EcefLaneOp *op = &ecef_lane_ops[step->op];
+    const EcefWord *in[ECEF_MAX_OPERANDS] = {0};
+    bool uniform = true;
+
+    for (int i = 0; i < op->operands; i++) {
+        uniform &= machine->registers[step->in[i]].uniform > 0;
+        in[i] = machine->registers[step->in[i]].values;
+    }
+    if (uniform) {
+        EcefWord result;
+        int64 fate = ECEF_LANE_ALIVE;
+
+        op->run(1, &result, in, &fate);
+        set_uniform(&machine->registers[step->out], result);
+        for (int lane = 0; fate != ECEF_LANE_ALIVE && lane < machine->batch.count; lane++)
+            machine->fates[lane] += machine->fates[lane] & ECEF_LANE_ALIVE;
+        return;
+    }
+    for (int i = 0; i < op->operands; i++)
+        ecef_machine_values(machine, step->in[i]);
+    op->run(machine->batch.count, writable(&machine->registers[step->out]), in, machine->fates);
+}
+
+/* The first lane after `first` that is alive and in another day. */
+static int end_of_day(const EcefMachine *machine, const EcefWord *epochs, int first, int64 midnight)
+{
+    int lane = first + 1;
+
+    while (lane < machine->batch.count &&
+           (machine->fates[lane] != ECEF_LANE_ALIVE || (uint64)(epochs[lane].i - midnight) < ECEF_DAY_USECS))
+        lane++;
+    return lane;
+}
+
+static void spin(EcefMachine *machine, const EcefStep *step)
+{
+    const EcefWord *in[5];
+    EcefWord *out[3];
+    int count = machine->batch.count, first = 0;
+    int64 earliest = PG_INT64_MAX, latest = PG_INT64_MIN;
+
+    for (size_t i = 0; i < lengthof(in); i++)
+        in[i] = ecef_machine_values(machine, step->in[i]);
+    for (size_t i = 0; i < lengthof(out); i++)
+        out[i] = writable(&machine->registers[step->out + i]);
+
+    const EcefWord *epochs = in[3];
+    ecef_lanes_range(count, epochs, machine->fates, &earliest, &latest);
+    bool one_day = ecef_day_number(earliest) == ecef_day_number(latest);
+
+    while (first < count && machine->fates[first] != ECEF_LANE_ALIVE)
+        first++;
+    for (int end; first < count; first = end) {
+        int64 day = ecef_day_number(epochs[first].i), midnight = day * ECEF_DAY_USECS;
+
+        end = one_day ? count : end_of_day(machine, epochs, first, midnight);
+        ecef_lanes_spin(first, end, out, in, ecef_day_get(step->immediate / 2, day), midnight,
+                        step->immediate % 2);
+    }
+}
+
+static void note_outcome(EcefMachine *machine)
+{
+    int deferred;
+
+    machine->alive = ecef_lanes_tally(machine->batch.count, machine->fates, &deferred);
+    for (int lane = 0; deferred > 0; lane++) {
+        if (machine->fates[lane] != ECEF_LANE_DEFERRED)
+            continue;
+        for (int side = 0; side < ECEF_SIDES; side++)
+            machine->deferred[machine->deferred_count][side] =
+                ecef_row_in_lane(&machine->batch.sides[side], lane);
+        machine->deferred_count++;
+        deferred--;
+    }
+}
+
+static void keep_survivors(EcefMachine *machine)
+{
+    for (int side = 0; side < ECEF_SIDES; side++) {
+        EcefRows *rows = &machine->batch.sides[side];
+
+        if (rows->repeated)
+            continue;
+        for (int lane = 0, kept = 0; kept < machine->alive; lane++)
+            if (machine->fates[lane] == ECEF_LANE_ALIVE)
+                machine->survivors[side][kept++] = ecef_row_in_lane(rows, lane);
+        *rows = (EcefRows){.list = machine->survivors[side]};
+    }
+    machine->batch.count = machine->alive;
+}
+
+/* Returns false if it stopped at a filter that few lanes passed. */
+static bool run_steps(EcefMachine *machine)
+{
+    const EcefProgram *program = machine->program;
+    int count = machine->batch.count;
+
+    ecef_lanes_fill(count, machine->fates, ECEF_LANE_ALIVE);
+    for (const EcefStep *step = program->steps; step < program->steps + program->step_count; step++) {
+        switch (step->op) {
+        case ECEF_OP_CONSTANT:
+            break;
+        case ECEF_OP_LOAD:
+            load(machine, step);
+            break;
+        case ECEF_OP_SRID:
+            set_uniform(&machine->registers[step->out],
+                        (EcefWord){.i = machine->columns[step->in[0]].shape.srid});
+            break;
+        case ECEF_OP_KEEP:
+            if (ecef_lanes_keep(count, machine->fates, ecef_machine_values(machine, step->in[0])) * SPARSE <
+                count)
+                return false;
+            break;
+        case ECEF_OP_SPIN:
+            spin(machine, step);
+            break;
+        default:
+            compute(machine, step);
+        }
+    }
+    return true;
+}
+
+void ecef_machine_run(EcefMachine *machine, const EcefBatch *batch)
+{
+    machine->batch = *batch;
+    machine->deferred_count = 0;
+    for (;;) {
+        bool finished = run_steps(machine);
+
+        note_outcome(machine);
+        if (finished || machine->alive == 0)
+            return;
+        keep_survivors(machine);
+    }
+}

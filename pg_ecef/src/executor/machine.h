@@ -1,0 +1,63 @@
+/* Runs a program over a batch of rows on the CPU, one step at a time over all lanes. */
+#pragma once
+
+#include "compiler/code.h"
+#include "executor/lanes.h"
+#include "storage/column.h"
+
+/* Which rows of one side's columns are in the lanes. */
+typedef struct EcefRows {
+    const uint32 *list; /* a row for each lane; if NULL, consecutive rows from `first` */
+    uint32 first;
+    bool repeated; /* every lane has the row `first` */
+    uint64 name; /* if not 0, the same as before means the same list as before, which is not gathered again */
+} EcefRows;
+
+typedef struct EcefBatch {
+    int count;
+    EcefRows sides[ECEF_SIDES];
+} EcefBatch;
+
+typedef struct EcefRegister {
+    const EcefWord *values; /* `lanes`, or a place in a column */
+    EcefWord *lanes;
+    int uniform;     /* if not 0, all lanes have one value, which has been written to this many */
+    uint64 gathered; /* the name of the rows that it holds */
+} EcefRegister;
+
+typedef struct EcefMachine {
+    const EcefProgram *program;
+    const EcefColumn *columns;
+    uint8 side_of_input[ECEF_MAX_INPUTS];
+    EcefRegister *registers;
+
+    /* The outcome of a run. The batch is the one given, or the part of it that passed a filter. */
+    EcefBatch batch;
+    int64 *fates;
+    int alive;
+    int deferred_count;
+    uint32 deferred[ECEF_LANES][ECEF_SIDES];
+
+    uint32 survivors[ECEF_SIDES][ECEF_LANES];
+} EcefMachine;
+
+EcefMachine *ecef_machine_create(const EcefProgram *program, const EcefQuery *query,
+                                 const EcefColumn *columns);
+void ecef_machine_run(EcefMachine *machine, const EcefBatch *batch);
+
+/* A register's value in every lane. Only for a run that left some alive. */
+static inline const EcefWord *ecef_machine_values(EcefMachine *machine, int reg)
+{
+    EcefRegister *r = &machine->registers[reg];
+
+    if (r->uniform > 0 && r->uniform < machine->batch.count) {
+        ecef_lanes_fill(machine->batch.count, &r->lanes->i, r->lanes[0].i);
+        r->uniform = machine->batch.count;
+    }
+    return r->values;
+}
+
+static inline uint32 ecef_row_in_lane(const EcefRows *rows, int lane)
+{
+    return rows->list ? rows->list[lane] : rows->first + (rows->repeated ? 0 : lane);
+}

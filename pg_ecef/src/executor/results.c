@@ -1,0 +1,129 @@
+/* Turns the states of groups into SQL values. */
+#include "executor/run.h"
+
+#include "miscadmin.h"
+#include "utils/fmgrprotos.h"
+#include "utils/numeric.h"
+
+static void count_distinct(EcefRun *run, EcefGroups *merged, EcefGroups *seen, uint32 target,
+                           const int64 *key)
+{
+    for (int position = 0; position < list_length(run->query->aggregates); position++) {
+        const EcefAggregate *aggregate = &run->code.aggregates[position];
+        uint32 known = seen->count;
+
+        if (aggregate->kind != ECEF_AGGREGATE_COUNT_DISTINCT ||
+            key[run->groups->key_count] >> aggregate->key & 1)
+            continue;
+        ecef_groups_find(seen, (int64[]){target, position, key[aggregate->key], 0}, true);
+        merged->states[aggregate->word][target].i += seen->count - known;
+    }
+}
+
+static EcefGroups *merge_distinct(EcefRun *run)
+{
+    const EcefGroups *fine = run->groups;
+    int key_count = list_length(run->query->keys);
+    EcefGroups *merged = ecef_groups_create(key_count, fine->accumulators, fine->word_count);
+    EcefGroups *seen = ecef_groups_create(3, NULL, 0);
+
+    for (uint32 group = 1; group < fine->count && !run->problem; group++) {
+        const int64 *fine_key = ecef_group_key(fine, group);
+        EcefWord state[ECEF_MAX_ACCUMULATORS];
+        EcefKeyWords key;
+
+        CHECK_FOR_INTERRUPTS();
+        memcpy(key, fine_key, key_count * sizeof *key);
+        key[key_count] = fine_key[fine->key_count] & ((1 << key_count) - 1);
+        for (int word = 0; word < fine->word_count; word++)
+            state[word] = fine->states[word][group];
+
+        uint32 target = ecef_groups_find(merged, key, true);
+        ecef_groups_merge(merged, target, state);
+        count_distinct(run, merged, seen, target, fine_key);
+        ecef_run_check_memory(run, ecef_groups_bytes(merged) + ecef_groups_bytes(seen));
+    }
+    return merged;
+}
+
+void ecef_results_prepare(EcefRun *run)
+{
+    if (run->groups->key_count > list_length(run->query->keys))
+        run->groups = merge_distinct(run);
+
+    /* Without GROUP BY there is one result even for no rows. */
+    if (run->query->keys == NIL)
+        ecef_groups_find(run->groups, (EcefKeyWords){0}, true);
+}
+
+static Datum numeric_of(int64 value)
+{
+    return NumericGetDatum(int64_to_numeric(value));
+}
+
+static Datum integer_sum(const EcefAggregate *aggregate, EcefWord *const *states, uint32 group, int64 count)
+{
+    int64 first = states[aggregate->word][group].i;
+    Datum sum;
+
+    if (aggregate->type == ECEF_TYPE_INT8)
+        sum = DirectFunctionCall2(
+            numeric_add, DirectFunctionCall2(numeric_mul, numeric_of(first), numeric_of(INT64CONST(1) << 32)),
+            numeric_of(states[aggregate->word + 1][group].i));
+    else
+        sum = aggregate->kind == ECEF_AGGREGATE_SUM ? Int64GetDatum(first) : numeric_of(first);
+    return aggregate->kind == ECEF_AGGREGATE_SUM ? sum
+                                                 : DirectFunctionCall2(numeric_div, sum, numeric_of(count));
+}
+
+static Datum float_sum(const EcefAggregate *aggregate, EcefWord *const *states, uint32 group, int64 count)
+{
+    double sum = states[aggregate->word][group].f;
+
+    /* The error of an infinite sum is NaN. */
+    if (isfinite(sum))
+        sum += states[aggregate->word + 1][group].f;
+    return Float8GetDatum(aggregate->kind == ECEF_AGGREGATE_SUM ? sum : sum / (double)count);
+}
+
+static Datum aggregate_value(const EcefAggregate *aggregate, EcefWord *const *states, uint32 group,
+                             bool *is_null)
+{
+    int64 count = states[0][group].i - (aggregate->skipped ? states[aggregate->skipped][group].i : 0);
+    EcefWord word = states[aggregate->word][group];
+    bool is_float = ecef_type_is_float(aggregate->type);
+
+    *is_null = false;
+    if (aggregate->kind == ECEF_AGGREGATE_COUNT)
+        return Int64GetDatum(count);
+    if (aggregate->kind == ECEF_AGGREGATE_COUNT_DISTINCT)
+        return Int64GetDatum(word.i);
+    *is_null = count == 0;
+    if (*is_null)
+        return 0;
+    if (aggregate->kind == ECEF_AGGREGATE_MIN || aggregate->kind == ECEF_AGGREGATE_MAX)
+        return ecef_word_to_datum(aggregate->type, is_float ? (EcefWord){.i = ecef_sortable(word.i)} : word,
+                                  NULL);
+    return is_float ? float_sum(aggregate, states, group, count)
+                    : integer_sum(aggregate, states, group, count);
+}
+
+void ecef_results_row(const EcefRun *run, uint32 group, Datum *values, bool *nulls)
+{
+    const int64 *key = ecef_group_key(run->groups, group);
+    int key_count = run->groups->key_count;
+
+    for (int i = 0; i < list_length(run->query->outputs); i++) {
+        int source = list_nth_int(run->query->outputs, i);
+
+        if (source >= key_count) {
+            values[i] = aggregate_value(&run->code.aggregates[source - key_count], run->groups->states, group,
+                                        &nulls[i]);
+            continue;
+        }
+        nulls[i] = key[key_count] >> source & 1;
+        values[i] = nulls[i] ? 0
+                             : ecef_word_to_datum(run->code.keys[source].type, (EcefWord){.i = key[source]},
+                                                  run->dictionary);
+    }
+}

@@ -1,0 +1,122 @@
+/* Drives a run: compiles the query, scans its tables, and sends each segment to the device or the CPU. */
+#include "executor/run.h"
+
+#include "access/xact.h"
+#include "miscadmin.h"
+
+#include "executor/join.h"
+#include "executor/rowwise.h"
+#include "settings.h"
+
+/* Past this many deferred rows, if they are most rows, PostgreSQL's parallel plan is the faster way. */
+#define TOLERATED_DEFERRALS 50000
+
+void ecef_run_check_memory(EcefRun *run, size_t other_bytes)
+{
+    size_t bytes = ecef_groups_bytes(run->groups) + run->dictionary->bytes + other_bytes;
+
+    if (bytes > (size_t)ecef_settings.work_mem_kb * 1024)
+        run->problem = "the groups or the smaller side of the join exceed pg_ecef.work_mem";
+}
+
+void ecef_run_machine(EcefRun *run, EcefMachine *machine, const EcefBatch *batch)
+{
+    CHECK_FOR_INTERRUPTS();
+    ecef_machine_run(machine, batch);
+    run->lanes_run += batch->count;
+    run->lanes_deferred += machine->deferred_count;
+    if (run->lanes_deferred > TOLERATED_DEFERRALS && run->lanes_deferred > run->lanes_run / 2)
+        run->problem = "most rows are NULL or not ordinary points";
+}
+
+void ecef_run_batch(EcefRun *run, const EcefBatch *batch)
+{
+    EcefMachine *machine = run->machine;
+    uint32 groups[ECEF_LANES];
+
+    ecef_run_machine(run, machine, batch);
+    if (machine->alive > 0) {
+        ecef_groups_find_lanes(run->groups, machine, run->code.keys, true, groups);
+        ecef_groups_fold_lanes(run->groups, machine, groups);
+    }
+    for (int i = 0; i < machine->deferred_count; i++)
+        ecef_rowwise_aggregate(run, machine->deferred[i]);
+    ecef_run_check_memory(run, run->join ? run->join->bytes : 0);
+}
+
+static void aggregate_segment(EcefRun *run, uint32 rows)
+{
+    run->statistics->batches++;
+    if (run->join) {
+        ecef_join_probe(run, rows);
+        return;
+    }
+    for (uint32 first = 0; first < rows && !run->problem; first += ECEF_LANES)
+        ecef_run_batch(run,
+                       &(EcefBatch){Min(ECEF_LANES, rows - first), {{.first = first}, {.repeated = true}}});
+}
+
+void ecef_run_scan(EcefRun *run, int side, void (*process)(EcefRun *run, uint32 rows))
+{
+    EcefStatistics *statistics = run->statistics;
+    EcefScan scan = {.query = run->query,
+                     .side = side,
+                     .snapshot = run->snapshot,
+                     .pins = run->pins,
+                     .dictionary = run->dictionary,
+                     .columns = run->columns};
+
+    ecef_scan_begin(&scan);
+    while (!run->problem) {
+        double start = ecef_clock_ms();
+        bool more = ecef_scan_next(&scan);
+        double read = ecef_clock_ms(), transfers = statistics->transfer_time;
+
+        statistics->read_time += read - start;
+        run->problem = scan.problem;
+        if (!more)
+            break;
+        statistics->rows += scan.rows;
+        process(run, scan.rows);
+        statistics->kernel_time += ecef_clock_ms() - read - (statistics->transfer_time - transfers);
+    }
+    ecef_scan_end(&scan);
+    statistics->cache_hits += scan.cache_hits;
+    statistics->cache_misses += scan.cache_misses;
+}
+
+static void compile(EcefRun *run)
+{
+    const char *refusal = ecef_compile(run->query, run->dictionary, &run->code);
+
+    if (refusal)
+        run->problem = psprintf("pg_ecef does not handle %s", refusal);
+    else if (IsolationIsSerializable())
+        run->problem = "a serializable transaction must track what it reads";
+}
+
+EcefRun *ecef_run(const EcefQuery *query, Snapshot snapshot, EcefStatistics *statistics)
+{
+    EcefRun *run = palloc0(sizeof *run);
+    EcefCode *code = &run->code;
+
+    run->query = query;
+    run->snapshot = snapshot;
+    run->statistics = statistics;
+    run->dictionary = ecef_dictionary_create(CurrentMemoryContext);
+    compile(run);
+    if (run->problem)
+        return run;
+
+    run->pins = ecef_cache_exists() ? ecef_pins_create() : NULL;
+    run->machine = ecef_machine_create(&code->main, query, run->columns);
+    run->groups =
+        ecef_groups_create(list_length(code->key_expressions), code->accumulators, code->accumulator_count);
+    if (ecef_query_is_join(query))
+        ecef_join_build(run);
+    if (!run->join || run->join->rows > 0)
+        ecef_run_scan(run, 0, aggregate_segment);
+    if (!run->problem)
+        ecef_results_prepare(run);
+    return run;
+}

@@ -1,0 +1,119 @@
+/*
+ * Reads PostgreSQL's own paths. They already say which chunks and partitions survive pruning, which chunks
+ * are compressed and where their batches are, so pg_ecef needs nothing from TimescaleDB's catalog.
+ */
+#include "planner/planner.h"
+
+#include "nodes/extensible.h"
+#include "optimizer/cost.h"
+#include "parser/parsetree.h"
+
+static bool is_custom(const Path *path, const char *name)
+{
+    return IsA(path, CustomPath) && strcmp(((const CustomPath *)path)->methods->CustomName, name) == 0;
+}
+
+/* The scan of the stored batches, if the path decompresses a chunk. */
+static Path *batches_of(const Path *path)
+{
+    if (is_custom(path, "ColumnarScan") || is_custom(path, "DecompressChunk"))
+        return linitial(((const CustomPath *)path)->custom_paths);
+    return NULL;
+}
+
+/* The paths whose rows this one passes on unchanged, or NIL. */
+static List *sources_of(Path *path)
+{
+    switch (nodeTag(path)) {
+    case T_AppendPath:
+        return ((AppendPath *)path)->subpaths;
+    case T_MergeAppendPath:
+        return ((MergeAppendPath *)path)->subpaths;
+    case T_ProjectionPath:
+        return list_make1(((ProjectionPath *)path)->subpath);
+    case T_SortPath:
+    case T_IncrementalSortPath:
+        return list_make1(((SortPath *)path)->subpath);
+    case T_GatherPath:
+        return list_make1(((GatherPath *)path)->subpath);
+    case T_GatherMergePath:
+        return list_make1(((GatherMergePath *)path)->subpath);
+    case T_MaterialPath:
+        return list_make1(((MaterialPath *)path)->subpath);
+    case T_MemoizePath:
+        return list_make1(((MemoizePath *)path)->subpath);
+    default:
+        if (is_custom(path, "ChunkAppend") || is_custom(path, "ConstraintAwareAppend"))
+            return ((CustomPath *)path)->custom_paths;
+        return NIL;
+    }
+}
+
+static bool is_heap_scan(const Path *path)
+{
+    return path->pathtype == T_SeqScan || path->pathtype == T_IndexScan ||
+           path->pathtype == T_IndexOnlyScan || path->pathtype == T_BitmapHeapScan;
+}
+
+static bool collect_leaves(PlannerInfo *root, Path *path, List **leaves, double *rows)
+{
+    Path *batches = batches_of(path);
+    ListCell *cell;
+
+    if (batches || is_heap_scan(path)) {
+        Oid table = planner_rt_fetch(path->parent->relid, root)->relid;
+        Oid storage = batches ? planner_rt_fetch(batches->parent->relid, root)->relid : table;
+
+        *leaves = lappend(*leaves, list_make2_oid(table, storage));
+        *rows += path->parent->tuples;
+        return true;
+    }
+
+    List *sources = sources_of(path);
+    foreach (cell, sources)
+        if (!collect_leaves(root, lfirst(cell), leaves, rows))
+            return false;
+    return sources != NIL;
+}
+
+bool ecef_leaves_find(PlannerInfo *root, RelOptInfo *table, List **leaves, double *rows)
+{
+    return table->cheapest_total_path && collect_leaves(root, table->cheapest_total_path, leaves, rows);
+}
+
+/* Filters on the segmenting columns and on each batch's range spare whole batches, as an index would. */
+static double share_of_batches(const Path *batches)
+{
+    double rows = batches->parallel_workers > 0 ? batches->parent->rows : batches->rows;
+
+    return Min(1, rows / Max(1, batches->parent->tuples));
+}
+
+double ecef_path_rows_fetched(Path *path)
+{
+    double rows = 0;
+    ListCell *cell;
+
+    if (batches_of(path))
+        return path->parent->tuples * share_of_batches(batches_of(path));
+    if (IsA(path, IndexPath) || IsA(path, BitmapHeapPath)) {
+        Cost cost;
+        Selectivity share;
+        cost_bitmap_tree_node(IsA(path, IndexPath) ? path : ((BitmapHeapPath *)path)->bitmapqual, &cost,
+                              &share);
+        return path->parent->tuples * share;
+    }
+    if (IsA(path, NestPath) || IsA(path, HashPath) || IsA(path, MergePath)) {
+        const JoinPath *join = (JoinPath *)path;
+        double loops = IsA(path, NestPath) ? join->outerjoinpath->rows * (1 + path->parallel_workers) : 1;
+        return ecef_path_rows_fetched(join->outerjoinpath) +
+               loops * ecef_path_rows_fetched(join->innerjoinpath);
+    }
+    if (path->pathtype == T_SeqScan)
+        return path->parent->tuples;
+
+    List *sources = sources_of(path);
+    foreach (cell, sources)
+        rows += ecef_path_rows_fetched(lfirst(cell));
+    return rows;
+}

@@ -1,0 +1,322 @@
+/* Restates a grouping query as an EcefQuery: finds its tables, sorts its filters by side, and numbers its
+ * inputs. */
+#include "planner/planner.h"
+
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+#include "utils/lsyscache.h"
+
+#include "compiler/code.h"
+
+/* TimescaleDB marks so the filters that it derives from others for pruning, and removes them later. */
+#define DERIVED_BY_TIMESCALEDB (-29811)
+
+typedef struct Finder {
+    PlannerInfo *root;
+    EcefShape *shape;
+    Relids functions; /* scalar functions in FROM, whose calls take the place of their columns */
+    const char *problem;
+} Finder;
+
+static Node *function_call(const RangeTblEntry *entry)
+{
+    return linitial_node(RangeTblFunction, entry->functions)->funcexpr;
+}
+
+static bool is_scalar_function(const RangeTblEntry *entry)
+{
+    return entry->rtekind == RTE_FUNCTION && !entry->funcordinality && list_length(entry->functions) == 1 &&
+           !expression_returns_set(function_call(entry)) && !type_is_rowtype(exprType(function_call(entry)));
+}
+
+/* Row-level security orders a policy before the user's filters, which steps evaluated eagerly would not keep.
+ */
+static bool is_plain_table(const RangeTblEntry *entry)
+{
+    return entry->rtekind == RTE_RELATION && !entry->tablesample && entry->securityQuals == NIL;
+}
+
+static bool find_tables(Finder *finder, Relids relids)
+{
+    RelOptInfo **tables = finder->shape->tables;
+    int count = 0;
+
+    for (int id = bms_next_member(relids, -1); id >= 0; id = bms_next_member(relids, id)) {
+        const RangeTblEntry *entry = planner_rt_fetch(id, finder->root);
+
+        if (is_scalar_function(entry))
+            finder->functions = bms_add_member(finder->functions, id);
+        else if (is_plain_table(entry) && count < ECEF_SIDES)
+            tables[count++] = finder->root->simple_rel_array[id];
+        else
+            return false;
+    }
+    if (count == ECEF_SIDES && tables[0]->rows < tables[1]->rows) {
+        RelOptInfo *smaller = tables[0];
+        tables[0] = tables[1];
+        tables[1] = smaller;
+    }
+    for (int side = 0; side < count; side++) {
+        char *alias = planner_rt_fetch(tables[side]->relid, finder->root)->eref->aliasname;
+        finder->shape->query.aliases = lappend(finder->shape->query.aliases, makeString(alias));
+    }
+    return count > 0;
+}
+
+static Node *to_input(Finder *finder, const Var *column, int side)
+{
+    EcefQuery *query = &finder->shape->query;
+    char *name = get_attname(planner_rt_fetch(column->varno, finder->root)->relid, column->varattno, false);
+    ListCell *input, *input_name;
+
+    forboth (input, query->inputs, input_name, query->input_names)
+        if (lfirst_node(Var, input)->varno == side + 1 && strcmp(strVal(lfirst(input_name)), name) == 0)
+            return copyObjectImpl(lfirst(input));
+
+    Var *added = makeVar(side + 1, list_length(query->inputs) + 1, column->vartype, column->vartypmod,
+                         column->varcollid, 0);
+    query->inputs = lappend(query->inputs, added);
+    query->input_names = lappend(query->input_names, makeString(name));
+    return copyObjectImpl(added);
+}
+
+static Node *restate(Node *node, void *context)
+{
+    Finder *finder = context;
+    RelOptInfo **tables = finder->shape->tables;
+
+    if (!node || !IsA(node, Var))
+        return expression_tree_mutator(node, restate, context);
+
+    const Var *column = (Var *)node;
+    if (bms_is_member(column->varno, finder->functions) && column->varattno >= 0)
+        return restate(function_call(planner_rt_fetch(column->varno, finder->root)), context);
+    for (int side = 0; side < ECEF_SIDES && tables[side] && column->varattno > 0; side++)
+        if (tables[side]->relid == (Index)column->varno)
+            return to_input(finder, column, side);
+    finder->problem = "a system column or a whole row";
+    return (Node *)makeNullConst(column->vartype, column->vartypmod, column->varcollid);
+}
+
+static Node *restated(Finder *finder, void *expression)
+{
+    Node *result = restate(expression, finder);
+
+    fix_opfuncids(result);
+    return result;
+}
+
+/* Bit 0 is set if a restated expression uses side 0, and bit 1 for side 1. */
+static int sides_used(Node *expression)
+{
+    List *columns = pull_var_clause(expression, PVC_RECURSE_PLACEHOLDERS);
+    int sides = 0;
+    ListCell *cell;
+
+    foreach (cell, columns)
+        sides |= 1 << (lfirst_node(Var, cell)->varno - 1);
+    return sides;
+}
+
+static List *collect_filters(Node *tree, List *filters)
+{
+    ListCell *cell;
+
+    if (IsA(tree, FromExpr)) {
+        foreach (cell, ((FromExpr *)tree)->fromlist)
+            filters = collect_filters(lfirst(cell), filters);
+        return list_concat(filters, (List *)((FromExpr *)tree)->quals);
+    }
+    if (IsA(tree, JoinExpr)) {
+        const JoinExpr *join = (JoinExpr *)tree;
+        return list_concat(collect_filters(join->rarg, collect_filters(join->larg, filters)),
+                           (List *)join->quals);
+    }
+    return filters;
+}
+
+static Cost cost_per_row(PlannerInfo *root, Node *filter)
+{
+    QualCost cost;
+
+    cost_qual_eval_node(&cost, filter, root);
+    return cost.per_tuple;
+}
+
+/* Cheapest first and otherwise as written, as in a scan, so that a filter guards the same ones from errors.
+ */
+static List *insert_by_cost(PlannerInfo *root, List *ordered, Node *filter)
+{
+    Cost cost = cost_per_row(root, filter);
+    int position = list_length(ordered);
+
+    while (position > 0 && cost_per_row(root, list_nth(ordered, position - 1)) > cost)
+        position--;
+    return list_insert_nth(ordered, position, filter);
+}
+
+static bool is_derived(Node *filter)
+{
+    return (IsA(filter, OpExpr) && ((OpExpr *)filter)->location == DERIVED_BY_TIMESCALEDB) ||
+           (IsA(filter, ScalarArrayOpExpr) &&
+            ((ScalarArrayOpExpr *)filter)->location == DERIVED_BY_TIMESCALEDB);
+}
+
+/* Always true, but it evaluates the call, which may raise an error even if nothing uses its result. */
+static Node *evaluation_of(Node *call)
+{
+    for (int i = 0; i < 2; i++) {
+        NullTest *test = makeNode(NullTest);
+        test->arg = (Expr *)call;
+        test->nulltesttype = IS_NOT_NULL;
+        test->location = -1;
+        call = (Node *)test;
+    }
+    return call;
+}
+
+/* The filters on tables, then the functions in FROM, then the filters on their results. */
+static List *ordered_filters(Finder *finder)
+{
+    PlannerInfo *root = finder->root;
+    List *written = collect_filters((Node *)root->parse->jointree, NIL);
+    List *early = NIL, *late = NIL;
+    ListCell *cell;
+
+    foreach (cell, written) {
+        Node *filter = lfirst(cell);
+        List **stage = bms_overlap(pull_varnos(root, filter), finder->functions) ? &late : &early;
+
+        if (!is_derived(filter))
+            *stage = insert_by_cost(root, *stage, filter);
+    }
+    for (int id = bms_next_member(finder->functions, -1); id >= 0;
+         id = bms_next_member(finder->functions, id))
+        early = lappend(early, evaluation_of(function_call(planner_rt_fetch(id, root))));
+    return (List *)restated(finder, list_concat(early, late));
+}
+
+/* The operands of an equality between the sides, in order of side; or NIL. */
+static List *join_keys_of(Node *filter)
+{
+    if (!ecef_is_word_equality(filter))
+        return NIL;
+
+    Node *left = linitial(((OpExpr *)filter)->args), *right = lsecond(((OpExpr *)filter)->args);
+    if (sides_used(left) == 1 && sides_used(right) == 2)
+        return list_make2(left, right);
+    return sides_used(left) == 2 && sides_used(right) == 1 ? list_make2(right, left) : NIL;
+}
+
+/* Among several equalities, one of times is likely to pair the fewest rows. The others stay filters. */
+static void choose_join_keys(EcefQuery *query)
+{
+    Node *chosen = NULL;
+    ListCell *cell;
+
+    foreach (cell, query->filters) {
+        List *keys = join_keys_of(lfirst(cell));
+        if (keys && (!chosen || ecef_type_is_timestamp(ecef_type_of(exprType(linitial(keys)), -1)))) {
+            chosen = lfirst(cell);
+            query->join_keys = keys;
+        }
+    }
+    query->filters = list_delete_ptr(query->filters, chosen);
+}
+
+static void distribute_filters(EcefQuery *query, List *filters)
+{
+    ListCell *cell;
+
+    foreach (cell, filters) {
+        int sides = ecef_query_is_join(query) ? sides_used(lfirst(cell)) : 3;
+        List **list = sides == 3 ? &query->filters : &query->side_filters[sides == 1 ? 0 : 1];
+
+        *list = lappend(*list, lfirst(cell));
+    }
+    if (ecef_query_is_join(query))
+        choose_join_keys(query);
+}
+
+typedef struct Results {
+    List *keys, *aggregates;
+    List *used; /* in order of first use, so that the node seldom needs a projection */
+} Results;
+
+/* A column outside the keys is one that a primary key among them determines, so it can join them. */
+static bool collect_results(Node *node, void *context)
+{
+    Results *results = context;
+
+    if (!node)
+        return false;
+    if (IsA(node, Aggref))
+        results->aggregates = list_append_unique(results->aggregates, node);
+    else if (IsA(node, Var) || list_member(results->keys, node))
+        results->keys = list_append_unique(results->keys, node);
+    else
+        return IsA(node, GroupingFunc) || IsA(node, PlaceHolderVar) ||
+               expression_tree_walker(node, collect_results, context);
+    results->used = list_append_unique(results->used, node);
+    return false;
+}
+
+static int position_in(List *list, Node *wanted)
+{
+    int position = 0;
+
+    while (!equal(list_nth(list, position), wanted))
+        position++;
+    return position;
+}
+
+static bool find_results(Finder *finder, List *targets, List *having)
+{
+    EcefQuery *query = &finder->shape->query;
+    Results results = {
+        .keys = get_sortgrouplist_exprs(finder->root->parse->groupClause, finder->root->processed_tlist)};
+    ListCell *cell;
+
+    if (collect_results((Node *)targets, &results) || collect_results((Node *)having, &results))
+        return false;
+
+    List *all = list_concat_copy(results.keys, results.aggregates);
+    foreach (cell, results.used)
+        query->outputs = lappend_int(query->outputs, position_in(all, lfirst(cell)));
+    finder->shape->results = results.used;
+    query->keys = (List *)restated(finder, results.keys);
+    query->aggregates = (List *)restated(finder, results.aggregates);
+    return true;
+}
+
+static bool reads_every_side(const EcefQuery *query)
+{
+    return sides_used((Node *)query->inputs) == (1 << list_length(query->aliases)) - 1;
+}
+
+const char *ecef_shape_find(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped, List *having,
+                            EcefShape *shape)
+{
+    Finder finder = {.root = root, .shape = shape};
+    List *targets = grouped->reltarget->exprs;
+
+    *shape = (EcefShape){0};
+    if (root->parse->groupingSets || root->join_info_list || root->placeholder_list)
+        return "grouping sets, or a join that is not an inner one";
+    if (contain_subplans((Node *)targets) || contain_subplans((Node *)having) ||
+        contain_subplans((Node *)root->parse->jointree))
+        return "a subquery that runs for each row";
+    if (!find_tables(&finder, input->relids))
+        return "a FROM list other than one or two plain tables";
+    distribute_filters(&shape->query, ordered_filters(&finder));
+    if (!find_results(&finder, targets, having))
+        return "GROUPING()";
+    if (list_length(shape->query.inputs) > ECEF_MAX_INPUTS || !reads_every_side(&shape->query))
+        return "so many columns, or none";
+    return finder.problem;
+}

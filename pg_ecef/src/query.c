@@ -1,0 +1,99 @@
+/* Carries a query from the planner to the executor, and binds its parameters. */
+#include "query.h"
+
+#include "executor/executor.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/datum.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+
+/* An EcefQuery is nothing but lists. */
+typedef union Fields {
+    EcefQuery query;
+    List *list[sizeof(EcefQuery) / sizeof(List *)];
+} Fields;
+
+List *ecef_query_pack(const EcefQuery *query)
+{
+    Fields fields = {.query = *query};
+    List *packed = NIL;
+
+    for (size_t i = 0; i < lengthof(fields.list); i++)
+        packed = lappend(packed, fields.list[i]);
+    return packed;
+}
+
+EcefQuery *ecef_query_unpack(List *packed)
+{
+    Fields *fields = palloc(sizeof *fields);
+
+    for (size_t i = 0; i < lengthof(fields->list); i++)
+        fields->list[i] = list_nth(packed, i);
+    return &fields->query;
+}
+
+/* Queries guard divisions, as in "$1 = 0 OR x < 1 / $1", so one must not be evaluated ahead of its rows. */
+static bool is_division(Oid function, void *context pg_attribute_unused())
+{
+    static const Oid divisions[] = {F_INT2DIV,    F_INT4DIV,     F_INT8DIV,     F_INT24DIV,    F_INT42DIV,
+                                    F_INT28DIV,   F_INT82DIV,    F_INT48DIV,    F_INT84DIV,    F_INT2MOD,
+                                    F_INT4MOD,    F_INT8MOD,     F_FLOAT4DIV,   F_FLOAT8DIV,   F_FLOAT48DIV,
+                                    F_FLOAT84DIV, F_NUMERIC_DIV, F_NUMERIC_MOD, F_INTERVAL_DIV};
+
+    for (size_t i = 0; i < lengthof(divisions); i++)
+        if (function == divisions[i])
+            return true;
+    return false;
+}
+
+static bool depends_on_row(Node *node, void *context)
+{
+    if (!node)
+        return false;
+    if (IsA(node, Var) || IsA(node, Aggref) || IsA(node, CaseTestExpr) || IsA(node, PlaceHolderVar) ||
+        check_functions_in_node(node, is_division, NULL))
+        return true;
+    return expression_tree_walker(node, depends_on_row, context);
+}
+
+bool ecef_is_constant(Node *expression)
+{
+    if (IsA(expression, List) || IsA(expression, CaseWhen) || IsA(expression, TargetEntry) ||
+        IsA(expression, SortGroupClause))
+        return false;
+    return !depends_on_row(expression, NULL) && !contain_volatile_functions(expression);
+}
+
+static Node *bind_constants(Node *node, void *context)
+{
+    if (!node || IsA(node, Const))
+        return node;
+    if (!ecef_is_constant(node))
+        return expression_tree_mutator(node, bind_constants, context);
+
+    int16 length;
+    bool by_value, is_null;
+    Datum value = ExecEvalExprSwitchContext(ExecInitExpr((Expr *)node, NULL), context, &is_null);
+
+    get_typlenbyval(exprType(node), &length, &by_value);
+    if (!is_null)
+        value =
+            length == -1 ? PointerGetDatum(PG_DETOAST_DATUM_COPY(value)) : datumCopy(value, by_value, length);
+    return (Node *)makeConst(exprType(node), exprTypmod(node), exprCollation(node), length, value, is_null,
+                             by_value);
+}
+
+EcefQuery *ecef_query_bind(const EcefQuery *query, ExprContext *context)
+{
+    EcefQuery *bound = palloc(sizeof *bound);
+    List **expressions[] = {
+        &bound->side_filters[0], &bound->side_filters[1], &bound->join_keys, &bound->filters, &bound->keys,
+        &bound->aggregates};
+
+    *bound = *query;
+    for (size_t i = 0; i < lengthof(expressions); i++)
+        *expressions[i] = (List *)bind_constants((Node *)*expressions[i], context);
+    return bound;
+}

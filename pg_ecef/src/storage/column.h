@@ -1,0 +1,86 @@
+/*
+ * One column of some rows, as arrays of words: three for a point, else one.
+ *
+ * A row is ordinary if kernels can take it: not NULL, bounded, and for a geometry a POINT Z in the column's
+ * SRID. The column keeps enough of the other rows to give their datums back.
+ */
+#pragma once
+
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+
+#include "storage/types.h"
+
+#define ECEF_MAX_WORDS 3
+
+/* A column with more than this of texts or other shapes is better read a row at a time. */
+#define ECEF_MAX_EXTRA_BYTES ((size_t)64 * 1024 * 1024)
+
+typedef enum EcefRowKind {
+    ECEF_ROW_ORDINARY,
+    ECEF_ROW_NULL,
+    ECEF_ROW_ODD
+} EcefRowKind;
+
+/* What describes a column, in memory and at the head of its flat form. */
+typedef struct EcefColumnShape {
+    EcefType type;
+    uint32 rows;
+    bool all_ordinary;
+    int32 srid;
+    int64 min, max; /* of a timestamp column */
+    uint32 texts;
+    size_t extra_bytes;
+} EcefColumnShape;
+
+typedef struct EcefColumn {
+    EcefColumnShape shape;
+    const EcefWord *words[ECEF_MAX_WORDS];
+    const uint8 *kinds; /* EcefRowKind, unless all are ordinary */
+    const char *extra;  /* aligned varlenas: the texts in order of code, or the odd geometries */
+
+    const int64 *recode;     /* from this column's codes to the query's, unless they are the same */
+    struct EcefEntry *entry; /* its flat form in shared memory, if it has one */
+} EcefColumn;
+
+static inline int ecef_column_width(EcefType type)
+{
+    return type == ECEF_TYPE_GEOMETRY ? ECEF_MAX_WORDS : 1;
+}
+
+/* Sets column->recode, adding the column's texts to the query's dictionary. */
+void ecef_column_adopt_texts(EcefColumn *column, EcefDictionary *dictionary);
+
+Datum ecef_column_datum(const EcefColumn *column, uint32 row, const EcefDictionary *dictionary,
+                        bool *is_null);
+
+/* The flat form is one block without pointers, for shared memory and the device. */
+typedef struct EcefFlatLayout {
+    size_t words[ECEF_MAX_WORDS], kinds, extra, size;
+} EcefFlatLayout;
+
+EcefFlatLayout ecef_column_layout(const EcefColumnShape *shape);
+void ecef_column_flatten(const EcefColumn *column, char *flat);
+void ecef_column_open(EcefColumn *column, const char *flat);
+
+/* Makes columns from datums. Its arrays are reused from one column to the next. */
+typedef struct EcefBuilder {
+    EcefColumnShape shape;
+    uint32 capacity;
+    EcefWord *words[ECEF_MAX_WORDS];
+    uint8 *kinds;
+    StringInfoData extra;
+    EcefDictionary *dictionary;
+} EcefBuilder;
+
+void ecef_builder_init(EcefBuilder *builder, EcefType type);
+
+/* Starts a column. Its texts, and nothing else, are allocated in `memory`. */
+void ecef_builder_start(EcefBuilder *builder, MemoryContext memory);
+
+/* Returns false once the column's extra bytes pass their limit. */
+bool ecef_builder_append(EcefBuilder *builder, const Datum *values, const bool *nulls, uint32 count);
+
+/* The column is valid until the next start. */
+void ecef_builder_finish(EcefBuilder *builder, EcefColumn *column);

@@ -1,0 +1,51 @@
+-- Compressed chunks: every encoding, chunks compressed in part, and the cache across compression.
+SELECT current_setting('timescaledb.license', true) IS NOT DISTINCT FROM 'timescale' AS can_compress \gset
+\if :can_compress
+\else
+\echo SKIPPED: compression needs TimescaleDB Community
+\quit
+\endif
+SET client_min_messages = error;
+
+CREATE TABLE fixes (at timestamptz NOT NULL, id int, class text, geom geometry, small int2, big int8, day date,
+                    level float8, ratio real, flag boolean, tag uuid, note varchar, nothing int);
+SELECT create_hypertable('fixes', 'at', chunk_time_interval => interval '1 day');
+INSERT INTO fixes
+SELECT at, nullif(id, 9), nullif(class, 'high'),
+       CASE WHEN n % 97 = 0 THEN NULL WHEN n % 101 = 0 THEN 'SRID=4978;POINT Z EMPTY'
+            WHEN id = 5 THEN ST_PointZ(1, 2, 3, 4978) ELSE geom END,
+       nullif(n % 11 - 5, 0), (n - 4000) * 1000000007 * (n % 3 - 1), at::date - 10000, nullif(n % 13, 3) / 7.0, n / 3.0,
+       nullif(n % 3, 2) = 1, md5((n % 5)::text)::uuid, CASE WHEN n % 7 > 0 THEN repeat('x', n::int % 150) END
+FROM orbits(30, 300) WITH ORDINALITY o(at, id, class, geom, n);
+ALTER TABLE fixes SET (timescaledb.compress, timescaledb.compress_segmentby = 'id', timescaledb.compress_orderby = 'at');
+
+-- Each change is checked as it stands, then again once VACUUM has let the cache fill.
+CREATE PROCEDURE check_all(compressed boolean) LANGUAGE sql BEGIN ATOMIC
+    SELECT expect('compressed chunks are read as such', ((node -> 'Compressed Relations')::int > 0) = compressed)
+    FROM shapes('fixes') shape, expect_rows(shape) node;
+END;
+
+VACUUM ANALYZE fixes;
+CALL check_all(false);
+SELECT compress_chunk(chunk) FROM show_chunks('fixes') chunk;
+CALL check_all(true);
+VACUUM ANALYZE;
+CALL check_all(true);
+SELECT expect('compressed chunks are cached', (node_of(shape) -> 'Cache Misses')::int = 0) FROM shapes('fixes') shape;
+
+ALTER TABLE fixes ADD added int DEFAULT 42;
+SELECT expect_rows(format('SELECT %s, count(*), max(ST_Z(geom)) FROM fixes GROUP BY 1', name))
+FROM unnest('{id,class,small,big,day,level,ratio,flag,tag,note,nothing,added}'::text[]) name;
+
+INSERT INTO fixes SELECT at + interval '1 s', id, class, geom FROM orbits(4, 200);
+CALL check_all(true);
+DELETE FROM fixes WHERE id = 2;
+UPDATE fixes SET geom = ST_PointZ(7e6, 1, 1, 4978) WHERE id = 7;
+CALL check_all(true);
+VACUUM;
+CALL check_all(true);
+SELECT compress_chunk(chunk) FROM show_chunks('fixes') chunk;
+VACUUM;
+CALL check_all(true);
+SELECT decompress_chunk(chunk) FROM show_chunks('fixes') chunk;
+CALL check_all(false);
