@@ -6,7 +6,7 @@ ASSAY := $(BUILD)/bin/assay
 SDK := isotope/sdk/ts
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk build java bench bench-full test sanitize lint format clean
+.PHONY: all setup configure sdk build java bench bench-full bundle test sanitize lint format clean
 
 all: setup build java
 
@@ -39,6 +39,9 @@ bench: all
 bench-full: all
 	$(ASSAY) nexmark run --events 3000000 --threads 2 --runs 5
 	$(ASSAY) spatial --size 100000,500000,1000000 --runs 5
+
+bundle: all
+	scripts/bundle $(BUILD) $(BUILD)/assay-bundle.tar.gz
 
 test: all
 	cd $(SDK) && npm test --silent

@@ -5,11 +5,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 static char *binary_dir(void)
 {
     char *path = realpath("/proc/self/exe", NULL);
+    if (!path) /* A chroot may have no /proc. */
+        path = realpath((const char *)getauxval(AT_EXECFN), NULL);
     char *slash = path ? strrchr(path, '/') : NULL;
     if (slash)
         *slash = '\0';

@@ -16,10 +16,15 @@ execute_process(COMMAND ${PG_CONFIG} --version OUTPUT_VARIABLE release COMMAND_E
 string(REGEX MATCH "[0-9]+" release "${release}")
 target_compile_definitions(harness_spatial PRIVATE PG_RELEASE="${release}")
 
+add_executable(bundle_launcher EXCLUDE_FROM_ALL bundle/launcher.c)
+target_link_options(bundle_launcher PRIVATE -static)
+set_target_properties(bundle_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+assay_unit_test(test_break_even SOURCES tests/test_break_even.c LIBRARIES harness_spatial)
 assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)
 assay_unit_test(test_templates SOURCES tests/test_templates.c LIBRARIES harness_spatial)
 
-foreach(scenario measuring private_server users_server)
+foreach(scenario bundle measuring private_server users_server)
     add_test(NAME spatial_${scenario}
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
     set_tests_properties(spatial_${scenario} PROPERTIES ENVIRONMENT ASSAY=$<TARGET_FILE:assay> TIMEOUT 600)

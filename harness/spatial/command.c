@@ -10,6 +10,7 @@
 static const char *const ORBITS[] = {
     [ORBIT_LEO] = "LEO", [ORBIT_MEO] = "MEO", [ORBIT_GEO] = "GEO", [FLEET_MIXED] = "mixed", NULL};
 static const char *const INDEXES[] = {[INDEX_BTREE] = "btree", [INDEX_GIST] = "gist", NULL};
+static const char *const DEVICES[] = {[DEVICE_GPU] = "gpu", [DEVICE_ANY] = "any", NULL};
 
 static const Option options[] = {
     {OPTION("size", COUNTS, SpatialSettings, sizes), "N,...", "Rows in each data set",
@@ -26,6 +27,10 @@ static const Option options[] = {
     {OPTION("param", PAIRS, SpatialSettings, parameters), "NAME=VALUE", "Set a parameter of the templates"},
     {OPTION("templates", TEXT, SpatialSettings, templates), "DIR",
      "Run these .sql files in place of Assay's"},
+    {OPTION("compare", FLAG, SpatialSettings, compare), NULL,
+     "Also run on the GPU, and compare that with the CPU"},
+    {OPTION("device", CHOICE, SpatialSettings, device), NULL,
+     "For --compare; any accepts a CPU OpenCL driver", .preset = "gpu", .choices = DEVICES},
     {OPTION("tolerance", NUMBER, SpatialSettings, tolerance), "X", "The relative error allowed in floats",
      .preset = DEFAULT_TOLERANCE},
     {OPTION("index", CHOICE, SpatialSettings, index), NULL,
@@ -34,8 +39,10 @@ static const Option options[] = {
     {0},
 };
 
-static bool check(const SpatialSettings *settings, Error *error)
+static bool check(const SpatialSettings *settings, const OptionParser *parser, Error *error)
 {
+    if (common_options_given(parser, "device") && !settings->compare)
+        return assay_fail(error, "--device has no effect without --compare");
     if (settings->tolerance >= 1)
         return assay_fail(error, "--tolerance must be below 1, or any two numbers would match");
     for (int i = 0; i < settings->sizes.count; i++)
@@ -47,8 +54,7 @@ static bool check(const SpatialSettings *settings, Error *error)
 
 static ExitStatus run(void *settings, const OptionParser *parser, Error *error)
 {
-    (void)parser;
-    return check(settings, error) ? assay_spatial_run(settings, error) : EXIT_USAGE;
+    return check(settings, parser, error) ? assay_spatial_run(settings, error) : EXIT_USAGE;
 }
 
 const Command assay_spatial_command = {

@@ -20,7 +20,8 @@ static void examine_extension_files(Checkup *checkup, Extension extension)
         return;
     }
     OWNED char *version = assay_installation_version(tree, extension);
-    assay_checkup_found(checkup, assay_extension_name(extension), version);
+    OWNED char *detail = assay_format("%s%s%s", version, *tree ? ", in " : "", tree);
+    assay_checkup_found(checkup, assay_extension_name(extension), detail);
     if (extension == EXTENSION_TIMESCALEDB) {
         OWNED char *community = assay_format("%s" PG_PKGLIBDIR "/timescaledb-tsl-%s.so", tree, version);
         examine_compression(checkup, assay_file_exists(community), COMMUNITY_EDITION_ADVICE);

@@ -3,6 +3,7 @@
 
 #include "harness/core/progress.h"
 #include "harness/core/resources.h"
+#include "harness/spatial/report/comparison.h"
 #include "harness/spatial/report/record.h"
 #include "harness/spatial/report/tables.h"
 #include "harness/spatial/server/service.h"
@@ -70,8 +71,10 @@ static bool reach_server(Run *run, Error *error)
         return assay_fail(error,
                           "the database has no PostGIS; a superuser adds it with CREATE EXTENSION postgis");
     run->trial_spec = (TrialSpec){
-        .session = {.schema = &run->schema, .timeout_ms = settings->suite.timeout_ms},
-        .systems = SYSTEM_GPU,
+        .session = {.schema = &run->schema,
+                    .device = settings->device == DEVICE_ANY ? "any" : "gpu",
+                    .timeout_ms = settings->suite.timeout_ms},
+        .systems = settings->compare ? SYSTEMS : SYSTEM_GPU,
         .runs = settings->suite.runs,
         .tolerance = settings->tolerance,
     };
@@ -95,6 +98,7 @@ static bool describe_conditions(Run *run, Error *error)
     assay_json_set_text(recorded, "index", settings->index == INDEX_GIST ? "gist" : "btree");
     assay_json_set_number(recorded, "tolerance", settings->tolerance);
     assay_json_set_number(recorded, "runs", (double)settings->suite.runs);
+    assay_json_set_text(recorded, "device", settings->compare ? run->trial_spec.session.device : NULL);
     json_object_object_add(recorded, "server", server);
 
     assay_print_server(&run->features, server);
@@ -161,6 +165,8 @@ static bool perform(Run *run, Error *error)
     for (int size = 0; size < settings->sizes.count; size++)
         if (!measure_size(run, size, error))
             return false;
+    if (settings->compare)
+        assay_print_gpu_verdict(run->trials, run->templates.count, settings->sizes.count);
     return (!settings->suite.json || assay_results_save(&run->results, settings->suite.json, error)) &&
            (!settings->keep || keep_table(run, error));
 }

@@ -9,16 +9,22 @@ typedef struct {
     int orbits; /* an OrbitClass, or FLEET_MIXED */
     int64_t timespan_ms, seed;
     const char *dsn, *templates;
-    bool keep;
+    bool keep, compare;
     TextList queries;
     PairList parameters;
     double tolerance;
     int index;
+    int device;
 } SpatialSettings;
 
 enum {
     INDEX_BTREE,
     INDEX_GIST,
+};
+
+enum {
+    DEVICE_GPU,
+    DEVICE_ANY,
 };
 
 ExitStatus assay_spatial_run(const SpatialSettings *settings, Error *error);

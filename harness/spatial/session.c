@@ -21,7 +21,7 @@ static const char SPEED_SETTINGS[] =
     "SELECT name, current_setting(name) FROM pg_settings "
     "WHERE name IN ('shared_buffers', 'work_mem', 'effective_cache_size', 'random_page_cost',"
     "               'max_parallel_workers', 'max_parallel_workers_per_gather', 'pg_ecef.cache_size') "
-    "ORDER BY name";
+    "UNION SELECT 'jit_available', pg_jit_available()::text ORDER BY name";
 
 const char *assay_system_name(System system)
 {
@@ -66,7 +66,9 @@ PGconn *assay_session_open(const SessionSpec *spec, System system, Error *error)
 
 json_object *assay_session_settings(PGconn *db, Error *error)
 {
-    OWNED_RESULT *result = assay_db_query(db, SPEED_SETTINGS, NULL, error);
+    /* pg_jit_available() is false while the setting is off. */
+    OWNED_RESULT *result =
+        assay_db_set(db, "jit", "on", error) ? assay_db_query(db, SPEED_SETTINGS, NULL, error) : NULL;
     json_object *settings = result ? json_object_new_object() : NULL;
     for (int row = 0; result && row < PQntuples(result); row++)
         assay_json_set_text(settings, PQgetvalue(result, row, 0), PQgetvalue(result, row, 1));

@@ -276,3 +276,9 @@ double assay_trial_speedup(const Trial *trial, System base, System system, bool 
         return NAN;
     return assay_trial_ms(trial, base, cold) / assay_trial_ms(trial, system, cold);
 }
+
+double assay_trial_peak_device_bytes(const Trial *trial, System system)
+{
+    const Measurement *measurement = &trial->systems[system];
+    return fmax(measurement->plan.peak_device_bytes, measurement->cold_plan.peak_device_bytes);
+}

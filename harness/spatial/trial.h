@@ -41,3 +41,5 @@ double assay_trial_ms(const Trial *trial, System system, bool cold);
 
 /* How many times faster `system` is than `base`. NaN unless it was verified and really took its own path. */
 double assay_trial_speedup(const Trial *trial, System base, System system, bool cold);
+
+double assay_trial_peak_device_bytes(const Trial *trial, System system);

@@ -1,8 +1,6 @@
 /* Writes what was measured, and under which conditions, into the fields of the results. */
 #include "harness/spatial/report/record.h"
 
-#include <math.h>
-
 void assay_record_server(Results *results, const Features *features)
 {
     json_object *versions = assay_json_child(results->environment, "versions");
@@ -34,8 +32,7 @@ static void record_measurement(json_object *fields, const Trial *trial, System s
     assay_json_set_number(fields, "rows_processed", plan->rows_processed);
     assay_json_set_text(fields, "path", plan->path);
     assay_json_set_text(fields, "device", plan->device);
-    assay_json_set_number(fields, "peak_device_bytes",
-                          fmax(plan->peak_device_bytes, measurement->cold_plan.peak_device_bytes));
+    assay_json_set_number(fields, "peak_device_bytes", assay_trial_peak_device_bytes(trial, system));
     json_object_object_add(fields, "plan", json_object_get(plan->explained));
     json_object_object_add(fields, "cold_plan", json_object_get(measurement->cold_plan.explained));
 }

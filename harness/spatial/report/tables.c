@@ -3,6 +3,7 @@
 
 #include "harness/core/progress.h"
 #include "harness/core/table.h"
+#include "harness/spatial/report/comparison.h"
 
 #include <math.h>
 
@@ -146,6 +147,8 @@ void assay_print_trials(const Dataset *dataset, const Trial *trials, size_t coun
     print_dataset(dataset);
     print_systems(trials, count);
     print_mean(trials, count);
+    if (trials->systems[SYSTEM_GPU].result)
+        assay_print_comparison(trials, count);
     for (size_t i = 0; i < count; i++)
         print_notes(&trials[i]);
     fflush(stdout);

@@ -6,6 +6,7 @@
 #include "harness/core/progress.h"
 #include "harness/spatial/server/db.h"
 #include "harness/spatial/server/installation.h"
+#include "harness/spatial/server/loader.h"
 
 #include <ctype.h>
 #include <pwd.h>
@@ -69,7 +70,9 @@ const char *assay_cluster_objection(const char *parent)
 
 /* The server's folder holds its socket and has mode 0700. That, and no TCP, is all its authentication. */
 typedef struct {
-    char *home, *data, *extensions, *log;
+    char *home, *data, *log;
+    char *root; /* the trees that lie outside the system's folders, merged */
+    bool bundled;
     Strings environment;
     Account account;
 } Cluster;
@@ -78,9 +81,16 @@ static void free_cluster(Cluster *cluster)
 {
     free(cluster->home);
     free(cluster->data);
-    free(cluster->extensions);
+    free(cluster->root);
     free(cluster->log);
     assay_strings_free(&cluster->environment);
+}
+
+/* NVIDIA's container runtime mounts the OpenCL driver, but not the file by which OpenCL finds it. */
+static bool has_unregistered_nvidia_driver(void)
+{
+    return !getenv("OCL_ICD_VENDORS") && access("/dev/nvidiactl", F_OK) == 0 &&
+           access("/etc/OpenCL/vendors/nvidia.icd", F_OK) != 0;
 }
 
 static Cluster lay_out(const char *dir)
@@ -88,7 +98,7 @@ static Cluster lay_out(const char *dir)
     Cluster cluster = {
         .home = assay_format("%s/pg", dir),
         .data = assay_format("%s/pg/data", dir),
-        .extensions = assay_format("%s/pg/extensions", dir),
+        .root = assay_format("%s/pg/root", dir),
         .log = assay_format("%s/pg/server.log", dir),
         .account = server_account(),
     };
@@ -97,17 +107,36 @@ static Cluster lay_out(const char *dir)
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         assay_strings_add(&cluster.environment, "%s=%s", folders[i], cluster.home);
     assay_strings_add(&cluster.environment, "LC_ALL=C");
-    assay_strings_add(&cluster.environment, "TZ=UTC");
+    assay_strings_add(&cluster.environment, "TZ=GMT");
+    if (has_unregistered_nvidia_driver())
+        assay_strings_add(&cluster.environment, "OCL_ICD_VENDORS=libnvidia-opencl.so.1");
     return cluster;
 }
 
-static bool furnish(const Cluster *cluster, Error *error)
+static bool add_tree(const Cluster *cluster, const char *tree, Error *error)
+{
+    return assay_installation_copy(tree, cluster->root, cluster->account.uid, error);
+}
+
+/* It brings a cluster, since initdb needs a shell and a named user, which a bare host may lack. */
+static bool unpack_bundle(const Cluster *cluster, const char *tree, Error *error)
+{
+    OWNED char *data = assay_format("%s/data", cluster->root);
+    return add_tree(cluster, tree, error) &&
+           (rename(data, cluster->data) == 0 || assay_fail(error, "cannot move %s: %m", data));
+}
+
+static bool furnish(Cluster *cluster, Error *error)
 {
     if (mkdir(cluster->home, 0700) != 0)
         return assay_fail(error, "cannot create %s: %m", cluster->home);
+    OWNED char *postgres = assay_installation_postgres(error);
+    cluster->bundled = postgres && *postgres;
+    if (!postgres || (cluster->bundled && !unpack_bundle(cluster, postgres, error)))
+        return false;
     for (Extension extension = 0; extension < EXTENSIONS; extension++) {
         OWNED char *tree = assay_installation_extension(extension, error);
-        if (!tree || (*tree && !assay_installation_copy(tree, cluster->extensions, error)))
+        if (!tree || (*tree && strcmp(tree, postgres) != 0 && !add_tree(cluster, tree, error)))
             return false;
     }
     return !cluster->account.uid || chown(cluster->home, cluster->account.uid, cluster->account.gid) == 0 ||
@@ -127,9 +156,9 @@ static ProcessSpec spec_for(const Cluster *cluster, char *const *argv)
     };
 }
 
-static bool initialise(const Cluster *cluster, const char *postgres, Error *error)
+static bool initialise(const Cluster *cluster, Error *error)
 {
-    OWNED char *initdb = assay_format("%s" PG_BINDIR "/initdb", postgres);
+    char initdb[] = PG_BINDIR "/initdb";
     char *argv[] = {initdb,       "--pgdata",        cluster->data, "--username=postgres", "--auth=trust",
                     "--locale=C", "--encoding=UTF8", "--no-sync",   "--no-instructions",   NULL};
     ProcessSpec spec = spec_for(cluster, argv);
@@ -152,12 +181,14 @@ static bool configure(const Cluster *cluster, Error *error)
     if (!file)
         return assay_fail(error, "cannot open %s: %m", path);
     long long quarter_mib = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / MIB / 4;
+    long long pool_mib = quarter_mib < 2048 ? quarter_mib : 2048;
     int cores = assay_machine_cores();
     fprintf(file,
             "listen_addresses = ''\n"
             "port = 5432\n"
             "shared_preload_libraries = 'timescaledb,pg_ecef'\n"
             "timescaledb.telemetry_level = off\n"
+            "pg_ecef.cache_size = %lldMB\n"
             "shared_buffers = %lldMB\n"
             "dynamic_shared_memory_type = %s\n"
             "random_page_cost = 1.1\n"
@@ -167,18 +198,20 @@ static bool configure(const Cluster *cluster, Error *error)
             "max_wal_size = 4GB\n"
             "checkpoint_timeout = 1h\n"
             "fsync = off\n",
-            quarter_mib < 2048 ? quarter_mib : 2048, shared_memory_type(), cores + 16, cores, cores);
+            pool_mib, pool_mib, shared_memory_type(), cores + 16, cores, cores);
     return fclose(file) == 0 || assay_fail(error, "cannot write %s: %m", path);
 }
 
-static Process *launch(const Cluster *cluster, const char *postgres, bool detached, Error *error)
+static Process *launch(const Cluster *cluster, bool detached, Error *error)
 {
     OWNED_STRINGS argv = {0};
-    assay_strings_add(&argv, "%s" PG_BINDIR "/postgres", postgres);
+    if (cluster->bundled)
+        assay_loader_add(&argv, cluster->root);
+    assay_strings_add(&argv, "%s" PG_BINDIR "/postgres", cluster->bundled ? cluster->root : "");
     assay_strings_add(&argv, "-D%s", cluster->data);
     assay_strings_add(&argv, "--unix_socket_directories=\"%s\"", cluster->home);
-    assay_strings_add(&argv, "--extension_destdir=%s", cluster->extensions);
-    assay_strings_add(&argv, "--dynamic_library_path=%s" PG_PKGLIBDIR ":$libdir", cluster->extensions);
+    assay_strings_add(&argv, "--extension_destdir=%s", cluster->root);
+    assay_strings_add(&argv, "--dynamic_library_path=%s" PG_PKGLIBDIR ":$libdir", cluster->root);
     ProcessSpec spec = spec_for(cluster, argv.items);
     spec.detached = detached;
     return assay_process_start(&spec, error);
@@ -213,13 +246,12 @@ Process *assay_cluster_start(const char *dir, bool detached, char **address, Err
 {
     assay_progress("starting PostgreSQL");
     __attribute__((cleanup(free_cluster))) Cluster cluster = lay_out(dir);
-    OWNED char *postgres = assay_installation_postgres(error);
-    if (!postgres || !furnish(&cluster, error) || !initialise(&cluster, postgres, error) ||
+    if (!furnish(&cluster, error) || (!cluster.bundled && !initialise(&cluster, error)) ||
         !configure(&cluster, error))
         return NULL;
 
     *address = address_of(&cluster);
-    Process *server = launch(&cluster, postgres, detached, error);
+    Process *server = launch(&cluster, detached, error);
     if (server && make_ready(server, *address, error))
         return server;
     assay_process_stop(server);

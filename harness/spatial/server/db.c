@@ -14,7 +14,7 @@ static const char SESSION_SETTINGS[] = "SET client_min_messages = error;"
                                        "SET statement_timeout = 0;"
                                        "SET standard_conforming_strings = on;"
                                        "SET extra_float_digits = 3;"
-                                       "SET TimeZone = 'UTC';"
+                                       "SET TimeZone = 'GMT';" /* needs no time zone files */
                                        "SET DateStyle = 'ISO, YMD'";
 
 void assay_db_close_at(PGconn **variable)

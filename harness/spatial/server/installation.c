@@ -13,6 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define BUNDLE_TREE "bundle"
+
 const char *assay_extension_name(Extension extension)
 {
     static const char *const names[EXTENSIONS] = {"postgis", "timescaledb", "pg_ecef"};
@@ -21,6 +23,9 @@ const char *assay_extension_name(Extension extension)
 
 char *assay_installation_postgres(Error *error)
 {
+    char *bundle = assay_resource_find(BUNDLE_TREE);
+    if (bundle)
+        return bundle;
     if (access(PG_BINDIR "/postgres", X_OK) == 0)
         return assay_copy("");
     assay_error_set(error, PG_BINDIR "/postgres is missing; run `make setup`");
@@ -61,7 +66,8 @@ char *assay_installation_extension(Extension extension, Error *error)
 
     OWNED char *built = extension == EXTENSION_PG_ECEF ? assay_resource_find("pg_ecef/stage") : NULL;
     OWNED char *cached = extension == EXTENSION_TIMESCALEDB ? timescaledb_cache() : NULL;
-    const char *const candidates[] = {built, "", cached};
+    OWNED char *bundle = assay_resource_find(BUNDLE_TREE);
+    const char *const candidates[] = {bundle, built, "", cached};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         char *tree = if_it_holds(candidates[i], extension);
         if (tree)
@@ -95,13 +101,18 @@ static bool copy_file(const char *from, const char *to)
     return out >= 0 && close(out) == 0 && sent == 0;
 }
 
-static bool copy_entry(const FTSENT *entry, const char *to)
+static bool give(const char *path, uid_t owner)
+{
+    return !owner || chown(path, owner, -1) == 0;
+}
+
+static bool copy_entry(const FTSENT *entry, const char *to, uid_t owner)
 {
     switch (entry->fts_info) {
     case FTS_D:
-        return (mkdir(to, 0700) == 0 || errno == EEXIST) && chmod(to, 0755) == 0;
+        return (mkdir(to, 0700) == 0 || errno == EEXIST) && give(to, owner);
     case FTS_F:
-        return copy_file(entry->fts_path, to) && chmod(to, 0755) == 0;
+        return copy_file(entry->fts_path, to) && give(to, owner);
     case FTS_DNR:
     case FTS_ERR:
     case FTS_NS:
@@ -112,7 +123,7 @@ static bool copy_entry(const FTSENT *entry, const char *to)
     }
 }
 
-bool assay_installation_copy(const char *tree, const char *destination, Error *error)
+bool assay_installation_copy(const char *tree, const char *destination, uid_t owner, Error *error)
 {
     OWNED char *root = realpath(tree, NULL);
     FTS *walk = root ? fts_open((char *[]){root, NULL}, FTS_LOGICAL, NULL) : NULL;
@@ -121,7 +132,8 @@ bool assay_installation_copy(const char *tree, const char *destination, Error *e
     bool ok = true;
     for (FTSENT *entry; ok && (entry = fts_read(walk));) {
         OWNED char *to = assay_format("%s%s", destination, entry->fts_path + strlen(root));
-        ok = copy_entry(entry, to) || assay_fail(error, "cannot copy %s to %s: %m", entry->fts_path, to);
+        ok = copy_entry(entry, to, owner) ||
+             assay_fail(error, "cannot copy %s to %s: %m", entry->fts_path, to);
     }
     fts_close(walk);
     return ok;
