@@ -1,0 +1,20 @@
+pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libpcre2-8 libutf8proc libxxhash rdkafka)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+    list(FILTER sources EXCLUDE REGEX "_avx[0-9]+\\.c$")
+endif()
+
+add_library(libisotope STATIC ${sources})
+set_target_properties(libisotope PROPERTIES OUTPUT_NAME isotope ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_include_directories(libisotope PUBLIC include PRIVATE src)
+# Vectors are untyped memory, and doubles must round as Java's do.
+target_compile_options(libisotope PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-semantic-interposition)
+if(NOT ASSAY_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+    target_compile_options(libisotope PRIVATE -O3)
+endif()
+target_link_libraries(libisotope PRIVATE common PkgConfig::JSONC PkgConfig::ISOTOPE_LIBRARIES Threads::Threads m)
+
+add_executable(isotope cli/main.c cli/pipeline.c cli/run.c)
+target_compile_definitions(isotope PRIVATE ISOTOPE_SDK_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/sdk/ts")
+target_link_libraries(isotope PRIVATE libisotope common)

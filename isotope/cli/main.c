@@ -1,0 +1,168 @@
+/* The isotope command: its subcommands and their options. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/suggest.h"
+#include "pipeline.h"
+#include "run.h"
+
+static const Option options[] = {
+    {OPTION("set", PAIRS, Settings, params), "NAME=VALUE", "give a value to the pipeline's param(NAME)"},
+    {OPTION("threads", COUNT, Settings, threads), "N",
+     "threads to run on (default: the pipeline's parallelism, or every core)", .min = 1,
+     .max = ISO_MAX_THREADS},
+    {OPTION("state-dir", TEXT, Settings, state_dir), "DIR",
+     "keep checkpoints here, and resume from the one that is there"},
+    {OPTION("checkpoint", DURATION, Settings, checkpoint_ms), "TIME",
+     "time between checkpoints (default: the pipeline's, or 10s)", .min = 1},
+    {OPTION("kafka-config", TEXT, Settings, kafka_config), "FILE",
+     "librdkafka properties for every client, such as SASL and TLS"},
+    {OPTION("stats", TEXT, Settings, stats), "FILE",
+     "write the run's figures as JSON, in place of the summary line"},
+    {OPTION("digest", FLAG, Settings, digest), NULL,
+     "compute a digest of the results that does not depend on their order"},
+    {OPTION("discard", FLAG, Settings, discard), NULL, "compute the results but write none"},
+    {OPTION("measure-state", FLAG, Settings, measure_state), NULL,
+     "report the size of a snapshot after the last row"},
+    {OPTION("batch-bytes", COUNT, Settings, batch_bytes), "N",
+     "input that a thread takes at a time (default: 262144)", .min = 1},
+    {OPTION("simd", TEXT, Settings, simd), "PATH",
+     "avx512, avx2 or portable (default: the best that the CPU has)"},
+    {0},
+};
+
+typedef struct {
+    const char *path;
+    const IsoPlan *plan;
+    const PlanText *text;
+    const Settings *settings;
+} Request;
+
+static int run(const Request *request)
+{
+    return run_plan(request->plan, request->settings);
+}
+
+static int check(const Request *request)
+{
+    printf("%s: ok\n", request->path);
+    return 0;
+}
+
+static int explain(const Request *request)
+{
+    fputs(iso_plan_explain(request->plan), stdout);
+    return 0;
+}
+
+static int compile(const Request *request)
+{
+    fwrite(request->text->text, 1, request->text->length, stdout);
+    return 0;
+}
+
+typedef struct {
+    const char *name, *summary;
+    int (*act)(const Request *request);
+} Command;
+
+static const Command commands[] = {
+    {"run", "Run a pipeline until its input ends. SIGTERM stops it; SIGUSR1 drains its topics.", run},
+    {"check", "Check a pipeline's elements, columns and types, without reading any input.", check},
+    {"explain", "Show a pipeline's operators, their columns, and what frees their state.", explain},
+    {"compile", "Print a pipeline's JSON plan, which runs without Node.js.", compile},
+    {0},
+};
+
+static void print_commands(FILE *out)
+{
+    fputs("Usage: isotope COMMAND PIPELINE.tsx|PLAN.json [OPTION]...\n\nIsotope is a stream engine.\n\n",
+          out);
+    for (const Command *command = commands; command->name; command++)
+        fprintf(out, "  %-8s %s\n", command->name, command->summary);
+    fputs("\n`isotope COMMAND --help` lists the options, and `isotope --version` gives the version.\n", out);
+}
+
+/* A compiled plan has its parameters built in, so it cannot take other values. */
+static bool check_params(const Request *request)
+{
+    for (int i = 0; i < request->settings->params.count; i++) {
+        Pair given = request->settings->params.items[i];
+        const char *used = iso_plan_param(request->plan, given.name);
+        if (!used) {
+            fprintf(stderr, "isotope: warning: %s never reads the parameter \"%s\"\n", request->path,
+                    given.name);
+        } else if (!request->text->compiled && strcmp(used, given.value) != 0) {
+            fprintf(stderr,
+                    "isotope: %s was compiled with %s=%s; to change that, compile its pipeline again\n",
+                    request->path, given.name, used);
+            return false;
+        }
+    }
+    return true;
+}
+
+static int act_on(const Command *command, const char *path, const Settings *settings)
+{
+    PlanText text = {0};
+    IsoPlan *plan = NULL;
+    IsoError error;
+    if (read_plan_text(path, &settings->params, &text) &&
+        !(plan = iso_plan_parse(text.text, text.length, &error)))
+        fprintf(stderr, "isotope: %s%s%s\n", text.compiled ? "" : path, text.compiled ? "" : ": ",
+                error.message);
+    Request request = {path, plan, &text, settings};
+    int status = plan && check_params(&request) ? command->act(&request) : EXIT_BAD_INPUT;
+    iso_plan_free(plan);
+    free(text.text);
+    return status;
+}
+
+static int parse_and_act(const Command *command, int argc, char **argv)
+{
+    char usage[128];
+    snprintf(usage, sizeof usage, "isotope %s PIPELINE.tsx|PLAN.json [OPTION]...", command->name);
+    Settings settings = {0};
+    OptionParser parser = {usage,
+                           command->summary,
+                           {{.options = options, .values = &settings}},
+                           .min_operands = 1,
+                           .max_operands = 1};
+    int status = 0;
+    if (!common_options_parse(&parser, argc, argv)) {
+        fprintf(stderr, "isotope: %s\n", parser.error);
+        status = EXIT_BAD_INPUT;
+    } else if (parser.help) {
+        common_options_help(&parser, stdout);
+    } else {
+        status = act_on(command, parser.operands.items[0], &settings);
+    }
+    common_options_free(&parser);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    perror("isotope: cannot write standard output");
+    return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_commands(argc < 2 ? stderr : stdout);
+        return argc < 2 ? EXIT_BAD_INPUT : 0;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("isotope %s\n", iso_version());
+        return 0;
+    }
+    Suggestion suggestion = {.typed = argv[1]};
+    for (const Command *command = commands; command->name; command++) {
+        if (strcmp(argv[1], command->name) == 0)
+            return parse_and_act(command, argc - 2, argv + 2);
+        common_suggest_offer(&suggestion, command->name);
+    }
+    if (suggestion.best)
+        fprintf(stderr, "isotope: unknown command \"%s\"; did you mean \"%s\"?\n", argv[1], suggestion.best);
+    else
+        fprintf(stderr, "isotope: unknown command \"%s\"; `isotope --help` lists them\n", argv[1]);
+    return EXIT_BAD_INPUT;
+}

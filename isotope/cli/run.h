@@ -1,0 +1,17 @@
+/* `isotope run`: runs a plan under signals, and reports on it. */
+#pragma once
+
+#include "common/options.h"
+#include "isotope.h"
+
+#define EXIT_BAD_INPUT 2
+
+typedef struct {
+    PairList params;
+    int64_t threads, batch_bytes, checkpoint_ms;
+    const char *state_dir, *kafka_config, *stats, *simd;
+    bool digest, discard, measure_state;
+} Settings;
+
+/* Returns the exit status. */
+int run_plan(const IsoPlan *plan, const Settings *settings);

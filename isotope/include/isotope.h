@@ -1,0 +1,101 @@
+/* Isotope, a stream engine: load a plan, make a job from it, run the job.
+ *
+ * Nothing here prints or exits. A call that fails returns NULL or false and fills in its IsoError.
+ * Initialise the structs with designated initialisers: zero always means the default, and later releases add
+ * fields at the end. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    ISO_OK,
+    ISO_ERROR_PLAN,   /* the plan or an option is wrong */
+    ISO_ERROR_DATA,   /* an input row is malformed, or an expression fails on it */
+    ISO_ERROR_SYSTEM, /* a file, a broker or memory failed */
+    ISO_ERROR_STATE,  /* a checkpoint is damaged or belongs to another plan */
+} IsoStatus;
+
+typedef struct {
+    IsoStatus status;
+    char message[2048];
+} IsoError;
+
+/* A checked pipeline. It is read-only, so any number of jobs may share it; it must outlive them. */
+typedef struct IsoPlan IsoPlan;
+
+IsoPlan *iso_plan_parse(const char *json, size_t length, IsoError *error);
+void iso_plan_free(IsoPlan *plan);
+
+/* The operators that will run, with their columns and what frees their state. The plan owns the text. */
+const char *iso_plan_explain(const IsoPlan *plan);
+
+/* The value that a parameter had when the plan was compiled, or NULL if the pipeline did not read it. */
+const char *iso_plan_param(const IsoPlan *plan, const char *name);
+
+/* The interval that the pipeline asks for, or 0. */
+int64_t iso_plan_checkpoint_ms(const IsoPlan *plan);
+
+#define ISO_MAX_THREADS 256
+
+typedef struct {
+    int threads;              /* default: the plan's parallelism, or else every core */
+    size_t batch_bytes;       /* how much input a thread takes at a time; results never depend on it */
+    const char *simd;         /* "avx512", "avx2" or "portable"; default: the best that the CPU has */
+    bool digest;              /* compute IsoStats.digest */
+    bool discard;             /* sinks write nothing */
+    const char *state_dir;    /* where checkpoints go; a job resumes from the one that it finds there */
+    int64_t checkpoint_ms;    /* default: the plan's interval, or else 10 s */
+    const char *kafka_config; /* a file of librdkafka properties for every Kafka client */
+    bool measure_state;       /* compute IsoStats.state_bytes */
+} IsoOptions;
+
+/* The row counts and the digest go on from a restored checkpoint; the rest describes this run. */
+typedef struct {
+    uint64_t rows_in;
+    uint64_t rows_out; /* inserts */
+    uint64_t retractions;
+    uint64_t late_rows; /* left out of a window, an interval join or a deduplication */
+    uint64_t digest;    /* of the folded output, whatever its order */
+    uint64_t peak_memory_bytes;
+    double elapsed_ms; /* from when sources and sinks are connected */
+    int threads;
+    const char *simd;
+    bool restored;
+    bool stopped; /* iso_job_stop ended the job before its input did */
+    /* Totals over the periodic checkpoints: their number, size, time until durable, and pause of processing.
+     */
+    uint64_t checkpoints, checkpoint_bytes;
+    double checkpoint_ms, checkpoint_pause_ms;
+    uint64_t state_bytes; /* a snapshot's size after the last row and before the final watermark */
+} IsoStats;
+
+typedef struct IsoJob IsoJob;
+
+/* `options` may be NULL. Its strings must outlive the job. */
+IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError *error);
+
+/* Runs until the input ends or the job is stopped. A job runs once. */
+bool iso_job_run(IsoJob *job, IsoError *error);
+
+/* Asks a job to end soon, leaving open windows unfired. Safe from any thread and from a signal handler. */
+void iso_job_stop(IsoJob *job);
+
+/* Asks a job to take what its topics hold now as all of its input, and so to end normally. As safe as a stop.
+ */
+void iso_job_drain(IsoJob *job);
+
+/* Complete once iso_job_run has returned. */
+const IsoStats *iso_job_stats(const IsoJob *job);
+void iso_job_free(IsoJob *job);
+
+const char *iso_version(void);
+
+#ifdef __cplusplus
+}
+#endif

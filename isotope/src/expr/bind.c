@@ -1,0 +1,159 @@
+/* Gives a parsed expression its types: finds each function and checks its arguments. */
+#include <string.h>
+
+#include "common/suggest.h"
+#include "expr/function.h"
+
+static const Function *const tables[] = {
+    iso_arithmetic_functions, iso_math_functions,    iso_comparison_functions, iso_logic_functions,
+    iso_text_functions,       iso_pattern_functions, iso_time_functions};
+
+static const Function *find_function(const char *name)
+{
+    static const char *const aggregates[] = {"COUNT", "SUM", "MIN", "MAX", "AVG"};
+    Suggestion suggestion = {.typed = name};
+    for (size_t t = 0; t < ISO_LENGTH(tables); t++) {
+        for (const Function *function = tables[t]; function->name; function++) {
+            if (strcmp(function->name, name) == 0)
+                return function;
+            common_suggest_offer(&suggestion, function->name);
+        }
+    }
+    for (size_t i = 0; i < ISO_LENGTH(aggregates); i++) {
+        if (strcmp(aggregates[i], name) == 0)
+            iso_raise(ISO_ERROR_PLAN,
+                      "%s belongs in the select of an <Aggregate>, outside any other aggregate", name);
+        common_suggest_offer(&suggestion, aggregates[i]);
+    }
+    iso_raise(ISO_ERROR_PLAN, "unknown function %s%s", name,
+              suggestion.best ? iso_format("; did you mean %s?", suggestion.best) : "");
+}
+
+void iso_raise_argument_types(const Expr *call)
+{
+    const char *types = "";
+    for (int i = 0; i < call->arg_count && i < 10; i++)
+        types = iso_format("%s%s%s", types, i ? ", " : "", iso_type_name(call->args[i]->type));
+    iso_raise(ISO_ERROR_PLAN, "%s does not take (%s); CAST converts a value", call->name, types);
+}
+
+Cell iso_constant_argument(const Expr *call, int argument)
+{
+    if (call->args[argument]->kind != EXPR_CONSTANT || call->args[argument]->value.null)
+        iso_raise(ISO_ERROR_PLAN, "argument %d of %s must be a constant", argument + 1, call->name);
+    return call->args[argument]->value.cell;
+}
+
+/* Text next to a timestamp is read as one. */
+static bool unify(Type a, Type b, Type *common)
+{
+    *common = TYPE_OF(TIMESTAMP);
+    return (a.kind == TYPE_TIMESTAMP && b.kind == TYPE_STRING) ||
+           (a.kind == TYPE_STRING && b.kind == TYPE_TIMESTAMP) || iso_type_common(a, b, common);
+}
+
+Type iso_unify_arguments(Expr *call)
+{
+    Type common = TYPE_OF(NULL);
+    for (int i = 0; i < call->arg_count; i++)
+        if (!unify(common, call->args[i]->type, &common))
+            iso_raise_argument_types(call);
+    for (int i = 0; i < call->arg_count; i++)
+        call->args[i] = iso_expr_cast(call->args[i], common, false);
+    return common;
+}
+
+/* The argument as the signature's letter wants it, or NULL. */
+static Expr *conform(Expr *argument, char letter)
+{
+    Type type = argument->type;
+    bool untyped = type.kind == TYPE_NULL;
+    switch (letter) {
+    case 'b':
+        return untyped || type.kind == TYPE_BOOLEAN ? iso_expr_cast(argument, TYPE_OF(BOOLEAN), false) : NULL;
+    case 'i':
+    case 'n':
+        if (untyped)
+            return iso_expr_cast(argument, TYPE_OF(INT), false);
+        return (letter == 'i' ? iso_type_is_integer(type) : iso_type_is_number(type)) ? argument : NULL;
+    case 'd':
+        return untyped || iso_type_is_number(type) ? iso_expr_cast(argument, TYPE_OF(DOUBLE), false) : NULL;
+    case 's':
+        return untyped || type.kind == TYPE_STRING ? iso_expr_cast(argument, TYPE_OF(STRING), false) : NULL;
+    case 't':
+        return untyped || type.kind == TYPE_TIMESTAMP || type.kind == TYPE_STRING
+                   ? iso_expr_cast(argument, TYPE_OF(TIMESTAMP), false)
+                   : NULL;
+    default:
+        return argument;
+    }
+}
+
+static void check_signature(Expr *call, const char *signature)
+{
+    const char *letter = signature;
+    for (int i = 0; i < call->arg_count; i++) {
+        letter += *letter == '|';
+        if (!*letter)
+            iso_raise(ISO_ERROR_PLAN, "%s takes at most %d arguments, not %d", call->name, i,
+                      call->arg_count);
+        Expr *conformed = conform(call->args[i], *letter == '+' ? letter[-1] : *letter);
+        if (!conformed)
+            iso_raise_argument_types(call);
+        call->args[i] = conformed;
+        letter += *letter != '+';
+    }
+    int least = (int)strcspn(signature, "|+");
+    if (call->arg_count < least)
+        iso_raise(ISO_ERROR_PLAN, "%s takes at least %d arguments, not %d", call->name, least,
+                  call->arg_count);
+}
+
+Expr *iso_expr_call(const char *name, Expr *const *args, int count)
+{
+    const Function *function = find_function(name);
+    Expr *call = ISO_NEW(Expr);
+    *call = (Expr){.kind = EXPR_CALL,
+                   .type.kind = function->result,
+                   .name = function->name,
+                   .args = ISO_NEW_ARRAY(Expr *, count),
+                   .arg_count = count,
+                   .scalar = function->scalar,
+                   .variant = function->variant};
+    for (int i = 0; i < count; i++)
+        call->args[i] = args[i];
+    check_signature(call, function->signature);
+    Expr *bound = function->bind ? function->bind(call) : call;
+    return bound == call ? iso_expr_fold(call) : bound;
+}
+
+static Expr *bind_call(Syntax *syntax, Scope *scope)
+{
+    Expr *aggregate = scope->aggregate ? scope->aggregate(scope, syntax) : NULL;
+    if (aggregate)
+        return aggregate;
+    find_function(syntax->name);
+    if (syntax->star || syntax->distinct || syntax->filter)
+        iso_raise(ISO_ERROR_PLAN, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER",
+                  syntax->name);
+    Expr **args = ISO_NEW_ARRAY(Expr *, syntax->args.count);
+    for (size_t i = 0; i < syntax->args.count; i++)
+        args[i] = iso_expr_bind(syntax->args.items[i], scope);
+    return iso_expr_call(syntax->name, args, (int)syntax->args.count);
+}
+
+Expr *iso_expr_bind(Syntax *syntax, Scope *scope)
+{
+    if (syntax->bound)
+        return syntax->bound;
+    if (syntax->kind == SYNTAX_COLUMN)
+        syntax->bound = scope->column(scope, syntax->qualifier, syntax->name);
+    else if (syntax->kind == SYNTAX_LITERAL)
+        syntax->bound = iso_expr_constant(syntax->type, syntax->value);
+    else if (syntax->kind == SYNTAX_CAST)
+        syntax->bound = iso_expr_cast(iso_expr_bind(syntax->args.items[0], scope), syntax->type,
+                                      strcmp(syntax->name, "TRY_CAST") == 0);
+    else
+        syntax->bound = bind_call(syntax, scope);
+    return syntax->bound;
+}

@@ -1,0 +1,99 @@
+/* Builds and inspects typed expressions. */
+#include "expr/expr.h"
+
+#include <string.h>
+
+Expr *iso_expr_column(int column, Type type)
+{
+    Expr *expr = ISO_NEW(Expr);
+    *expr = (Expr){.kind = EXPR_COLUMN, .type = type, .column = column};
+    return expr;
+}
+
+Expr *iso_expr_constant(Type type, Value value)
+{
+    Expr *expr = ISO_NEW(Expr);
+    *expr = (Expr){.kind = EXPR_CONSTANT, .type = type, .value = value};
+    return expr;
+}
+
+Expr *iso_expr_integer(Type type, int64_t integer)
+{
+    return iso_expr_constant(type, (Value){.cell.integer = integer});
+}
+
+Expr *iso_expr_binary(const char *name, Expr *left, Expr *right)
+{
+    return iso_expr_call(name, (Expr *[]){left, right}, 2);
+}
+
+Expr *iso_expr_condition(Expr *expr)
+{
+    if (expr->type.kind != TYPE_BOOLEAN && expr->type.kind != TYPE_NULL)
+        iso_raise(ISO_ERROR_PLAN, "a condition must be BOOLEAN, not %s", iso_type_name(expr->type));
+    return iso_expr_cast(expr, TYPE_OF(BOOLEAN), false);
+}
+
+Expr *iso_expr_shift(Expr *time, int64_t millis)
+{
+    return millis ? iso_expr_binary("+", time, iso_expr_integer(TYPE_OF(INTERVAL), millis)) : time;
+}
+
+static bool is_amount(const Expr *expr)
+{
+    const int64_t most = INT64_C(1) << 50; /* a sum of thousands cannot overflow */
+    return expr->kind == EXPR_CONSTANT && !expr->value.null && expr->type.kind != TYPE_TIMESTAMP &&
+           expr->value.cell.integer < most && expr->value.cell.integer > -most;
+}
+
+const Expr *iso_expr_unshift(const Expr *expr, int64_t *millis)
+{
+    for (*millis = 0; iso_type_is_instant(expr->type);) {
+        bool plus = iso_expr_is_call(expr, "+");
+        if ((plus || iso_expr_is_call(expr, "-")) && is_amount(expr->args[1])) {
+            *millis += plus ? expr->args[1]->value.cell.integer : -expr->args[1]->value.cell.integer;
+            expr = expr->args[0];
+        } else if (plus && is_amount(expr->args[0])) {
+            *millis += expr->args[0]->value.cell.integer;
+            expr = expr->args[1];
+        } else if (iso_expr_is_call(expr, "TO_TIMESTAMP_LTZ")) {
+            expr = expr->args[0];
+        } else {
+            break;
+        }
+    }
+    return expr;
+}
+
+typedef ISO_LIST(Expr *) Nodes;
+
+/* Lists each node once, although some are shared. */
+static void list_nodes(Expr *expr, Nodes *nodes)
+{
+    for (size_t i = 0; i < nodes->count; i++)
+        if (nodes->items[i] == expr)
+            return;
+    ISO_APPEND(*nodes, expr);
+    for (int i = 0; i < expr->arg_count; i++)
+        list_nodes(expr->args[i], nodes);
+}
+
+void iso_expr_mark_columns(Expr *expr, bool *used)
+{
+    Nodes nodes = {0};
+    list_nodes(expr, &nodes);
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.items[i]->kind == EXPR_COLUMN)
+            used[nodes.items[i]->column] = true;
+    iso_free(nodes.items);
+}
+
+void iso_expr_move_columns(Expr *expr, int distance)
+{
+    Nodes nodes = {0};
+    list_nodes(expr, &nodes);
+    for (size_t i = 0; i < nodes.count; i++)
+        if (nodes.items[i]->kind == EXPR_COLUMN)
+            nodes.items[i]->column += distance;
+    iso_free(nodes.items);
+}

@@ -1,0 +1,56 @@
+/* The table of functions, and what their implementations share. */
+#pragma once
+
+#include "expr/expr.h"
+
+typedef struct Function Function;
+
+/* `signature` has a letter per argument: b BOOLEAN, i whole number, d DOUBLE (any number converts), n any
+ * number, s STRING, t TIMESTAMP, ? anything. Those after | are optional, and a final + repeats the last. */
+struct Function {
+    const char *name;
+    const char *signature;
+    TypeKind result; /* unless `bind` sets it */
+    Scalar scalar;
+    int variant;
+    /* Optional: completes the call, or returns another expression to stand for it. */
+    Expr *(*bind)(Expr *call);
+};
+
+/* Each ends with an entry without a name. */
+extern const Function iso_arithmetic_functions[], iso_math_functions[], iso_comparison_functions[],
+    iso_logic_functions[], iso_text_functions[], iso_pattern_functions[], iso_time_functions[];
+
+typedef struct Guard Guard;
+
+/* One step of a program, as its kernel sees it. */
+struct Call {
+    const Expr *expr;
+    int count;
+    const Vector *const *args;
+    Vector out;    /* unless the call sees nulls, `out.nulls` is already filled in */
+    Arena *arena;  /* for strings; it lasts until the next batch */
+    int64_t clock; /* processing time */
+    int row;       /* the one that a Scalar is computing */
+    const Guard *guard;
+    const Vector *registers;
+};
+
+/* Raises, unless the row's result does not matter. Returns false, for a Scalar to pass on. */
+bool iso_call_fail(const Call *call, int row, const char *format, ...) ISO_PRINTF(3, 4);
+
+static inline Type iso_call_type(const Call *call, int argument)
+{
+    return call->expr->args[argument]->type;
+}
+
+/* Converts the arguments to their common type, and returns it. */
+Type iso_unify_arguments(Expr *call);
+
+_Noreturn void iso_raise_argument_types(const Expr *call);
+
+/* Raises unless the argument is a constant that is not null. */
+Cell iso_constant_argument(const Expr *call, int argument);
+
+/* A call whose arguments are all constant becomes a constant, unless it fails. */
+Expr *iso_expr_fold(Expr *call);

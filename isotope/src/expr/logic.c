@@ -1,0 +1,121 @@
+/* Three-valued logic, tests for null, and choices. A null BOOLEAN's cell is 0, like FALSE's. */
+#include "expr/function.h"
+
+enum {
+    AND,
+    OR,
+    NOT,
+    IS_NULL,
+    IS_TRUE
+};
+
+static void compute_connective(const Call *call)
+{
+    Vector a = *call->args[0], b = *call->args[1], out = call->out;
+    bool either = call->expr->variant == OR;
+    for (int i = 0, count = call->count; i < count; i++) {
+        int64_t x = a.integers[i], y = b.integers[i];
+        int64_t decided = either ? x | y : ((x | a.nulls[i]) & (y | b.nulls[i])) ^ 1;
+        out.integers[i] = either ? x | y : x & y;
+        out.nulls[i] = (a.nulls[i] | b.nulls[i]) & (decided ^ 1);
+    }
+}
+
+static Expr *bind_connective(Expr *call)
+{
+    call->kernel = compute_connective;
+    call->sees_nulls = true;
+    call->laziness = call->variant == AND ? LAZY_AND : LAZY_OR;
+    return call;
+}
+
+static void compute_test(const Call *call)
+{
+    Vector a = *call->args[0];
+    int64_t *out = call->out.integers;
+    int test = call->expr->variant;
+    for (int i = 0, count = call->count; i < count; i++)
+        out[i] = test == IS_NULL ? a.nulls[i] : a.integers[i] ^ (test == NOT);
+}
+
+static Expr *bind_test(Expr *call)
+{
+    call->kernel = compute_test;
+    call->sees_nulls = call->variant != NOT;
+    return call;
+}
+
+/* The arguments are tests and results in turn, then the result for ELSE. */
+static void compute_case(const Call *call)
+{
+    Type type = call->expr->type;
+    int last = call->expr->arg_count - 1;
+    for (int row = 0; row < call->count; row++) {
+        int chosen = 0;
+        while (chosen < last && !call->args[chosen]->integers[row])
+            chosen += 2;
+        iso_vector_set(call->out, type, row,
+                       iso_vector_get(*call->args[chosen + (chosen < last)], type, row));
+    }
+}
+
+static Expr *bind_case(Expr *call)
+{
+    int last = call->arg_count - 1;
+    Expr results = {
+        .name = call->name, .args = ISO_NEW_ARRAY(Expr *, last / 2 + 1), .arg_count = last / 2 + 1};
+    for (int i = 0; i <= last; i += 2)
+        results.args[i / 2] = call->args[i + (i < last)];
+    call->type = iso_unify_arguments(&results);
+    for (int i = 0; i <= last; i += 2) {
+        if (i < last)
+            call->args[i] = iso_expr_condition(call->args[i]);
+        call->args[i + (i < last)] = results.args[i / 2];
+    }
+    call->kernel = compute_case;
+    call->sees_nulls = true;
+    call->laziness = LAZY_CASE;
+    return call;
+}
+
+static void compute_coalesce(const Call *call)
+{
+    Type type = call->expr->type;
+    for (int row = 0; row < call->count; row++) {
+        int chosen = 0;
+        while (chosen < call->expr->arg_count - 1 && call->args[chosen]->nulls[row])
+            chosen++;
+        iso_vector_set(call->out, type, row, iso_vector_get(*call->args[chosen], type, row));
+    }
+}
+
+static Expr *bind_coalesce(Expr *call)
+{
+    call->type = iso_unify_arguments(call);
+    call->kernel = compute_coalesce;
+    call->sees_nulls = true;
+    call->laziness = LAZY_COALESCE;
+    return call;
+}
+
+static Expr *bind_nullif(Expr *call)
+{
+    Expr *value = call->args[0];
+    Expr *args[] = {iso_expr_binary("=", value, call->args[1]), iso_expr_constant(value->type, NULL_VALUE),
+                    value};
+    return iso_expr_call("IF", args, 3);
+}
+
+const Function iso_logic_functions[] = {
+    {"AND", "bb", TYPE_BOOLEAN, .variant = AND, .bind = bind_connective},
+    {"OR", "bb", TYPE_BOOLEAN, .variant = OR, .bind = bind_connective},
+    {"NOT", "b", TYPE_BOOLEAN, .variant = NOT, .bind = bind_test},
+    {"IS NULL", "?", TYPE_BOOLEAN, .variant = IS_NULL, .bind = bind_test},
+    {"IS TRUE", "b", TYPE_BOOLEAN, .variant = IS_TRUE, .bind = bind_test},
+    {"CASE", "???+", .bind = bind_case},
+    {"IF", "b??", .bind = bind_case},
+    {"COALESCE", "?+", .bind = bind_coalesce},
+    {"IFNULL", "??", .bind = bind_coalesce},
+    {"NULLIF", "??", .bind = bind_nullif},
+    {0},
+};

@@ -1,0 +1,36 @@
+/* The parser's cursor, shared by the files that hold its grammar. */
+#pragma once
+
+#include "expr/lexer.h"
+#include "expr/syntax.h"
+
+typedef struct {
+    const Token *token;
+    int nesting;
+} Parser;
+
+/* Keywords match in any case. */
+bool iso_parser_sees(const Token *token, const char *text);
+bool iso_parser_accept(Parser *parser, const char *text);
+void iso_parser_expect(Parser *parser, const char *text);
+_Noreturn void iso_parser_fail(const Parser *parser, const char *expected);
+
+/* parser.c: operators. An operand has no comparison or logic at its top. */
+Syntax *iso_parser_expression(Parser *parser);
+Syntax *iso_parser_operand(Parser *parser);
+
+/* parse_call.c: what stands between a function's parentheses, and CASE. */
+Syntax *iso_parser_call(Parser *parser, const char *name);
+Syntax *iso_parser_case(Parser *parser);
+
+/* parse_literal.c: returns NULL if no literal starts here. */
+Syntax *iso_parser_literal(Parser *parser);
+Syntax *iso_parser_number(Parser *parser, bool negative);
+Type iso_parser_type(Parser *parser);
+
+Syntax *iso_syntax_literal(Type type, Value value);
+Syntax *iso_syntax_text(const char *text);
+
+/* Either operand may be NULL. */
+Syntax *iso_syntax_call(const char *name, Syntax *first, Syntax *second);
+void iso_syntax_add(Syntax *call, Syntax *argument);

@@ -1,0 +1,223 @@
+/* Flattens expressions into steps, and runs the steps over batches. */
+#include "expr/program.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "expr/function.h"
+
+typedef enum {
+    WHEN_TRUE,
+    WHEN_NOT_TRUE,
+    WHEN_NOT_FALSE,
+    WHEN_NULL
+} GuardTest;
+
+/* A step matters for the rows that pass every guard in its chain. Guards are read only after a failure. */
+struct Guard {
+    const Guard *outer;
+    int reg;
+    GuardTest test;
+};
+
+/* Step i writes register i. */
+typedef struct {
+    const Expr *expr;
+    const int *arg_registers;
+    const Vector **args;
+    Cell *cells; /* a Scalar's arguments */
+    const Guard *guard;
+} Step;
+
+struct Program {
+    ISO_LIST(Step) steps;
+    Vector *registers;
+    int *result_registers;
+    Vector *results;
+    int result_count;
+    Arena arena;
+};
+
+static const Guard *guard_within(const Guard *outer, int reg, GuardTest test)
+{
+    Guard *guard = ISO_NEW(Guard);
+    *guard = (Guard){outer, reg, test};
+    return guard;
+}
+
+static bool is_within(const Guard *inner, const Guard *outer)
+{
+    while (inner && inner != outer)
+        inner = inner->outer;
+    return inner == outer;
+}
+
+static int compile(Program *program, const Expr *expr, const Guard *guard);
+
+static const int *compile_arguments(Program *program, const Expr *call, const Guard *guard)
+{
+    static const GuardTest goes_on[] = {[LAZY_AND] = WHEN_NOT_FALSE,
+                                        [LAZY_OR] = WHEN_NOT_TRUE,
+                                        [LAZY_CASE] = WHEN_NOT_TRUE,
+                                        [LAZY_COALESCE] = WHEN_NULL};
+    int *registers = ISO_NEW_ARRAY(int, call->arg_count);
+    for (int i = 0; i < call->arg_count; i++) {
+        int test = registers[i] = compile(program, call->args[i], guard);
+        if (call->laziness == LAZY_CASE && ++i < call->arg_count)
+            registers[i] = compile(program, call->args[i], guard_within(guard, test, WHEN_TRUE));
+        if (call->laziness != LAZY_NEVER)
+            guard = guard_within(guard, test, goes_on[call->laziness]);
+    }
+    return registers;
+}
+
+static int compile(Program *program, const Expr *expr, const Guard *guard)
+{
+    for (size_t i = 0; i < program->steps.count; i++)
+        if (program->steps.items[i].expr == expr && is_within(guard, program->steps.items[i].guard))
+            return (int)i;
+    Step step = {.expr = expr};
+    if (expr->kind == EXPR_CALL) {
+        step.guard = guard;
+        step.arg_registers = compile_arguments(program, expr, guard);
+    }
+    ISO_APPEND(program->steps, step);
+    return (int)program->steps.count - 1;
+}
+
+/* Folding a constant needs only one row, and a plan may fold thousands. */
+static Program *build(Expr *const *exprs, int count, int rows)
+{
+    Program *program = ISO_NEW(Program);
+    program->result_count = count;
+    program->results = ISO_NEW_ARRAY(Vector, count);
+    program->result_registers = ISO_NEW_ARRAY(int, count);
+    for (int i = 0; i < count; i++)
+        program->result_registers[i] = exprs[i] ? compile(program, exprs[i], NULL) : -1;
+    program->registers = ISO_NEW_ARRAY(Vector, program->steps.count);
+    Arena *memory = ISO_NEW(Arena);
+    for (size_t i = 0; i < program->steps.count; i++) {
+        Step *step = &program->steps.items[i];
+        const Expr *expr = step->expr;
+        if (expr->kind == EXPR_COLUMN)
+            continue;
+        program->registers[i] = iso_vector_in(memory, expr->type, rows);
+        iso_vector_fill(program->registers[i], expr->type, expr->value, rows);
+        if (expr->kind != EXPR_CALL)
+            continue;
+        step->args = ISO_NEW_ARRAY(const Vector *, expr->arg_count);
+        step->cells = ISO_NEW_ARRAY(Cell, expr->arg_count);
+        for (int a = 0; a < expr->arg_count; a++)
+            step->args[a] = &program->registers[step->arg_registers[a]];
+    }
+    return program;
+}
+
+Program *iso_program_new(Expr *const *exprs, int count)
+{
+    return build(exprs, count, BATCH_ROWS);
+}
+
+static bool passes(const Guard *guard, const Vector *registers, int row)
+{
+    Vector tested = registers[guard->reg];
+    if (guard->test == WHEN_NULL)
+        return tested.nulls[row];
+    if (guard->test == WHEN_NOT_FALSE)
+        return tested.nulls[row] || tested.integers[row];
+    return (tested.integers[row] != 0) == (guard->test == WHEN_TRUE);
+}
+
+bool iso_call_fail(const Call *call, int row, const char *format, ...)
+{
+    for (const Guard *guard = call->guard; guard; guard = guard->outer)
+        if (!passes(guard, call->registers, row))
+            return false;
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    iso_raise(ISO_ERROR_DATA, "%s", message);
+}
+
+static void run_scalar(Call *call, Cell *cells)
+{
+    const Expr *expr = call->expr;
+    for (int row = 0; row < call->count; row++) {
+        if (call->out.nulls[row])
+            continue;
+        for (int a = 0; a < expr->arg_count; a++)
+            cells[a] = iso_vector_get(*call->args[a], expr->args[a]->type, row).cell;
+        Value result = {.cell.decimal = 0};
+        call->row = row;
+        result.null = !expr->scalar(call, cells, &result.cell);
+        iso_vector_set(call->out, expr->type, row, result);
+    }
+}
+
+static void run_call(Call *call, Cell *cells)
+{
+    const Expr *expr = call->expr;
+    int count = call->count;
+    uint8_t *restrict nulls = call->out.nulls;
+    memset(nulls, false, count);
+    for (int a = 0; a < expr->arg_count && !expr->sees_nulls; a++) {
+        const uint8_t *restrict given = call->args[a]->nulls;
+        for (int row = 0; row < count; row++)
+            nulls[row] |= given[row];
+    }
+    if (expr->kernel)
+        expr->kernel(call);
+    else
+        run_scalar(call, cells);
+    if (!memchr(call->out.nulls, true, count))
+        return;
+    for (int row = 0; row < count; row++)
+        if (call->out.nulls[row])
+            iso_vector_set(call->out, expr->type, row, NULL_VALUE);
+}
+
+const Vector *iso_program_run(Program *program, const Batch *batch, int64_t clock)
+{
+    iso_arena_reset(&program->arena);
+    for (size_t i = 0; i < program->steps.count; i++) {
+        const Step *step = &program->steps.items[i];
+        if (step->expr->kind == EXPR_COLUMN) {
+            program->registers[i] = batch->columns[step->expr->column];
+        } else if (step->expr->kind == EXPR_CALL) {
+            Call call = {.expr = step->expr,
+                         .count = batch->count,
+                         .args = step->args,
+                         .out = program->registers[i],
+                         .arena = &program->arena,
+                         .clock = clock,
+                         .guard = step->guard,
+                         .registers = program->registers};
+            run_call(&call, step->cells);
+        }
+    }
+    for (int i = 0; i < program->result_count; i++)
+        if (program->result_registers[i] >= 0)
+            program->results[i] = program->registers[program->result_registers[i]];
+    return program->results;
+}
+
+static void fold(void *context)
+{
+    Expr **expr = context;
+    Vector none = {0};
+    const Vector *result = iso_program_run(build(expr, 1, 1), &(Batch){.count = 1, .columns = &none}, 0);
+    *expr = iso_expr_constant((*expr)->type, iso_vector_get(*result, (*expr)->type, 0));
+}
+
+Expr *iso_expr_fold(Expr *call)
+{
+    bool constant = call->arg_count > 0;
+    for (int i = 0; i < call->arg_count; i++)
+        constant &= call->args[i]->kind == EXPR_CONSTANT;
+    IsoError ignored;
+    if (constant)
+        iso_try(iso_current_heap(), &ignored, fold, &call);
+    return call;
+}

@@ -1,0 +1,13 @@
+/* Expressions flattened into steps, each of which computes one vector for a whole batch. */
+#pragma once
+
+#include "expr/expr.h"
+
+/* It holds its own registers, so each thread compiles its own. */
+typedef struct Program Program;
+
+/* A NULL among the expressions gives an empty vector. */
+Program *iso_program_new(Expr *const *exprs, int count);
+
+/* One vector per expression. They last until the next run, and while the batch does. */
+const Vector *iso_program_run(Program *program, const Batch *batch, int64_t clock);

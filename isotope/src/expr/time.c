@@ -1,0 +1,273 @@
+/* Functions of timestamps, all in UTC. */
+#include <stdio.h>
+#include <strings.h>
+#include <sys/param.h>
+
+#include "expr/characters.h"
+#include "expr/function.h"
+#include "value/timestamp.h"
+
+typedef enum {
+    YEAR,
+    QUARTER,
+    MONTH,
+    WEEK,
+    DAY,
+    HOUR,
+    MINUTE,
+    SECOND,
+    MILLISECOND,
+    DOW, /* these three can only be extracted */
+    DOY,
+    EPOCH,
+} Unit;
+
+/* A unit is some months or some milliseconds long. */
+static const struct {
+    const char *name;
+    int months;
+    int64_t millis;
+} units[] = {
+    {"YEAR", 12, 0},
+    {"QUARTER", 3, 0},
+    {"MONTH", 1, 0},
+    {"WEEK", 0, 7 * MILLIS_PER_DAY},
+    {"DAY", 0, MILLIS_PER_DAY},
+    {"HOUR", 0, MILLIS_PER_HOUR},
+    {"MINUTE", 0, MILLIS_PER_MINUTE},
+    {"SECOND", 0, MILLIS_PER_SECOND},
+    {"MILLISECOND", 0, 1},
+    {"DOW", 0, 0},
+    {"DOY", 0, 0},
+    {"EPOCH", 0, 0},
+};
+
+/* Moves the unit from among the arguments to the variant. */
+static Expr *take_unit(Expr *call, int argument, Unit last)
+{
+    Text name = iso_constant_argument(call, argument).text;
+    for (call->variant = 0; call->variant <= (int)last; call->variant++) {
+        if (strcasecmp(name.bytes, units[call->variant].name) != 0)
+            continue;
+        call->args += argument == 0;
+        call->arg_count--;
+        return call;
+    }
+    iso_raise(ISO_ERROR_PLAN, "%s does not know the unit %s", call->name, name.bytes);
+}
+
+static Expr *bind_extract(Expr *call)
+{
+    return take_unit(call, 0, EPOCH);
+}
+
+static Expr *bind_unit_first(Expr *call)
+{
+    return take_unit(call, 0, MILLISECOND);
+}
+
+static Expr *bind_unit_last(Expr *call)
+{
+    return take_unit(call, 1, MILLISECOND);
+}
+
+static int64_t day_of_year(int64_t millis)
+{
+    CivilTime first = {.year = iso_timestamp_split(millis).year, .month = 1, .day = 1};
+    return (int64_t)(((uint64_t)millis - iso_timestamp_join(first)) / MILLIS_PER_DAY) + 1;
+}
+
+/* 1970 began on a Thursday. */
+static int64_t days_since_sunday(int64_t millis)
+{
+    return iso_floor_modulo(iso_floor_divide(millis, MILLIS_PER_DAY) + 4, 7);
+}
+
+static bool extract(const Call *call, const Cell *args, Cell *result)
+{
+    int64_t millis = args[0].integer;
+    Unit unit = call->expr->variant;
+    CivilTime time = iso_timestamp_split(millis);
+    /* An ISO week belongs to the year of its Thursday. */
+    int64_t thursday = iso_saturating_add(millis, (3 - (days_since_sunday(millis) + 6) % 7) * MILLIS_PER_DAY);
+    const int64_t fields[] = {[YEAR] = time.year,
+                              [QUARTER] = (time.month + 2) / 3,
+                              [MONTH] = time.month,
+                              [WEEK] = unit == WEEK ? (day_of_year(thursday) + 6) / 7 : 0,
+                              [DAY] = time.day,
+                              [HOUR] = time.hour,
+                              [MINUTE] = time.minute,
+                              [SECOND] = time.second,
+                              [MILLISECOND] = time.second * 1000 + time.milli,
+                              [DOW] = days_since_sunday(millis) + 1,
+                              [DOY] = unit == DOY ? day_of_year(millis) : 0,
+                              [EPOCH] = millis / MILLIS_PER_SECOND};
+    result->integer = fields[unit];
+    return true;
+}
+
+/* A day that the new month lacks becomes its last. */
+static int64_t add_months(int64_t millis, int64_t months)
+{
+    CivilTime time = iso_timestamp_split(millis);
+    months += time.year * 12 + time.month - 1;
+    time.year = iso_floor_divide(months, 12);
+    time.month = (int)iso_floor_modulo(months, 12) + 1;
+    time.day = MIN(time.day, iso_days_in_month(time.year, time.month));
+    return iso_timestamp_join(time);
+}
+
+static int64_t add_units(int64_t millis, int64_t count, Unit unit)
+{
+    if (units[unit].months)
+        return add_months(millis, (int64_t)(int32_t)count * units[unit].months);
+    return (int64_t)((uint64_t)millis + (uint64_t)count * units[unit].millis);
+}
+
+static bool timestamp_add(const Call *call, const Cell *args, Cell *result)
+{
+    result->integer = add_units(args[1].integer, args[0].integer, call->expr->variant);
+    return true;
+}
+
+static int64_t whole_months(int64_t from, int64_t to)
+{
+    if (to < from)
+        return -whole_months(to, from);
+    CivilTime a = iso_timestamp_split(from), b = iso_timestamp_split(to);
+    int64_t months = (b.year - a.year) * 12 + b.month - a.month;
+    return months - (add_months(from, months) > to);
+}
+
+static bool timestamp_diff(const Call *call, const Cell *args, Cell *result)
+{
+    Unit unit = call->expr->variant;
+    int64_t from = args[0].integer, to = args[1].integer;
+    result->integer = (int32_t)(units[unit].months ? whole_months(from, to) / units[unit].months
+                                                   : (int64_t)((uint64_t)to - from) / units[unit].millis);
+    return true;
+}
+
+static bool floor_to(const Call *call, const Cell *args, Cell *result)
+{
+    Unit unit = call->expr->variant;
+    int64_t millis = args[0].integer;
+    if (units[unit].months) {
+        CivilTime time = iso_timestamp_split(millis);
+        int month = time.month - (time.month - 1) % units[unit].months;
+        result->integer = iso_timestamp_join((CivilTime){.year = time.year, .month = month, .day = 1});
+    } else {
+        int64_t past = unit == WEEK ? days_since_sunday(millis) * MILLIS_PER_DAY +
+                                          iso_floor_modulo(millis, MILLIS_PER_DAY)
+                                    : iso_floor_modulo(millis, units[unit].millis);
+        result->integer = iso_saturating_add(millis, -past);
+    }
+    return true;
+}
+
+static bool ceil_to(const Call *call, const Cell *args, Cell *result)
+{
+    floor_to(call, args, result);
+    if (result->integer != args[0].integer)
+        result->integer = add_units(result->integer, 1, call->expr->variant);
+    return true;
+}
+
+#define FORMAT_LETTERS "yMdHhmsS"
+#define LONGEST_FIELD 24
+
+/* Java's patterns: a run of one letter is a field of that width, and quotes hold plain text. */
+static bool date_format(const Call *call, const Cell *args, Cell *result)
+{
+    CivilTime time = iso_timestamp_split(args[0].integer);
+    const int64_t fields[] = {time.year,   time.month,  time.day,  time.hour, (time.hour + 11) % 12 + 1,
+                              time.minute, time.second, time.milli};
+    Text pattern = args[1].text;
+    char *start = iso_arena_alloc(call->arena, pattern.length * LONGEST_FIELD), *out = start;
+    bool quoted = false;
+    for (size_t at = 0, width; at < pattern.length; at += width) {
+        char c = pattern.bytes[at];
+        bool letter = !quoted && (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+        for (width = 1; (letter || (c == '\'' && width < 2)) && at + width < pattern.length &&
+                        pattern.bytes[at + width] == c;)
+            width++;
+        const char *known = letter ? strchr(FORMAT_LETTERS, c) : NULL;
+        if (c == '\'' && width == 1) {
+            quoted = !quoted;
+        } else if (!letter) {
+            *out++ = c;
+        } else if (!known || width > (c == 'y' ? 4 : c == 'S' ? 9 : 2)) {
+            return iso_call_fail(call, call->row,
+                                 "DATE_FORMAT knows yyyy, MM, dd, HH, hh, mm, ss and SSS, not %.*s",
+                                 (int)width, pattern.bytes + at);
+        } else if (c == 'S') {
+            sprintf(out, "%03d000000", time.milli);
+            out += width;
+        } else {
+            int64_t field = fields[known - FORMAT_LETTERS];
+            out +=
+                sprintf(out, "%0*lld", (int)width, (long long)(c == 'y' && width == 2 ? field % 100 : field));
+        }
+    }
+    result->text = (Text){start, out - start};
+    return true;
+}
+
+static bool same_millis(const Call *call, const Cell *args, Cell *result)
+{
+    (void)call;
+    result->integer = args[0].integer;
+    return true;
+}
+
+/* The bound call always takes milliseconds, which lets the planner see event time through it. */
+static Expr *bind_from_epoch(Expr *call)
+{
+    int64_t digits = call->arg_count > 1 ? iso_constant_argument(call, 1).integer : 3;
+    if (digits != 0 && digits != 3)
+        iso_raise(ISO_ERROR_PLAN, "the precision of TO_TIMESTAMP_LTZ is 0 for seconds or 3 for milliseconds");
+    if (digits == 0)
+        call->args[0] =
+            iso_expr_binary("*", call->args[0], iso_expr_integer(TYPE_OF(BIGINT), MILLIS_PER_SECOND));
+    call->arg_count = 1;
+    return call;
+}
+
+static Expr *bind_from_text(Expr *call)
+{
+    return iso_expr_cast(call->args[0], TYPE_OF(TIMESTAMP), true);
+}
+
+static void read_clock(const Call *call)
+{
+    iso_vector_fill(call->out, TYPE_OF(TIMESTAMP), (Value){.cell.integer = call->clock}, call->count);
+}
+
+static Expr *bind_clock(Expr *call)
+{
+    call->kernel = read_clock;
+    return call;
+}
+
+const Function iso_time_functions[] = {
+    {"EXTRACT", "st", TYPE_BIGINT, .scalar = extract, .bind = bind_extract},
+    {"YEAR", "t", TYPE_BIGINT, .scalar = extract, .variant = YEAR},
+    {"QUARTER", "t", TYPE_BIGINT, .scalar = extract, .variant = QUARTER},
+    {"MONTH", "t", TYPE_BIGINT, .scalar = extract, .variant = MONTH},
+    {"WEEK", "t", TYPE_BIGINT, .scalar = extract, .variant = WEEK},
+    {"DAYOFYEAR", "t", TYPE_BIGINT, .scalar = extract, .variant = DOY},
+    {"DAYOFMONTH", "t", TYPE_BIGINT, .scalar = extract, .variant = DAY},
+    {"DAYOFWEEK", "t", TYPE_BIGINT, .scalar = extract, .variant = DOW},
+    {"HOUR", "t", TYPE_BIGINT, .scalar = extract, .variant = HOUR},
+    {"MINUTE", "t", TYPE_BIGINT, .scalar = extract, .variant = MINUTE},
+    {"SECOND", "t", TYPE_BIGINT, .scalar = extract, .variant = SECOND},
+    {"TIMESTAMPADD", "sit", TYPE_TIMESTAMP, .scalar = timestamp_add, .bind = bind_unit_first},
+    {"TIMESTAMPDIFF", "stt", TYPE_INT, .scalar = timestamp_diff, .bind = bind_unit_first},
+    {"FLOOR TO", "ts", TYPE_TIMESTAMP, .scalar = floor_to, .bind = bind_unit_last},
+    {"CEIL TO", "ts", TYPE_TIMESTAMP, .scalar = ceil_to, .bind = bind_unit_last},
+    {"DATE_FORMAT", "ts", TYPE_STRING, .scalar = date_format},
+    {"TO_TIMESTAMP_LTZ", "i|i", TYPE_TIMESTAMP, .scalar = same_millis, .bind = bind_from_epoch},
+    {"TO_TIMESTAMP", "s", TYPE_TIMESTAMP, .bind = bind_from_text},
+    {"PROCTIME", "", TYPE_TIMESTAMP, .bind = bind_clock},
+    {0},
+};

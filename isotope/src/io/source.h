@@ -1,0 +1,68 @@
+/* The interface of sources. A source is a set of partitions, each a sequence of JSON lines. */
+#pragma once
+
+#include "io/endpoint.h"
+#include "json/scan.h"
+
+typedef struct SourceType SourceType;
+
+typedef struct {
+    const SourceType *type;
+    int partition_count;
+    int wakeup; /* readable when input may have come, or -1 */
+} Source;
+
+/* A piece of one partition. Each thread has one chunk, and reuses its memory. */
+typedef struct {
+    int partition;
+    int64_t offset, size;
+    ISO_LIST(void *) messages;
+    ISO_LIST(int64_t) message_offsets;
+    Buffer buffer;
+    Text lines; /* whole lines within `buffer`, with JSON_PADDING around them */
+} Chunk;
+
+typedef enum {
+    CLAIM_READY,
+    CLAIM_BEHIND, /* there is more, but it has not arrived */
+    CLAIM_IDLE,   /* nothing has been written */
+    CLAIM_END,
+} Claim;
+
+struct SourceType {
+    Source *(*open)(const Endpoint *endpoint, IoContext *io);
+    /* Reserves the partition's next piece. One thread at a time. */
+    Claim (*claim)(Source *source, int partition, Chunk *chunk);
+    /* Fills in `lines`. All threads at once. */
+    void (*fetch)(Source *source, Chunk *chunk);
+    /* Names a line of the chunk for a message. `earlier` counts the partition's lines before the chunk. */
+    const char *(*locate)(Source *source, const Chunk *chunk, uint64_t earlier, uint64_t line);
+    /* The position of a partition, between rounds. */
+    void (*save)(Source *source, int partition, Buffer *out);
+    void (*load)(Source *source, int partition, Reader *reader, bool ended);
+
+    /* The rest are optional, and called between rounds. */
+    void (*tend)(Source *source);   /* after every round */
+    void (*drain)(Source *source);  /* end at what has been written so far */
+    void (*report)(Source *source); /* tell others how far the job has read */
+};
+
+extern const SourceType iso_file_source, iso_kafka_source;
+
+/* Empties the chunk's buffer but for the padding in front. */
+static inline void iso_chunk_begin(Chunk *chunk)
+{
+    chunk->buffer.length = 0;
+    memset(iso_buffer_reserve(&chunk->buffer, JSON_PADDING), 0, JSON_PADDING);
+    chunk->buffer.length = JSON_PADDING;
+}
+
+/* The lines are the buffer from `start` on. Ends the last one if need be. */
+static inline void iso_chunk_end(Chunk *chunk, size_t start)
+{
+    Buffer *buffer = &chunk->buffer;
+    if (buffer->length > start && buffer->bytes[buffer->length - 1] != '\n')
+        iso_buffer_append(buffer, "\n", 1);
+    memset(iso_buffer_reserve(buffer, JSON_PADDING), 0, JSON_PADDING);
+    chunk->lines = (Text){buffer->bytes + start, buffer->length - start};
+}

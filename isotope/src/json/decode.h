@@ -1,0 +1,32 @@
+/* Decodes JSON Lines into column batches. */
+#pragma once
+
+#include "value/batch.h"
+#include "json/scan.h"
+
+typedef struct {
+    const char *name; /* NULL for a column that is not read */
+    Type type;
+    bool is_event_time; /* must be there, and within the years 0000 to 9999 */
+} JsonField;
+
+typedef struct JsonDecoder JsonDecoder;
+
+typedef struct {
+    int count;
+    Vector *columns;
+} DecodedBatch;
+
+/* Valid until the decoder's next call, and while the input is. */
+typedef struct {
+    const DecodedBatch *batches;
+    size_t batch_count;
+    uint64_t lines;      /* those that were read without a problem */
+    const char *problem; /* with the next line, if not NULL */
+} Decoded;
+
+/* One per thread. Column i of its batches is fields[i]. */
+JsonDecoder *iso_decoder_new(const JsonField *fields, int count, const JsonScanner *scanner);
+
+/* `lines` ends with a line feed and has JSON_PADDING around it. Blank lines give no row. */
+Decoded iso_decoder_run(JsonDecoder *decoder, Text lines);

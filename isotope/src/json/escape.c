@@ -1,0 +1,66 @@
+/* Resolves JSON escapes and checks UTF-8. */
+#include "json/escape.h"
+
+#include <utf8proc.h>
+
+#include "base/word.h"
+
+static int32_t read_hex(const char *at)
+{
+    int32_t value = 0;
+    for (int i = 0; i < 4; i++)
+        value = value * 16 + (at[i] <= '9' ? at[i] - '0' : (at[i] | 0x20) - 'a' + 10);
+    return value;
+}
+
+char *iso_json_unescape_one(const char **at, const char *end, char *out)
+{
+    char c = (*at)[1];
+    *at += 2;
+    if (c != 'u') {
+        *out = c == 'b' ? '\b' : c == 'f' ? '\f' : c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : c;
+        return out + 1;
+    }
+    int32_t code = read_hex(*at);
+    *at += 4;
+    if ((code & 0xfc00) == 0xd800 && end - *at >= 6 && (*at)[0] == '\\' && (*at)[1] == 'u' &&
+        (read_hex(*at + 2) & 0xfc00) == 0xdc00) {
+        code = 0x10000 + ((code & 0x3ff) << 10 | (read_hex(*at + 2) & 0x3ff));
+        *at += 6;
+    } else if ((code & 0xf800) == 0xd800) {
+        code = '?'; /* what Java makes of half a surrogate pair */
+    }
+    return out + utf8proc_encode_char(code, (utf8proc_uint8_t *)out);
+}
+
+size_t iso_json_unescape(Text text, char *out)
+{
+    char *next = out;
+    for (const char *at = text.bytes, *end = at + text.length; at < end;) {
+        const char *escape = memchr(at, '\\', end - at);
+        next = mempcpy(next, at, (escape ? escape : end) - at);
+        if (!escape)
+            break;
+        at = escape;
+        next = iso_json_unescape_one(&at, end, next);
+    }
+    return next - out;
+}
+
+size_t iso_utf8_valid_prefix(Text text)
+{
+    size_t at = 0;
+    while (at < text.length) {
+        if (text.length - at >= 8 && !(iso_word_load(text.bytes + at) & EACH_BYTE(0x80))) {
+            at += 8;
+            continue;
+        }
+        utf8proc_int32_t code;
+        utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + at,
+                                                   (utf8proc_ssize_t)(text.length - at), &code);
+        if (length < 0)
+            break;
+        at += length;
+    }
+    return at;
+}

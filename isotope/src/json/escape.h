@@ -1,0 +1,29 @@
+/* The escapes of JSON strings. */
+#pragma once
+
+#include "value/type.h"
+
+static inline bool json_is_hex(char c)
+{
+    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+}
+
+/* The length of the escape at a backslash, or 0 if it is not one. Never reads past a line break. */
+static inline int json_escape_length(const char *at)
+{
+    char c = at[1];
+    if (c == 'u')
+        return json_is_hex(at[2]) && json_is_hex(at[3]) && json_is_hex(at[4]) && json_is_hex(at[5]) ? 6 : 0;
+    return c == '"' || c == '\\' || c == '/' || c == 'b' || c == 'f' || c == 'n' || c == 'r' || c == 't' ? 2
+                                                                                                         : 0;
+}
+
+/* Resolves the valid escape at `*at`, or a surrogate pair that ends by `end`. Returns the end of the output.
+ */
+char *iso_json_unescape_one(const char **at, const char *end, char *out);
+
+/* Resolves valid escapes and returns the new length. */
+size_t iso_json_unescape(Text text, char *out);
+
+/* How many bytes at the start of the text are well-formed UTF-8. */
+size_t iso_utf8_valid_prefix(Text text);

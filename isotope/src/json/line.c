@@ -1,0 +1,134 @@
+/* The general JSON parser. No rule accepts a line feed, so none needs to check for the end. */
+#include "json/line.h"
+
+#include "base/word.h"
+#include "json/escape.h"
+
+static const char *fail(JsonLine *line, const char *at, const char *problem)
+{
+    line->problem = *at == '\n' ? "the line ends before its object does" : problem;
+    line->problem_at = at;
+    return NULL;
+}
+
+static const char *skip_digits(const char *at)
+{
+    const char *start = at;
+    while (*at >= '0' && *at <= '9')
+        at++;
+    return at > start ? at : NULL;
+}
+
+const char *iso_json_skip_scalar(const char *at)
+{
+    if (*at == 't' || *at == 'n' || *at == 'f') {
+        const char *word = *at == 't' ? "true" : *at == 'n' ? "null" : "false";
+        return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
+    }
+    at += *at == '-';
+    at = *at == '0' ? at + 1 : skip_digits(at);
+    if (at && *at == '.')
+        at = skip_digits(at + 1);
+    if (at && (*at | 0x20) == 'e')
+        at = skip_digits(at + 1 + (at[1] == '+' || at[1] == '-'));
+    return at;
+}
+
+static const char *parse_string(JsonLine *line, const char *quote, Text *text)
+{
+    const char *at = quote + 1;
+    uint64_t seen = 0;
+    for (;;) {
+        uint64_t word = iso_word_load(at);
+        uint64_t stops = iso_word_equal(word, '"') | iso_word_equal(word, '\\') | iso_word_below(word, ' ');
+        seen |= word;
+        at += stops ? __builtin_ctzll(stops) / 8 : 8;
+        if (!stops)
+            continue;
+        if (*at == '"')
+            break;
+        if (*at != '\\')
+            return fail(line, at, "a control character in a string must be escaped");
+        if (json_escape_length(at) == 0)
+            return fail(line, at, "this is not a JSON escape");
+        at += 2;
+    }
+    *text = (Text){quote + 1, at - quote - 1};
+    size_t valid = seen & EACH_BYTE(0x80) ? iso_utf8_valid_prefix(*text) : text->length;
+    return valid == text->length ? at + 1 : fail(line, text->bytes + valid, "the text is not UTF-8");
+}
+
+static const char *parse_container(JsonLine *line, const char *at, int depth);
+
+static const char *parse_value(JsonLine *line, const char *at, Text key, int depth)
+{
+    JsonValue value = {.key = key, .text.bytes = at};
+    const char *end;
+    if (*at == '"') {
+        value.kind = JSON_STRING;
+        end = parse_string(line, at, &value.text);
+    } else {
+        value.kind = *at == '{' || *at == '[' ? JSON_NESTED : JSON_SCALAR;
+        end = value.kind == JSON_NESTED ? parse_container(line, at, depth + 1) : iso_json_skip_scalar(at);
+        if (!end)
+            return value.kind == JSON_NESTED ? NULL : fail(line, at, "expected a JSON value");
+        value.text.length = end - at;
+    }
+    if (end && (key.bytes || value.kind != JSON_NESTED))
+        ISO_APPEND(line->values, value);
+    return end;
+}
+
+static const char *parse_member(JsonLine *line, const char *at, int depth)
+{
+    Text key;
+    if (depth == 1)
+        line->problem_key = (Text){0};
+    if (*at != '"')
+        return fail(line, at, "expected a key in double quotes");
+    at = parse_string(line, at, &key);
+    if (!at)
+        return NULL;
+    if (depth == 1)
+        line->problem_key = key;
+    at = iso_json_skip_space(at);
+    if (*at != ':')
+        return fail(line, at, "expected ':' after the key");
+    return parse_value(line, iso_json_skip_space(at + 1), depth == 1 ? key : (Text){0}, depth);
+}
+
+static const char *parse_container(JsonLine *line, const char *at, int depth)
+{
+    bool object = *at == '{';
+    char close = object ? '}' : ']';
+    if (depth > JSON_MAX_DEPTH)
+        return fail(line, at, "values nest more than 1000 deep");
+    at = iso_json_skip_space(at + 1);
+    if (*at == close)
+        return at + 1;
+    for (;;) {
+        at = object ? parse_member(line, at, depth) : parse_value(line, at, (Text){0}, depth);
+        if (!at)
+            return NULL;
+        at = iso_json_skip_space(at);
+        if (*at == close)
+            return at + 1;
+        if (*at != ',')
+            return fail(line, at, object ? "expected ',' or '}'" : "expected ',' or ']'");
+        at = iso_json_skip_space(at + 1);
+    }
+}
+
+bool iso_json_parse_line(JsonLine *line, const char *bytes)
+{
+    const char *at = iso_json_skip_space(bytes);
+    line->values.count = 0;
+    line->problem_key = (Text){0};
+    at = *at == '{' ? parse_container(line, at, 1) : fail(line, at, "expected a JSON object");
+    if (!at)
+        return false;
+    at = iso_json_skip_space(at);
+    line->problem_key = (Text){0};
+    return *at == '\n' ||
+           fail(line, at, "more text follows the object; put each object on a line of its own");
+}

@@ -1,0 +1,54 @@
+/* The scanner for AVX2. scan_portable.c is its twin. */
+#include <immintrin.h>
+
+#include "json/scan_block.h"
+
+#define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+
+AVX2 ALWAYS_INLINE uint64_t tops(__m256i low, __m256i high)
+{
+    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32;
+}
+
+AVX2 ALWAYS_INLINE BlockMasks classify(const char *block)
+{
+    __m256i low = _mm256_loadu_si256((const __m256i *)block),
+            high = _mm256_loadu_si256((const __m256i *)block + 1);
+    __m256i quote = _mm256_set1_epi8('"'), backslash = _mm256_set1_epi8('\\'), space = _mm256_set1_epi8(' ');
+    uint64_t non_ascii = tops(low, high);
+    return (BlockMasks){
+        .quotes = tops(_mm256_cmpeq_epi8(low, quote), _mm256_cmpeq_epi8(high, quote)),
+        .backslashes = tops(_mm256_cmpeq_epi8(low, backslash), _mm256_cmpeq_epi8(high, backslash)),
+        .controls = tops(_mm256_cmpgt_epi8(space, low), _mm256_cmpgt_epi8(space, high)) & ~non_ascii,
+        .non_ascii = non_ascii,
+    };
+}
+
+AVX2 static void index_avx2(const char *bytes, size_t length, JsonIndex *index)
+{
+    index_blocks(bytes, length, index, classify, list_bits);
+}
+
+/* Copies 32 bytes at a time, and steps back to each backslash. */
+AVX2 static size_t unescape_avx2(Text text, char *out)
+{
+    char *next = out;
+    for (const char *at = text.bytes, *end = at + text.length;;) {
+        __m256i bytes = _mm256_loadu_si256((const __m256i *)at);
+        _mm256_storeu_si256((__m256i *)next, bytes);
+        ptrdiff_t plain = _tzcnt_u32(_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\'))));
+        if (plain >= end - at)
+            return next - out + (end - at);
+        at += plain;
+        next += plain;
+        if (plain < 32)
+            next = iso_json_unescape_one(&at, end, next);
+    }
+}
+
+static bool supported(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
+
+const JsonScanner iso_scanner_avx2 = {"avx2", supported, index_avx2, unescape_avx2};

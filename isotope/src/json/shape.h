@@ -1,0 +1,73 @@
+/* The decoder's fast path. Lines from one producer repeat the same text between their values: the same keys,
+ * order and spacing. A shape is that text, learned from one parsed line. Another line has the shape if it has
+ * as many tokens and the same text around them, and then its values are read a column at a time. */
+#pragma once
+
+#include "value/batch.h"
+#include "json/line.h"
+#include "json/scan.h"
+
+typedef uint64_t Sixteen __attribute__((vector_size(16), aligned(1), may_alias));
+
+/* A position in a line, as a distance from one of its tokens. */
+typedef struct {
+    int token, delta;
+} Anchor;
+
+/* Up to 16 bytes that a line must have. */
+typedef struct {
+    Sixteen bytes, mask;
+    Anchor at;
+} Probe;
+
+/* A value that must be read or checked. Strings that nobody needs are covered by the index alone. */
+typedef struct {
+    Anchor start, end;
+    JsonKind kind;
+    int column; /* -1: only check it */
+    Type type;
+} ShapeValue;
+
+typedef struct {
+    int token_count; /* 0: unused */
+    ISO_LIST(Probe) probes;
+    ISO_LIST(ShapeValue) values;
+} Shape;
+
+/* An indexed run of lines, and the batch that its rows go to. */
+typedef struct {
+    const char *bytes;
+    const JsonIndex *index;
+    const JsonScanner *scanner;
+    const Vector *columns;
+    Arena *arena;
+    uint8_t *refused; /* per row: set when a value needs the general parser */
+} ShapeReader;
+
+/* A line with a known shape: its first token, and its row in the batch. */
+typedef struct {
+    uint16_t token;
+    RowIndex row;
+} ShapedLine;
+
+/* `columns` gives each of the line's values its column or -1, and `types` is by column.
+ * Leaves the shape unused if the line cannot have one. */
+void iso_shape_learn(Shape *shape, Text line, const JsonLine *parsed, const int *columns, const Type *types);
+
+void iso_shape_read(const Shape *shape, const ShapeReader *reader, const ShapedLine *lines, int count);
+
+/* `tokens` are the line's `count` tokens, and `start` is its first byte's offset. */
+static inline bool iso_shape_matches(const Shape *shape, const char *bytes, int start, const uint16_t *tokens,
+                                     int count)
+{
+    if (count != shape->token_count || tokens[0] + shape->probes.items[0].at.delta != start)
+        return false;
+    Sixteen differences = {0, 0};
+    const Probe *probe = shape->probes.items;
+#pragma GCC unroll 2
+    for (const Probe *end = probe + shape->probes.count; probe < end; probe++)
+        differences |=
+            (*(const Sixteen *)(bytes + tokens[probe->at.token] + probe->at.delta) ^ probe->bytes) &
+            probe->mask;
+    return (differences[0] | differences[1]) == 0;
+}

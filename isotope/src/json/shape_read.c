@@ -1,0 +1,198 @@
+/* Reads the values of lines that share a shape, with one tight loop per value. */
+#include "base/word.h"
+#include "value/timestamp.h"
+#include "json/convert.h"
+#include "json/shape.h"
+
+/* What one loop works on, copied so that the compiler keeps it in registers. */
+typedef struct {
+    const char *starts, *ends; /* the segment, moved by the value's two deltas */
+    const uint16_t *start_tokens, *end_tokens;
+    Vector column;
+} Lane;
+
+static inline const char *value_start(const Lane *lane, ShapedLine line)
+{
+    return lane->starts + lane->start_tokens[line.token];
+}
+
+static inline const char *value_end(const Lane *lane, ShapedLine line)
+{
+    return lane->ends + lane->end_tokens[line.token];
+}
+
+/* Anything that the loops below do not know by sight. */
+static __attribute__((noinline)) void read_any(const ShapeValue *value, const ShapeReader *reader,
+                                               const char *start, const char *end, int row)
+{
+    Value converted;
+    if (value->kind == JSON_SCALAR && (end <= start || iso_json_skip_scalar(start) != end))
+        reader->refused[row] = true;
+    else if (value->column < 0)
+        return;
+    else if (iso_json_convert((Text){start, end - start}, value->kind, value->type, reader->arena,
+                              &converted))
+        iso_vector_set(reader->columns[value->column], value->type, row, converted);
+    else
+        reader->refused[row] |= true;
+}
+
+static inline uint64_t non_digits(uint64_t digits)
+{
+    return ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
+}
+
+/* Eight digit values, the first in the lowest byte, as a number. */
+static inline uint64_t join_digits(uint64_t digits)
+{
+    digits = (digits * (10 << 8 | 1) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    digits = (digits * (100 << 16 | 1) >> 16) & UINT64_C(0x0000ffff0000ffff);
+    return digits * (UINT64_C(10000) << 32 | 1) >> 32;
+}
+
+/* The last `count` bytes before `end` as digit values; `count` is 1 to 8. */
+static inline uint64_t digits_before(const char *end, size_t count)
+{
+    return (iso_word_load(end - 8) ^ EACH_BYTE('0')) & ~UINT64_C(0) << (64 - 8 * count);
+}
+
+/* Up to 16 digits without a sign or a leading zero. */
+static inline bool read_plain_integer(const char *start, const char *end, uint64_t *result)
+{
+    size_t length = end - start;
+    uint64_t bad = (*start == '0') & (length > 1);
+    if (__builtin_expect(length - 1 < 8, 1)) {
+        uint64_t digits = digits_before(end, length);
+        *result = join_digits(digits);
+        return !(bad | non_digits(digits));
+    }
+    if (length - 1 >= 16)
+        return false;
+    uint64_t high = digits_before(end - 8, length - 8), low = digits_before(end, 8);
+    *result = join_digits(high) * 100000000 + join_digits(low);
+    return !(bad | non_digits(high) | non_digits(low));
+}
+
+static void check_scalars(Lane lane, const ShapeValue *value, const ShapeReader *reader,
+                          const ShapedLine *lines, int count)
+{
+    for (const ShapedLine *line = lines; line < lines + count; line++) {
+        const char *start = value_start(&lane, *line), *end = value_end(&lane, *line);
+        uint64_t unused;
+        if (__builtin_expect(!read_plain_integer(start, end, &unused), 0))
+            read_any(value, reader, start, end, line->row);
+    }
+}
+
+static void read_integers(Lane lane, const ShapeValue *value, const ShapeReader *reader,
+                          const ShapedLine *lines, int count)
+{
+    uint64_t most = value->type.kind == TYPE_INT      ? INT32_MAX
+                    : value->type.kind == TYPE_BIGINT ? INT64_MAX
+                                                      : TIMESTAMP_MAX;
+    for (const ShapedLine *line = lines; line < lines + count; line++) {
+        const char *start = value_start(&lane, *line), *end = value_end(&lane, *line);
+        uint64_t number;
+        int row = line->row;
+        if (__builtin_expect(read_plain_integer(start, end, &number) && number <= most, 1)) {
+            lane.column.integers[row] = (int64_t)number;
+            lane.column.nulls[row] = false;
+        } else {
+            read_any(value, reader, start, end, row);
+        }
+    }
+}
+
+#define MINUTE_LENGTH 16 /* "2026-01-01 00:00" */
+
+/* ":ss", with up to three fraction digits and an optional Z, in milliseconds; or -1. */
+static inline int64_t read_seconds(const char *at, size_t length)
+{
+    length -= at[length - 1] == 'Z';
+    if (length > 7 || !(1 << length & (1 << 3 | 1 << 5 | 1 << 6 | 1 << 7)))
+        return -1;
+    uint64_t digits = (iso_word_load(at) ^ iso_word_load(":00.000")) & ~UINT64_C(0) >> (64 - 8 * length);
+    if (non_digits(digits) | (digits & 0xff0000ff))
+        return -1;
+    int64_t millis = (int64_t)join_digits((digits & 0xffff00) << 16 | (digits >> 32) << 40);
+    return millis < MILLIS_PER_MINUTE ? millis : -1;
+}
+
+/* Neighbouring rows mostly share their minute, so the calendar is seldom consulted. */
+static void read_timestamps(Lane lane, const ShapeValue *value, const ShapeReader *reader,
+                            const ShapedLine *lines, int count)
+{
+    uint64_t date = iso_word_load("1970-01-"), time = iso_word_load("01 00:00");
+    int64_t minute = 0;
+    for (const ShapedLine *line = lines; line < lines + count; line++) {
+        const char *start = value_start(&lane, *line), *end = value_end(&lane, *line);
+        int row = line->row;
+        int64_t millis = end - start > MINUTE_LENGTH
+                             ? read_seconds(start + MINUTE_LENGTH, end - start - MINUTE_LENGTH)
+                             : -1;
+        if (__builtin_expect((iso_word_load(start) ^ date) | (iso_word_load(start + 8) ^ time), 0) &&
+            millis >= 0) {
+            int64_t parsed;
+            if (iso_timestamp_parse((Text){start, MINUTE_LENGTH}, &parsed)) {
+                date = iso_word_load(start);
+                time = iso_word_load(start + 8);
+                minute = parsed;
+            } else {
+                millis = -1;
+            }
+        }
+        if (__builtin_expect(millis >= 0, 1)) {
+            lane.column.integers[row] = minute + millis;
+            lane.column.nulls[row] = false;
+        } else {
+            read_any(value, reader, start, end, row);
+        }
+    }
+}
+
+/* Where a segment has escapes, copying every string costs less than asking which ones have any. */
+static void read_strings(Lane lane, const ShapeReader *reader, const ShapedLine *lines, int count)
+{
+    size_t total = 0;
+    for (const ShapedLine *line = lines; line < lines + count; line++) {
+        const char *start = value_start(&lane, *line);
+        size_t length = value_end(&lane, *line) - start;
+        lane.column.texts[line->row] = (Text){start, length};
+        lane.column.nulls[line->row] = false;
+        total += length;
+    }
+    if (!reader->index->has_escapes)
+        return;
+    char *plain = iso_arena_alloc(reader->arena, total + 64);
+    for (const ShapedLine *line = lines; line < lines + count; line++) {
+        Text *text = &lane.column.texts[line->row];
+        *text = (Text){plain, reader->scanner->unescape(*text, plain)};
+        plain += text->length;
+    }
+}
+
+void iso_shape_read(const Shape *shape, const ShapeReader *reader, const ShapedLine *lines, int count)
+{
+    for (size_t v = 0; v < shape->values.count; v++) {
+        const ShapeValue *value = &shape->values.items[v];
+        TypeKind type = value->type.kind;
+        Lane lane = {.starts = reader->bytes + value->start.delta,
+                     .ends = reader->bytes + value->end.delta,
+                     .start_tokens = reader->index->tokens + value->start.token,
+                     .end_tokens = reader->index->tokens + value->end.token};
+        if (value->column < 0) {
+            check_scalars(lane, value, reader, lines, count);
+            continue;
+        }
+        lane.column = reader->columns[value->column];
+        if (value->kind == JSON_SCALAR && (type == TYPE_INT || type == TYPE_BIGINT || type == TYPE_TIMESTAMP))
+            read_integers(lane, value, reader, lines, count);
+        else if (value->kind == JSON_STRING && type == TYPE_TIMESTAMP)
+            read_timestamps(lane, value, reader, lines, count);
+        else if (value->kind == JSON_STRING && type == TYPE_STRING)
+            read_strings(lane, reader, lines, count);
+        else
+            for (const ShapedLine *line = lines; line < lines + count; line++)
+                read_any(value, reader, value_start(&lane, *line), value_end(&lane, *line), line->row);
+    }
+}

@@ -1,0 +1,51 @@
+/* Keeps the rows for which a condition is true. */
+#include "ops/filter.h"
+
+#include "expr/program.h"
+
+typedef struct {
+    Task base;
+    Program *program;
+} FilterTask;
+
+static void filter_require(Operator *op)
+{
+    iso_operator_pass_needs(op);
+    iso_expr_mark_columns(((FilterOperator *)op)->condition, op->inputs.items[0].needs);
+}
+
+static void filter_open(Task *task)
+{
+    ((FilterTask *)task)->program = iso_program_new(&((const FilterOperator *)task->op)->condition, 1);
+}
+
+static void filter_push(Task *task, int port, const Batch *batch)
+{
+    (void)port;
+    const int64_t *passes =
+        iso_program_run(((FilterTask *)task)->program, batch, task->context->clock)->integers;
+    RowIndex rows[BATCH_ROWS];
+    int kept = 0;
+    for (int row = 0; row < batch->count; row++) {
+        rows[kept] = (RowIndex)row;
+        kept += passes[row] != 0;
+    }
+    if (((const FilterOperator *)task->op)->counts_late)
+        task->context->counters.late_rows += batch->count - kept;
+    if (kept == batch->count)
+        iso_task_emit(task, batch->columns, kept);
+    else
+        iso_task_emit_rows(task, batch->columns, rows, kept);
+}
+
+static const char *filter_describe(const Operator *op)
+{
+    return ((const FilterOperator *)op)->counts_late ? "drops and counts late rows" : NULL;
+}
+
+const OperatorType iso_filter_operator = {.name = "filter",
+                                          .require = filter_require,
+                                          .task_size = sizeof(FilterTask),
+                                          .open = filter_open,
+                                          .push = filter_push,
+                                          .describe = filter_describe};

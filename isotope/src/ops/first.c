@@ -1,0 +1,133 @@
+/* Emits the first row of each key. */
+#include "ops/first.h"
+
+#include "ops/output.h"
+#include "state/table.h"
+#include "state/timers.h"
+
+typedef struct {
+    Row *held; /* NULL once emitted */
+    int64_t time;
+} Earliest;
+
+typedef struct {
+    Task base;
+    Table keys;
+    Pool pool;
+    Timers timers;
+    Output output;
+} FirstTask;
+
+static const FirstOperator *operator_of(const FirstTask *task)
+{
+    return (const FirstOperator *)task->base.op;
+}
+
+static void first_require(Operator *base)
+{
+    FirstOperator *op = (FirstOperator *)base;
+    iso_operator_pass_needs(base);
+    op->stored = iso_operator_layout(base, base->needed);
+    if (op->time_column >= 0)
+        base->inputs.items[0].needs[op->time_column] = true;
+}
+
+static void first_open(Task *base)
+{
+    FirstTask *task = (FirstTask *)base;
+    task->keys.payload_size = sizeof(Earliest);
+    task->output.task = base;
+    task->output.layout = &operator_of(task)->stored;
+}
+
+static void drop_held(FirstTask *task, Earliest *earliest)
+{
+    if (earliest->held)
+        iso_pool_free(&task->pool, earliest->held, iso_row_bytes(earliest->held));
+    earliest->held = NULL;
+}
+
+static void hold(FirstTask *task, Earliest *earliest, int64_t time, const Row *row)
+{
+    drop_held(task, earliest);
+    *earliest = (Earliest){iso_pool_alloc(&task->pool, iso_row_bytes(row)), time};
+    iso_row_copy(earliest->held, row);
+    iso_timers_add(&task->timers, time, earliest);
+}
+
+static void first_push(Task *base, int port, const Batch *batch)
+{
+    (void)port;
+    FirstTask *task = (FirstTask *)base;
+    const FirstOperator *op = operator_of(task);
+    const Row *rows[BATCH_ROWS];
+    iso_rows_pack(&op->stored, batch, &base->context->scratch, rows);
+    for (int row = 0; row < batch->count; row++) {
+        int64_t time = op->time_column >= 0 ? batch->columns[op->time_column].integers[row] : 0;
+        Earliest *earliest = iso_table_find(&task->keys, batch->hashes[row], batch->keys[row]);
+        if (earliest && (!earliest->held || time >= earliest->time))
+            continue;
+        if (!earliest)
+            earliest = iso_table_insert(&task->keys, &task->pool, batch->hashes[row], batch->keys[row]);
+        if (op->time_column >= 0)
+            hold(task, earliest, time, rows[row]);
+        else
+            iso_output_add(&task->output, rows[row], false);
+    }
+}
+
+static Watermark first_advance(Task *base, Watermark watermark)
+{
+    FirstTask *task = (FirstTask *)base;
+    int column = operator_of(task)->time_column;
+    while (
+        column >= 0 &&
+        iso_timers_due(&task->timers, iso_timing_floor(base->op->columns.items[column].timing, watermark))) {
+        Earliest *earliest = iso_timers_take(&task->timers).subject;
+        if (earliest->held)
+            iso_output_add(&task->output, earliest->held, false);
+        drop_held(task, earliest);
+    }
+    iso_output_flush(&task->output);
+    return watermark;
+}
+
+static void first_save(Task *base, Buffer *out)
+{
+    const Table *keys = &((FirstTask *)base)->keys;
+    for (uint32_t i = 0; i < keys->count; i++) {
+        const Earliest *earliest = keys->entries[i];
+        size_t record = iso_record_begin(out, iso_table_key(keys, earliest));
+        if (earliest->held) {
+            iso_put(out, earliest->time);
+            iso_put_row(out, earliest->held);
+        }
+        iso_section_end(out, record);
+    }
+}
+
+static void first_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+{
+    FirstTask *task = (FirstTask *)base;
+    Earliest *earliest = iso_table_get(&task->keys, &task->pool, hash, key);
+    if (iso_reader_done(record))
+        return;
+    int64_t time = (int64_t)iso_get(record);
+    hold(task, earliest, time, iso_get_row(record, &operator_of(task)->stored));
+}
+
+static const char *first_describe(const Operator *op)
+{
+    (void)op;
+    return "keeps every key";
+}
+
+const OperatorType iso_first_operator = {.name = "first",
+                                         .require = first_require,
+                                         .task_size = sizeof(FirstTask),
+                                         .open = first_open,
+                                         .push = first_push,
+                                         .advance = first_advance,
+                                         .save = first_save,
+                                         .load = first_load,
+                                         .describe = first_describe};

@@ -1,0 +1,303 @@
+/* A symmetric hash join. */
+#include "ops/join.h"
+
+#include "expr/program.h"
+#include "state/join_store.h"
+#include "state/timers.h"
+
+typedef struct {
+    JoinStore store;
+    Timers unmatched; /* by `high`; the subject is a position in the store */
+    int64_t floor;
+} SideState;
+
+/* A row of the arriving batch and a stored row of the other side, before the condition is checked. */
+typedef struct {
+    uint32_t stored;
+    RowIndex row;
+} Candidate;
+
+typedef struct {
+    Task base;
+    SideState sides[2];
+    Program *condition;
+
+    /* The arriving batch. */
+    int port;
+    const int64_t *retractions;
+    const Row *rows[BATCH_ROWS];
+    uint32_t positions[BATCH_ROWS], matches[BATCH_ROWS];
+    bool ignored[BATCH_ROWS];
+    Candidate candidates[BATCH_ROWS];
+    int candidate_count;
+
+    const Row *output[2][BATCH_ROWS];
+    int output_count;
+} JoinTask;
+
+static const JoinOperator *operator_of(const JoinTask *task)
+{
+    return (const JoinOperator *)task->base.op;
+}
+
+static void join_require(Operator *base)
+{
+    JoinOperator *op = (JoinOperator *)base;
+    if (op->condition)
+        iso_expr_mark_columns(op->condition, base->needed);
+    for (int port = 0; port < 2; port++) {
+        JoinSide *side = &op->sides[port];
+        bool *needs = base->inputs.items[port].needs;
+        for (int i = 0; i < side->output_count; i++) {
+            int column = side->first_output + i;
+            if (!base->needed[column])
+                continue;
+            ISO_APPEND(side->stored, (Field){FIRST_COLUMN + i, base->columns.items[column].type});
+            ISO_APPEND(side->output, (Field){column, base->columns.items[column].type});
+            needs[FIRST_COLUMN + i] = true;
+        }
+        if (side->low_column >= 0)
+            needs[side->low_column] = needs[side->high_column] = true;
+    }
+}
+
+static void join_open(Task *base)
+{
+    JoinTask *task = (JoinTask *)base;
+    if (operator_of(task)->condition)
+        task->condition = iso_program_new(&operator_of(task)->condition, 1);
+    task->sides[0].floor = task->sides[1].floor = INT64_MIN;
+    memset(base->buffers[COLUMN_RETRACT].nulls, false, BATCH_ROWS);
+}
+
+static void unpack_output(JoinTask *task, int count)
+{
+    for (int port = 0; port < 2; port++)
+        iso_rows_unpack(&operator_of(task)->sides[port].output, task->output[port], count,
+                        task->base.buffers);
+}
+
+/* Output points into the stores and the arriving batch, so it is flushed before either changes. */
+static void flush_output(JoinTask *task)
+{
+    unpack_output(task, task->output_count);
+    iso_task_emit(&task->base, task->base.buffers, task->output_count);
+    task->output_count = 0;
+}
+
+static void emit(JoinTask *task, int port, const Row *row, const Row *other, bool retraction)
+{
+    task->output[port][task->output_count] = row;
+    task->output[!port][task->output_count] = other;
+    task->base.buffers[COLUMN_RETRACT].integers[task->output_count] = retraction;
+    if (++task->output_count == BATCH_ROWS)
+        flush_output(task);
+}
+
+static void apply_condition(JoinTask *task)
+{
+    const StoredRow *stored = task->sides[!task->port].store.rows.items;
+    int count = task->candidate_count;
+    flush_output(task);
+    for (int i = 0; i < count; i++) {
+        task->output[task->port][i] = task->rows[task->candidates[i].row];
+        task->output[!task->port][i] = iso_stored_row(&stored[task->candidates[i].stored]);
+    }
+    unpack_output(task, count);
+    Batch pairs = {.count = count, .columns = task->base.buffers};
+    const int64_t *passes = iso_program_run(task->condition, &pairs, task->base.context->clock)->integers;
+    task->candidate_count = 0;
+    for (int i = 0; i < count; i++)
+        if (passes[i])
+            task->candidates[task->candidate_count++] = task->candidates[i];
+}
+
+static void match_candidates(JoinTask *task)
+{
+    const JoinOperator *op = operator_of(task);
+    int port = task->port;
+    Alone alone = op->sides[!port].alone;
+    bool tracks = alone == ALONE_IF_MATCHED || (alone == ALONE_IF_UNMATCHED && !op->waits);
+    if (task->condition)
+        apply_condition(task);
+    for (int i = 0; i < task->candidate_count; i++) {
+        Candidate match = task->candidates[i];
+        StoredRow *other = &task->sides[!port].store.rows.items[match.stored];
+        bool retraction = task->retractions && task->retractions[match.row], was_matched = other->matches > 0;
+        other->matches += retraction ? -(uint32_t)was_matched : 1;
+        task->matches[match.row]++;
+        if (tracks && was_matched != (other->matches > 0))
+            emit(task, !port, iso_stored_row(other), NULL, was_matched == (alone == ALONE_IF_MATCHED));
+        if (op->emits_pairs)
+            emit(task, port, task->rows[match.row], iso_stored_row(other), retraction);
+    }
+    task->candidate_count = 0;
+}
+
+static void probe(JoinTask *task, const StoredRow *times, const Row *key, int row)
+{
+    const JoinStore *store = &task->sides[!task->port].store;
+    for (uint32_t at = iso_store_first(store, times->hash, key); at != NO_STORED_ROW;
+         at = iso_store_seek(store, store->rows.items[at].next, times->hash, key)) {
+        if (store->rows.items[at].low > times->high || store->rows.items[at].high < times->low)
+            continue;
+        task->candidates[task->candidate_count++] = (Candidate){at, (RowIndex)row};
+        if (task->candidate_count == BATCH_ROWS)
+            match_candidates(task);
+    }
+}
+
+static bool has_null(const Layout *layout, const Row *key)
+{
+    if (layout->count <= 32)
+        return key[0] >> 32;
+    for (size_t field = 0; field < layout->count; field++)
+        if (iso_row_is_null(key, field))
+            return true;
+    return false;
+}
+
+/* False if the row can meet nothing: its key or its span has a null, or the span is empty. */
+static bool find_span(const JoinTask *task, const Batch *batch, int row, StoredRow *times)
+{
+    const JoinOperator *op = operator_of(task);
+    const JoinSide *side = &op->sides[task->port];
+    *times = (StoredRow){.low = INT64_MIN, .high = INT64_MAX, .hash = (uint32_t)batch->hashes[row]};
+    if (side->low_column >= 0) {
+        Vector low = batch->columns[side->low_column], high = batch->columns[side->high_column];
+        times->low = low.integers[row];
+        times->high = high.integers[row];
+        if (low.nulls[row] || high.nulls[row] || times->low > times->high)
+            return false;
+    } else if (op->ttl) {
+        times->low = task->base.context->clock;
+        times->high = times->low + op->ttl;
+    }
+    return !has_null(&op->base.inputs.items[task->port].key, batch->keys[row]);
+}
+
+static void watch(JoinTask *task, int port, uint32_t position)
+{
+    SideState *side = &task->sides[port];
+    const StoredRow *stored = &side->store.rows.items[position];
+    if (operator_of(task)->waits && operator_of(task)->sides[port].alone == ALONE_IF_UNMATCHED &&
+        stored->matches == 0)
+        iso_timers_add(&side->unmatched, stored->high, (void *)(uintptr_t)position);
+}
+
+/* Once a row's matches are known: records them, and emits it alone if that is called for. */
+static void settle(JoinTask *task, int row)
+{
+    const JoinOperator *op = operator_of(task);
+    Alone alone = op->sides[task->port].alone;
+    bool stored = task->positions[row] != NO_STORED_ROW, matched = task->matches[row] > 0;
+    if (stored) {
+        task->sides[task->port].store.rows.items[task->positions[row]].matches = task->matches[row];
+        watch(task, task->port, task->positions[row]);
+    }
+    if (!task->ignored[row] && (alone == ALONE_IF_MATCHED ? matched : !matched && !(op->waits && stored)))
+        emit(task, task->port, task->rows[row], NULL, task->retractions && task->retractions[row]);
+}
+
+static void join_push(Task *base, int port, const Batch *batch)
+{
+    JoinTask *task = (JoinTask *)base;
+    SideState *own = &task->sides[port];
+    task->port = port;
+    task->retractions = iso_retractions(base, port, batch);
+    iso_rows_pack(&operator_of(task)->sides[port].stored, batch, &base->context->scratch, task->rows);
+    iso_store_chain(&task->sides[!port].store);
+    for (int row = 0; row < batch->count; row++) {
+        StoredRow times;
+        task->positions[row] = NO_STORED_ROW;
+        task->matches[row] = 0;
+        task->ignored[row] = false;
+        if (!find_span(task, batch, row, &times))
+            continue;
+        bool keeps = times.high >= own->floor;
+        if (keeps && task->retractions && task->retractions[row])
+            task->ignored[row] = !iso_store_take(&own->store, &times, batch->keys[row], task->rows[row]);
+        else if (keeps)
+            task->positions[row] = iso_store_add(&own->store, times, batch->keys[row], task->rows[row]);
+        if (!task->ignored[row])
+            probe(task, &times, batch->keys[row], row);
+    }
+    match_candidates(task);
+    for (int row = 0; operator_of(task)->sides[port].alone != ALONE_NEVER && row < batch->count; row++)
+        settle(task, row);
+    flush_output(task);
+}
+
+static Watermark join_advance(Task *base, Watermark watermark)
+{
+    JoinTask *task = (JoinTask *)base;
+    for (int port = 0; port < 2; port++) {
+        SideState *side = &task->sides[port];
+        side->floor = iso_timing_floor(operator_of(task)->sides[port].horizon, watermark);
+        while (iso_timers_due(&side->unmatched, side->floor)) {
+            const StoredRow *stored =
+                &side->store.rows.items[(uintptr_t)iso_timers_take(&side->unmatched).subject];
+            if (stored->matches == 0)
+                emit(task, port, iso_stored_row(stored), NULL, false);
+        }
+        flush_output(task);
+        if (!iso_store_sweep(&side->store, side->floor) || side->unmatched.count == 0)
+            continue;
+        side->unmatched.count = 0;
+        for (uint32_t position = 0; position < side->store.rows.count; position++)
+            watch(task, port, position);
+    }
+    return watermark;
+}
+
+static void join_save(Task *base, Buffer *out)
+{
+    JoinTask *task = (JoinTask *)base;
+    for (int port = 0; port < 2; port++) {
+        const SideState *side = &task->sides[port];
+        for (size_t i = 0; i < side->store.rows.count && side->floor != INT64_MAX; i++) {
+            const StoredRow *stored = &side->store.rows.items[i];
+            if (!stored->key || stored->high < side->floor)
+                continue;
+            size_t record = iso_record_begin(out, stored->key);
+            const uint64_t head[] = {(uint64_t)port << 32 | stored->matches, stored->low, stored->high};
+            iso_buffer_append(out, head, sizeof head);
+            iso_put_row(out, iso_stored_row(stored));
+            iso_section_end(out, record);
+        }
+    }
+}
+
+static void join_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+{
+    JoinTask *task = (JoinTask *)base;
+    const uint64_t *head = iso_get_words(record, 3);
+    int port = head[0] >> 32 != 0;
+    StoredRow times = {.low = (int64_t)head[1],
+                       .high = (int64_t)head[2],
+                       .hash = (uint32_t)hash,
+                       .matches = (uint32_t)head[0]};
+    const Row *row = iso_get_row(record, &operator_of(task)->sides[port].stored);
+    watch(task, port, iso_store_add(&task->sides[port].store, times, key, row));
+}
+
+static const char *join_describe(const Operator *base)
+{
+    const JoinOperator *op = (const JoinOperator *)base;
+    const char *fates[2];
+    for (int port = 0; port < 2; port++)
+        fates[port] = op->sides[port].horizon.kind == TIME_NONE ? "kept for ever"
+                      : op->ttl                                 ? "freed after stateTtl"
+                                                                : "freed at the watermark";
+    return iso_format("left rows %s, right rows %s", fates[0], fates[1]);
+}
+
+const OperatorType iso_join_operator = {.name = "join",
+                                        .require = join_require,
+                                        .task_size = sizeof(JoinTask),
+                                        .open = join_open,
+                                        .push = join_push,
+                                        .advance = join_advance,
+                                        .save = join_save,
+                                        .load = join_load,
+                                        .describe = join_describe};

@@ -1,0 +1,121 @@
+/* The interface of every operator. An Operator is part of the read-only plan; a Task is its state on one
+ * thread. Each kind embeds them as the first member of its own structs. */
+#pragma once
+
+#include "ops/timing.h"
+#include "state/snapshot.h"
+
+/* Every stream starts with these columns. They cost nothing unless an operator needs them. */
+enum {
+    COLUMN_RETRACT,   /* 1 for a row that takes an earlier one back; only in updating streams */
+    COLUMN_WATERMARK, /* what the earlier rows of its own file or partition had made the watermark */
+    COLUMN_WINDOW_START,
+    COLUMN_WINDOW_END,
+    FIRST_COLUMN,
+};
+
+typedef struct {
+    const char *name; /* NULL: users cannot see it */
+    const char *side; /* "left" or "right" after a join */
+    Type type;
+    Timing timing;
+} Column;
+
+/* The window element, if any, whose bounds the next Aggregate groups by. */
+typedef enum {
+    WINDOWS_NONE,
+    WINDOWS_FIXED,
+    WINDOWS_SESSION
+} WindowScope;
+
+typedef struct Operator Operator;
+typedef struct Task Task;
+
+typedef struct {
+    Operator *from;
+    bool *needs; /* per column of `from` */
+    Layout key;  /* for an operator with state: rows with equal keys go to the same thread */
+} Input;
+
+typedef struct {
+    const char *name;
+    /* Given `op->needed`, marks the `needs` of each input. Key columns and COLUMN_RETRACT go without saying.
+     */
+    void (*require)(Operator *op);
+    size_t task_size;
+    void (*open)(Task *task); /* optional */
+    void (*push)(Task *task, int port, const Batch *batch);
+    void (*flush)(Task *task); /* sinks only: called in the order of the input */
+
+    /* Operators with state only. `advance` emits all that is due, or stops early to keep a round's output
+     * bounded; it returns the watermark that it has caught up with. */
+    Watermark (*advance)(Task *task, Watermark watermark);
+    void (*save)(Task *task, Buffer *out);
+    void (*load)(Task *task, uint64_t hash, const Row *key, Reader *record);
+    const char *(*describe)(const Operator *op);
+} OperatorType;
+
+struct Operator {
+    const OperatorType *type;
+    const char *place; /* the user's element, for messages */
+    ISO_LIST(Input) inputs;
+    ISO_LIST(Column) columns;
+    WindowScope windows;
+    bool updating; /* it emits retractions */
+    bool ordered;  /* its rows keep the order of a source */
+
+    int id;       /* its position in the plan, after its inputs */
+    int stage;    /* how many exchanges lead to it */
+    bool *needed; /* per column */
+};
+
+typedef struct {
+    uint64_t rows_in, rows_out, retractions, late_rows, digest;
+} Counters;
+
+/* What the tasks of one thread share. */
+typedef struct {
+    int64_t clock; /* processing time, the same throughout a round */
+    uint64_t seed;
+    bool digest;
+    Counters counters;
+    Arena scratch; /* emptied between the batches that enter a stage */
+} Context;
+
+typedef struct {
+    Task *task;
+    int port;
+} Outlet;
+
+struct Task {
+    const OperatorType *type;
+    const Operator *op;
+    Context *context;
+    void *shared;    /* what all threads share: a sink's destination */
+    Vector *buffers; /* a vector per output column */
+    Vector *view;    /* room to assemble a batch from vectors that already exist */
+    ISO_LIST(Outlet) outlets;
+};
+
+Task *iso_task_new(const Operator *op, Context *context, void *shared);
+void iso_task_emit(Task *task, const Vector *columns, int count);
+
+/* Emits the needed columns of some rows. A column that is already in `buffers` is left as it is. */
+void iso_task_emit_rows(Task *task, const Vector *columns, const RowIndex *rows, int count);
+
+static inline bool iso_operator_has_state(const Operator *op)
+{
+    return op->type->advance != NULL;
+}
+
+/* For operators that hand their input's columns on: needs what is needed. */
+void iso_operator_pass_needs(Operator *op);
+
+/* The marked columns, but for COLUMN_RETRACT. */
+Layout iso_operator_layout(const Operator *op, const bool *marked);
+
+/* NULL if the input has no retractions. */
+static inline const int64_t *iso_retractions(const Task *task, int port, const Batch *batch)
+{
+    return task->op->inputs.items[port].from->updating ? batch->columns[COLUMN_RETRACT].integers : NULL;
+}

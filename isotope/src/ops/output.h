@@ -1,0 +1,35 @@
+/* Collects the rows that an operator with state emits one at a time, and sends them on in batches. */
+#pragma once
+
+#include "ops/operator.h"
+
+typedef struct {
+    Task *task;
+    const Layout *layout; /* where the fields of the packed rows go */
+    Arena arena;
+    int count;
+    const Row *rows[BATCH_ROWS];
+} Output;
+
+void iso_output_flush(Output *output);
+
+/* Starts a row from a copy of `row`. */
+static inline void iso_output_add(Output *output, const Row *row, bool retraction)
+{
+    if (output->count == BATCH_ROWS)
+        iso_output_flush(output);
+    Row *copy = iso_arena_alloc(&output->arena, iso_row_bytes(row));
+    iso_row_copy(copy, row);
+    iso_vector_set(output->task->buffers[COLUMN_RETRACT], TYPE_OF(BOOLEAN), output->count,
+                   (Value){.cell.integer = retraction});
+    output->rows[output->count++] = copy;
+}
+
+/* Sets another column of the latest row. */
+static inline void iso_output_set(Output *output, int column, Value value)
+{
+    Type type = output->task->op->columns.items[column].type;
+    if (type.kind == TYPE_STRING)
+        value.cell.text = iso_text_copy(&output->arena, value.cell.text);
+    iso_vector_set(output->task->buffers[column], type, output->count - 1, value);
+}

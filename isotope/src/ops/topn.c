@@ -1,0 +1,318 @@
+/* Keeps the first n rows of each partition. A row is dropped once n rows that cannot be retracted beat it. */
+#include "ops/topn.h"
+
+#include <sys/param.h>
+
+#include "ops/output.h"
+#include "state/bag.h"
+#include "state/table.h"
+#include "state/timers.h"
+
+/* An item's words are its rank (the order words), these, its row, and the length of its rank. */
+enum {
+    WORD_ARRIVAL,
+    WORD_SETTLES,
+    WORD_ROW
+};
+
+typedef struct {
+    Bag items;
+    const BagItem *bar; /* the nth final row, when there is one: rows that rank behind it never show */
+    int64_t size, size_after_trim, shown;
+    int64_t closes;
+    bool changed;
+} Partition;
+
+typedef struct {
+    Task base;
+    Table partitions;
+    Pool pool;
+    Timers closings;
+    ISO_LIST(Partition *) changed;
+    uint64_t arrivals;
+    int64_t settled_below;
+    Buffer words;
+    Output output;
+} TopNTask;
+
+static const TopNOperator *operator_of(const TopNTask *task)
+{
+    return (const TopNOperator *)task->base.op;
+}
+
+static Column input_column(const TopNOperator *op, int column)
+{
+    return op->base.inputs.items[0].from->columns.items[column];
+}
+
+static size_t rank_length(const BagItem *item)
+{
+    return item->words[item->length - 1];
+}
+
+static const uint64_t *after_rank(const BagItem *item)
+{
+    return item->words + rank_length(item);
+}
+
+static int compare_rank(const uint64_t *rank, size_t length, const BagItem *item)
+{
+    return iso_words_compare(rank, item->words, MIN(length, rank_length(item)));
+}
+
+static bool is_tied(const TopNTask *task, const BagItem *item, const BagItem *with)
+{
+    return operator_of(task)->ties == TIES_KEPT && compare_rank(item->words, rank_length(item), with) == 0;
+}
+
+static void topn_require(Operator *base)
+{
+    TopNOperator *op = (TopNOperator *)base;
+    bool *needs = base->inputs.items[0].needs;
+    iso_operator_pass_needs(base);
+    needs[COLUMN_RETRACT] = false;
+    op->stored = iso_operator_layout(base, base->needed);
+    for (size_t i = 0; i < op->order.count; i++)
+        needs[op->order.items[i].column] = true;
+    if (op->closing_column >= 0)
+        needs[op->closing_column] = true;
+    if (op->settling_column >= 0)
+        needs[op->settling_column] = true;
+}
+
+static void topn_open(Task *base)
+{
+    TopNTask *task = (TopNTask *)base;
+    task->partitions.payload_size = sizeof(Partition);
+    task->settled_below = base->op->inputs.items[0].from->updating ? INT64_MIN : INT64_MAX;
+    task->output.task = base;
+    task->output.layout = &operator_of(task)->stored;
+}
+
+static void remove_item(TopNTask *task, Partition *partition, BagItem *item)
+{
+    partition->size--;
+    iso_bag_remove(&partition->items, &task->pool, item);
+}
+
+/* Drops the rows behind the bar. One that is still shown stays, with a count of zero, until it is retracted.
+ */
+static void trim(TopNTask *task, Partition *partition)
+{
+    int64_t final_rows = 0;
+    BagItem *item = iso_bag_first(&partition->items);
+    for (partition->bar = NULL; item && !partition->bar; item = iso_bag_next(item)) {
+        final_rows += (int64_t)after_rank(item)[WORD_SETTLES] < task->settled_below ? item->count : 0;
+        if (final_rows >= operator_of(task)->n)
+            partition->bar = item;
+    }
+    for (BagItem *next; item; item = next) {
+        next = iso_bag_next(item);
+        if (is_tied(task, item, partition->bar))
+            continue;
+        item->count = 0;
+        if (item->shown == 0)
+            remove_item(task, partition, item);
+    }
+    partition->size_after_trim = partition->size;
+}
+
+static Partition *find_partition(TopNTask *task, uint64_t hash, const Row *key, int64_t closes)
+{
+    Partition *partition = iso_table_find(&task->partitions, hash, key);
+    if (partition)
+        return partition;
+    partition = iso_table_insert(&task->partitions, &task->pool, hash, key);
+    partition->closes = closes;
+    if (operator_of(task)->closing_column >= 0)
+        iso_timers_add(&task->closings, closes, partition);
+    return partition;
+}
+
+static void write_rank(TopNTask *task, const Batch *batch, int row)
+{
+    const TopNOperator *op = operator_of(task);
+    task->words.length = 0;
+    for (size_t i = 0; i < op->order.count; i++) {
+        SortKey key = op->order.items[i];
+        Type type = input_column(op, key.column).type;
+        Value value = iso_vector_get(batch->columns[key.column], type, row);
+        uint64_t *start =
+            (uint64_t *)iso_buffer_reserve(&task->words, iso_order_words(type, value) * sizeof *start);
+        task->words.length = (char *)iso_order_write(start, type, value, key.descending) - task->words.bytes;
+    }
+}
+
+/* Completes the item whose rank has been written. */
+static void write_item(TopNTask *task, const Batch *batch, int row)
+{
+    const TopNOperator *op = operator_of(task);
+    size_t length = task->words.length / sizeof(uint64_t);
+    for (size_t i = 0; i < op->stored.count; i++) {
+        Field field = op->stored.items[i];
+        task->base.view[field.column] = iso_vector_slice(batch->columns[field.column], field.type, row);
+    }
+    const Row *packed;
+    iso_rows_pack(&op->stored, &(Batch){.count = 1, .columns = task->base.view}, &task->base.context->scratch,
+                  &packed);
+    task->arrivals++;
+    iso_put(&task->words, op->ties == TIES_EARLIER_FIRST ? task->arrivals
+                          : op->ties == TIES_LATER_FIRST ? ~task->arrivals
+                                                         : 0);
+    iso_put(&task->words, op->settling_column >= 0 ? batch->columns[op->settling_column].integers[row] : 0);
+    iso_put_row(&task->words, packed);
+    iso_put(&task->words, length);
+}
+
+static void change(TopNTask *task, Partition *partition, bool retraction)
+{
+    const uint64_t *words = (const uint64_t *)task->words.bytes;
+    size_t length = task->words.length / sizeof *words;
+    BagItem *item = retraction ? iso_bag_find(&partition->items, words, length)
+                               : iso_bag_get(&partition->items, &task->pool, words, length);
+    if (!item || (retraction && item->count == 0))
+        return; /* it was dropped behind the bar */
+    partition->size += item->count == 0 && item->shown == 0;
+    item->count += retraction ? -1 : 1;
+    if (item->count == 0 && item->shown == 0)
+        remove_item(task, partition, item);
+    if (partition->size > partition->size_after_trim + partition->size_after_trim / 2 &&
+        task->settled_below > INT64_MIN)
+        trim(task, partition);
+    if (task->base.op->updating && !partition->changed) {
+        partition->changed = true;
+        ISO_APPEND(task->changed, partition);
+    }
+}
+
+static void topn_push(Task *base, int port, const Batch *batch)
+{
+    TopNTask *task = (TopNTask *)base;
+    const int64_t *retractions = iso_retractions(base, port, batch);
+    int closing = operator_of(task)->closing_column;
+    for (int row = 0; row < batch->count; row++) {
+        Partition *partition = find_partition(task, batch->hashes[row], batch->keys[row],
+                                              closing >= 0 ? batch->columns[closing].integers[row] : 0);
+        write_rank(task, batch, row);
+        if (partition->bar && compare_rank((const uint64_t *)task->words.bytes,
+                                           task->words.length / sizeof(uint64_t), partition->bar) > 0)
+            continue;
+        write_item(task, batch, row);
+        change(task, partition, retractions && retractions[row]);
+    }
+}
+
+/* Brings what is shown in line with the top n: in one pass the retractions, in another the inserts. */
+static void show(TopNTask *task, Partition *partition, bool retracting)
+{
+    const TopNOperator *op = operator_of(task);
+    int64_t room = op->n, unseen = retracting ? partition->shown : 0;
+    const BagItem *last = NULL;
+    for (BagItem *item = iso_bag_first(&partition->items), *next; item; item = next) {
+        bool inside = room > 0 || is_tied(task, item, last);
+        if (unseen == 0 && (retracting || !inside))
+            break;
+        next = iso_bag_next(item);
+        int64_t wanted = !inside ? 0 : op->ties == TIES_KEPT ? item->count : MIN(item->count, room);
+        room -= wanted;
+        last = wanted ? item : last;
+        unseen -= retracting ? item->shown : 0;
+        for (int step = retracting ? -1 : 1; retracting ? item->shown > wanted : item->shown < wanted;) {
+            iso_output_add(&task->output, after_rank(item) + WORD_ROW, retracting);
+            item->shown += step;
+            partition->shown += step;
+        }
+        if (item->count == 0)
+            remove_item(task, partition, item);
+    }
+}
+
+static void remove_partition(TopNTask *task, Partition *partition)
+{
+    iso_bag_clear(&partition->items, &task->pool);
+    iso_table_remove(&task->partitions, &task->pool, partition);
+}
+
+static Watermark topn_advance(Task *base, Watermark watermark)
+{
+    TopNTask *task = (TopNTask *)base;
+    const TopNOperator *op = operator_of(task);
+    for (size_t i = 0; i < task->changed.count; i++) {
+        Partition *partition = task->changed.items[i];
+        partition->changed = false;
+        show(task, partition, true);
+        show(task, partition, false);
+        partition->size_after_trim = MIN(partition->size_after_trim, partition->size);
+        if (partition->size == 0 && op->closing_column < 0)
+            remove_partition(task, partition);
+    }
+    task->changed.count = 0;
+    if (op->settling_column >= 0)
+        task->settled_below = iso_timing_floor(input_column(op, op->settling_column).timing, watermark);
+    while (op->closing_column >= 0 &&
+           iso_timers_due(&task->closings,
+                          iso_timing_floor(input_column(op, op->closing_column).timing, watermark))) {
+        Partition *partition = iso_timers_take(&task->closings).subject;
+        show(task, partition, false);
+        remove_partition(task, partition);
+    }
+    iso_output_flush(&task->output);
+    return watermark;
+}
+
+static void topn_save(Task *base, Buffer *out)
+{
+    TopNTask *task = (TopNTask *)base;
+    for (uint32_t i = 0; i < task->partitions.count; i++) {
+        Partition *partition = task->partitions.entries[i];
+        size_t record = iso_record_begin(out, iso_table_key(&task->partitions, partition));
+        iso_put(out, partition->closes);
+        iso_put(out, task->arrivals);
+        for (BagItem *item = iso_bag_first(&partition->items); item; item = iso_bag_next(item)) {
+            const uint64_t head[] = {item->count, item->shown, item->length};
+            iso_buffer_append(out, head, sizeof head);
+            iso_buffer_append(out, item->words, item->length * sizeof *item->words);
+        }
+        iso_section_end(out, record);
+    }
+}
+
+static void topn_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+{
+    TopNTask *task = (TopNTask *)base;
+    const uint64_t *start = iso_get_words(record, 2);
+    Partition *partition = find_partition(task, hash, key, (int64_t)start[0]);
+    task->arrivals = MAX(task->arrivals, start[1]);
+    while (!iso_reader_done(record)) {
+        const uint64_t *head = iso_get_words(record, 3), *words = iso_get_words(record, head[2]);
+        if (head[2] <= WORD_ROW + 1 || words[head[2] - 1] >= head[2] - WORD_ROW - 1)
+            iso_raise_damaged();
+        iso_get_row(&(Reader){words + words[head[2] - 1] + WORD_ROW, words + head[2] - 1},
+                    &operator_of(task)->stored);
+        BagItem *item = iso_bag_get(&partition->items, &task->pool, words, head[2]);
+        item->count = (int64_t)head[0];
+        item->shown = (int64_t)head[1];
+        partition->shown += item->shown;
+        partition->size++;
+    }
+}
+
+static const char *topn_describe(const Operator *base)
+{
+    const TopNOperator *op = (const TopNOperator *)base;
+    if (op->closing_column >= 0)
+        return "frees a partition at the watermark";
+    if (base->inputs.items[0].from->updating && op->settling_column < 0)
+        return "keeps every row, since any may be retracted";
+    return iso_format("keeps the first %lld final rows of each partition", (long long)op->n);
+}
+
+const OperatorType iso_topn_operator = {.name = "top n",
+                                        .require = topn_require,
+                                        .task_size = sizeof(TopNTask),
+                                        .open = topn_open,
+                                        .push = topn_push,
+                                        .advance = topn_advance,
+                                        .save = topn_save,
+                                        .load = topn_load,
+                                        .describe = topn_describe};

@@ -1,0 +1,30 @@
+/* Keeps the first n rows of each partition, in an order. */
+#pragma once
+
+#include "ops/operator.h"
+
+typedef struct {
+    int column;
+    bool descending;
+} SortKey;
+
+/* How rows that the sort keys do not tell apart are ordered. */
+typedef enum {
+    TIES_BY_VALUE, /* arrival would depend on the threads */
+    TIES_EARLIER_FIRST,
+    TIES_LATER_FIRST,
+    TIES_KEPT, /* RANK */
+} Ties;
+
+typedef struct {
+    Operator base;
+    ISO_LIST(SortKey) order;
+    int64_t n;
+    Ties ties;
+    int closing_column;  /* a partition key whose passing ends the partition, or -1 */
+    int settling_column; /* for updating input: one whose passing means that a row is final, or -1 */
+    Layout stored;
+} TopNOperator;
+
+/* Emits updates; or, if it is not `updating`, each partition once when it ends. */
+extern const OperatorType iso_topn_operator;

@@ -1,0 +1,123 @@
+/* Gives each row its windows. A row misses those that its own watermark has closed, and then counts as late.
+ */
+#include "ops/window.h"
+
+#include "expr/program.h"
+
+/* Below this, a double's quotient is right to within one step. */
+#define LARGEST_TIME (INT64_C(1) << 50)
+
+typedef struct {
+    Task base;
+    Program *program;
+    int64_t first_ends[BATCH_ROWS], last_ends[BATCH_ROWS];
+} WindowTask;
+
+static void window_require(Operator *op)
+{
+    WindowOperator *window = (WindowOperator *)op;
+    bool *needs = op->inputs.items[0].needs;
+    iso_operator_pass_needs(op);
+    needs[COLUMN_WINDOW_START] = needs[COLUMN_WINDOW_END] = false;
+    needs[COLUMN_WATERMARK] |= window->timing.trails;
+    iso_expr_mark_columns(window->time, needs);
+    op->needed[COLUMN_WINDOW_START] = op->needed[COLUMN_WINDOW_END] = true;
+}
+
+static void window_open(Task *task)
+{
+    ((WindowTask *)task)->program = iso_program_new(&((const WindowOperator *)task->op)->time, 1);
+}
+
+/* Returns whether every row is in exactly one window. */
+static bool find_windows(WindowTask *task, const int64_t *times, const int64_t *watermarks, int count)
+{
+    const WindowOperator *op = (const WindowOperator *)task->base.op;
+    const int64_t size = op->size, slide = op->slide, phase = size % slide, offset = op->timing.offset;
+    const double inverse = 1 / (double)slide;
+    int64_t uneven = 0;
+    for (int row = 0; row < count; row++) {
+        int64_t time = times[row];
+        if (__builtin_expect(time > LARGEST_TIME || time < -LARGEST_TIME, 0))
+            iso_raise(ISO_ERROR_DATA, "%lld is too far from 1970 for a time in milliseconds",
+                      (long long)time);
+        int64_t into = time - (int64_t)((double)time * inverse) * slide;
+        into += into < 0 ? slide : 0;
+        into -= into >= slide ? slide : 0;
+        int64_t last = time - into + size, first = time - into + phase + (phase <= into ? slide : 0);
+        if (watermarks && __builtin_expect(watermarks[row] >= first - offset, 0) && first <= last) {
+            first += ((watermarks[row] + offset - first) / slide + 1) * slide;
+            task->base.context->counters.late_rows++;
+        }
+        task->first_ends[row] = first;
+        task->last_ends[row] = last;
+        uneven |= op->as_range ? first > last : first != last;
+    }
+    return !uneven;
+}
+
+static void set_window(const Task *task, int position, int64_t start, int64_t end, bool null)
+{
+    iso_vector_set(task->buffers[COLUMN_WINDOW_START], TYPE_OF(TIMESTAMP), position,
+                   (Value){{null ? 0 : start}, null});
+    iso_vector_set(task->buffers[COLUMN_WINDOW_END], TYPE_OF(TIMESTAMP), position,
+                   (Value){{null ? 0 : end}, null});
+}
+
+/* A row without a time goes to one window whose bounds are null. */
+static void emit_each(WindowTask *task, const uint8_t *nulls, int count)
+{
+    const WindowOperator *op = (const WindowOperator *)task->base.op;
+    RowIndex rows[BATCH_ROWS];
+    int filled = 0;
+    for (int row = 0; row < count; row++) {
+        int64_t first = nulls[row] ? task->last_ends[row] : task->first_ends[row];
+        for (int64_t end = task->last_ends[row]; end >= first;
+             end = op->as_range ? first - 1 : end - op->slide) {
+            set_window(&task->base, filled, op->as_range ? first : end - op->size, end, nulls[row]);
+            rows[filled++] = (RowIndex)row;
+            if (filled == BATCH_ROWS) {
+                iso_task_emit_rows(&task->base, task->base.view, rows, filled);
+                filled = 0;
+            }
+        }
+    }
+    iso_task_emit_rows(&task->base, task->base.view, rows, filled);
+}
+
+static void window_push(Task *base, int port, const Batch *batch)
+{
+    (void)port;
+    WindowTask *task = (WindowTask *)base;
+    const WindowOperator *op = (const WindowOperator *)base->op;
+    Vector times = *iso_program_run(task->program, batch, base->context->clock);
+    const int64_t *watermarks = op->timing.trails ? batch->columns[COLUMN_WATERMARK].integers : NULL;
+    bool one_each = find_windows(task, times.integers, watermarks, batch->count);
+
+    memcpy(base->view, batch->columns, op->base.columns.count * sizeof *base->view);
+    base->view[COLUMN_WINDOW_START] = base->buffers[COLUMN_WINDOW_START];
+    base->view[COLUMN_WINDOW_END] = base->buffers[COLUMN_WINDOW_END];
+    if (!one_each || memchr(times.nulls, true, batch->count)) {
+        emit_each(task, times.nulls, batch->count);
+        return;
+    }
+    for (int row = 0; !op->as_range && row < batch->count; row++)
+        task->first_ends[row] -= op->size;
+    base->view[COLUMN_WINDOW_START] = (Vector){{task->first_ends}, times.nulls};
+    base->view[COLUMN_WINDOW_END] = (Vector){{task->last_ends}, times.nulls};
+    iso_task_emit(base, base->view, batch->count);
+}
+
+static const char *window_describe(const Operator *base)
+{
+    const WindowOperator *op = (const WindowOperator *)base;
+    return iso_format("%lld ms long, every %lld ms%s", (long long)op->size, (long long)op->slide,
+                      op->as_range ? ", sharing slices" : "");
+}
+
+const OperatorType iso_window_operator = {.name = "window",
+                                          .require = window_require,
+                                          .task_size = sizeof(WindowTask),
+                                          .open = window_open,
+                                          .push = window_push,
+                                          .describe = window_describe};

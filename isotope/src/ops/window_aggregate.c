@@ -1,0 +1,199 @@
+/* Aggregation over fixed windows. Rows that are in the same windows share a pane, so each row is added once.
+ * Overlapping windows are read off one running total, which a pane enters before its first window and leaves
+ * after its last. The work per window therefore does not grow with size / slide. */
+#include "ops/aggregate.h"
+
+#include "state/table.h"
+#include "state/timers.h"
+
+/* About how many rows one round may emit; the windows after those wait for the next. */
+#define ROUND_OUTPUT 65536
+
+typedef struct {
+    int64_t first_end, last_end;
+    Table groups;
+    Pool pool;
+} Pane;
+
+typedef struct {
+    AggregateTask common;
+    Table panes;
+    Timers waiting; /* by first_end */
+    Timers entered; /* by last_end */
+    GroupShape total_shape;
+    Table total;
+    int64_t next_end; /* of the window that the total stands for, while any pane has entered */
+} WindowTask;
+
+static const AggregateOperator *operator_of(const WindowTask *task)
+{
+    return (const AggregateOperator *)task->common.base.op;
+}
+
+static void window_open(Task *base)
+{
+    WindowTask *task = (WindowTask *)base;
+    iso_aggregate_open(&task->common);
+    task->panes.payload_size = sizeof(Pane);
+    task->total_shape = iso_group_shape(task->common.shape.measures, task->common.shape.measure_count, true);
+    task->total.payload_size = (uint32_t)task->total_shape.size;
+}
+
+static Pane *find_pane(WindowTask *task, int64_t first_end, int64_t last_end)
+{
+    const Row key[] = {3, (Row)first_end, (Row)last_end};
+    uint64_t hash = iso_word_mix(key[1], key[2] << 20);
+    Pane *pane = iso_table_find(&task->panes, hash, key);
+    if (pane)
+        return pane;
+    pane = iso_table_insert(&task->panes, &task->common.pool, hash, key);
+    *pane = (Pane){first_end, last_end, .groups.payload_size = (uint32_t)task->common.shape.size};
+    iso_timers_add(&task->waiting, first_end, pane);
+    return pane;
+}
+
+static void window_push(Task *base, int port, const Batch *batch)
+{
+    (void)port;
+    WindowTask *task = (WindowTask *)base;
+    const int64_t *first_ends = batch->columns[operator_of(task)->first_end_column].integers;
+    const int64_t *last_ends = batch->columns[operator_of(task)->time_column].integers;
+    GroupMemory memory = task->common.memory;
+    Pane *pane = NULL;
+    for (int row = 0; row < batch->count; row++) {
+        if (!pane || pane->first_end != first_ends[row] || pane->last_end != last_ends[row]) {
+            pane = find_pane(task, first_ends[row], last_ends[row]);
+            memory.pool = &pane->pool;
+        }
+        Group *group = iso_table_get(&pane->groups, &pane->pool, batch->hashes[row], batch->keys[row]);
+        iso_group_add(&task->common.shape, group, batch, row, 1, &memory);
+    }
+}
+
+static void emit_window(WindowTask *task, const Table *groups, const GroupShape *shape, int64_t end)
+{
+    AggregateTask *common = &task->common;
+    for (uint32_t i = 0; i < groups->count; i++) {
+        iso_group_results(shape, groups->entries[i], common->results);
+        iso_aggregate_emit(common, iso_table_key(groups, groups->entries[i]), common->results, false);
+        iso_output_set(&common->output, COLUMN_WINDOW_END, (Value){.cell.integer = end});
+    }
+}
+
+static void move_pane(WindowTask *task, const Pane *pane, int64_t weight)
+{
+    AggregateTask *common = &task->common;
+    for (uint32_t i = 0; i < pane->groups.count; i++) {
+        const Group *part = pane->groups.entries[i];
+        Group *total = iso_table_get(&task->total, &common->pool, iso_table_hash(part),
+                                     iso_table_key(&pane->groups, part));
+        iso_group_merge(&task->total_shape, total, &common->shape, part, weight, &common->memory);
+        if (total->rows == 0) {
+            iso_group_release(&task->total_shape, total, &common->pool);
+            iso_table_remove(&task->total, &common->pool, total);
+        }
+    }
+    iso_arena_reset(common->memory.scratch);
+}
+
+static void free_pane(WindowTask *task, Pane *pane)
+{
+    iso_pool_release(&pane->pool);
+    iso_table_remove(&task->panes, &task->common.pool, pane);
+}
+
+/* Returns how many rows it emitted. */
+static size_t fire(WindowTask *task, int64_t end)
+{
+    int64_t slide = operator_of(task)->slide;
+    if (slide == 0) {
+        Pane *pane = iso_timers_take(&task->waiting).subject;
+        size_t rows = pane->groups.count;
+        emit_window(task, &pane->groups, &task->common.shape, end);
+        free_pane(task, pane);
+        return rows;
+    }
+    while (iso_timers_due(&task->waiting, end + 1)) {
+        Pane *pane = iso_timers_take(&task->waiting).subject;
+        move_pane(task, pane, 1);
+        iso_timers_add(&task->entered, pane->last_end, pane);
+    }
+    size_t rows = task->total.count;
+    emit_window(task, &task->total, &task->total_shape, end);
+    while (iso_timers_due(&task->entered, end + 1)) {
+        Pane *pane = iso_timers_take(&task->entered).subject;
+        move_pane(task, pane, -1);
+        free_pane(task, pane);
+    }
+    task->next_end = end + slide;
+    return rows;
+}
+
+static Watermark window_advance(Task *base, Watermark watermark)
+{
+    WindowTask *task = (WindowTask *)base;
+    Timing timing = operator_of(task)->timing;
+    int64_t floor = iso_timing_floor(timing, watermark);
+    for (size_t emitted = 0; task->entered.count || task->waiting.count;) {
+        int64_t end = task->entered.count ? task->next_end : task->waiting.items[0].time;
+        if (end >= floor && floor != INT64_MAX)
+            break;
+        if (emitted >= ROUND_OUTPUT) {
+            watermark.at[timing.domain] = end - timing.offset;
+            break;
+        }
+        emitted += fire(task, end);
+    }
+    iso_output_flush(&task->common.output);
+    return watermark;
+}
+
+/* The total is not saved. Its panes are, as waiting for the next window. */
+static void save_panes(WindowTask *task, const Timers *panes, bool entered, Buffer *out)
+{
+    for (size_t p = 0; p < panes->count; p++) {
+        const Pane *pane = panes->items[p].subject;
+        for (uint32_t i = 0; i < pane->groups.count; i++) {
+            const Group *group = pane->groups.entries[i];
+            size_t record = iso_record_begin(out, iso_table_key(&pane->groups, group));
+            iso_put(out, entered ? task->next_end : pane->first_end);
+            iso_put(out, pane->last_end);
+            iso_group_save(&task->common.shape, group, out, task->common.memory.scratch);
+            iso_section_end(out, record);
+        }
+    }
+}
+
+static void window_save(Task *base, Buffer *out)
+{
+    WindowTask *task = (WindowTask *)base;
+    save_panes(task, &task->waiting, false, out);
+    save_panes(task, &task->entered, true, out);
+}
+
+static void window_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+{
+    WindowTask *task = (WindowTask *)base;
+    const uint64_t *ends = iso_get_words(record, 2);
+    Pane *pane = find_pane(task, (int64_t)ends[0], (int64_t)ends[1]);
+    GroupMemory memory = task->common.memory;
+    memory.pool = &pane->pool;
+    iso_group_load(&task->common.shape, iso_table_get(&pane->groups, &pane->pool, hash, key), record,
+                   &memory);
+}
+
+static const char *window_describe(const Operator *op)
+{
+    (void)op;
+    return "emits and frees a window at the watermark";
+}
+
+const OperatorType iso_window_aggregate_operator = {.name = "window aggregate",
+                                                    .require = iso_aggregate_require,
+                                                    .task_size = sizeof(WindowTask),
+                                                    .open = window_open,
+                                                    .push = window_push,
+                                                    .advance = window_advance,
+                                                    .save = window_save,
+                                                    .load = window_load,
+                                                    .describe = window_describe};

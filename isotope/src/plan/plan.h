@@ -1,0 +1,26 @@
+/* A checked pipeline: the operators that will run. */
+#pragma once
+
+#include "ops/operator.h"
+
+typedef struct {
+    const char *name, *value;
+} Param;
+
+struct IsoPlan {
+    Heap heap;
+    const char *name;
+    int parallelism;       /* 0: not given */
+    int64_t checkpoint_ms; /* 0: not given */
+    uint64_t fingerprint;  /* of the nodes: equal plans can restore each other's checkpoints */
+    ISO_LIST(Param) params;
+    ISO_LIST(Operator *) operators; /* by id */
+    int stages;                     /* the highest `stage` */
+    const char *explanation;
+};
+
+/* prune.c: lists the operators that lead to the sinks, and works out which columns each must produce. */
+void iso_plan_prune(IsoPlan *plan, Operator *const *sinks, size_t count);
+
+/* explain.c */
+const char *iso_plan_describe(const IsoPlan *plan);

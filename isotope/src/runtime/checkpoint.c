@@ -1,0 +1,309 @@
+/* What a checkpoint holds, and the order of steps that makes output exactly-once:
+ *
+ *   sync the file sinks; write the checkpoint; if there are transactions, commit them and only then make it
+ * current.
+ *
+ * Its body is a Summary, the sinks' positions, the sources' positions, and then sections of records, each
+ * after its operator's id. */
+#include "runtime/checkpoint.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "ops/sink.h"
+#include "runtime/checkpoint_file.h"
+
+typedef struct {
+    uint64_t fingerprint, job_id, number;
+    int64_t clock;
+    Counters counters;
+} Summary;
+
+struct Checkpoints {
+    StateFolder *folder;
+    const SinkType *transactional; /* the kind of sink that commits with checkpoints, if any */
+    Reader file;                   /* the one being restored */
+    uint64_t number;               /* of the latest */
+    double due_ms;
+
+    /* The one being written. */
+    Buffer *parts;
+    double started_ms, finished_ms;
+    bool periodic, in_background;
+    pthread_t writer;
+    atomic_bool written;
+    IsoError error;
+};
+
+static const SinkOperator *sink_at(const IsoJob *job, size_t id)
+{
+    const Operator *op = job->plan->operators.items[id];
+    return op->type == &iso_sink_operator && !job->options.discard ? (const SinkOperator *)op : NULL;
+}
+
+/* A run that discarded its results cannot be continued by one that writes them. */
+static uint64_t fingerprint(const IsoJob *job)
+{
+    return job->plan->fingerprint + job->options.discard;
+}
+
+static const char *resuming_from(const char *path)
+{
+    return iso_format("cannot resume from %s (move it away to start afresh)", path);
+}
+
+static Summary read_summary(const IsoJob *job, Reader *reader)
+{
+    Summary summary;
+    memcpy(&summary, iso_get_words(reader, sizeof summary / sizeof(uint64_t)), sizeof summary);
+    if (summary.fingerprint != fingerprint(job))
+        iso_raise(ISO_ERROR_STATE, "it belongs to another plan, or to this one with other parameters");
+    return summary;
+}
+
+/* Returns the checkpoint's number, or 0 if there is no such file. */
+static uint64_t read_file(IsoJob *job, const char *path, Reader *body)
+{
+    iso_error_place(resuming_from(path));
+    Reader reader = *body = iso_checkpoint_file_read(path);
+    Summary summary = reader.at ? read_summary(job, &reader) : (Summary){.job_id = job->io.job_id};
+    iso_error_place(NULL);
+    job->io.job_id = summary.job_id;
+    return summary.number;
+}
+
+/* A pending checkpoint counts only if the broker committed its transaction. */
+static void choose_file(IsoJob *job)
+{
+    Checkpoints *checkpoints = job->checkpoints;
+    const StateFolder *folder = checkpoints->folder;
+    Reader pending;
+    uint64_t current_number = read_file(job, folder->current, &checkpoints->file);
+    uint64_t pending_number = read_file(job, folder->pending, &pending), committed = 0;
+    for (size_t id = 0; id < job->plan->operators.count && !checkpoints->transactional; id++) {
+        const SinkOperator *sink = sink_at(job, id);
+        if (!sink || !sink->connector->recover)
+            continue;
+        iso_error_place(sink->base.place);
+        checkpoints->transactional = sink->connector;
+        committed = sink->connector->recover(&sink->endpoint, &job->io);
+    }
+    iso_error_place(resuming_from(pending.at ? folder->pending : folder->current));
+    if (pending.at && committed == pending_number) {
+        iso_checkpoint_file_move(folder->pending, folder->current);
+        iso_checkpoint_file_free(checkpoints->file);
+        checkpoints->file = pending;
+        return;
+    }
+    if (committed != current_number && (pending.at || committed != 0))
+        iso_raise(
+            ISO_ERROR_STATE,
+            "the broker's last committed checkpoint is number %llu (0: forgotten), and this folder has %llu",
+            (unsigned long long)committed, (unsigned long long)current_number);
+    iso_checkpoint_file_free(pending);
+    unlink(folder->pending);
+}
+
+/* Returns the sinks' positions, by operator id. */
+static const uint64_t *restore(IsoJob *job)
+{
+    Reader reader = job->checkpoints->file;
+    iso_error_place(resuming_from(job->checkpoints->folder->current));
+    Summary summary = read_summary(job, &reader);
+    const uint64_t *positions = iso_get_words(&reader, job->plan->operators.count);
+    iso_feed_load(&job->feed, &reader);
+    job->checkpoints->number = summary.number;
+    job->clock = summary.clock;
+    job->restored_counters = summary.counters;
+    job->restored_state = reader;
+    job->stats.restored = true;
+    return positions;
+}
+
+static void join_writer(void *resource)
+{
+    Checkpoints *checkpoints = resource;
+    if (checkpoints->in_background)
+        pthread_join(checkpoints->writer, NULL);
+    checkpoints->in_background = false;
+}
+
+void iso_checkpoints_open(IsoJob *job)
+{
+    const uint64_t *positions = NULL;
+    if (job->options.state_dir) {
+        job->checkpoints = ISO_NEW(Checkpoints);
+        job->checkpoints->folder = iso_state_folder_open(job->options.state_dir);
+        job->checkpoints->parts = ISO_NEW_ARRAY(Buffer, job->stats.threads + 1);
+        choose_file(job);
+        positions = job->checkpoints->file.at ? restore(job) : NULL;
+    }
+    for (size_t id = 0; id < job->plan->operators.count; id++) {
+        const SinkOperator *sink = sink_at(job, id);
+        if (!sink)
+            continue;
+        iso_error_place(positions ? resuming_from(job->checkpoints->folder->current) : sink->base.place);
+        job->sinks[id] = sink->connector->open(&sink->endpoint, &job->io, positions ? &positions[id] : NULL);
+        job->writes_in_order |= sink->base.ordered;
+    }
+    iso_error_place(NULL);
+    if (job->checkpoints)
+        iso_heap_defer(join_writer, job->checkpoints);
+}
+
+void iso_checkpoint_load_state(Worker *worker)
+{
+    const IsoJob *job = worker->job;
+    if (!job->stats.restored)
+        return;
+    iso_error_place(resuming_from(job->checkpoints->folder->current));
+    for (Reader reader = job->restored_state; !iso_reader_done(&reader);) {
+        uint64_t id = iso_get(&reader);
+        if (id >= job->plan->operators.count || !iso_operator_has_state(worker->tasks[id]->op))
+            iso_raise_damaged();
+        Task *task = worker->tasks[id];
+        for (Reader records = iso_get_section(&reader); !iso_reader_done(&records);) {
+            const Row *key = iso_get_row(&records, &task->op->inputs.items[0].key);
+            Reader record = iso_get_section(&records);
+            uint64_t hash = iso_row_hash(key, worker->context.seed);
+            if (iso_thread_of(hash, job->stats.threads) == worker->index)
+                task->type->load(task, hash, key, &record);
+            iso_arena_reset(&worker->context.scratch);
+        }
+    }
+    iso_error_place(NULL);
+}
+
+void iso_checkpoint_save_state(Worker *worker)
+{
+    worker->snapshot.length = 0;
+    for (size_t id = 0; id < worker->job->plan->operators.count; id++) {
+        Task *task = worker->tasks[id];
+        if (!iso_operator_has_state(task->op))
+            continue;
+        iso_put(&worker->snapshot, id);
+        size_t section = iso_section_begin(&worker->snapshot);
+        task->type->save(task, &worker->snapshot);
+        iso_section_end(&worker->snapshot, section);
+    }
+}
+
+static Buffer save_positions(IsoJob *job, uint64_t number)
+{
+    Buffer out = {0};
+    Summary summary = {fingerprint(job), job->io.job_id, number, job->clock, iso_job_counters(job)};
+    iso_buffer_append(&out, &summary, sizeof summary);
+    for (size_t id = 0; id < job->plan->operators.count; id++)
+        iso_put(&out, job->sinks[id] && job->sinks[id]->type->mark
+                          ? job->sinks[id]->type->mark(job->sinks[id])
+                          : 0);
+    iso_feed_save(&job->feed, &out);
+    return out;
+}
+
+size_t iso_checkpoint_size(IsoJob *job)
+{
+    Buffer positions = save_positions(job, 0);
+    size_t size = CHECKPOINT_HEADER_BYTES + positions.length;
+    iso_free(positions.bytes);
+    for (int w = 0; w < job->stats.threads; w++)
+        size += job->workers[w].snapshot.length;
+    return size;
+}
+
+static void write_parts(void *context)
+{
+    IsoJob *job = context;
+    Checkpoints *checkpoints = job->checkpoints;
+    const StateFolder *folder = checkpoints->folder;
+    for (size_t id = 0; id < job->plan->operators.count; id++)
+        if (job->sinks[id] && job->sinks[id]->type->sync)
+            job->sinks[id]->type->sync(job->sinks[id]);
+    iso_checkpoint_file_write(folder, checkpoints->transactional ? folder->pending : folder->current,
+                              checkpoints->parts, job->stats.threads + 1);
+    if (checkpoints->transactional) {
+        checkpoints->transactional->commit(&job->io, checkpoints->number);
+        iso_checkpoint_file_move(folder->pending, folder->current);
+    }
+}
+
+static void *run_writer(void *context)
+{
+    IsoJob *job = context;
+    iso_try(&job->heap, &job->checkpoints->error, write_parts, job);
+    job->checkpoints->finished_ms = iso_clock_steady_ms();
+    job->checkpoints->written = true;
+    return NULL;
+}
+
+/* Waits for the checkpoint being written, if there is one, and accounts for it. */
+static void complete(IsoJob *job)
+{
+    Checkpoints *checkpoints = job->checkpoints;
+    join_writer(checkpoints);
+    if (!atomic_exchange(&checkpoints->written, false))
+        return;
+    if (checkpoints->error.status != ISO_OK)
+        iso_reraise(&checkpoints->error);
+    size_t size = CHECKPOINT_HEADER_BYTES;
+    for (int part = 0; part <= job->stats.threads; part++) {
+        size += checkpoints->parts[part].length;
+        iso_free(checkpoints->parts[part].bytes);
+    }
+    if (checkpoints->periodic) {
+        job->stats.checkpoints++;
+        job->stats.checkpoint_bytes += size;
+        job->stats.checkpoint_ms += checkpoints->finished_ms - checkpoints->started_ms;
+    }
+}
+
+/* No output may enter the next transaction before this one commits, so with transactions the job waits. */
+static void take(IsoJob *job, bool periodic)
+{
+    Checkpoints *checkpoints = job->checkpoints;
+    complete(job);
+    checkpoints->periodic = periodic;
+    checkpoints->started_ms = job->snapshot_started_ms;
+    checkpoints->parts[0] = save_positions(job, ++checkpoints->number);
+    for (int w = 0; w < job->stats.threads; w++) {
+        checkpoints->parts[w + 1] = job->workers[w].snapshot;
+        job->workers[w].snapshot = (Buffer){0};
+    }
+    checkpoints->in_background = periodic && !checkpoints->transactional && !job->feed.reports &&
+                                 pthread_create(&checkpoints->writer, NULL, run_writer, job) == 0;
+    if (!checkpoints->in_background) {
+        run_writer(job);
+        complete(job);
+    }
+    if (periodic)
+        iso_feed_report(&job->feed);
+    double now = iso_clock_steady_ms();
+    job->stats.checkpoint_pause_ms += periodic ? now - checkpoints->started_ms : 0;
+    checkpoints->due_ms = now + (double)job->io.checkpoint_ms;
+}
+
+void iso_checkpoint_write(IsoJob *job)
+{
+    take(job, !job->ending);
+}
+
+void iso_checkpoints_begin(IsoJob *job)
+{
+    if (!job->checkpoints)
+        return;
+    iso_checkpoint_file_free(job->checkpoints->file);
+    job->checkpoints->due_ms = iso_clock_steady_ms() + (double)job->io.checkpoint_ms;
+    if (!job->stats.restored)
+        take(job, false);
+}
+
+bool iso_checkpoint_is_due(IsoJob *job)
+{
+    Checkpoints *checkpoints = job->checkpoints;
+    if (!checkpoints)
+        return false;
+    if (checkpoints->written)
+        complete(job);
+    return job->ending || (!checkpoints->in_background && iso_clock_steady_ms() >= checkpoints->due_ms);
+}

@@ -1,0 +1,53 @@
+/* All the partitions of all the sources of a job: which to read next, and their watermarks. */
+#pragma once
+
+#include "ops/source.h"
+
+typedef struct FeedSource FeedSource;
+
+typedef struct {
+    FeedSource *owner;
+    int index;
+    _Atomic int64_t watermark; /* claims read it while an earlier chunk sets it */
+    uint64_t lines, chunks;
+    bool ended;
+    bool passed_over;  /* it had nothing in this round */
+    double idle_since; /* 0 unless it has had nothing since */
+} FeedPartition;
+
+struct FeedSource {
+    const SourceOperator *op;
+    Source *source;
+    FeedPartition *partitions;
+    int64_t watermark; /* as of the last round; it never goes back */
+    bool ended, idle;
+};
+
+typedef struct {
+    ISO_LIST(FeedSource *) sources;
+    bool in_step; /* wait for the partition that is furthest behind, which keeps state small */
+    bool reports; /* a source tells others its position, which must be durable by then */
+    bool stalled;
+    uint64_t claims;
+} Feed;
+
+void iso_feed_add(Feed *feed, const SourceOperator *op, IoContext *io);
+
+/* The partition that the chunk now has a piece of, or NULL if this round has no more. One thread at a time.
+ */
+FeedPartition *iso_feed_claim(Feed *feed, Chunk *chunk);
+
+/* Moves a partition's watermark over a decoded chunk, and fills in COLUMN_WATERMARK if that is needed.
+ * Raises if the chunk had a bad line. One thread at a time, in the order of the claims. */
+void iso_feed_settle(FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena);
+
+/* Updates each source's watermark after a round's reading. True if all input has ended. */
+bool iso_feed_close_round(Feed *feed);
+
+/* Sleeps until input may have come, or for a few milliseconds. */
+void iso_feed_wait(Feed *feed);
+
+void iso_feed_drain(Feed *feed);
+void iso_feed_report(Feed *feed);
+void iso_feed_save(const Feed *feed, Buffer *out);
+void iso_feed_load(Feed *feed, Reader *reader);

@@ -1,0 +1,178 @@
+/* Sets a job up, runs its threads, and ends it. */
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "runtime/checkpoint.h"
+
+/* A chunk and its columns stay in a core's second-level cache. */
+#define DEFAULT_BATCH_BYTES ((size_t)256 << 10)
+#define LARGEST_BATCH_BYTES ((size_t)64 << 20)
+
+/* More chunks per round mean fewer meetings, but more rows waiting in inboxes. */
+#define CHUNKS_PER_THREAD 8
+#define DEFAULT_CHECKPOINT_MS 10000
+
+static int count_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? MIN(CPU_COUNT(&allowed), ISO_MAX_THREADS)
+                                                               : 1;
+}
+
+static void check_options(void *context)
+{
+    IsoJob *job = context;
+    const IsoOptions *options = &job->options;
+    if (options->threads < 0 || options->threads > ISO_MAX_THREADS)
+        iso_raise(ISO_ERROR_PLAN, "a job has from 1 to %d threads, not %d", ISO_MAX_THREADS,
+                  options->threads);
+    if (options->batch_bytes > LARGEST_BATCH_BYTES)
+        iso_raise(ISO_ERROR_PLAN, "a batch has at most %zu bytes", LARGEST_BATCH_BYTES);
+    if (options->checkpoint_ms < 0 || (options->checkpoint_ms && !options->state_dir) ||
+        (options->state_dir && !*options->state_dir))
+        iso_raise(ISO_ERROR_PLAN, "checkpoints need a positive interval and a folder (--state-dir)");
+    job->scanner = iso_scanner_choose(options->simd);
+    job->stats.simd = job->scanner->name;
+    job->stats.threads = options->threads         ? options->threads
+                         : job->plan->parallelism ? job->plan->parallelism
+                                                  : count_cores();
+    job->io.batch_bytes = options->batch_bytes ? options->batch_bytes : DEFAULT_BATCH_BYTES;
+    job->io.kafka_config = options->kafka_config;
+    int64_t interval = options->checkpoint_ms ? options->checkpoint_ms : job->plan->checkpoint_ms;
+    job->io.checkpoint_ms = !options->state_dir ? 0 : interval ? interval : DEFAULT_CHECKPOINT_MS;
+}
+
+IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError *error)
+{
+    IsoJob *job = calloc(1, sizeof *job);
+    if (!job) {
+        *error = (IsoError){ISO_ERROR_SYSTEM, "out of memory"};
+        return NULL;
+    }
+    job->plan = plan;
+    job->options = options ? *options : (IsoOptions){0};
+    if (iso_try(NULL, error, check_options, job))
+        return job;
+    free(job);
+    return NULL;
+}
+
+/* The hash seed is random, so that nobody can choose keys that collide. Nothing stored depends on it. */
+static void prepare(void *context)
+{
+    IsoJob *job = context;
+    const IsoPlan *plan = job->plan;
+    int threads = job->stats.threads;
+    uint64_t random[2];
+    if (getrandom(random, sizeof random, 0) != sizeof random)
+        iso_raise_errno("cannot get random bytes");
+    job->io.job_id = random[0];
+    job->chunk_limit = threads * CHUNKS_PER_THREAD;
+    job->measuring = job->options.measure_state;
+    job->feed.in_step = plan->stages > 0;
+    job->sinks = ISO_NEW_ARRAY(Sink *, plan->operators.count);
+    job->inboxes = ISO_NEW_ARRAY(Inbox *, plan->operators.count);
+    job->watermarks = ISO_NEW_ARRAY(Watermark, plan->operators.count);
+    job->workers = ISO_NEW_ARRAY(Worker, threads);
+    for (int w = 0; w < threads; w++)
+        job->workers[w] = (Worker){job, w, .context = {.seed = random[1], .digest = job->options.digest}};
+    for (size_t id = 0; id < plan->operators.count; id++) {
+        const Operator *op = plan->operators.items[id];
+        iso_error_place(op->place);
+        if (op->type == &iso_source_operator)
+            iso_feed_add(&job->feed, (const SourceOperator *)op, &job->io);
+        if (iso_operator_has_state(op))
+            job->inboxes[id] = iso_inbox_new(op, job->chunk_limit + plan->stages * threads, threads);
+    }
+    iso_error_place(NULL);
+    iso_checkpoints_open(job);
+}
+
+static bool run_workers(IsoJob *job)
+{
+    int started = 1;
+    while (started < job->stats.threads &&
+           pthread_create(&job->workers[started].thread, NULL, iso_worker_run, &job->workers[started]) == 0)
+        started++;
+    if (started == job->stats.threads)
+        iso_worker_run(&job->workers[0]);
+    else if (!atomic_exchange(&job->failed, true))
+        *job->error = (IsoError){ISO_ERROR_SYSTEM, "cannot start that many threads"};
+    while (--started > 0)
+        pthread_join(job->workers[started].thread, NULL);
+    return !job->failed;
+}
+
+Counters iso_job_counters(const IsoJob *job)
+{
+    Counters sum = job->restored_counters;
+    for (int w = 0; w < job->stats.threads; w++) {
+        const Counters *part = &job->workers[w].context.counters;
+        sum = (Counters){sum.rows_in + part->rows_in, sum.rows_out + part->rows_out,
+                         sum.retractions + part->retractions, sum.late_rows + part->late_rows,
+                         sum.digest + part->digest};
+    }
+    return sum;
+}
+
+static void finish(void *context)
+{
+    IsoJob *job = context;
+    for (size_t id = 0; id < job->plan->operators.count; id++)
+        if (job->sinks[id])
+            job->sinks[id]->type->finish(job->sinks[id]);
+    iso_feed_report(&job->feed);
+    Counters counters = iso_job_counters(job);
+    IsoStats *stats = &job->stats;
+    stats->rows_in = counters.rows_in;
+    stats->rows_out = counters.rows_out;
+    stats->retractions = counters.retractions;
+    stats->late_rows = counters.late_rows;
+    stats->digest = counters.digest;
+    stats->peak_memory_bytes = job->heap.peak_bytes;
+    stats->elapsed_ms = iso_clock_steady_ms() - job->started_ms;
+}
+
+bool iso_job_run(IsoJob *job, IsoError *error)
+{
+    if (job->has_run) {
+        *error = (IsoError){ISO_ERROR_PLAN, "a job runs once; create another"};
+        return false;
+    }
+    job->has_run = true;
+    job->error = error;
+    iso_heap_init(&job->heap);
+    bool succeeded = iso_try(&job->heap, error, prepare, job) && run_workers(job) &&
+                     iso_try(&job->heap, error, finish, job);
+    iso_heap_destroy(&job->heap);
+    return succeeded;
+}
+
+void iso_job_stop(IsoJob *job)
+{
+    job->stop_asked = true;
+}
+
+void iso_job_drain(IsoJob *job)
+{
+    job->drain_asked = true;
+}
+
+const IsoStats *iso_job_stats(const IsoJob *job)
+{
+    return &job->stats;
+}
+
+void iso_job_free(IsoJob *job)
+{
+    free(job);
+}
+
+const char *iso_version(void)
+{
+    return ASSAY_VERSION;
+}

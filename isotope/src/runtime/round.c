@@ -1,0 +1,113 @@
+/* What one thread does between the steps of a round: moves watermarks on, and decides what comes next. */
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "runtime/checkpoint.h"
+
+static Watermark least(Watermark a, Watermark b)
+{
+    return (Watermark){
+        {MIN(a.at[EVENT_TIME], b.at[EVENT_TIME]), MIN(a.at[PROCESSING_TIME], b.at[PROCESSING_TIME])}};
+}
+
+Watermark iso_input_watermark(const IsoJob *job, const Operator *op)
+{
+    Watermark watermark = {{INT64_MAX, INT64_MAX}};
+    for (size_t port = 0; port < op->inputs.count; port++)
+        watermark = least(watermark, job->watermarks[op->inputs.items[port].from->id]);
+    return watermark;
+}
+
+static void begin_round(IsoJob *job)
+{
+    if (job->drain_asked && !job->draining) {
+        job->draining = true;
+        iso_feed_drain(&job->feed);
+    }
+    for (size_t id = 0; id < job->plan->operators.count; id++)
+        if (job->inboxes[id])
+            iso_inbox_clear(job->inboxes[id]);
+    job->first_chunk += job->chunks;
+    job->chunks = 0;
+    job->clock = MAX(job->clock, iso_clock_epoch_ms());
+    job->next = NEXT_ROUND;
+}
+
+void iso_round_first(IsoJob *job)
+{
+    iso_checkpoints_begin(job);
+    job->started_ms = iso_clock_steady_ms();
+    begin_round(job);
+}
+
+/* An operator that has not caught up holds back everything after it, and the reading of further input. */
+void iso_round_after_stage(IsoJob *job)
+{
+    job->catching_up = false;
+    for (size_t id = 0; id < job->plan->operators.count; id++) {
+        const Operator *op = job->plan->operators.items[id];
+        if (op->inputs.count == 0)
+            continue;
+        Watermark given = iso_input_watermark(job, op), reached = given;
+        for (int w = 0; iso_operator_has_state(op) && w < job->stats.threads; w++)
+            reached = least(reached, job->workers[w].reached[id]);
+        if (memcmp(&reached, &given, sizeof given) != 0) {
+            job->catching_up = true;
+            reached.at[PROCESSING_TIME] = MIN(reached.at[PROCESSING_TIME], job->clock);
+        }
+        job->watermarks[id] = reached;
+    }
+}
+
+void iso_round_after_reading(IsoJob *job)
+{
+    job->input_ended = iso_feed_close_round(&job->feed);
+    for (size_t s = 0; s < job->feed.sources.count; s++) {
+        const FeedSource *source = job->feed.sources.items[s];
+        job->watermarks[source->op->base.id] = source->ended && !job->measuring
+                                                   ? (Watermark){{INT64_MAX, INT64_MAX}}
+                                                   : (Watermark){{source->watermark, job->clock}};
+    }
+    if (job->plan->stages == 0)
+        iso_round_after_all(job);
+    else
+        iso_round_after_stage(job);
+}
+
+static bool has_caught_up(const IsoJob *job)
+{
+    return job->input_ended && !job->catching_up;
+}
+
+void iso_round_after_all(IsoJob *job)
+{
+    iso_round_after_stage(job);
+    bool complete = has_caught_up(job) && !job->measuring;
+    job->stats.stopped = job->stop_asked && !complete;
+    job->ending = complete || job->stats.stopped;
+    job->checkpoint_wanted = iso_checkpoint_is_due(job);
+    if (job->checkpoint_wanted || (job->measuring && has_caught_up(job))) {
+        job->snapshot_started_ms = iso_clock_steady_ms();
+        job->next = NEXT_SNAPSHOT;
+    } else if (job->ending) {
+        job->next = NEXT_END;
+    } else {
+        if (job->chunks == 0 && !job->catching_up && !job->input_ended)
+            iso_feed_wait(&job->feed);
+        begin_round(job);
+    }
+}
+
+void iso_round_after_snapshot(IsoJob *job)
+{
+    if (job->measuring && has_caught_up(job)) {
+        job->stats.state_bytes = iso_checkpoint_size(job);
+        job->measuring = false;
+    }
+    if (job->checkpoint_wanted)
+        iso_checkpoint_write(job);
+    if (job->ending)
+        job->next = NEXT_END;
+    else
+        begin_round(job);
+}

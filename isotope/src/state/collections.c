@@ -1,0 +1,136 @@
+/* The accumulators that keep values: MIN and MAX, with and without retractions, and DISTINCT. */
+#include "state/accumulator.h"
+#include "state/bag.h"
+#include "state/table.h"
+
+typedef struct {
+    Cell best; /* a string's bytes are in the pool */
+    bool any;
+} Extreme;
+
+static void release_extreme(const Measure *measure, void *state, Pool *pool)
+{
+    const Extreme *extreme = state;
+    if (measure->argument.kind == TYPE_STRING)
+        iso_pool_free(pool, (void *)extreme->best.text.bytes, extreme->best.text.length);
+}
+
+static void add_extreme(const Measure *measure, void *state, Cell value, int64_t weight,
+                        const GroupMemory *memory)
+{
+    (void)weight;
+    Extreme *extreme = state;
+    int order = iso_cell_compare(measure->argument, value, extreme->best);
+    if (extreme->any && (measure->kind == MEASURE_MAX ? order <= 0 : order >= 0))
+        return;
+    release_extreme(measure, state, memory->pool);
+    if (measure->argument.kind == TYPE_STRING)
+        value.text.bytes = value.text.length ? memcpy(iso_pool_alloc(memory->pool, value.text.length),
+                                                      value.text.bytes, value.text.length)
+                                             : NULL;
+    *extreme = (Extreme){value, true};
+}
+
+static Value extreme_result(const Measure *measure, void *state)
+{
+    (void)measure;
+    const Extreme *extreme = state;
+    return (Value){extreme->best, !extreme->any};
+}
+
+static void each_extreme(const Measure *measure, void *state, ValueVisitor visit, void *context)
+{
+    (void)measure;
+    const Extreme *extreme = state;
+    if (extreme->any)
+        visit(context, extreme->best, 1);
+}
+
+const AccumulatorType iso_extreme_accumulator = {sizeof(Extreme), add_extreme, extreme_result,
+                                                 .each = each_extreme, .release = release_extreme};
+
+/* An item is the value's order words, best first; the value as a row; and the length of that row. */
+static void add_ranked(const Measure *measure, void *state, Cell value, int64_t weight,
+                       const GroupMemory *memory)
+{
+    const Row *row = iso_row_of_cell(measure->argument, value, memory->scratch);
+    Value ranked = {.cell = value};
+    size_t most = iso_order_words(measure->argument, ranked) + iso_row_words(row) + 1;
+    uint64_t *words = iso_arena_alloc(memory->scratch, most * sizeof *words);
+    uint64_t *end =
+        iso_row_copy(iso_order_write(words, measure->argument, ranked, measure->kind == MEASURE_MAX), row);
+    *end++ = iso_row_words(row);
+    BagItem *item = iso_bag_get(state, memory->pool, words, end - words);
+    item->count += weight;
+    if (item->count <= 0)
+        iso_bag_remove(state, memory->pool, item);
+}
+
+static Cell ranked_cell(const Measure *measure, const BagItem *item)
+{
+    const uint64_t *last = item->words + item->length - 1;
+    return iso_row_cell(last - *last, measure->argument);
+}
+
+static Value ranked_result(const Measure *measure, void *state)
+{
+    const BagItem *best = iso_bag_first(state);
+    return best ? (Value){.cell = ranked_cell(measure, best)} : NULL_VALUE;
+}
+
+static void each_ranked(const Measure *measure, void *state, ValueVisitor visit, void *context)
+{
+    for (BagItem *item = iso_bag_first(state); item; item = iso_bag_next(item))
+        visit(context, ranked_cell(measure, item), item->count);
+}
+
+static void release_ranked(const Measure *measure, void *state, Pool *pool)
+{
+    (void)measure;
+    iso_bag_clear(state, pool);
+}
+
+const AccumulatorType iso_retractable_extreme_accumulator = {sizeof(Bag), add_ranked, ranked_result,
+                                                             .each = each_ranked, .release = release_ranked};
+
+typedef struct {
+    Table seen; /* value -> how many times */
+    SumState sum;
+} Distinct;
+
+static void add_distinct(const Measure *measure, void *state, Cell value, int64_t weight,
+                         const GroupMemory *memory)
+{
+    Distinct *distinct = state;
+    distinct->seen.payload_size = sizeof(int64_t);
+    const Row *key = iso_row_of_cell(measure->argument, value, memory->scratch);
+    int64_t *times = iso_table_get(&distinct->seen, memory->pool, iso_row_hash(key, memory->seed), key);
+    int change = (*times + weight > 0) - (*times > 0);
+    if (change)
+        iso_sum_accumulator(measure)->add(measure, &distinct->sum, value, change, memory);
+    *times += weight;
+    if (*times <= 0)
+        iso_table_remove(&distinct->seen, memory->pool, times);
+}
+
+static Value distinct_result(const Measure *measure, void *state)
+{
+    return iso_sum_accumulator(measure)->result(measure, &((Distinct *)state)->sum);
+}
+
+static void each_distinct(const Measure *measure, void *state, ValueVisitor visit, void *context)
+{
+    const Table *seen = &((Distinct *)state)->seen;
+    for (uint32_t i = 0; i < seen->count; i++)
+        visit(context, iso_row_cell(iso_table_key(seen, seen->entries[i]), measure->argument),
+              *(const int64_t *)seen->entries[i]);
+}
+
+static void release_distinct(const Measure *measure, void *state, Pool *pool)
+{
+    (void)measure;
+    iso_table_clear(&((Distinct *)state)->seen, pool);
+}
+
+const AccumulatorType iso_distinct_accumulator = {sizeof(Distinct), add_distinct, distinct_result,
+                                                  .each = each_distinct, .release = release_distinct};

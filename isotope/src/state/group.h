@@ -1,0 +1,57 @@
+/* The state of one group of an aggregation: its row count, then an accumulator per measure. */
+#pragma once
+
+#include "state/accumulator.h"
+#include "state/snapshot.h"
+
+typedef struct {
+    int64_t rows;
+} Group;
+
+typedef struct {
+    const Measure *measure;
+    const AccumulatorType *type;
+    size_t offset;
+    int position; /* among the measures */
+} Accumulator;
+
+/* COUNT(*) has no accumulator: it is the row count. */
+typedef struct {
+    const Measure *measures;
+    int measure_count;
+    ISO_LIST(Accumulator) accumulators;
+    size_t size;
+} GroupShape;
+
+GroupShape iso_group_shape(const Measure *measures, int count, bool retractable);
+
+static inline void *iso_group_state(const Group *group, const Accumulator *accumulator)
+{
+    return (char *)group + accumulator->offset;
+}
+
+static inline void iso_group_add(const GroupShape *shape, Group *group, const Batch *batch, int row,
+                                 int64_t weight, const GroupMemory *memory)
+{
+    group->rows += weight;
+    for (size_t i = 0; i < shape->accumulators.count; i++) {
+        const Accumulator *accumulator = &shape->accumulators.items[i];
+        const Measure *measure = accumulator->measure;
+        Value value = iso_vector_get(batch->columns[measure->column], measure->argument, row);
+        if (!value.null)
+            accumulator->type->add(measure, iso_group_state(group, accumulator), value.cell, weight, memory);
+    }
+}
+
+/* Adds a whole group, or with a weight of -1 takes it back. The shapes may differ in being retractable. */
+void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *other_shape, const Group *other,
+                     int64_t weight, const GroupMemory *memory);
+
+/* One value per measure. Strings point into the group. */
+void iso_group_results(const GroupShape *shape, const Group *group, Value *results);
+
+void iso_group_release(const GroupShape *shape, Group *group, Pool *pool);
+void iso_group_save(const GroupShape *shape, const Group *group, Buffer *out, Arena *scratch);
+
+/* Adds what was saved to the group. */
+void iso_group_load(const GroupShape *shape, Group *group, Reader *reader, const GroupMemory *memory);

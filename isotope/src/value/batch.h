@@ -1,0 +1,66 @@
+/* Rows in column form: what flows between operators. */
+#pragma once
+
+#include "value/type.h"
+
+#define BATCH_ROWS 1024
+
+/* One column. A null's cell is all zero. */
+typedef struct {
+    union {
+        void *cells;
+        int64_t *integers;
+        double *reals;
+        Decimal *decimals;
+        Text *texts;
+    };
+    uint8_t *nulls; /* 0 or 1 per row */
+} Vector;
+
+/* A packed row, as state/row.h lays it out. */
+typedef uint64_t Row;
+
+/* A batch and its strings are lent: they last until the call that received them returns. */
+typedef struct {
+    int count;
+    const Vector *columns; /* only those that somebody downstream needs are filled in */
+    const Row **keys;      /* after an exchange: each row's packed key, and its hash */
+    const uint64_t *hashes;
+} Batch;
+
+/* Positions within a batch. */
+typedef uint16_t RowIndex;
+
+/* Uninitialised vectors: one of BATCH_ROWS rows on the heap, or one of any size in an arena. */
+Vector iso_vector_new(Type type);
+Vector iso_vector_in(Arena *arena, Type type, int rows);
+
+void iso_vector_fill(Vector vector, Type type, Value value, int count);
+void iso_vector_gather(Vector to, Vector from, Type type, const RowIndex *rows, int count);
+
+/* Moves a STRING vector's bytes into the arena, so that they outlive the batch. */
+void iso_vector_keep_texts(Vector vector, int count, Arena *arena);
+
+static inline Vector iso_vector_slice(Vector vector, Type type, int first)
+{
+    return (Vector){{(char *)vector.cells + first * iso_type_width(type)}, vector.nulls + first};
+}
+
+static inline Value iso_vector_get(Vector vector, Type type, int row)
+{
+    Value value = {.cell.decimal = 0, .null = vector.nulls[row]};
+    if (iso_type_is_wide(type))
+        value.cell = ((const Cell *)vector.cells)[row];
+    else
+        __builtin_memcpy(&value.cell, vector.integers + row, sizeof(int64_t));
+    return value;
+}
+
+static inline void iso_vector_set(Vector vector, Type type, int row, Value value)
+{
+    vector.nulls[row] = value.null;
+    if (iso_type_is_wide(type))
+        ((Cell *)vector.cells)[row] = value.cell;
+    else
+        __builtin_memcpy(vector.integers + row, &value.cell, sizeof(int64_t));
+}
