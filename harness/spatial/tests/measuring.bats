@@ -15,6 +15,7 @@ teardown_file() {
     for orbit in leo MEO GEO mixed; do
         spatial 0 --orbit "$orbit" --size 1000
         results true '.status == "ok" and .answer_rows > 0 and .median_ms > 0 and .rows_processed > 0' 8
+        results '.system == "cpu"' '.path == "cpu"' 4
     done
 }
 
@@ -25,6 +26,12 @@ teardown_file() {
     results '.size == 4000' '.answer_rows == 12 and .parameters.bucket == "6 hours"' 2
     jq --exit-status '.environment | .versions.postgis and .settings.server.work_mem == "256MB"' "$json"
     no_run_schema
+}
+
+@test "a cold run finds the column cache empty, and a warm one full" {
+    spatial 0 --queries timebucket_spatial_agg
+    results '.system == "cpu"' '.cold_ms != .median_ms and
+        ([.cold_plan, .plan | [.. | ."Cache Hits"? | numbers] | add > 0] == [false, true])' 1
 }
 
 @test "the kept table holds exactly the points asked for" {
