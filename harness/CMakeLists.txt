@@ -15,6 +15,17 @@ target_compile_definitions(harness_core PRIVATE ASSAY_BIN_TO_SOURCE="${bin_to_so
 add_executable(assay main.c commands/diff.c commands/doctor.c commands/services.c)
 target_link_libraries(assay PRIVATE harness_core)
 
+# assay_scenarios(NAME FILE.bats): end-to-end tests of the built command.
+function(assay_scenarios name file)
+    add_test(NAME ${name} COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT ASSAY=$<TARGET_FILE:assay> TIMEOUT 900)
+endfunction()
+
+assay_unit_test(test_compare SOURCES tests/test_compare.c LIBRARIES harness_core)
+assay_unit_test(test_core SOURCES tests/test_core.c LIBRARIES harness_core)
+assay_scenarios(harness_commands tests/commands.bats)
+set_tests_properties(harness_commands PROPERTIES LABELS unit)
+
 add_subdirectory(nexmark)
 add_subdirectory(spatial)
 target_link_libraries(assay PRIVATE harness_nexmark harness_spatial)

@@ -4,6 +4,7 @@
 #include "harness/core/progress.h"
 #include "harness/core/service.h"
 #include "harness/core/workdir.h"
+#include "harness/nexmark/nexmark.h"
 #include "harness/spatial/data/schema.h"
 #include "harness/spatial/server/service.h"
 
@@ -11,6 +12,7 @@
 
 static const Service *const services[] = {
     &assay_postgres_service,
+    &assay_kafka_service,
     NULL,
 };
 

@@ -16,11 +16,7 @@ static bool load_file(RowSet *rows, const char *path, NumberReading numbers, Err
     while (assay_lines_next(&lines)) {
         if (!assay_record_parse(&record, lines.text, lines.length, error))
             return assay_lines_blame(&lines, error);
-        for (size_t i = 0; i < record.count; i++) {
-            const Cell *cell = &record.cells[i];
-            assay_rows_cell(rows, cell->column, cell->kind, cell->text, cell->length);
-        }
-        assay_rows_end(rows, record.retraction ? -1 : 1, lines.number);
+        assay_record_add_to(&record, rows, lines.number);
     }
     return assay_lines_check(&lines, error);
 }

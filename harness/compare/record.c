@@ -225,6 +225,15 @@ const Cell *assay_record_get(const Record *record, const char *column)
     return NULL;
 }
 
+void assay_record_add_to(const Record *record, RowSet *rows, int64_t line)
+{
+    for (size_t i = 0; i < record->count; i++) {
+        const Cell *cell = &record->cells[i];
+        assay_rows_cell(rows, cell->column, cell->kind, cell->text, cell->length);
+    }
+    assay_rows_end(rows, record->retraction ? -1 : 1, line);
+}
+
 void assay_record_free(Record *record)
 {
     if (record->parser) {

@@ -25,5 +25,8 @@ bool assay_record_parse(Record *record, const char *line, size_t length, Error *
 /* NULL if the line had no such column. */
 const Cell *assay_record_get(const Record *record, const char *column);
 
+/* Inserts it as a row, or retracts one. */
+void assay_record_add_to(const Record *record, RowSet *rows, int64_t line);
+
 void assay_record_free(Record *record);
 #define OWNED_RECORD __attribute__((cleanup(assay_record_free))) Record

@@ -88,17 +88,18 @@ static bool write_record(const Home *home, pid_t pid, const char *address, Error
     return ok;
 }
 
-static char *start_afresh(const Service *service, const Home *home, Error *error)
+static char *start_server(const Service *service, const Home *home, bool resume, Error *error)
 {
     if (service->remove_outside)
         service->remove_outside(home->server_dir);
-    assay_dir_remove(home->server_dir);
-    if (chmod(home->dir, 0711) != 0 || mkdir(home->server_dir, 0711) != 0 ||
+    if (!resume)
+        assay_dir_remove(home->server_dir);
+    if (chmod(home->dir, 0711) != 0 || (mkdir(home->server_dir, 0711) != 0 && errno != EEXIST) ||
         chmod(home->server_dir, 0711) != 0) {
         assay_error_set(error, "cannot create %s: %m", home->server_dir);
         return NULL;
     }
-    Cleanup *removal = assay_dir_remove_later(home->dir);
+    Cleanup *removal = resume ? NULL : assay_dir_remove_later(home->dir);
     OWNED char *address = NULL;
     Process *server = service->start(home->server_dir, &address, error);
     assay_cleanup_hold();
@@ -126,7 +127,7 @@ char *assay_service_up(const Service *service, Error *error)
     OWNED_JSON *record = json_object_from_file(home.record_path);
     if (running_pid(record) && assay_json_text(record, "address"))
         return assay_copy(assay_json_text(record, "address"));
-    return start_afresh(service, &home, error);
+    return start_server(service, &home, record && service->resumes, error);
 }
 
 static bool signal_and_wait(json_object *record, int signal_number)

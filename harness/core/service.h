@@ -6,6 +6,7 @@
 typedef struct {
     const char *name;
     int stop_signal; /* SIGTERM if 0 */
+    bool resumes;    /* if the server died, `start` gets its folder as it was left */
     /*
      * Starts the server in the empty folder `dir` (mode 0711), with `detached` set in its ProcessSpec, and
      * waits until it answers. Gives its address, for the caller to free. NULL on error.

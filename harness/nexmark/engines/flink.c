@@ -68,7 +68,7 @@ static bool start_jvm(Flink *flink, Error *error)
     flink->jvm = assay_process_start(
         &(ProcessSpec){
             .argv = flink->argv.items,
-            .env = (char *[]){"LC_ALL=C.UTF-8", NULL},
+            .env = (char *[]){JAVA_LOCALE, NULL},
             .dir = engine->dir,
             .log_path = log,
             .pipe_in = true,

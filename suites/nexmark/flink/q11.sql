@@ -2,9 +2,6 @@
 --
 -- @streams bid
 -- @param gap = 10s
-SELECT bidder,
-       COUNT(*) AS bid_count,
-       SESSION_START(`dateTime`, ${gap}) AS starttime,
-       SESSION_END(`dateTime`, ${gap}) AS endtime
-FROM bid
-GROUP BY bidder, SESSION(`dateTime`, ${gap})
+SELECT bidder, COUNT(*) AS bid_count, window_start AS starttime, window_end AS endtime
+FROM TABLE(SESSION(TABLE bid PARTITION BY bidder, DESCRIPTOR(`dateTime`), ${gap}))
+GROUP BY bidder, window_start, window_end

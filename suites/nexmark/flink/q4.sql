@@ -1,6 +1,9 @@
 -- Average price for a category: the mean winning price in each.
 --
 -- @streams auction bid
+-- @set table.exec.mini-batch.enabled = true
+-- @set table.exec.mini-batch.allow-latency = 100ms
+-- @set table.exec.mini-batch.size = 50000
 WITH winning AS (
     SELECT a.id, a.expires, a.category, MAX(b.price) AS price
     FROM auction a

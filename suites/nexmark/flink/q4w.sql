@@ -1,6 +1,9 @@
 -- The mean winning price for each category and each minute in which auctions expire.
 --
 -- @streams auction bid
+-- @set table.exec.mini-batch.enabled = true
+-- @set table.exec.mini-batch.allow-latency = 100ms
+-- @set table.exec.mini-batch.size = 50000
 WITH winning AS (
     SELECT a.id, a.expires, a.category, MAX(b.price) AS price
     FROM auction a

@@ -1,6 +1,9 @@
 -- Average selling price by seller: the mean winning price of each seller's last ten auctions.
 --
 -- @streams auction bid
+-- @set table.exec.mini-batch.enabled = true
+-- @set table.exec.mini-batch.allow-latency = 100ms
+-- @set table.exec.mini-batch.size = 50000
 WITH winning AS (
     SELECT a.id, a.expires, a.seller, MAX(b.price) AS price
     FROM auction a

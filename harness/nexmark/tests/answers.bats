@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helpers.bash sets the variables
+# Both engines give the known answers, and agree with each other.
+
+load helpers
+
+@test "Isotope gives the fixture's answers" {
+    nexmark 0 --input "$fixture" --expected "$fixture/expected"
+    results true '.system == "isotope" and .status == "ok"' 13
+}
+
+@test "Isotope gives the reference set's answers on one thread and on two" {
+    [[ -d $reference_set ]] || skip "there is no reference set beside the checkout"
+    for threads in 1 2; do
+        nexmark 0 --input "$reference_set" --expected "$reference_set/expected" --threads $threads
+        results true '.status == "ok" and .late_rows == 0' 13
+    done
+}
+
+@test "Flink gives the answers of the reference set, or else of the fixture" {
+    [[ -d $reference_set ]] || reference_set=$fixture
+    nexmark 0 --input "$reference_set" --expected "$reference_set/expected" --engines flink --param q12.window_size=1s
+    results true '.system == "flink" and .status == "ok"' 13
+}
+
+@test "the engines agree on generated events, and the results are complete" {
+    nexmark 0 --events 40K --rate 2000 --queries q5,q6 --param top_n=3 --param slide=5s --runs 2 \
+        --save-output "the 'answers'" --work-dir "it's #1 at 100%"
+    says "geometric mean of 2 queries"
+    results true '.status == "ok" and .rows_out > 0 and (.samples_ms | length) == 2 and .peak_memory_bytes > 0
+        and (.events_per_second * .median_ms / 1000 - .events | fabs) < 1
+        and .latency_ms == {p50: null, p95: null, p99: null}' 4
+    results '.query == "q5"' '.events == 34000 and .params.top_n == "3"' 2
+    jq --exit-status '.format == 1 and (.environment.versions.flink | startswith("2.2."))' "$json"
+    run -0 "$ASSAY" diff "the 'answers'"/{flink,isotope}/q6.jsonl
+    run -1 grep _retract "the 'answers'"/{flink,isotope}/q6.jsonl
+    [[ -z $(ls -A "it's #1 at 100%") ]]
+}
+
+@test "an answer with nothing to check it against is unverified" {
+    nexmark 0 --events 1000 --queries q0 --engines isotope
+    says "warning: q0 on isotope is unverified"
+    results true '.status == "unverified"' 1
+    nexmark 0 --events 100 --queries q2 --engines isotope --save-output saved
+    nexmark 0 --events 100 --queries q2 --expected saved/isotope
+    says "the reference is empty"
+}
+
+@test "the watermark allows for the input's disorder, unless --disorder fixes it" {
+    "$ASSAY" nexmark generate --out events --events 5000 --rate 100 --disorder 20s
+    nexmark 0 --input events --queries q5 --engines isotope
+    says "so the watermark stays"
+    results true '.late_rows == 0' 1
+    nexmark 0 --input events --queries q5 --engines isotope --disorder 1s
+    says "came too late"
+    results true '.late_rows > 0' 1
+}
+
+@test "the same seed gives the same bytes" {
+    "$ASSAY" nexmark generate --out a --events 20K --seed 5
+    "$ASSAY" nexmark generate --out b --duration 2s --seed 5
+    "$ASSAY" nexmark generate --out c --events 20K --seed 6
+    diff -r a b
+    run -1 cmp a/bid.jsonl c/bid.jsonl
+}

@@ -1,0 +1,42 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helpers.bash sets the variables
+# Bad input and bad usage are refused with their place and cause, and leave nothing behind.
+
+load helpers
+
+# refused MESSAGE OPTION...
+refused() {
+    nexmark 2 --engines isotope --save-output saved "${@:2}"
+    says "$1"
+    [[ ! -e $json && ! -e saved ]]
+    no_scratch_folder
+}
+
+# bad_bid LINE MESSAGE
+bad_bid() {
+    cp -r "$fixture/." events
+    printf '%s\n' "$1" >>events/bid.jsonl
+    refused "events/bid.jsonl:9: $2" --input events
+}
+
+@test "a bad event" {
+    bad_bid '{"auction":1,"price":' "malformed JSON"
+    bad_bid '{"auction":1}' 'field "dateTime" is missing'
+    bad_bid '{"dateTime":"yesterday"}' 'field "dateTime": expected a timestamp'
+    bad_bid '{"price":"much","dateTime":"2026-01-01 00:01:00"}' 'field "price": expected a 64-bit integer, found "much"'
+    bad_bid '{"price":9223372036854775808,"dateTime":"2026-01-01 00:01:00"}' 'field "price": expected a 64-bit integer'
+    rm events/person.jsonl
+    refused "cannot read events/person.jsonl" --input events
+}
+
+@test "bad options" {
+    refused 'unknown query "q13"' --queries q13
+    refused "did you mean window_size?" --param windowsize=5s
+    refused "takes a positive duration" --param "slide=2'); DROP"
+    refused "did you mean flink?" --engines flnk
+    refused "--mix takes three whole numbers" --mix 5:95
+    refused "not both" --events 10 --duration 1s
+    refused "cannot go with --input" --input "$fixture" --events 10
+    refused "--expected: cannot read" --expected nowhere
+    refused "--json: cannot write" --json nowhere/run.json
+}

@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helpers.bash sets the variables
+# A wrong, crashing or hanging engine is caught, and an interrupted run leaves nothing behind.
+
+load helpers
+
+@test "one wrong value in a stored answer fails, and shows the row" {
+    cp -r "$fixture/expected" expected
+    sed -i 's/9007199254740993/9007199254740992/' expected/q4.jsonl
+    nexmark 1 --input "$fixture" --expected expected --queries q4,q2
+    says "q4 on isotope FAILED"
+    says '{"category":11,"avg_price":9007199254740992}'
+    says "column avg_price: 9007199254740992 against 9007199254740993"
+    results '.query == "q4"' '.status == "FAILED" and .median_ms == null and .events_per_second == null' 1
+    results '.query == "q2"' '.status == "ok"' 1
+}
+
+@test "one wrong value against Flink fails, with no speed-up" {
+    tamper_with_isotope <<'EOF'
+sed -i 's/"price":900/"price":901/' "$dir/output"
+EOF
+    nexmark 1 --input "$fixture" --queries q2
+    says "column price: 900 against 901"
+    [[ ! $output =~ [0-9]x ]]
+    results true '.status == {isotope: "FAILED", flink: "unverified"}[.system]' 2
+}
+
+@test "a timed run that computes something else fails" {
+    tamper_with_isotope <<'EOF'
+[[ $* != *--discard* ]] || sed -i -E 's/("digest": *")/\1f/' "$dir/stats.json"
+EOF
+    nexmark 1 --input "$fixture" --expected "$fixture/expected" --queries q2
+    says "a timed run gave another answer"
+}
+
+@test "a crash or a hang fails its query, and the others still run" {
+    tamper_with_isotope <<'EOF'
+! grep -q '"q0"' "$2" || kill -KILL $$
+! grep -q '"q1"' "$2" || exec sleep 600
+EOF
+    nexmark 1 --input "$fixture" --expected "$fixture/expected" --queries q0,q1,q2 --timeout 3s
+    says "q0 on isotope FAILED: isotope was ended by signal 9"
+    says "q1 on isotope FAILED: isotope timed out"
+    results '.query == "q2"' '.status == "ok"' 1
+}
+
+# Starts a run whose engine hangs, and sets $harness and $engine to their pids.
+start_hanging_run() {
+    tamper_with_isotope <<EOF
+echo \$\$ >"$PWD/pid"
+exec sleep 600
+EOF
+    env --default-signal=INT "$ASSAY" nexmark run --events 1000 --engines isotope --json run.json 3>&- &
+    harness=$!
+    eventually test -s pid
+    engine=$(<pid)
+}
+
+is_gone() {
+    [[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status"
+}
+
+@test "Ctrl-C stops the engine and removes the scratch folder" {
+    start_hanging_run
+    kill -INT "$harness"
+    wait "$harness" || [[ $? == 130 ]]
+    is_gone "$engine"
+    no_scratch_folder
+    [[ ! -e run.json ]]
+}
+
+@test "after kill -9 the engine ends too, and clean removes only what was abandoned" {
+    start_hanging_run
+    mkdir "$TMPDIR/assay-not-ours"
+    run -0 "$ASSAY" clean
+    says "nothing to clean"
+    kill -KILL "$harness"
+    eventually is_gone "$engine"
+    run -0 "$ASSAY" clean
+    says "removed"
+    no_scratch_folder
+    [[ -d $TMPDIR/assay-not-ours ]]
+}

@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# The command table, configuration files and `assay diff`.
+
+load common
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "a mistyped command or flag gets the nearest name" {
+    run -2 "$ASSAY" nexmark rn
+    says 'did you mean "nexmark run"?'
+    run -2 "$ASSAY" diff a b --tolerence 1
+    says "did you mean --tolerance?"
+    run -0 "$ASSAY" nexmark run --help
+    says "--save-output DIR"
+}
+
+@test "diff ignores order and spelling, and folds retractions" {
+    printf '\xEF\xBB\xBF{"id":1,"x":1.50}\r\n\r\n{"id":2,"x":NaN}' >expected
+    printf '%s\n' '{"x":"NaN","id":2}' '{"id":1,"x":7}' '{"_retract":true,"id":1,"x":7}' '{"id":1,"x":15e-1}' >actual
+    run -0 "$ASSAY" diff expected actual
+    says "2 rows match"
+}
+
+@test "diff shows the first divergent row beside its nearest counterpart" {
+    printf '%s\n' '{"id":1,"x":1.0}' '{"id":2,"x":2.0}' '{"id":3,"x":3.0}' >expected
+    printf '%s\n' '{"id":3,"x":3.3}' '{"id":2,"x":2.000001}' '{"id":1,"x":1.0}' >actual
+    run -1 "$ASSAY" diff expected actual
+    says "FAILED"
+    says $'at line 2:\n  {"id":2,"x":2.0}'
+    says "column x: 2.0 against 2.000001, relative error 5e-07"
+    run -0 "$ASSAY" diff expected actual --tolerance 0.1
+}
+
+@test "diff names the line that it cannot read" {
+    for bad in '{"a":1' '{"a":}' '[1]' '{"a":1} {"a":2}' '{"a":1} 2' '7'; do
+        printf '%s\n' '{"a":1}' "$bad" '{"a":1}' >bad
+        run -2 "$ASSAY" diff bad bad
+        says "bad:2: "
+    done
+    run -2 "$ASSAY" diff absent bad
+    says "cannot read absent"
+}
+
+@test "a configuration file sets options, and flags win" {
+    printf '%s\n' 'events: 2K' 'mix: "1:1:2"' 'out: from file' >run.yaml
+    run -0 "$ASSAY" nexmark generate --config run.yaml --events 400
+    [[ $(wc -l <"from file/bid.jsonl") == 200 ]]
+    printf '%s\n' 'events: 10' 'rat: 5' >run.yaml
+    run -2 "$ASSAY" nexmark generate --config run.yaml
+    says "run.yaml:2: unknown option --rat; did you mean --rate?"
+}
