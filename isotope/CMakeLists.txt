@@ -18,3 +18,11 @@ target_link_libraries(libisotope PRIVATE common PkgConfig::JSONC PkgConfig::ISOT
 add_executable(isotope cli/main.c cli/pipeline.c cli/run.c)
 target_compile_definitions(isotope PRIVATE ISOTOPE_SDK_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/sdk/ts")
 target_link_libraries(isotope PRIVATE libisotope common)
+
+add_library(isotope_scenario STATIC tests/scenario.c)
+target_compile_definitions(isotope_scenario PRIVATE CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/tests/cases")
+target_link_libraries(isotope_scenario PUBLIC libisotope common PkgConfig::JSONC PkgConfig::CMOCKA)
+assay_unit_test(test_isotope_pipelines SOURCES tests/test_pipelines.c LIBRARIES isotope_scenario)
+assay_unit_test(test_isotope_state_size SOURCES tests/test_state_size.c LIBRARIES isotope_scenario)
+assay_unit_test(test_isotope_json SOURCES tests/test_json.c LIBRARIES libisotope common)
+target_include_directories(test_isotope_json PRIVATE src)

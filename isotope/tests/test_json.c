@@ -1,0 +1,225 @@
+/* The decoder: each SIMD path equals the portable one, and the fast path accepts just what the parser does.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/tests/unit.h"
+#include "random.h"
+#include "json/decode.h"
+#include "json/encode.h"
+#include "json/escape.h"
+
+#define ROOM 4096
+
+static void in_heap(void (*body)(void *))
+{
+    Heap heap;
+    IsoError error;
+    iso_heap_init(&heap);
+    if (!iso_try(&heap, &error, body, NULL))
+        fail_msg("%s", error.message);
+    iso_heap_destroy(&heap);
+}
+
+static char *padded(void)
+{
+    return (char *)iso_alloc_zero(ROOM + 2 * JSON_PADDING) + JSON_PADDING;
+}
+
+/* The plainest possible reading of what a token is. */
+static void expect_tokens(const char *text, size_t length, const JsonIndex *index)
+{
+    int tokens = 0, controls = 0;
+    bool escaped = false, bad = false;
+    for (size_t at = 0; at < length; at++) {
+        bool control = (unsigned char)text[at] < ' ';
+        if (control)
+            assert_int_equal(index->controls[controls++], tokens);
+        if (control || (text[at] == '"' && !escaped))
+            assert_int_equal(index->tokens[tokens++], at);
+        escaped = text[at] == '\\' && !escaped;
+        bad |= escaped && json_escape_length(text + at) == 0;
+    }
+    assert_int_equal(index->token_count, tokens);
+    assert_int_equal(index->control_count, controls);
+    assert_int_equal(index->has_bad_escape, bad);
+}
+
+static void index_random_bytes(void *unused)
+{
+    (void)unused;
+    static const char *const alphabets[] = {"\"\\\\\\", "\"\"\"\n", "aaaaaaaaaaaaaaaaaaan\"\\\n\t\xc3u0"};
+    char *text = padded();
+    JsonIndex *index = ISO_NEW(JsonIndex);
+    for (uint64_t round = 0, seed = 1; round < 3000; round++) {
+        const char *alphabet = alphabets[round % ISO_LENGTH(alphabets)];
+        size_t length = 1 + random_below(&seed, 400);
+        for (size_t at = 0; at < length; at++)
+            text[at] = at + 1 == length ? '\n' : alphabet[random_below(&seed, strlen(alphabet))];
+        for (const JsonScanner *const *scanner = iso_scanners; *scanner; scanner++) {
+            if (!(*scanner)->supported())
+                continue;
+            (*scanner)->index(text, length, index);
+            expect_tokens(text, length, index);
+        }
+    }
+}
+
+TEST(every_path_finds_the_tokens)
+{
+    in_heap(index_random_bytes);
+}
+
+static void unescape_random_strings(void *unused)
+{
+    (void)unused;
+    static const char *const pieces[][2] = {
+        {"u", "u"},    {"btn", "btn"}, {"\\\\", "\\"},          {"\\\"", "\""},
+        {"\\/", "/"},  {"\\n", "\n"},  {"\\b", "\b"},           {"\\f", "\f"},
+        {"\\r", "\r"}, {"\\t", "\t"},  {"\\u00e9", "\xc3\xa9"}, {"\\uD83D\\ude00", "\xf0\x9f\x98\x80"}};
+    char *text = padded(), *expected = padded(), *actual = padded();
+    for (uint64_t round = 0, seed = 2; round < 3000; round++) {
+        char *text_end = text, *expected_end = expected;
+        for (uint32_t count = random_below(&seed, 120); count > 0; count--) {
+            uint32_t piece = random_below(&seed, ISO_LENGTH(pieces) - (round % 4 ? 2 : 0));
+            text_end = stpcpy(text_end, pieces[piece][0]);
+            expected_end = stpcpy(expected_end, pieces[piece][1]);
+        }
+        for (const JsonScanner *const *scanner = iso_scanners; *scanner; scanner++) {
+            if (!(*scanner)->supported())
+                continue;
+            assert_int_equal((*scanner)->unescape((Text){text, text_end - text}, actual),
+                             expected_end - expected);
+            assert_memory_equal(actual, expected, expected_end - expected);
+        }
+    }
+}
+
+TEST(every_path_resolves_escapes)
+{
+    in_heap(unescape_random_strings);
+}
+
+static const JsonField fields[] = {
+    {"id", .type.kind = TYPE_BIGINT},    {"small", .type.kind = TYPE_INT},
+    {"name", .type.kind = TYPE_STRING},  {"at", .type.kind = TYPE_TIMESTAMP},
+    {"ratio", .type.kind = TYPE_DOUBLE}, {"price", .type = {TYPE_DECIMAL, 6, 2}},
+    {"ok", .type.kind = TYPE_BOOLEAN}};
+
+/* The rows as JSON again, or the complaint. */
+static const char *decode(JsonDecoder *decoder, JsonEncoder *encoder, const char *lines, Buffer *out)
+{
+    Decoded decoded = iso_decoder_run(decoder, (Text){lines, strlen(lines)});
+    out->length = 0;
+    if (decoded.problem)
+        iso_buffer_printf(out, "line %d: %s", (int)decoded.lines + 1, decoded.problem);
+    for (const DecodedBatch *batch = decoded.batches; batch < decoded.batches + decoded.batch_count; batch++)
+        for (int row = 0; row < batch->count; row++)
+            iso_encoder_write(encoder, &(Batch){.count = batch->count, .columns = batch->columns}, row, false,
+                              out);
+    iso_buffer_append(out, "", 1);
+    return out->bytes;
+}
+
+static JsonEncoder *new_encoder(void)
+{
+    JsonEncoder *encoder = iso_encoder_new();
+    for (int i = 0; i < (int)ISO_LENGTH(fields); i++)
+        iso_encoder_add(encoder, fields[i].name, fields[i].type, i);
+    return encoder;
+}
+
+static const char sample[] =
+    "{\"id\":1234567890123,\"small\":70, \"skipped\":12,\"name\":\"a\\\\b\\u00e9\",\"note\":\"x\\ny\","
+    "\"at\":\"2026-02-28 "
+    "23:59:07.250\",\"deep\":{\"n\":1,\"s\":\"t\"},\"ratio\":0.5,\"price\":12.5,\"ok\":true}\r\n";
+
+/* One decoder has learned the sample's shape. The other is shown a line only once, behind a space that no
+ * shape has, so it always parses. */
+static void decode_mutations(void *unused)
+{
+    (void)unused;
+    static const char bytes[] = "0123456789-+.eE\"\\{}[],: \tTZnu\xc3\x01";
+    char *line = padded(), *spaced = padded();
+    JsonDecoder *fast = iso_decoder_new(fields, ISO_LENGTH(fields), iso_scanner_choose(NULL));
+    JsonDecoder *slow = iso_decoder_new(fields, ISO_LENGTH(fields), &iso_scanner_portable);
+    JsonEncoder *encoder = new_encoder();
+    Buffer from_fast = {0}, from_slow = {0};
+    int accepted = 0, rounds = 20000;
+    for (uint64_t round = 0, seed = 3; round < (uint64_t)rounds; round++) {
+        memcpy(line, sample, sizeof sample);
+        decode(fast, encoder, line, &from_fast);
+        for (uint32_t edits = 1 + random_below(&seed, 2); edits > 0; edits--) {
+            char *at = line + random_below(&seed, strlen(line) - 1);
+            uint32_t kind = random_below(&seed, 3);
+            memmove(at + (kind == 0), at + (kind == 1), strlen(at) + 1);
+            if (kind != 1)
+                *at = bytes[random_below(&seed, strlen(bytes))];
+        }
+        snprintf(spaced, ROOM, "%*s%s", JSON_PADDING, "", line);
+        const char *quick = decode(fast, encoder, line, &from_fast),
+                   *parsed = decode(slow, encoder, spaced, &from_slow);
+        accepted += *parsed == '{';
+        if (*quick != *parsed || (*parsed == '{' && strcmp(quick, parsed) != 0))
+            fail_msg("%s gave\n%s\nand\n%s", line, quick, parsed);
+    }
+    assert_in_range(accepted, rounds / 10, rounds * 9 / 10);
+}
+
+TEST(shapes_agree_with_the_parser_on_damaged_lines)
+{
+    in_heap(decode_mutations);
+}
+
+static void decode_spellings(void *unused)
+{
+    (void)unused;
+    static const char *const cases[][2] = {
+        {"\"id\":-9223372036854775808", "\"id\":-9223372036854775808,"},
+        {"\"id\":9223372036854775808", "9223372036854775808 is not a valid BIGINT"},
+        {"\"id\":\"12\"", "\"id\":12,"},
+        {"\"id\":1.20e1", "\"id\":12,"},
+        {"\"id\":12.5", "field \"id\": 12.5 is not a valid BIGINT"},
+        {"\"id\":012", "column 8, in field \"id\": expected ',' or '}'"},
+        {"\"\\u0069d\":1,\"id\":2", "\"id\":2,"},
+        {"\"small\":2147483648", "is not a valid INT"},
+        {"\"name\":\"\\u0000\\ud83d\\ude00\\/\\ud800\"", "\"name\":\"\\u0000\\uD83D\\uDE00/?\","},
+        {"\"name\":[1, {\"a\":2}]", "\"name\":\"[1, {\\\"a\\\":2}]\","},
+        {"\"other\":\"\xff\"", "in field \"other\": the text is not UTF-8"},
+        {"\"other\":\"\\x\"", "this is not a JSON escape"},
+        {"\"other\":[1,]", "expected a JSON value"},
+        {"\"at\":\"2026-01-01T01:00:00.120999999+01:00\"", "\"at\":\"2026-01-01 00:00:00.12\","},
+        {"\"at\":\"2024-02-29T00:00:09.5Z\"", "\"at\":\"2024-02-29 00:00:09.5\","},
+        {"\"at\":\"2026-02-29 00:00:00\"", "is not a valid TIMESTAMP(3)"},
+        {"\"at\":\"2026-02-28 00:00:60\"", "is not a valid TIMESTAMP(3)"},
+        {"\"at\":-1", "\"at\":\"1969-12-31 23:59:59.999\","},
+        {"\"ratio\":1e7", "\"ratio\":1.0E7,"},
+        {"\"ratio\":\"NaN\"", "\"ratio\":\"NaN\","},
+        {"\"price\":1.005", "\"price\":1.01,"},
+        {"\"price\":10000", "is not a valid DECIMAL(6, 2)"},
+        {"\"ok\":1", "is not a valid BOOLEAN"},
+    };
+    char *line = padded();
+    Buffer out = {0};
+    for (size_t i = 0; i < ISO_LENGTH(cases); i++) {
+        JsonDecoder *decoder = iso_decoder_new(fields, ISO_LENGTH(fields), iso_scanner_choose(NULL));
+        snprintf(line, ROOM, "{%s}\n", cases[i][0]);
+        for (int pass = 0; pass < 2; pass++) /* the second has a shape */
+            if (!strstr(decode(decoder, new_encoder(), line, &out), cases[i][1]))
+                fail_msg("%s gave %s", line, out.bytes);
+    }
+}
+
+TEST(values_are_read_as_meant_or_refused)
+{
+    in_heap(decode_spellings);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_path_finds_the_tokens),
+                                       cmocka_unit_test(every_path_resolves_escapes),
+                                       cmocka_unit_test(shapes_agree_with_the_parser_on_damaged_lines),
+                                       cmocka_unit_test(values_are_read_as_meant_or_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

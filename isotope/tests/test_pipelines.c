@@ -1,0 +1,139 @@
+/* Each case in tests/cases gives its worked-out answer or its error. On random input with late rows, each
+ * gives one answer whatever the threads and the batch size, and however often it is stopped and resumed. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/tests/unit.h"
+#include "random.h"
+#include "scenario.h"
+
+static const IsoOptions settings[] = {
+    {.threads = 1},
+    {.threads = 1, .batch_bytes = 7, .simd = "portable"},
+    {.threads = 3, .batch_bytes = 40},
+    {.threads = 2, .batch_bytes = 3000},
+};
+
+#define SETTINGS (sizeof settings / sizeof *settings)
+
+static json_object *field(json_object *test, const char *key)
+{
+    return json_object_object_get(test, key);
+}
+
+static const char *about(json_object *test)
+{
+    return json_object_get_string(field(test, "about"));
+}
+
+static void expect_output(json_object *test, const Scenario *scenario, const char *expected, uint64_t late)
+{
+    if (scenario->error.status != ISO_OK)
+        fail_msg("%s: %s", about(test), scenario->error.message);
+    char *actual = scenario_output(scenario);
+    if (strcmp(actual, expected) != 0 || scenario->stats.late_rows != late)
+        fail_msg("%s, on %d threads: expected %d late and\n%.400s\ngot %d late and\n%.400s", about(test),
+                 scenario->stats.threads, (int)late, expected, (int)scenario->stats.late_rows, actual);
+    free(actual);
+}
+
+static void check_answer(json_object *test)
+{
+    Scenario scenario;
+    scenario_open(&scenario, field(test, "nodes"));
+    scenario_write_input(&scenario, "a", field(test, "a"));
+    scenario_write_input(&scenario, "b", field(test, "b"));
+    const char *error = json_object_get_string(field(test, "error"));
+    char *expected = error ? NULL : scenario_table(field(test, "rows"));
+    for (size_t s = 0; s < SETTINGS; s++) {
+        if (scenario.plan)
+            scenario_run(&scenario, settings[s], false);
+        if (error && !strstr(scenario.error.message, error))
+            fail_msg("%s: expected the error \"%s\", got \"%s\"", about(test), error, scenario.error.message);
+        if (error)
+            continue;
+        expect_output(test, &scenario, expected, json_object_get_int(field(test, "late")));
+        if (!json_object_get_boolean(field(test, "updates")) && scenario.stats.retractions)
+            fail_msg("%s: it retracted rows", about(test));
+    }
+    free(expected);
+    scenario_close(&scenario);
+}
+
+TEST(cases_give_their_answers)
+{
+    scenario_each(check_answer);
+}
+
+/* Few keys and coarse times, so that there are matches and ties; now and then a null, a gap or a late row. */
+static void write_random_input(const Scenario *scenario, const char *name, uint64_t seed)
+{
+    static const char *const keys[] = {"x", "y", "z", "", "a key of more than sixteen bytes", "\xc3\xa9\\\"",
+                                       NULL};
+    json_object *rows = json_object_new_array();
+    for (int64_t i = 0, now = -5000; i < 300; i++) {
+        json_object *row = json_object_new_array();
+        const char *key = keys[random_below(&seed, sizeof keys / sizeof *keys)];
+        now += 100 * (random_below(&seed, 30) ? random_below(&seed, 5) : random_below(&seed, 90));
+        json_object_array_add(row, key ? json_object_new_string(key) : NULL);
+        json_object_array_add(
+            row, random_below(&seed, 12) ? json_object_new_int((int)random_below(&seed, 12) - 2) : NULL);
+        json_object_array_add(
+            row, json_object_new_int64(now - 100 * random_below(&seed, random_below(&seed, 8) ? 20 : 120)));
+        json_object_array_add(rows, row);
+    }
+    scenario_write_input(scenario, name, rows);
+    json_object_put(rows);
+}
+
+static void resume_after_every_round(Scenario *scenario)
+{
+    int runs = 0;
+    do {
+        IsoOptions options = {
+            .threads = 1 + runs % 3, .batch_bytes = 100, .digest = true, .state_dir = scenario->state_dir};
+        if (!scenario_run(scenario, options, true))
+            return;
+        assert_int_equal(scenario->stats.restored, runs++ > 0);
+    } while (scenario->stats.stopped);
+    assert_true(runs > 3);
+}
+
+static void check_invariance(json_object *test)
+{
+    static uint64_t seed;
+    if (field(test, "error"))
+        return;
+    Scenario scenario;
+    scenario_open(&scenario, field(test, "nodes"));
+    write_random_input(&scenario, "a", ++seed);
+    write_random_input(&scenario, "b", ++seed);
+    assert_true(scenario_run(&scenario, (IsoOptions){.threads = 1, .digest = true}, false));
+    IsoStats first = scenario.stats;
+    char *expected = scenario_output(&scenario);
+    if (!*expected)
+        fail_msg("%s: random input gave no rows", about(test));
+    for (size_t s = 1; s < SETTINGS; s++) {
+        scenario_run(&scenario, settings[s], false);
+        expect_output(test, &scenario, expected, first.late_rows);
+    }
+    resume_after_every_round(&scenario);
+    expect_output(test, &scenario, expected, first.late_rows);
+    assert_int_equal(scenario.stats.digest, first.digest);
+    assert_int_equal(scenario.stats.rows_in, first.rows_in);
+    free(expected);
+    scenario_close(&scenario);
+}
+
+TEST(answers_do_not_depend_on_threads_batches_or_restores)
+{
+    scenario_each(check_invariance);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cases_give_their_answers),
+        cmocka_unit_test(answers_do_not_depend_on_threads_batches_or_restores)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
