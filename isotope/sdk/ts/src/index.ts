@@ -19,9 +19,9 @@ export {
   TumbleWindow,
   Union,
 } from "./components";
+export { interval } from "./duration";
 export type { Children, Element } from "./element";
 export { PipelineError } from "./errors";
-export { interval } from "./interval";
 export { createElement, Fragment, type JSX } from "./jsx";
 export { param } from "./param";
 export { type Plan, type PlanNode, toPlan } from "./plan";

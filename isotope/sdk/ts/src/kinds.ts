@@ -1,5 +1,6 @@
 // The table of element kinds: each one's role in the graph, and its properties in the plan's order.
 import * as is from "./checks";
+import { bound, duration } from "./duration";
 import { Element } from "./element";
 import { PipelineError } from "./errors";
 import { schema, watermark } from "./schema";
@@ -7,11 +8,9 @@ import { schema, watermark } from "./schema";
 type Role = "pipeline" | "source" | "operator" | "join" | "union" | "sink";
 
 const { optional } = is;
-const duration = is.text('a duration such as "10s" or "10 SECOND"');
 const expression = is.text("a SQL expression");
 const columnNames = is.listOf(is.text("a column name"));
 const time = is.text('a column name or "PROCTIME()"');
-const bound = is.text(`a signed duration such as "-5s", or a timestamp expression over the left row`);
 const path = is.text("a file's path");
 const format = optional(is.oneOf("json"));
 const select = is.columns('{ name: "expression" }', ["name", "expression"], expression);

@@ -1,5 +1,6 @@
 // Schema and Field: the columns of a source or a sink, and their types.
 import { type Check, columns, isRecord, nonEmpty, object, optional, reject, text } from "./checks";
+import { duration } from "./duration";
 import { failAtCaller } from "./errors";
 import { suggest } from "./suggest";
 
@@ -70,7 +71,7 @@ const fieldType: Check<string> = (value, place) => {
 export const watermark = object({
   column: text("a column name"),
   expression: text(`an expression such as "at - INTERVAL '4' SECOND"`),
-  idleTimeout: optional(text('a duration such as "10s"')),
+  idleTimeout: optional(duration),
 });
 
 const definition = object({

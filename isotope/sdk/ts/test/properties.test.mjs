@@ -18,7 +18,8 @@ const operators = [
     '"groupBy":["id"],"select":[{"name":"n","expression":"COUNT(*)"}]',
   ],
   ['Aggregate groupBy={["id", "at"]} select={undefined}', '"groupBy":["id","at"]'],
-  ['TumbleWindow on="at" size="10 SECOND"', '"size":"10 SECOND","on":"at"'],
+  ['TumbleWindow on="at" size="10 SECOND"', '"size":"10s","on":"at"'],
+  ['SlideWindow on="at" slide=".5 min" size="7200s"', '"size":"2h","slide":"30s","on":"at"'],
   ['SlideWindow on="at" slide="2s" size="10s"', '"size":"10s","slide":"2s","on":"at"'],
   ['SessionWindow on="PROCTIME()" gap="50ms"', '"gap":"50ms","on":"PROCTIME()"'],
   [
@@ -99,6 +100,7 @@ const mistakes = [
   ["^<Filter condition={(row) => row.ok} />", /"condition" must be a SQL expression, not (a|the) function/],
   ['^<Filter condition="a">oops</Filter>', /"children" must be elements, not the text "oops"$/],
   ['^<TumbleWindow size={10} on="at" />', /"size" must be a duration .*, not the number 10$/],
+  ['^<SessionWindow gap="0s" on="at" />', /"gap" must be a duration above 0, .*, not the text "0s"$/],
   ['^<TopN orderBy={{ id: "DESC" }} n={1.5} />', /"n" must be a whole number above 0, not the number 1.5$/],
   ['^<TopN orderBy={{ id: "DECS" }} n={1} />', /"orderBy.id" cannot be "DECS"; did you mean "DESC"\?$/],
   ['^<Aggregate groupBy={["id", 7]} />', /"groupBy\[1\]" must be a column name, not the number 7$/],
