@@ -1,12 +1,14 @@
-# The entry points. CMake builds the C, npm builds the TSX SDK, and scripts/ does the rest.
+# The entry points. CMake builds the C, npm builds the TSX SDK, go the Go queries, and scripts/ does the rest.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 ASSAY := $(BUILD)/bin/assay
 SDK := isotope/sdk/ts
+GO := CGO_ENABLED=0 GOWORK=off go
+GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk build java bench bench-full bundle test sanitize lint format clean
+.PHONY: all setup configure sdk go build java bench bench-full bundle test test-go sanitize lint format clean
 
 all: setup build java
 
@@ -26,7 +28,11 @@ $(SDK)/dist/cli.js: $(SDK)/node_modules/.installed $(SDK)/tsconfig.build.json $(
 
 sdk: $(SDK)/dist/cli.js
 
-build: configure sdk
+# go tracks its own dependencies, and has nothing to download.
+go:
+	@cd suites/nexmark/go && $(GO) build -buildvcs=false -o "$(abspath $(BUILD))/bin/nexmark-go" .
+
+build: configure sdk go
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
 java: configure
@@ -43,9 +49,15 @@ bench-full: all
 bundle: all
 	scripts/bundle $(BUILD) $(BUILD)/assay-bundle.tar.gz
 
-test: all
+test: all test-go
 	cd $(SDK) && npm test --silent
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+
+# -count=1, because go's cache of results cannot see the engine or the TSX SDK change.
+test-go: build
+	@for module in $(GO_MODULES); do \
+	    (cd $$module && ISOTOPE_BIN="$(abspath $(BUILD))/bin/isotope" $(GO) test -count=1 ./...) || exit; \
+	done
 
 sanitize: setup
 	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize CMAKE_FLAGS=-DASSAY_SANITIZE=address,undefined

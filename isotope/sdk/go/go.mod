@@ -1,0 +1,3 @@
+module assay/isotope
+
+go 1.19
