@@ -92,6 +92,7 @@ static bool read_file(Catalog *catalog, const char *file, const char *name, json
     Query *query = &catalog->queries[catalog->count++];
     *query = (Query){
         .name = assay_copy(name),
+        .file = assay_copy(file),
         .pipeline = assay_format("%s/tsx/%s.tsx", catalog->dir, file),
         .sql = assay_copy(text),
         .params = json_object_new_object(),
@@ -134,6 +135,7 @@ bool assay_query_uses_clock(const Query *query)
 void assay_query_free(Query *query)
 {
     free(query->name);
+    free(query->file);
     free(query->pipeline);
     free(query->sql);
     json_object_put(query->params);

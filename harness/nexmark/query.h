@@ -9,6 +9,7 @@
 /* Each json_object maps names to texts. */
 typedef struct {
     char *name;
+    char *file;     /* the name of its files, which a variant shares with its query */
     char *pipeline; /* the path of the .tsx file */
     char *sql;
     bool reads[STREAM_COUNT];

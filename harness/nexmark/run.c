@@ -12,7 +12,7 @@
 
 static const EngineType *const engine_types[MAX_ENGINES] = {&assay_isotope_engine, &assay_flink_engine};
 static const char *const engine_names[] = {"isotope", "flink", NULL};
-static const char *const apis[] = {"tsx", NULL};
+static const char *const apis[] = {[API_TSX] = "tsx", [API_GO] = "go", NULL};
 
 static const Option options[] = {
     {OPTION("queries", LIST, NexmarkSettings, queries), "NAME,...",

@@ -4,6 +4,11 @@
 #include "harness/core/command.h"
 #include "harness/nexmark/events/feed.h"
 
+enum {
+    API_TSX,
+    API_GO
+};
+
 typedef struct {
     SuiteSettings suite;
 

@@ -14,6 +14,7 @@
 typedef struct {
     Engine engine;
     char *program, *plan, *stats, *log;
+    char *compiler; /* the command that turns a query into a plan */
     char *compiled; /* the command that made the plan */
     Process *process;
 } Isotope;
@@ -27,6 +28,9 @@ static bool open_isotope(Engine *engine, Error *error)
     isotope->program = assay_program_find("isotope");
     if (!isotope->program)
         return assay_fail(error, "cannot find the isotope command beside assay or in PATH; run `make`");
+    isotope->compiler = assay_program_find(engine->settings->api == API_GO ? "nexmark-go" : "isotope");
+    if (!isotope->compiler)
+        return assay_fail(error, "--api go needs the nexmark-go command beside assay or in PATH; run `make`");
     assay_json_set_text(assay_json_child(engine->environment, "versions"), "isotope", ASSAY_VERSION);
     return true;
 }
@@ -46,9 +50,10 @@ static void add_params(const Engine *engine, const Job *job, Strings *argv)
 static bool compile(Isotope *isotope, const Job *job, Error *error)
 {
     OWNED_STRINGS argv = {0};
-    assay_strings_add(&argv, "%s", isotope->program);
+    assay_strings_add(&argv, "%s", isotope->compiler);
     assay_strings_add(&argv, "compile");
-    assay_strings_add(&argv, "%s", job->query->pipeline);
+    assay_strings_add(&argv, "%s",
+                      isotope->engine.settings->api == API_GO ? job->query->file : job->query->pipeline);
     add_params(&isotope->engine, job, &argv);
     OWNED_BUFFER command = {0};
     for (size_t i = 0; i < argv.count; i++)
@@ -119,6 +124,7 @@ static void close_isotope(Engine *engine)
     Isotope *isotope = (Isotope *)engine;
     assay_process_stop(isotope->process);
     free(isotope->program);
+    free(isotope->compiler);
     free(isotope->plan);
     free(isotope->stats);
     free(isotope->log);
