@@ -26,3 +26,13 @@ assay_unit_test(test_isotope_pipelines SOURCES tests/test_pipelines.c LIBRARIES 
 assay_unit_test(test_isotope_state_size SOURCES tests/test_state_size.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_json SOURCES tests/test_json.c LIBRARIES libisotope common)
 target_include_directories(test_isotope_json PRIVATE src)
+
+add_executable(create_topic tests/create_topic.c)
+target_link_libraries(create_topic PRIVATE PkgConfig::ISOTOPE_LIBRARIES)
+set_target_properties(create_topic PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+foreach(scenario command recovery kafka)
+    add_test(NAME isotope_${scenario}
+             COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
+    set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT
+        "ISOTOPE=$<TARGET_FILE:isotope>;ASSAY=$<TARGET_FILE:assay>;CREATE_TOPIC=$<TARGET_FILE:create_topic>")
+endforeach()

@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# The isotope command on files and pipes.
+
+load engine
+
+@test "runs a TSX file from another folder, with parameters" {
+    events 0 1000 >"my 'events'.jsonl"
+    run -0 "$ISOTOPE" run "$counts" --set "in=my 'events'.jsonl" --set typo=1
+    says "1000 rows in, 30 out"
+    says 'never reads the parameter "typo"'
+    events 0 1000 | counted >expected
+    "$ASSAY" diff expected out.jsonl
+}
+
+@test "keeps the order of a file on any number of threads, whatever ends its lines" {
+    compile copy=true
+    events 0 5000 >expected
+    { printf '\xef\xbb\xbf' && sed 's/$/\r\n/' expected | head -c -3; } >in.jsonl
+    "$ISOTOPE" run plan.json --threads 5 --batch-bytes 300
+    cmp expected out.jsonl
+}
+
+@test "reads lines that are longer than a batch" {
+    compile copy=true
+    printf '{"k":1,"pad":"%0100000d","t":2}\n{"k":3,"t":4}\n' 0 >in.jsonl
+    "$ISOTOPE" run plan.json --threads 2 --batch-bytes 5000
+    [[ $(<out.jsonl) == $'{"k":1,"t":2}\n{"k":3,"t":4}' ]]
+}
+
+@test "each file of a folder has a watermark of its own" {
+    compile in=parts
+    mkdir -p parts/deeper
+    events 5000 6000 >parts/1
+    events 0 1000 >parts/deeper/2
+    echo broken >parts/_SUCCESS
+    "$ISOTOPE" run plan.json --batch-bytes 500
+    cat parts/1 parts/deeper/2 | counted >expected
+    "$ASSAY" diff expected out.jsonl
+}
+
+@test "emits a window while its pipe is still open" {
+    compile in=pipe
+    mkfifo pipe
+    start
+    exec 7>pipe
+    events 0 151 >&7
+    eventually has_lines out.jsonl 3
+    exec 7>&-
+    wait "$engine"
+    stats '.rows_out == 6'
+}
+
+@test "reports late rows" {
+    compile
+    { events 0 1000 && events 0 2; } >in.jsonl
+    run -0 "$ISOTOPE" run plan.json
+    says "2 late rows were left out"
+}
+
+@test "a bad line leaves no partial result, and an earlier one as it was" {
+    compile copy=true
+    { events 0 5000 && echo '{"k":1,'; } >in.jsonl
+    run -2 "$ISOTOPE" run plan.json --batch-bytes 1000
+    says "in.jsonl:5001: malformed JSON"
+    [[ ! -e out.jsonl ]]
+    echo earlier >out.jsonl
+    run -2 "$ISOTOPE" run plan.json --batch-bytes 1000
+    [[ $(<out.jsonl) == earlier && $(find . -type f | wc -l) == 3 ]]
+}
+
+@test "never writes over its input" {
+    compile out=./in.jsonl
+    events 0 10 >in.jsonl
+    run -2 "$ISOTOPE" run plan.json
+    says "is also read or written by another element"
+    events 0 10 | cmp - in.jsonl
+}
+
+@test "mistakes name their place and cause" {
+    run -2 "$ISOTOPE" check "$counts" --set 'measure=SUM(kk)'
+    [[ $output == *counts.tsx:[0-9]*'<Aggregate>'*'unknown column "kk"; did you mean "k"?'* ]]
+    compile
+    run -2 "$ISOTOPE" run plan.json
+    says "cannot read in.jsonl: No such file"
+    run -2 "$ISOTOPE" run plan.json --thread 2
+    says "--threads"
+    run -2 "$ISOTOPE" run plan.json --set in=other
+    says "was compiled with in=in.jsonl"
+    sed -i 's/"format": *1/"format": 99/' plan.json
+    run -2 "$ISOTOPE" check plan.json
+    says "format 99"
+}
+
+@test "explains what frees state" {
+    run -0 "$ISOTOPE" explain "$counts"
+    says "emits and frees a window at the watermark"
+}
+
+@test "a full sink is an error, and a stalled one stops the reading" {
+    events 0 500000 >in.jsonl
+    compile copy=true out=/dev/full
+    run -2 "$ISOTOPE" run plan.json
+    says "No space left on device"
+
+    mkfifo pipe
+    compile copy=true out=pipe
+    start --threads 2
+    exec 7<pipe
+    read -r -u 7
+    sleep 0.5
+    [[ $(awk '/^rchar/ { print $2 }' "/proc/$engine/io") -lt 2000000 ]]
+    [[ $(wc -l <&7) == 499999 ]]
+    wait "$engine"
+}

@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# Checkpoints on files. KILLS is the number of kills per query.
+
+load engine
+
+setup_file() {
+    "$ASSAY" nexmark generate --out "$BATS_FILE_TMPDIR/events" --events 400K >/dev/null
+}
+
+# Leaves a checkpoint from the middle of in.jsonl: the job blocks on a pipe until it has been told to stop.
+stop_halfway() {
+    events 0 300000 >in.jsonl
+    mkfifo out.jsonl
+    compile
+    start --state-dir state --batch-bytes 1000 --threads 2
+    exec 7<out.jsonl
+    head -c 1 <&7 >results
+    kill -TERM "$engine"
+    cat <&7 >>results
+    wait "$engine"
+    stats '.stopped and .rows_in > 0 and .rows_in < 300000'
+}
+
+finish_from_checkpoint() {
+    start --state-dir state --threads 3
+    cat out.jsonl >>results
+    wait "$engine"
+    stats '.restored and .rows_in == 300000'
+    counted <in.jsonl >expected
+    "$ASSAY" diff expected results
+}
+
+survives_kills() {
+    local events=$BATS_FILE_TMPDIR/events kills=0
+    RANDOM=${SEED:-1}
+    "$ISOTOPE" compile "$BATS_TEST_DIRNAME/../../suites/nexmark/tsx/$1.tsx" --set person="$events/person.jsonl" \
+        --set auction="$events/auction.jsonl" --set bid="$events/bid.jsonl" >plan.json 2>/dev/null
+    "$ISOTOPE" run plan.json
+    mv out.jsonl expected
+    [[ -s expected ]]
+    while :; do
+        start --state-dir state --checkpoint 3ms --batch-bytes 4000 --threads $((1 + RANDOM % 3))
+        if ((kills >= ${KILLS:-5})); then
+            wait "$engine"
+        elif kill_within 80; then
+            kills=$((kills + 1))
+            continue
+        fi
+        "$ASSAY" diff expected out.jsonl
+        ((kills < ${KILLS:-5})) || break
+        rm -r state
+    done
+}
+
+@test "q3 loses and repeats no row when killed" { survives_kills q3; }
+@test "q4 loses and repeats no row when killed" { survives_kills q4; }
+@test "q5 loses and repeats no row when killed" { survives_kills q5; }
+@test "q11 loses and repeats no row when killed" { survives_kills q11; }
+
+@test "SIGTERM ends with a checkpoint" {
+    stop_halfway
+    finish_from_checkpoint
+}
+
+@test "a full disk leaves the previous checkpoint usable" {
+    stop_halfway
+    cp state/checkpoint before
+    ln -s /dev/full state/checkpoint.partial
+    cat out.jsonl >/dev/null 3>&- &
+    run -2 "$ISOTOPE" run plan.json --state-dir state --checkpoint 1ms
+    says "No space left on device"
+    wait $!
+    cmp before state/checkpoint
+    finish_from_checkpoint
+}
+
+refused() {
+    cp state/checkpoint before
+    run -2 "$ISOTOPE" run plan.json --state-dir state
+    says "cannot resume from state/checkpoint"
+    says "$1"
+    cmp before state/checkpoint
+}
+
+@test "a checkpoint that does not fit is refused and left in place" {
+    events 0 1000 | tee original >in.jsonl
+    compile
+    "$ISOTOPE" run plan.json --state-dir state
+    cp state/checkpoint good
+    cp out.jsonl expected
+
+    printf x | dd of=state/checkpoint bs=1 seek=60 conv=notrunc status=none
+    refused "its checksum does not match"
+    head -c 100 good >state/checkpoint
+    refused "it has 100 bytes"
+    cp good state/checkpoint
+    printf '\x09' | dd of=state/checkpoint bs=1 seek=8 conv=notrunc status=none
+    refused "it has format 9"
+    cp good state/checkpoint
+    events 1 1001 >in.jsonl
+    refused "no longer the file that it read"
+    cp original in.jsonl
+    compile 'measure=SUM(t)'
+    refused "another plan"
+    cmp expected out.jsonl
+
+    compile
+    truncate -s 10 out.jsonl
+    refused "out.jsonl has 10 bytes"
+}
+
+@test "one job at a time uses a state folder" {
+    events 0 10 >in.jsonl
+    compile
+    mkdir state
+    run -2 flock state "$ISOTOPE" run plan.json --state-dir state
+    says "another job is using the state folder"
+}
