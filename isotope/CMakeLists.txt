@@ -6,14 +6,22 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
 endif()
 
 add_library(libisotope STATIC ${sources})
-set_target_properties(libisotope PROPERTIES OUTPUT_NAME isotope ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set_target_properties(libisotope PROPERTIES OUTPUT_NAME isotope C_VISIBILITY_PRESET hidden)
 target_include_directories(libisotope PUBLIC include PRIVATE src)
 # Vectors are untyped memory, and doubles must round as Java's do.
-target_compile_options(libisotope PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-semantic-interposition)
+target_compile_options(libisotope PRIVATE -fno-strict-aliasing -ffp-contract=off)
 if(NOT ASSAY_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     target_compile_options(libisotope PRIVATE -O3)
 endif()
 target_link_libraries(libisotope PRIVATE common PkgConfig::JSONC PkgConfig::ISOTOPE_LIBRARIES Threads::Threads m)
+
+# For other programs: it exports only what isotope.h declares.
+add_library(libisotope_shared SHARED $<TARGET_OBJECTS:libisotope>)
+set_target_properties(libisotope_shared PROPERTIES OUTPUT_NAME isotope SOVERSION 0
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_include_directories(libisotope_shared PUBLIC include)
+target_link_libraries(libisotope_shared PRIVATE libisotope)
+target_link_options(libisotope_shared PRIVATE LINKER:--exclude-libs,ALL)
 
 add_executable(isotope cli/main.c cli/pipeline.c cli/run.c)
 target_compile_definitions(isotope PRIVATE ISOTOPE_SDK_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/sdk/ts")
@@ -21,7 +29,7 @@ target_link_libraries(isotope PRIVATE libisotope common)
 
 add_library(isotope_scenario STATIC tests/scenario.c)
 target_compile_definitions(isotope_scenario PRIVATE CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/tests/cases")
-target_link_libraries(isotope_scenario PUBLIC libisotope common PkgConfig::JSONC PkgConfig::CMOCKA)
+target_link_libraries(isotope_scenario PUBLIC libisotope_shared common PkgConfig::JSONC PkgConfig::CMOCKA)
 assay_unit_test(test_isotope_pipelines SOURCES tests/test_pipelines.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_state_size SOURCES tests/test_state_size.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_json SOURCES tests/test_json.c LIBRARIES libisotope common)

@@ -12,6 +12,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 typedef enum {
     ISO_OK,
@@ -96,6 +97,7 @@ void iso_job_free(IsoJob *job);
 
 const char *iso_version(void);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif
