@@ -25,7 +25,5 @@ assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)
 assay_unit_test(test_templates SOURCES tests/test_templates.c LIBRARIES harness_spatial)
 
 foreach(scenario bundle measuring private_server users_server)
-    add_test(NAME spatial_${scenario}
-             COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
-    set_tests_properties(spatial_${scenario} PROPERTIES ENVIRONMENT ASSAY=$<TARGET_FILE:assay> TIMEOUT 600)
+    assay_scenarios(spatial_${scenario} tests/${scenario}.bats)
 endforeach()

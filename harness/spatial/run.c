@@ -74,7 +74,7 @@ static bool reach_server(Run *run, Error *error)
         .session = {.schema = &run->schema,
                     .device = settings->device == DEVICE_ANY ? "any" : "gpu",
                     .timeout_ms = settings->suite.timeout_ms},
-        .systems = settings->compare ? SYSTEMS : SYSTEM_GPU,
+        .systems = settings->compare ? SYSTEMS : SYSTEM_CPU + 1,
         .runs = settings->suite.runs,
         .tolerance = settings->tolerance,
     };

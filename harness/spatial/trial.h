@@ -6,7 +6,7 @@
 
 typedef struct {
     SessionSpec session;
-    System systems; /* how many run: those before this one */
+    System systems; /* how many of them run */
     int64_t runs;
     double tolerance;
 } TrialSpec;

@@ -139,6 +139,10 @@ static void print_notes(const Trial *trial)
                template->scales[i].column, template->scales[i].scale);
     for (System system = 0; system < SYSTEMS && trial->systems[system].result; system++)
         print_verdict(&trial->systems[system], system);
+    if (trial->systems[SYSTEM_STOCK].result->status == STATUS_FAILED)
+        printf("%s: stock does not repeat its own answer. If a sum in it cancels to near zero, declare \"-- "
+               "@scale COLUMN = NUMBER\" in the template\n",
+               template->name);
 }
 
 void assay_print_trials(const Dataset *dataset, const Trial *trials, size_t count)

@@ -1,14 +1,7 @@
 # shellcheck shell=bash
-# What the spatial suite's end-to-end tests share. CTest names the binary in ASSAY.
-
-bats_require_minimum_version 1.5.0
-
-# A temporary folder of the file's own keeps its `up` and `down` away from anybody else's server.
-isolate() {
-    TMPDIR=$(mktemp -d /tmp/spatial-test.XXXXXX)
-    chmod 755 "$TMPDIR"
-    export TMPDIR
-}
+# What the spatial suite's end-to-end tests share.
+# shellcheck source=harness/tests/common.bash
+source "$BATS_TEST_DIRNAME/../../tests/common.bash"
 
 start_server() {
     isolate
@@ -33,30 +26,11 @@ spatial() {
     run "-$1" "$ASSAY" spatial --dsn "$DSN" "${size[@]}" --runs 1 --json "$json" "${@:2}"
 }
 
-# Each result that the jq filter $1 selects must satisfy $2, and there must be $3 of them.
-results() {
-    jq --exit-status "[.results[] | select($1)] | length == $3 and all($2)" "$json" ||
-        ! jq --compact-output '.results[] | del(.plan, .cold_plan)' "$json"
-}
-
 # Writes standard input to a template of this name in the folder $templates.
 template() {
     templates="$BATS_TEST_TMPDIR/my templates"
     mkdir -p "$templates"
     cat >"$templates/$1.sql"
-}
-
-says() {
-    # shellcheck disable=SC2154 # bats sets it
-    [[ $output == *"$1"* ]]
-}
-
-eventually() {
-    for _ in {1..600}; do
-        "$@" && return
-        sleep 0.1
-    done
-    false
 }
 
 answers() {

@@ -96,6 +96,13 @@ SQL
     spatial 1 --size 2000 --templates "$templates"
 }
 
+@test "an answer that stock cannot repeat is FAILED" {
+    template dice <<<"SELECT random() AS roll"
+    spatial 1 --size 2000 --templates "$templates" --runs 2
+    says "stock does not repeat its own answer"
+    results true '.status == "FAILED"' 2
+}
+
 @test "an empty answer is unverified" {
     spatial 0 --queries range_distance --param primaries=0
     says "warning: range_distance on cpu is unverified"
@@ -107,6 +114,14 @@ SQL
     template b_quick <<<"SELECT count(*) FROM positions"
     spatial 1 --size 2000 --templates "$templates" --timeout 2s
     results '.system == "cpu"' '.status == (if .query == "a_slow" then "FAILED" else "ok" end)' 2
+}
+
+@test "a session that dies is FAILED, and the next query still runs" {
+    template a_fatal <<<"SELECT current_setting('pg_ecef.enable')::bool AND pg_terminate_backend(pg_backend_pid())"
+    template b_quick <<<"SELECT count(*) FROM positions"
+    spatial 1 --size 2000 --templates "$templates"
+    results '.system == "cpu"' '.status == (if .query == "a_fatal" then "FAILED" else "ok" end)' 2
+    no_run_schema
 }
 
 refused() {
