@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import * as esbuild from "esbuild";
 
 import { PipelineError } from "./errors";
+import { withHint } from "./hints";
 import * as sdk from "./index";
 import * as jsxRuntime from "./jsx-runtime";
 import { formatLocation } from "./location";
@@ -80,7 +81,7 @@ const ownPaths: esbuild.Plugin = {
 function explain({ text, location, notes }: esbuild.Message, file: string): PipelineError {
   const hint = notes.find((note) => note.text.startsWith("Did you mean"))?.text.replace(/^D/, "; d") ?? "";
   const place = location ? formatLocation(location.file, location.line, location.column + 1) : file;
-  return new PipelineError(text.replace(`"sdk:${PACKAGE}"`, `"${PACKAGE}"`) + hint, place);
+  return new PipelineError(withHint(text.replace(`"sdk:${PACKAGE}"`, `"${PACKAGE}"`) + hint), place);
 }
 
 export async function bundle(file: string): Promise<Bundle> {

@@ -50,10 +50,13 @@ export function text(expected: string): Check<string> {
 export const flag: Check<boolean> = (value, place) =>
   typeof value === "boolean" ? value : reject(value, place, "true or false");
 
-export const count: Check<number> = (value, place) =>
-  typeof value === "number" && Number.isSafeInteger(value) && value > 0
-    ? value
+/** Digits in quotes will do, since a parameter with no default, or with one in quotes, is text. */
+export const count: Check<number> = (value, place) => {
+  const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
+  return typeof number === "number" && Number.isSafeInteger(number) && number > 0
+    ? number
     : reject(value, place, "a whole number above 0");
+};
 
 /** One of `choices`, in any case. The plan gets the listed spelling. */
 export function oneOf(...choices: string[]): Check<string> {
@@ -122,6 +125,9 @@ export function columns(
 export const elements: Check<Element[]> = (value, place) => {
   if (value instanceof Element) return [value];
   if (Array.isArray(value)) return value.flatMap((item) => elements(item, place));
+  if (typeof value === "string" && /^\s*\/[/*]/.test(value)) {
+    place.fail("between tags, a comment goes in braces: {/* like this */}");
+  }
   const nothing = value == null || typeof value === "boolean" || (typeof value === "string" && !value.trim());
   return nothing ? [] : reject(value, place, "elements");
 };

@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import { type Bundle, bundle } from "./bundle";
 import { describe } from "./checks";
 import { PipelineError } from "./errors";
+import { withHint } from "./hints";
 import { formatLocation, registerBundle, userLocation } from "./location";
 import { resetParams } from "./param";
 import { isPipeline, type Plan, toPlan } from "./plan";
@@ -36,13 +37,14 @@ export async function compile(file: string, settings: ReadonlyMap<string, string
   const exported = await defaultExport(bundled).catch((error: unknown) => {
     if (error instanceof PipelineError) throw error;
     throw new PipelineError(
-      String(error),
+      withHint(String(error)),
       (error instanceof Error ? userLocation(error) : undefined) ?? file,
     );
   });
   if (!isPipeline(exported)) {
     const found = exported === undefined ? "it has no default export" : `it exports ${describe(exported)}`;
-    throw new PipelineError(`the file must default-export a <Pipeline>, but ${found}`, file);
+    const advice = typeof exported === "function" ? "; export what that returns" : "";
+    throw new PipelineError(`the file must default-export a <Pipeline>, but ${found}${advice}`, file);
   }
   return toPlan(exported);
 }

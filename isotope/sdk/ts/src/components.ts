@@ -22,7 +22,7 @@ export interface Downstream {
 export interface PipelineProps {
   name?: string;
   /** The number of threads. */
-  parallelism?: number;
+  parallelism?: number | `${number}`;
   mode?: "streaming";
   checkpoint?: { interval: Duration; mode?: "exactly-once" };
   /** Sources, joins and unions. */
@@ -124,14 +124,14 @@ export interface IntervalJoinProps extends TwoInputProps {
    * Inclusive bounds on the right row's event time. Each is a signed duration from the left row's
    * event time, or a timestamp expression over the left row.
    */
-  interval: { from: string; to: string };
+  interval: { from: string | 0; to: string | 0 };
 }
 
 export interface TopNProps extends Downstream {
   partitionBy?: Columns;
   /** The sort keys, most significant first. */
-  orderBy: SortKeys | readonly SortKeys[];
-  n: number;
+  orderBy: SortKeys | readonly (SortKeys | { column: string; direction: "ASC" | "DESC" })[];
+  n: number | `${number}`;
   /** Also keep rows that tie with the last, as RANK does. */
   ties?: boolean;
 }

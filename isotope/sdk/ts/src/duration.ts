@@ -35,7 +35,7 @@ export const duration: Check<string> = (value, place) => {
 
 /** One end of an interval join's interval. */
 export const bound: Check<string> = (value, place) => {
-  const millis = toMillis(value);
+  const millis = value === 0 ? 0 : toMillis(value);
   if (millis !== undefined) return spell(millis);
   return text('a signed duration such as "-5s", or a timestamp expression over the left row')(value, place);
 };

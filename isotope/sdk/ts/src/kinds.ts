@@ -14,7 +14,7 @@ const time = is.text('a column name or "PROCTIME()"');
 const path = is.text("a file's path");
 const format = optional(is.oneOf("json"));
 const select = is.columns('{ name: "expression" }', ["name", "expression"], expression);
-const sortKeys = is.listOf(is.columns('{ price: "DESC" }', ["column", "direction"], is.oneOf("ASC", "DESC")));
+const direction = is.oneOf("ASC", "DESC");
 const joinType = optional(is.oneOf("inner", "left", "right", "full", "semi", "anti"));
 const sides = { left: is.oneElement, right: is.oneElement };
 const topic = { topic: is.text("a topic's name"), bootstrapServers: optional(is.text("HOST:PORT")), format };
@@ -25,6 +25,13 @@ const startupMode: is.Check<string> = (value, place) =>
     "latest-offset",
     "group-offsets",
   )(value === "earliest" || value === "latest" ? `${value}-offset` : value, place);
+
+/** Either `{ price: "DESC" }`, or one key as the plan lists it: `{ column: "price", direction: "DESC" }`. */
+const sortKeys = is.listOf((value, place) =>
+  is.isRecord(value) && typeof value.column === "string" && !/^(asc|desc)$/i.test(value.column)
+    ? [is.object({ column: is.text("a column name"), direction })(value, place)]
+    : is.columns('{ price: "DESC" }', ["column", "direction"], direction)(value, place),
+);
 
 function kind(role: Role, shape: is.Shape) {
   return { role, shape, check: is.object(shape) };

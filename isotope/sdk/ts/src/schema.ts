@@ -87,7 +87,8 @@ export const schema: Check<unknown> = (value, place) =>
 /** Declares columns: `Schema({ fields: { page: Field.STRING(), at: Field.TIMESTAMP(3) } })`. */
 export function Schema<Column extends string>(declared: Schema<Column>): Schema<Column> {
   const fail = (problem: string) => failAtCaller(`Schema: ${problem}`);
-  if (!isRecord(declared)) fail("expected an object such as { fields: { id: Field.BIGINT() } }");
+  if (!isRecord(declared) || !("fields" in declared))
+    fail("expected an object such as { fields: { id: Field.BIGINT() } }");
   definition(declared, { path: "", fail });
   return declared;
 }

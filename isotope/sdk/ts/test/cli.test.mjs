@@ -74,7 +74,7 @@ const failures = {
   "a missing import": ['import "./gone";', /^p\.tsx:1:8: Could not resolve "\.\/gone"\n$/],
   "an element that was not imported": [
     "\nexport default <Filter />;",
-    /^p\.tsx:2:\d+: ReferenceError: Filter is not defined\n$/,
+    /^p\.tsx:2:\d+: ReferenceError: Filter is not defined; import it from "@isotope\/dsl"\n$/,
   ],
   "JavaScript's own Map": ["export default <Map />;", /^p\.tsx:1:16: <Map> must be imported/],
   "an exception": ['function f() {\n  throw new Error("no");\n}\nf();', /^p\.tsx:2:9: Error: no\n$/],

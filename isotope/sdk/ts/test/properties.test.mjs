@@ -27,6 +27,10 @@ const operators = [
     '"partitionBy":["id"],"orderBy":[{"column":"id","direction":"DESC"},{"column":"at","direction":"ASC"}],"n":3,"ties":true',
   ],
   ['TopN n={1} orderBy={[{ at: "DESC" }]}', '"orderBy":[{"column":"at","direction":"DESC"}],"n":1'],
+  [
+    'TopN n={param("n", "2")} orderBy={[{ column: "id", direction: "desc" }, { column: "ASC" }]}',
+    '"orderBy":[{"column":"id","direction":"DESC"},{"column":"column","direction":"ASC"}],"n":2',
+  ],
   ['Deduplicate keep="last" order="at" key={["id", "at"]}', '"key":["id","at"],"order":"at","keep":"last"'],
   ['Deduplicate {...{ order: "at" }} key="id"', '"key":["id"],"order":"at"'],
 ];
@@ -42,7 +46,7 @@ for (const [tag, expected] of operators) {
 test("plans joins", async () => {
   const { nodes } = await planOf(
     pipeline(`<Join stateTtl="1h" type="anti" on="a" left={<In />} right={<In />}><Out /></Join>
-      <IntervalJoin interval={{ to: "left.at", from: "-5s" }} on="b" left={<In />} right={<In />}><Out /></IntervalJoin>`),
+      <IntervalJoin interval={{ to: "left.at", from: "-5000ms" }} on="b" left={<In />} right={<In />}><Out /></IntervalJoin>`),
   );
   assert.equal(
     JSON.stringify(nodes[2]),
@@ -132,9 +136,25 @@ const mistakes = [
   ["Field.^DECIMAL(39, 2)", /precision must be from 1 to 38, not 39$/],
   ["Field.^DECIMAL(4, 5)", /scale must be from 0 to its precision, 4, not 5$/],
   ["Field.^TIMESTAMP(6)", /write Field.TIMESTAMP\(3\)/],
+  ["^Schema({ id: Field.INT() })", /expected an object such as { fields: /],
+  ["Field.^string()", /Field.string is not a function; did you mean "STRING"\?$/],
+  ['^<Filter condition="a">// why</Filter>', /a comment goes in braces/],
+  ['^<TopN orderBy={{ id: "DESC" }} n="1e3" />', /"n" must be a whole number above 0, not the text "1e3"$/],
   ['^interval("0.5ms")', /whole milliseconds.*not the text "0.5ms"$/],
   ['^interval("4")', /expected a duration/],
 ];
+
+test("an interval's bound may be a bare 0", async () => {
+  const join =
+    '<IntervalJoin left={<In />} right={<In />} on="a" interval={{ from: 0, to: "60s" }}><Out /></IntervalJoin>';
+  assert.deepEqual((await planOf(pipeline(join))).nodes[2].interval, { from: "0s", to: "1min" });
+});
+
+test("an import that does not exist lists those that do", () =>
+  assertRefused(
+    'import { ^HopWindow } from "@isotope/dsl"; export default HopWindow;',
+    /expected one of: .*SlideWindow/,
+  ));
 
 for (const [source, message] of mistakes) {
   test(`refuses ${source}`, () => assertRefused(`export default ${source};`, message));
