@@ -24,17 +24,24 @@ type window struct {
 	Ad    string `json:"ad_id"`
 }
 
+func engine() string {
+	if path := os.Getenv("ISOTOPE_BIN"); path != "" {
+		return path
+	}
+	return "../../build/bin/isotope"
+}
+
 var languages = map[string]func(in, out string) error{
 	"go": func(in, out string) error {
 		p := countViews(isotope.Params{"in": in, "out": out})
-		p.Engine.Stderr = io.Discard
+		p.Engine = isotope.Engine{Path: engine(), Stderr: io.Discard}
 		_, err := p.Run(context.Background())
 		return err
 	},
 	"tsx": func(in, out string) error {
-		cmd := exec.Command(os.Getenv("ISOTOPE_BIN"), "run", "yahoo.tsx", "--set", "in="+in, "--set", "out="+out)
+		cmd := exec.Command(engine(), "run", "yahoo.tsx", "--set", "in="+in, "--set", "out="+out)
 		if said, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("$ISOTOPE_BIN, which `make test-go` sets: %w\n%s", err, said)
+			return fmt.Errorf("%w\n%s", err, said)
 		}
 		return nil
 	},
