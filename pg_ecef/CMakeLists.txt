@@ -7,12 +7,20 @@ endforeach()
 pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
 set(stage ${CMAKE_CURRENT_BINARY_DIR}/stage)
 
+# The kernels are compiled at run time from one text, which is built into the library and installed beside it.
+set(kernel_parts kernels/rotation.h kernels/steps.h kernels/task.h kernels/aggregate.cl)
+set(kernel_file ${stage}${PG_sharedir}/extension/pg_ecef.cl)
+add_custom_command(OUTPUT ${kernel_file} DEPENDS ${kernel_parts} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+                   COMMAND ${CMAKE_COMMAND} -E cat ${kernel_parts} > ${kernel_file})
+set_source_files_properties(src/device/source.c PROPERTIES OBJECT_DEPENDS ${kernel_file}
+                            COMPILE_DEFINITIONS ECEF_KERNEL_FILE="${kernel_file}")
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(pg_ecef MODULE ${sources})
 set_target_properties(pg_ecef PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${stage}${PG_pkglibdir})
 target_include_directories(pg_ecef PRIVATE . src)
 target_include_directories(pg_ecef SYSTEM PRIVATE ${PG_includedir-server})
-target_link_libraries(pg_ecef PRIVATE PkgConfig::ERFA m)
+target_link_libraries(pg_ecef PRIVATE PkgConfig::ERFA m ${CMAKE_DL_LIBS})
 target_link_options(pg_ecef PRIVATE -Wl,-Bsymbolic-functions)
 
 # PostgreSQL needs the first two. Without contraction, every path rounds as PostGIS does.
@@ -25,7 +33,7 @@ foreach(file pg_ecef.control sql/pg_ecef--0.1.0.sql)
     configure_file(${file} ${stage}${PG_sharedir}/extension/${name} COPYONLY)
 endforeach()
 
-foreach(test frames planner values hypertables compression differential)
+foreach(test frames planner values hypertables compression cache privileges device differential)
     add_test(NAME pg_ecef_${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PG_bindir} ${stage}
              ${CMAKE_CURRENT_SOURCE_DIR}/tests/${test}.sql)
     set_tests_properties(pg_ecef_${test} PROPERTIES LABELS pg_ecef TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")

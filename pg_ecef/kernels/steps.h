@@ -151,6 +151,16 @@ typedef struct EcefAccumulator {
     int32_t source; /* a register, or -1 if no step feeds it */
 } EcefAccumulator;
 
+/* For every fold but SUM_F and its ERROR. */
+ECEF_INLINE int64_t ecef_fold_integer(int32_t fold, int64_t state, int64_t value)
+{
+    if (fold == ECEF_FOLD_MIN)
+        return value < state ? value : state;
+    if (fold == ECEF_FOLD_MAX)
+        return value > state ? value : state;
+    return state + value;
+}
+
 ECEF_INLINE int64_t ecef_fold_identity(int32_t fold)
 {
     return fold == ECEF_FOLD_MIN ? ECEF_LARGEST : fold == ECEF_FOLD_MAX ? ~ECEF_LARGEST : 0;

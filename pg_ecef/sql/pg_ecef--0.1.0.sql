@@ -43,3 +43,18 @@ LANGUAGE C;
 
 COMMENT ON FUNCTION pg_ecef_cache_reset() IS 'Empties the cache of the whole server.';
 REVOKE ALL ON FUNCTION pg_ecef_cache_reset() FROM PUBLIC;
+
+CREATE FUNCTION pg_ecef_device_status(OUT name text, OUT is_gpu boolean, OUT bytes bigint, OUT problem text)
+RETURNS SETOF record AS 'MODULE_PATHNAME', 'ecef_device_report'
+LANGUAGE C ROWS 1;
+
+CREATE VIEW pg_ecef_device AS SELECT * FROM pg_ecef_device_status();
+
+COMMENT ON VIEW pg_ecef_device IS 'The server''s OpenCL device and the bytes held on it, or why there is none.';
+GRANT SELECT ON pg_ecef_device TO PUBLIC;
+
+CREATE FUNCTION pg_ecef_cache_bytes()
+RETURNS bigint AS 'MODULE_PATHNAME', 'ecef_cache_bytes'
+LANGUAGE C;
+
+COMMENT ON FUNCTION pg_ecef_cache_bytes IS 'How much of pg_ecef.cache_size is in use, by all databases and running queries.';

@@ -6,6 +6,7 @@
 #include "storage/ipc.h"
 #include "storage/lwlock.h"
 
+#include "device/queue.h"
 #include "planner/planner.h"
 #include "settings.h"
 #include "storage/cache.h"
@@ -21,6 +22,7 @@ static void request_shared_memory(void)
     if (previous_request_hook)
         previous_request_hook();
     ecef_cache_request();
+    ecef_queue_request();
 }
 
 static void attach_shared_memory(void)
@@ -29,6 +31,7 @@ static void attach_shared_memory(void)
         previous_startup_hook();
     LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
     ecef_cache_attach();
+    ecef_queue_attach();
     LWLockRelease(AddinShmemInitLock);
 }
 
@@ -46,4 +49,5 @@ void _PG_init(void)
     previous_startup_hook = shmem_startup_hook;
     shmem_startup_hook = attach_shared_memory;
     ecef_cache_watch_tables();
+    ecef_worker_register();
 }

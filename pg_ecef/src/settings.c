@@ -23,6 +23,23 @@ static void replan(bool enable, void *extra pg_attribute_unused())
         ResetPlanCache();
 }
 
+static void define_device_settings(EcefSettings *s)
+{
+    static const struct config_enum_entry devices[] = {
+        {"gpu", ECEF_DEVICE_GPU, false}, {"any", ECEF_DEVICE_ANY, false}, {NULL, 0, false}};
+
+    DefineCustomIntVariable("timescaledb.gpu_min_batch_rows",
+                            "Batches of at least this many rows go to the device.",
+                            "2147483647 keeps them all on the CPU.", &s->gpu_min_batch_rows, 10000, 0,
+                            INT_MAX, PGC_USERSET, 0, NULL, NULL, NULL);
+    DefineCustomEnumVariable("pg_ecef.device", "Which OpenCL devices may run batches.",
+                             "\"any\" accepts a driver that runs on the CPU, such as PoCL.", &s->device,
+                             ECEF_DEVICE_GPU, devices, PGC_USERSET, 0, NULL, NULL, NULL);
+    DefineCustomStringVariable("pg_ecef.kernel_file",
+                               "A file of OpenCL source to use in place of the built-in kernels.", NULL,
+                               &s->kernel_file, "", PGC_SUSET, GUC_SUPERUSER_ONLY, NULL, NULL, NULL);
+}
+
 void ecef_settings_define(void)
 {
     EcefSettings *s = &ecef_settings;
@@ -40,5 +57,6 @@ void ecef_settings_define(void)
                                 "Shared memory for the column cache of the whole server.", NULL,
                                 &s->cache_size_kb, 512 * MEGABYTE_IN_KB, 0, INT_MAX, PGC_POSTMASTER,
                                 GUC_UNIT_KB, NULL, NULL, NULL);
+    define_device_settings(s);
     MarkGUCPrefixReserved("pg_ecef");
 }

@@ -5,8 +5,7 @@
 
 typedef enum EcefDeviceKind {
     ECEF_DEVICE_GPU,
-    ECEF_DEVICE_ANY,
-    ECEF_DEVICE_KINDS
+    ECEF_DEVICE_ANY
 } EcefDeviceKind;
 
 typedef struct EcefSettings {
@@ -14,6 +13,9 @@ typedef struct EcefSettings {
     int work_mem_kb;
     bool cache;
     int cache_size_kb;
+    int gpu_min_batch_rows;
+    int device; /* EcefDeviceKind */
+    char *kernel_file;
 } EcefSettings;
 
 extern EcefSettings ecef_settings;

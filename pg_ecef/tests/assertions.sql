@@ -16,7 +16,7 @@ CREATE FUNCTION expect_error(query text, pattern text) RETURNS void LANGUAGE plp
 BEGIN
     BEGIN
         EXECUTE query;
-    EXCEPTION WHEN OTHERS THEN
+    EXCEPTION WHEN OTHERS OR query_canceled THEN
         PERFORM expect(format('"%s" is like "%s"', SQLERRM, pattern), SQLERRM LIKE pattern);
         RETURN;
     END;
@@ -110,3 +110,36 @@ CREATE FUNCTION shapes(relation text) RETURNS SETOF text LANGUAGE sql BEGIN ATOM
         $$SELECT date_bin('5 hours', at, '2024-01-01'), class, count(*), avg(ST_Y(geom)) AS sum1, max(ST_Z(geom))
           FROM %s GROUP BY 1, 2$$]) shape;
 END;
+
+-- For what another process does in its own time.
+CREATE FUNCTION expect_soon(condition text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    FOR attempt IN 1..600 LOOP
+        PERFORM pg_stat_clear_snapshot();
+        IF outcome(format('SELECT to_jsonb(%s)', condition)) = 'true' THEN
+            RETURN;
+        END IF;
+        PERFORM pg_sleep(0.05);
+    END LOOP;
+    RAISE 'not true within 30 s: %', condition;
+END $$;
+
+-- Opens a second connection named "other".
+CREATE PROCEDURE connect_other() LANGUAGE plpgsql AS $$
+BEGIN
+    CREATE EXTENSION dblink;
+    PERFORM dblink_connect('other', format('host=%s port=%s dbname=%s user=%s', current_setting('unix_socket_directories'),
+                                           current_setting('port'), current_database(), current_user));
+END $$;
+
+-- A query that would run for minutes stops within a second of its timeout.
+CREATE FUNCTION expect_cancel(query text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    started timestamptz := clock_timestamp();
+BEGIN
+    EXECUTE query;
+    RAISE 'not cancelled: %', query;
+EXCEPTION WHEN query_canceled THEN
+    PERFORM expect('the cancel is prompt',
+                   clock_timestamp() - started < current_setting('statement_timeout')::interval + interval '1 s');
+END $$;

@@ -34,5 +34,16 @@ FROM outcomes;
 CALL run_all('cpu');
 CALL compare('cpu', 'cpu', 700);
 
+SET pg_ecef.device = 'any';
+SET timescaledb.gpu_min_batch_rows = 1;
+SELECT problem IS NULL AS have_device, CASE WHEN is_gpu THEN 'gpu' ELSE 'opencl-cpu' END AS device_path
+FROM pg_ecef_device \gset
+\if :have_device
+CALL run_all('device');
+CALL compare('device', :'device_path', 500);
+\else
+\echo SKIPPED: the CPU path agrees, but there is no OpenCL device
+\endif
+
 \o
 SELECT system, path, count(*), count(*) FILTER (WHERE result ? 'error') AS errors FROM outcomes GROUP BY 1, 2 ORDER BY 1, 2;

@@ -86,6 +86,8 @@ void ecef_explain_statistics(const EcefStatistics *statistics, bool joined, Expl
     ExplainPropertyText("Path", path_name(statistics), explain);
     if (statistics->fallback_reason[0])
         ExplainPropertyText("Fallback Reason", statistics->fallback_reason, explain);
+    else if (statistics->batches > 0 && statistics->device_batches == 0)
+        ExplainPropertyText("Fallback Reason", "no batch has timescaledb.gpu_min_batch_rows rows", explain);
     ExplainPropertyInteger("Rows Processed", NULL, statistics->rows, explain);
     if (joined)
         ExplainPropertyInteger("Pairs", NULL, statistics->pairs, explain);

@@ -1,158 +1,168 @@
 /*
- * Folds lanes into groups. Stored rows have order, so a batch is often a few runs: of one group, which
- * reduce with SIMD, or of consecutive groups, which update with SIMD. Other batches go a lane at a time.
+ * Folds lanes into groups. A run of one group reduces with SIMD, and a run of consecutive groups updates
+ * with SIMD. Other lanes go one at a time.
  */
 #include "executor/folds.h"
 
 #include <string.h>
 
-#define SHORTEST_AVERAGE_RUN 16
-#define PARTIAL_SUMS 8
 #define SUMS_AT_ONCE 3
 
-typedef enum Pattern {
-    ONE_GROUP,   /* groups[0] throughout */
-    CONSECUTIVE, /* groups[0] + lane */
-    SCATTERED
-} Pattern;
+typedef double Quad __attribute__((vector_size(4 * sizeof(double))));
 
-ECEF_INLINE void fold_integers(EcefFold fold, Pattern pattern, int count, const uint32_t *groups,
-                               EcefWord *restrict states, const EcefWord *restrict values)
-{
-    EcefWord *first = states + groups[0];
-    int64_t reduced = first->i;
+/* Folds `count` lanes. `states` and `errors` start at the first lane's group, unless the pattern is
+ * scattered. */
+typedef void (*FoldLoop)(int count, const uint32_t *groups, EcefWord *states, EcefWord *errors,
+                         const EcefWord *values);
 
-    for (int lane = 0; lane < count; lane++) {
-        int64_t value = fold == ECEF_FOLD_COUNT ? 1 : values[lane].i;
-
-        if (pattern == ONE_GROUP)
-            reduced = ecef_fold_integer(fold, reduced, value);
-        else if (pattern == CONSECUTIVE)
-            first[lane].i = ecef_fold_integer(fold, first[lane].i, value);
-        else
-            states[groups[lane]].i = ecef_fold_integer(fold, states[groups[lane]].i, value);
+#define DEFINE_LOOP(name, ...)                                                                               \
+    ECEF_SIMD static void name(int count, __attribute__((unused)) const uint32_t *groups,                    \
+                               EcefWord *restrict states, __attribute__((unused)) EcefWord *restrict errors, \
+                               __attribute__((unused)) const EcefWord *restrict values)                      \
+    {                                                                                                        \
+        __VA_ARGS__                                                                                          \
     }
-    if (pattern == ONE_GROUP)
-        first->i = reduced;
+
+/* GCC does not vectorize an update in place of a union's member, hence the plain pointers. */
+#define DEFINE_INTEGER_LOOPS(name, fold, value)                                                              \
+    DEFINE_LOOP(name##_same, {                                                                               \
+        int64_t state = states->i;                                                                           \
+        for (int lane = 0; lane < count; lane++)                                                             \
+            state = ecef_fold_integer(fold, state, value);                                                   \
+        states->i = state;                                                                                   \
+    })                                                                                                       \
+    DEFINE_LOOP(name##_consecutive, {                                                                        \
+        int64_t *integers = &states->i;                                                                      \
+        for (int lane = 0; lane < count; lane++)                                                             \
+            integers[lane] = ecef_fold_integer(fold, integers[lane], value);                                 \
+    })                                                                                                       \
+    DEFINE_LOOP(name##_scattered, {                                                                          \
+        for (int lane = 0; lane < count; lane++)                                                             \
+            states[groups[lane]].i = ecef_fold_integer(fold, states[groups[lane]].i, value);                 \
+    })
+
+DEFINE_INTEGER_LOOPS(count, ECEF_FOLD_COUNT, 1)
+DEFINE_INTEGER_LOOPS(total, ECEF_FOLD_SUM_I, values[lane].i)
+DEFINE_INTEGER_LOOPS(min, ECEF_FOLD_MIN, values[lane].i)
+DEFINE_INTEGER_LOOPS(max, ECEF_FOLD_MAX, values[lane].i)
+
+/* ecef_sum_add, four wide. */
+ECEF_INLINE void add_quad(Quad *sums, Quad *errors, const Quad *values)
+{
+    Quad before = *sums, after = before + *values, part = after - before;
+
+    *sums = after;
+    *errors += (before - (after - part)) + (*values - part);
 }
 
-ECEF_INLINE void sum_one_group(int count, EcefWord *sum, EcefWord *error, const EcefWord *values)
-{
-    typedef double Partials __attribute__((vector_size(PARTIAL_SUMS * sizeof(double))));
-    Partials sums = {0}, errors = {0}, next;
-    EcefWord total = *sum, lost = *error;
+DEFINE_LOOP(sum_same, {
+    Quad sums = {states->f}, lost = {errors->f}, next;
+    EcefWord total = {0}, error = {0};
     int lane = 0;
 
-    for (; lane + PARTIAL_SUMS <= count; lane += PARTIAL_SUMS) {
+    for (; lane + 4 <= count; lane += 4) {
         memcpy(&next, values + lane, sizeof next);
-        Partials after = sums + next, part = after - sums;
-        errors += (sums - (after - part)) + (next - part);
-        sums = after;
+        add_quad(&sums, &lost, &next);
     }
     for (; lane < count; lane++)
-        ecef_sum_add(&total, &lost, values[lane].f);
-    for (int i = 0; i < PARTIAL_SUMS; i++) {
-        ecef_sum_add(&total, &lost, sums[i]);
-        lost.f += errors[i];
-    }
-    *sum = total;
-    *error = lost;
-}
+        ecef_sum_add(&total, &error, values[lane].f);
+    for (int i = 0; i < 4; i++)
+        ecef_sum_add(&total, &error, sums[i]);
+    *states = total;
+    errors->f = error.f + ((lost[0] + lost[1]) + (lost[2] + lost[3]));
+})
 
-ECEF_INLINE void sum_consecutive(int count, EcefWord *restrict sums, EcefWord *restrict errors,
-                                 const EcefWord *restrict values)
-{
-    for (int lane = 0; lane < count; lane++)
-        ecef_sum_add(&sums[lane], &errors[lane], values[lane].f);
-}
+DEFINE_LOOP(sum_consecutive, {
+    double *sums = &states->f, *lost = &errors->f;
 
-/* Scattered sums of floats are left to sum_scattered. */
-ECEF_INLINE void fold_run(Pattern pattern, int first, int count, const uint32_t *groups,
-                          const EcefFoldTarget *target)
-{
-    const EcefWord *values = target->values ? target->values + first : NULL;
-
-    groups += first;
-    if (!values)
-        fold_integers(ECEF_FOLD_COUNT, pattern, count, groups, target->states, NULL);
-    else if (target->fold == ECEF_FOLD_SUM_I)
-        fold_integers(ECEF_FOLD_SUM_I, pattern, count, groups, target->states, values);
-    else if (target->fold == ECEF_FOLD_MIN)
-        fold_integers(ECEF_FOLD_MIN, pattern, count, groups, target->states, values);
-    else if (target->fold == ECEF_FOLD_MAX)
-        fold_integers(ECEF_FOLD_MAX, pattern, count, groups, target->states, values);
-    else if (pattern == ONE_GROUP)
-        sum_one_group(count, target->states + groups[0], target->errors + groups[0], values);
-    else if (pattern == CONSECUTIVE)
-        sum_consecutive(count, target->states + groups[0], target->errors + groups[0], values);
-}
-
-/* Each addition waits for the one before it in the same group, so several sums go together to overlap. */
-ECEF_INLINE void sum_together(int count, const uint32_t *groups, const EcefFoldTarget *const *sums,
-                              int sum_count)
-{
-    EcefFoldTarget local[SUMS_AT_ONCE];
-
-    for (int i = 0; i < sum_count; i++)
-        local[i] = *sums[i];
     for (int lane = 0; lane < count; lane++) {
-        uint32_t group = groups[lane];
-        for (int i = 0; i < sum_count; i++)
-            ecef_sum_add(&local[i].states[group], &local[i].errors[group], local[i].values[lane].f);
+        double before = sums[lane];
+        sums[lane] = before + values[lane].f;
+        lost[lane] += ecef_sum_error(before, values[lane].f, sums[lane]);
     }
+})
+
+DEFINE_LOOP(sum_scattered, {
+    for (int lane = 0; lane < count; lane++)
+        ecef_sum_add(&states[groups[lane]], &errors[groups[lane]], values[lane].f);
+})
+
+static const FoldLoop loops[][ECEF_PATTERNS] = {
+    [ECEF_FOLD_COUNT] = {count_same, count_consecutive, count_scattered},
+    [ECEF_FOLD_SUM_I] = {total_same, total_consecutive, total_scattered},
+    [ECEF_FOLD_SUM_F] = {sum_same, sum_consecutive, sum_scattered},
+    [ECEF_FOLD_MIN] = {min_same, min_consecutive, min_scattered},
+    [ECEF_FOLD_MAX] = {max_same, max_consecutive, max_scattered},
+};
+
+static void fold_stretch(EcefPattern pattern, int first, int count, const uint32_t *groups,
+                         const EcefFoldTarget *target)
+{
+    uint32_t group = pattern == ECEF_PATTERN_SCATTERED ? 0 : groups[first];
+
+    loops[target->fold][pattern](count, groups + first, target->states + group,
+                                 target->errors ? target->errors + group : NULL,
+                                 target->values ? target->values + first : NULL);
 }
 
-ECEF_INLINE void sum_scattered(int count, const uint32_t *groups, const EcefFoldTarget *targets,
-                               int target_count)
-{
-    const EcefFoldTarget *sums[SUMS_AT_ONCE];
-    int waiting = 0;
+/*
+ * A count and three sums, as in a mean position, over few groups: each lane is then one addition of quads, in
+ * a table that lasts for the batch.
+ */
+#define FEW_GROUPS 64
 
-    for (int t = 0; t < target_count; t++) {
-        if (targets[t].fold == ECEF_FOLD_SUM_F)
-            sums[waiting++] = &targets[t];
-        if (waiting == SUMS_AT_ONCE) {
-            sum_together(count, groups, sums, SUMS_AT_ONCE);
-            waiting = 0;
+ECEF_SIMD static void fold_means(int count, const uint32_t *groups, uint32_t group_count,
+                                 const EcefFoldTarget *counts, const EcefFoldTarget *const *sums)
+{
+    const EcefWord *x = sums[0]->values, *y = sums[1]->values, *z = sums[2]->values;
+    Quad table[FEW_GROUPS][2];
+
+    memset(table, 0, group_count * sizeof *table);
+    for (int lane = 0; lane < count; lane++)
+        add_quad(&table[groups[lane]][0], &table[groups[lane]][1],
+                 &(Quad){x[lane].f, y[lane].f, z[lane].f, 1});
+    for (uint32_t group = 0; group < group_count; group++) {
+        counts->states[group].i += (int64_t)table[group][0][SUMS_AT_ONCE];
+        for (int i = 0; i < SUMS_AT_ONCE; i++) {
+            ecef_sum_add(&sums[i]->states[group], &sums[i]->errors[group], table[group][0][i]);
+            sums[i]->errors[group].f += table[group][1][i];
         }
     }
-    if (waiting == 2)
-        sum_together(count, groups, sums, 2);
-    else if (waiting == 1)
-        sum_together(count, groups, sums, 1);
 }
 
-/* Folds the batch if it is made of long runs of the pattern. */
-ECEF_INLINE bool fold_runs(Pattern pattern, int count, const uint32_t *groups, const EcefFoldTarget *targets,
-                           int target_count)
+/* Returns a bit for each target that it has folded. */
+static uint64_t try_means(int count, const uint32_t *groups, uint32_t group_count,
+                          const EcefFoldTarget *targets, int target_count)
 {
-    uint8_t ends[ECEF_LANES];
-    uint32_t breaks = 0;
+    const EcefFoldTarget *sums[SUMS_AT_ONCE];
+    uint64_t folded = 1;
+    int found = 0;
 
-    for (int lane = 0; lane < count - 1; lane++) {
-        ends[lane] = groups[lane + 1] != groups[lane] + (pattern == CONSECUTIVE);
-        breaks += ends[lane];
+    for (int t = 0; t < target_count && found < SUMS_AT_ONCE; t++) {
+        if (targets[t].fold == ECEF_FOLD_SUM_F) {
+            sums[found++] = &targets[t];
+            folded |= (uint64_t)1 << t;
+        }
     }
-    if (breaks * SHORTEST_AVERAGE_RUN > (uint32_t)count)
-        return false;
-
-    for (int first = 0, length; first < count; first += length) {
-        const uint8_t *last = memchr(ends + first, 1, count - 1 - first);
-
-        length = last ? (int)(last - ends) + 1 - first : count - first;
-        for (int t = 0; t < target_count; t++)
-            fold_run(pattern, first, length, groups, &targets[t]);
-    }
-    return true;
+    if (found < SUMS_AT_ONCE || group_count > FEW_GROUPS || (uint32_t)count < group_count)
+        return 0;
+    fold_means(count, groups, group_count, &targets[0], sums);
+    return folded;
 }
 
-ECEF_SIMD void ecef_fold_lanes(int count, const uint32_t *groups, const EcefFoldTarget *targets,
-                               int target_count)
+ECEF_SIMD void ecef_fold_lanes(int count, const uint32_t *groups, uint32_t group_count,
+                               const EcefFoldTarget *targets, int target_count)
 {
-    if (fold_runs(ONE_GROUP, count, groups, targets, target_count) ||
-        fold_runs(CONSECUTIVE, count, groups, targets, target_count))
+    uint64_t folded = try_means(count, groups, group_count, targets, target_count);
+
+    if (__builtin_popcountll(folded) == target_count)
         return;
-    for (int t = 0; t < target_count; t++)
-        fold_run(SCATTERED, 0, count, groups, &targets[t]);
-    sum_scattered(count, groups, targets, target_count);
+    for (int first = 0, length; first < count; first += length) {
+        EcefPattern pattern;
+
+        length = ecef_next_stretch(count - first, groups + first, &pattern);
+        for (int t = 0; t < target_count; t++)
+            if (!(folded >> t & 1))
+                fold_stretch(pattern, first, length, groups, &targets[t]);
+    }
 }

@@ -11,7 +11,9 @@ typedef struct EcefFoldTarget {
     const EcefWord *values;
 } EcefFoldTarget;
 
-void ecef_fold_lanes(int count, const uint32_t *groups, const EcefFoldTarget *targets, int target_count);
+/* The first target is the count of rows. */
+void ecef_fold_lanes(int count, const uint32_t *groups, uint32_t group_count, const EcefFoldTarget *targets,
+                     int target_count);
 
 ECEF_INLINE void ecef_sum_add(EcefWord *sum, EcefWord *error, double value)
 {
@@ -19,14 +21,4 @@ ECEF_INLINE void ecef_sum_add(EcefWord *sum, EcefWord *error, double value)
 
     sum->f = after;
     error->f += ecef_sum_error(before, value, after);
-}
-
-/* For every fold but SUM_F and its ERROR. */
-ECEF_INLINE int64_t ecef_fold_integer(EcefFold fold, int64_t state, int64_t value)
-{
-    if (fold == ECEF_FOLD_MIN)
-        return value < state ? value : state;
-    if (fold == ECEF_FOLD_MAX)
-        return value > state ? value : state;
-    return state + value;
 }

@@ -9,6 +9,9 @@
 #define FIRST_CAPACITY 64
 #define MAX_DIRECTORY_BITS 20
 
+/* Bounds that are known to be this close are used as they are, though a filter may leave a narrower range. */
+#define NARROW_RANGE 1024
+
 static void add_group(EcefGroups *groups, const int64 *key)
 {
     uint32 group = groups->count++;
@@ -108,9 +111,11 @@ static void widen_directory(EcefGroups *groups, EcefMachine *machine, const Ecef
         EcefKeyRange *range = &groups->ranges[k];
         const EcefRegister *ordinals = &machine->registers[keys[k].ordinal];
 
-        if (ordinals->uniform || keys[k].type == ECEF_TYPE_BOOL) {
-            range->min = Min(range->min, ordinals->uniform ? ordinals->values[0].i : 0);
-            range->max = Max(range->max, ordinals->uniform ? ordinals->values[0].i : 1);
+        if (keys[k].type == ECEF_TYPE_BOOL) {
+            *range = (EcefKeyRange){0, 1, range->bits};
+        } else if ((uint64)ordinals->max - (uint64)ordinals->min < NARROW_RANGE) {
+            range->min = Min(range->min, ordinals->min);
+            range->max = Max(range->max, ordinals->max);
         } else {
             ecef_lanes_range(machine->batch.count, ordinals->values, machine->fates, &range->min,
                              &range->max);
@@ -135,15 +140,33 @@ static void widen_directory(EcefGroups *groups, EcefMachine *machine, const Ecef
 static bool look_up_cells(EcefGroups *groups, EcefMachine *machine, const EcefKey *keys, uint32 *cells,
                           uint32 *found)
 {
-    int count = machine->batch.count;
+    int count = machine->batch.count, shifts[ECEF_MAX_KEYS];
+    uint32 shared = 0;
+    bool first = true;
 
-    memset(cells, 0, count * sizeof *cells);
-    for (int k = 0; k < groups->key_count; k++)
-        ecef_lanes_extend_cells(count, cells, ecef_machine_values(machine, keys[k].ordinal),
-                                groups->ranges[k].bits);
-    return ecef_lanes_look_up(count, found, cells, groups->directory, machine->fates);
+    for (int k = groups->key_count - 1, shift = 0; k >= 0; shift += groups->ranges[k--].bits) {
+        const EcefRegister *ordinals = &machine->registers[keys[k].ordinal];
+
+        shifts[k] = shift;
+        if (ordinals->uniform)
+            shared |= ((uint32)ordinals->values[0].i & ((1U << groups->ranges[k].bits) - 1)) << shift;
+    }
+    for (int k = 0; k < groups->key_count; k++) {
+        const EcefRegister *ordinals = &machine->registers[keys[k].ordinal];
+
+        if (!ordinals->uniform) {
+            ecef_lanes_add_to_cells(count, cells, first, shared, ordinals->values, groups->ranges[k].bits,
+                                    shifts[k]);
+            first = false;
+        }
+    }
+    for (int lane = 0; first && lane < count; lane++)
+        cells[lane] = shared;
+    return ecef_lanes_look_up(count, found, cells, groups->directory,
+                              machine->alive < count ? machine->fates : NULL);
 }
 
+/* Finds the groups of the live lanes that have none yet. */
 static pg_attribute_always_inline void hash_lanes(EcefGroups *groups, const EcefMachine *machine,
                                                   const EcefWord **values, int key_count, bool add,
                                                   uint32 *found)
@@ -155,8 +178,7 @@ static pg_attribute_always_inline void hash_lanes(EcefGroups *groups, const Ecef
     for (int lane = 0; lane < machine->batch.count; lane++) {
         int64 difference = first;
 
-        found[lane] = 0;
-        if (machine->fates[lane] != ECEF_LANE_ALIVE)
+        if (found[lane] != 0 || machine->fates[lane] != ECEF_LANE_ALIVE)
             continue;
         for (int k = 0; k < key_count; k++) {
             difference |= key[k] ^ values[k][lane].i;
@@ -182,6 +204,8 @@ void ecef_groups_find_lanes(EcefGroups *groups, EcefMachine *machine, const Ecef
     bool direct = groups->directory != NULL;
     if (direct && !look_up_cells(groups, machine, keys, cells, found))
         return;
+    if (!direct)
+        memset(found, 0, machine->batch.count * sizeof *found);
     for (int k = 0; k < key_count; k++)
         values[k] = ecef_machine_values(machine, keys[k].value);
     if (key_count == 1)
@@ -209,7 +233,7 @@ void ecef_groups_fold_lanes(EcefGroups *groups, EcefMachine *machine, const uint
                 .values = accumulator.source >= 0 ? ecef_machine_values(machine, accumulator.source) : NULL,
             };
     }
-    ecef_fold_lanes(machine->batch.count, found, targets, count);
+    ecef_fold_lanes(machine->batch.count, found, groups->count, targets, count);
 }
 
 void ecef_groups_merge(EcefGroups *groups, uint32 group, const EcefWord *state)

@@ -1,21 +1,27 @@
 /* The SIMD loops that evaluate steps and find groups. */
 #include "executor/lanes.h"
 
+#include <string.h>
+
 #define I(n) in##n[lane].i
 #define F(n) in##n[lane].f
 
 /* A live lane is 1, so adding its own bit defers it and leaves the other fates as they are. */
 #define DEFINE_LOOP(name, operands, member, value, defers)                                                   \
-    ECEF_SIMD static void run_##name(int count, EcefWord *restrict out, const EcefWord *const *in,           \
+    ECEF_SIMD static bool run_##name(int count, EcefWord *restrict out, const EcefWord *const *in,           \
                                      int64_t *restrict fates)                                                \
     {                                                                                                        \
         __attribute__((unused)) const EcefWord *in0 = in[0], *in1 = in[1], *in2 = in[2], *in3 = in[3],       \
                                                *in4 = in[4], *in5 = in[5];                                   \
+        int64_t deferring = 0;                                                                               \
         for (int lane = 0; lane < count; lane++) {                                                           \
             __typeof__(out->member) r = (value);                                                             \
+            int64_t unsure = (defers);                                                                       \
             out[lane].member = r;                                                                            \
-            fates[lane] += fates[lane] & (int64_t)(defers);                                                  \
+            fates[lane] += fates[lane] & unsure;                                                             \
+            deferring |= unsure;                                                                             \
         }                                                                                                    \
+        return deferring != 0;                                                                               \
     }
 
 ECEF_LANE_OPS(DEFINE_LOOP)
@@ -68,6 +74,20 @@ ECEF_SIMD int ecef_lanes_tally(int count, const int64_t *fates, int *deferred)
     return (int)alive;
 }
 
+ECEF_SIMD void ecef_lanes_list_alive(int count, const int64_t *fates, uint32_t *lanes)
+{
+    for (int first = 0; first < count; first += 64) {
+        const int64_t *block = fates + first;
+        int64_t length = count - first < 64 ? count - first : 64;
+        uint64_t alive = 0;
+
+        for (int64_t i = 0; i < length; i++)
+            alive |= (uint64_t)(block[i] & ECEF_LANE_ALIVE) << i;
+        for (; alive != 0; alive &= alive - 1)
+            *lanes++ = first + __builtin_ctzll(alive);
+    }
+}
+
 ECEF_SIMD void ecef_lanes_range(int count, const EcefWord *values, const int64_t *fates, int64_t *min,
                                 int64_t *max)
 {
@@ -106,12 +126,13 @@ ECEF_SIMD void ecef_lanes_spin(int first, int end, EcefWord *const *out, const E
         spin(first, end, out[0], out[1], out[2], in, *day, midnight, false);
 }
 
-ECEF_SIMD void ecef_lanes_extend_cells(int count, uint32_t *restrict cells, const EcefWord *values, int bits)
+ECEF_SIMD void ecef_lanes_add_to_cells(int count, uint32_t *restrict cells, bool first, uint32_t shared,
+                                       const EcefWord *restrict values, int bits, int shift)
 {
     uint32_t mask = (1U << bits) - 1;
 
     for (int lane = 0; lane < count; lane++)
-        cells[lane] = cells[lane] << bits | ((uint32_t)values[lane].i & mask);
+        cells[lane] = (first ? shared : cells[lane]) | ((uint32_t)values[lane].i & mask) << shift;
 }
 
 ECEF_SIMD bool ecef_lanes_look_up(int count, uint32_t *restrict groups, const uint32_t *cells,
@@ -119,9 +140,24 @@ ECEF_SIMD bool ecef_lanes_look_up(int count, uint32_t *restrict groups, const ui
 {
     uint32_t missing = 0;
 
+    for (int first = 0, length; first < count; first += length) {
+        const uint32_t *entry = directory + cells[first];
+        EcefPattern pattern;
+
+        length = ecef_next_stretch(count - first, cells + first, &pattern);
+        if (pattern == ECEF_PATTERN_CONSECUTIVE) {
+            memcpy(groups + first, entry, length * sizeof *groups);
+        } else if (pattern == ECEF_PATTERN_SAME) {
+            for (int i = 0; i < length; i++)
+                groups[first + i] = *entry;
+        } else {
+            for (int lane = first; lane < first + length; lane++)
+                groups[lane] = directory[cells[lane]];
+        }
+    }
     for (int lane = 0; lane < count; lane++) {
-        uint32_t alive = (uint32_t)fates[lane] & ECEF_LANE_ALIVE;
-        groups[lane] = directory[(int32_t)cells[lane]] & -alive;
+        uint32_t alive = fates ? (uint32_t)fates[lane] & ECEF_LANE_ALIVE : 1;
+        groups[lane] &= -alive;
         missing |= alive & (groups[lane] == 0);
     }
     return missing != 0;

@@ -16,12 +16,13 @@ static void set_uniform(EcefRegister *r, EcefWord value)
         r->uniform = 1;
     }
     r->values = r->lanes;
+    r->min = r->max = value.i;
     r->gathered = 0;
 }
 
 static EcefWord *writable(EcefRegister *r)
 {
-    *r = (EcefRegister){.values = r->lanes, .lanes = r->lanes};
+    *r = (EcefRegister){.values = r->lanes, .lanes = r->lanes, .min = PG_INT64_MIN, .max = PG_INT64_MAX};
     return r->lanes;
 }
 
@@ -52,6 +53,7 @@ EcefMachine *ecef_machine_create(const EcefProgram *program, const EcefQuery *qu
 
 static void defer_unless_ordinary(EcefMachine *machine, const uint8 *kinds, const EcefRows *rows)
 {
+    machine->deferring = true;
     for (int lane = 0; lane < machine->batch.count; lane++)
         machine->fates[lane] +=
             machine->fates[lane] & (kinds[ecef_row_in_lane(rows, lane)] != ECEF_ROW_ORDINARY);
@@ -85,6 +87,46 @@ static void load(EcefMachine *machine, const EcefStep *step)
         r->values = lanes;
     }
     r->gathered = rows->name;
+    r->min = column->shape.min;
+    r->max = column->shape.max;
+}
+
+/* Settles a step on integers from its operands' bounds, where those allow. Time filters mostly end here. */
+static bool settle(EcefMachine *machine, const EcefStep *step)
+{
+    const EcefRegister *a = &machine->registers[step->in[0]], *b = &machine->registers[step->in[1]];
+    bool always, never;
+
+    switch (step->op) {
+    case ECEF_OP_RANGE: /* nothing reads its result */
+        return a->min >= b->max && a->max <= machine->registers[step->in[2]].min;
+    case ECEF_OP_LT_I:
+        always = a->max < b->min;
+        never = a->min >= b->max;
+        break;
+    case ECEF_OP_LE_I:
+        always = a->max <= b->min;
+        never = a->min > b->max;
+        break;
+    default:
+        return false;
+    }
+    if (always || never)
+        set_uniform(&machine->registers[step->out], (EcefWord){.i = always});
+    return always || never;
+}
+
+static void compute_once(EcefMachine *machine, const EcefStep *step, const EcefWord *const *in)
+{
+    EcefWord result;
+    int64 fate = ECEF_LANE_ALIVE;
+
+    if (ecef_lane_ops[step->op].run(1, &result, in, &fate)) {
+        machine->deferring = true;
+        for (int lane = 0; lane < machine->batch.count; lane++)
+            machine->fates[lane] += machine->fates[lane] & ECEF_LANE_ALIVE;
+    }
+    set_uniform(&machine->registers[step->out], result);
 }
 
 static void compute(EcefMachine *machine, const EcefStep *step)
@@ -93,23 +135,31 @@ static void compute(EcefMachine *machine, const EcefStep *step)
     const EcefWord *in[ECEF_MAX_OPERANDS] = {0};
     bool uniform = true;
 
+    if (settle(machine, step))
+        return;
     for (int i = 0; i < op->operands; i++) {
         uniform &= machine->registers[step->in[i]].uniform > 0;
         in[i] = machine->registers[step->in[i]].values;
     }
     if (uniform) {
-        EcefWord result;
-        int64 fate = ECEF_LANE_ALIVE;
-
-        op->run(1, &result, in, &fate);
-        set_uniform(&machine->registers[step->out], result);
-        for (int lane = 0; fate != ECEF_LANE_ALIVE && lane < machine->batch.count; lane++)
-            machine->fates[lane] += machine->fates[lane] & ECEF_LANE_ALIVE;
+        compute_once(machine, step, in);
         return;
     }
     for (int i = 0; i < op->operands; i++)
         ecef_machine_values(machine, step->in[i]);
-    op->run(machine->batch.count, writable(&machine->registers[step->out]), in, machine->fates);
+    machine->deferring |=
+        op->run(machine->batch.count, writable(&machine->registers[step->out]), in, machine->fates);
+}
+
+/* Returns whether enough lanes are left to go on. */
+static bool keep(EcefMachine *machine, int condition)
+{
+    const EcefRegister *r = &machine->registers[condition];
+
+    if (!r->uniform || !r->values[0].i)
+        machine->alive =
+            ecef_lanes_keep(machine->batch.count, machine->fates, ecef_machine_values(machine, condition));
+    return machine->alive * SPARSE >= machine->batch.count;
 }
 
 /* The first lane after `first` that is alive and in another day. */
@@ -128,7 +178,7 @@ static void spin(EcefMachine *machine, const EcefStep *step)
     const EcefWord *in[5];
     EcefWord *out[3];
     int count = machine->batch.count, first = 0;
-    int64 earliest = PG_INT64_MAX, latest = PG_INT64_MIN;
+    int64 earliest = machine->registers[step->in[3]].min, latest = machine->registers[step->in[3]].max;
 
     for (size_t i = 0; i < lengthof(in); i++)
         in[i] = ecef_machine_values(machine, step->in[i]);
@@ -136,7 +186,11 @@ static void spin(EcefMachine *machine, const EcefStep *step)
         out[i] = writable(&machine->registers[step->out + i]);
 
     const EcefWord *epochs = in[3];
-    ecef_lanes_range(count, epochs, machine->fates, &earliest, &latest);
+    if (ecef_day_number(earliest) != ecef_day_number(latest)) {
+        earliest = PG_INT64_MAX;
+        latest = PG_INT64_MIN;
+        ecef_lanes_range(count, epochs, machine->fates, &earliest, &latest);
+    }
     bool one_day = ecef_day_number(earliest) == ecef_day_number(latest);
 
     while (first < count && machine->fates[first] != ECEF_LANE_ALIVE)
@@ -152,9 +206,11 @@ static void spin(EcefMachine *machine, const EcefStep *step)
 
 static void note_outcome(EcefMachine *machine)
 {
-    int deferred;
+    int count = machine->batch.count, deferred = 0;
 
-    machine->alive = ecef_lanes_tally(machine->batch.count, machine->fates, &deferred);
+    if (machine->deferring)
+        machine->alive = ecef_lanes_tally(count, machine->fates, &deferred);
+    machine->untouched = machine->alive == count ? Max(machine->untouched, count) : 0;
     for (int lane = 0; deferred > 0; lane++) {
         if (machine->fates[lane] != ECEF_LANE_DEFERRED)
             continue;
@@ -168,14 +224,16 @@ static void note_outcome(EcefMachine *machine)
 
 static void keep_survivors(EcefMachine *machine)
 {
+    uint32 lanes[ECEF_LANES];
+
+    ecef_lanes_list_alive(machine->batch.count, machine->fates, lanes);
     for (int side = 0; side < ECEF_SIDES; side++) {
         EcefRows *rows = &machine->batch.sides[side];
 
         if (rows->repeated)
             continue;
-        for (int lane = 0, kept = 0; kept < machine->alive; lane++)
-            if (machine->fates[lane] == ECEF_LANE_ALIVE)
-                machine->survivors[side][kept++] = ecef_row_in_lane(rows, lane);
+        for (int i = 0; i < machine->alive; i++)
+            machine->survivors[side][i] = ecef_row_in_lane(rows, lanes[i]);
         *rows = (EcefRows){.list = machine->survivors[side]};
     }
     machine->batch.count = machine->alive;
@@ -187,7 +245,10 @@ static bool run_steps(EcefMachine *machine)
     const EcefProgram *program = machine->program;
     int count = machine->batch.count;
 
-    ecef_lanes_fill(count, machine->fates, ECEF_LANE_ALIVE);
+    if (machine->untouched < count)
+        ecef_lanes_fill(count, machine->fates, ECEF_LANE_ALIVE);
+    machine->alive = count;
+    machine->deferring = false;
     for (const EcefStep *step = program->steps; step < program->steps + program->step_count; step++) {
         switch (step->op) {
         case ECEF_OP_CONSTANT:
@@ -200,8 +261,7 @@ static bool run_steps(EcefMachine *machine)
                         (EcefWord){.i = machine->columns[step->in[0]].shape.srid});
             break;
         case ECEF_OP_KEEP:
-            if (ecef_lanes_keep(count, machine->fates, ecef_machine_values(machine, step->in[0])) * SPARSE <
-                count)
+            if (!keep(machine, step->in[0]))
                 return false;
             break;
         case ECEF_OP_SPIN:

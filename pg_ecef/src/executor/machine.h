@@ -22,6 +22,7 @@ typedef struct EcefRegister {
     const EcefWord *values; /* `lanes`, or a place in a column */
     EcefWord *lanes;
     int uniform;     /* if not 0, all lanes have one value, which has been written to this many */
+    int64 min, max;  /* bounds on the live lanes, as integers */
     uint64 gathered; /* the name of the rows that it holds */
 } EcefRegister;
 
@@ -38,6 +39,9 @@ typedef struct EcefMachine {
     int deferred_count;
     uint32 deferred[ECEF_LANES][ECEF_SIDES];
 
+    /* Private. */
+    bool deferring; /* whether a lane may have been deferred in this pass */
+    int untouched;  /* how many leading fates are known to be alive */
     uint32 survivors[ECEF_SIDES][ECEF_LANES];
 } EcefMachine;
 

@@ -4,6 +4,8 @@
 #include "access/xact.h"
 #include "miscadmin.h"
 
+#include "clock.h"
+#include "device/offload.h"
 #include "executor/join.h"
 #include "executor/rowwise.h"
 #include "settings.h"
@@ -47,6 +49,8 @@ void ecef_run_batch(EcefRun *run, const EcefBatch *batch)
 static void aggregate_segment(EcefRun *run, uint32 rows)
 {
     run->statistics->batches++;
+    if (ecef_offload_segment(run, rows))
+        return;
     if (run->join) {
         ecef_join_probe(run, rows);
         return;
@@ -116,6 +120,10 @@ EcefRun *ecef_run(const EcefQuery *query, Snapshot snapshot, EcefStatistics *sta
         ecef_join_build(run);
     if (!run->join || run->join->rows > 0)
         ecef_run_scan(run, 0, aggregate_segment);
+    if (run->pins)
+        ecef_pins_release_all(run->pins);
+    if (statistics->device_batches > 0)
+        ecef_device_wake();
     if (!run->problem)
         ecef_results_prepare(run);
     return run;

@@ -2,8 +2,6 @@
  */
 #pragma once
 
-#include "portability/instr_time.h"
-
 #include "executor/groups.h"
 #include "storage/scan.h"
 
@@ -16,8 +14,7 @@ typedef struct EcefStatistics {
     int64 peak_device_bytes;
     bool device_is_gpu;
     char device[128];
-    char fallback_reason[256]; /* the first reason why a batch did not go to the device, or why the run gave
-                                  up */
+    char fallback_reason[256]; /* why the device was left, or why the run gave up */
     bool gave_up;
 } EcefStatistics;
 
@@ -60,11 +57,3 @@ void ecef_results_prepare(EcefRun *run);
 
 /* Fills one row of the node's output. Values may point into the run's memory. */
 void ecef_results_row(const EcefRun *run, uint32 group, Datum *values, bool *nulls);
-
-static inline double ecef_clock_ms(void)
-{
-    instr_time now;
-
-    INSTR_TIME_SET_CURRENT(now);
-    return INSTR_TIME_GET_MILLISEC(now);
-}

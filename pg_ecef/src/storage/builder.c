@@ -125,26 +125,26 @@ bool ecef_builder_append(EcefBuilder *builder, const Datum *values, const bool *
            ECEF_MAX_EXTRA_BYTES;
 }
 
-static void find_range(EcefBuilder *builder)
+static void find_bounds(EcefBuilder *builder)
 {
+    EcefColumnShape *shape = &builder->shape;
     int64 min = PG_INT64_MAX, max = PG_INT64_MIN;
+    bool worthwhile =
+        shape->type != ECEF_TYPE_GEOMETRY && !ecef_type_is_float(shape->type) && !builder->dictionary;
 
-    for (uint32 row = 0; row < builder->shape.rows; row++) {
-        int64 value = builder->words[0][row].i;
-        if (builder->kinds[row] == ECEF_ROW_ORDINARY && value >= ECEF_FIRST_EPOCH &&
-            value <= ECEF_LAST_EPOCH) {
-            min = Min(min, value);
-            max = Max(max, value);
+    for (uint32 row = 0; worthwhile && row < shape->rows; row++) {
+        if (builder->kinds[row] == ECEF_ROW_ORDINARY) {
+            min = Min(min, builder->words[0][row].i);
+            max = Max(max, builder->words[0][row].i);
         }
     }
-    builder->shape.min = min;
-    builder->shape.max = max;
+    shape->min = min <= max ? min : PG_INT64_MIN;
+    shape->max = min <= max ? max : PG_INT64_MAX;
 }
 
 void ecef_builder_finish(EcefBuilder *builder, EcefColumn *column)
 {
-    if (ecef_type_is_timestamp(builder->shape.type))
-        find_range(builder);
+    find_bounds(builder);
     if (builder->dictionary) {
         builder->shape.texts = builder->dictionary->count;
         for (uint32 code = 0; code < builder->shape.texts; code++)

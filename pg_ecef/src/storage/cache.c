@@ -117,19 +117,30 @@ void ecef_entry_unpin(EcefEntry *entry)
     LWLockRelease(cache->lock);
 }
 
-static void release_all(void *argument)
+void ecef_entry_note_device(EcefEntry *entry, uint64 serial, size_t bytes)
 {
-    EcefPins *pins = argument;
+    LWLockAcquire(cache->lock, LW_EXCLUSIVE);
+    if (entry->serial == serial)
+        entry->device_bytes = bytes;
+    LWLockRelease(cache->lock);
+}
 
+void ecef_pins_release_all(EcefPins *pins)
+{
     while (pins->count > 0)
         ecef_entry_unpin(pins->held[--pins->count]);
+}
+
+static void release_on_reset(void *pins)
+{
+    ecef_pins_release_all(pins);
 }
 
 EcefPins *ecef_pins_create(void)
 {
     EcefPins *pins = palloc0(sizeof *pins);
 
-    pins->on_reset = (MemoryContextCallback){.func = release_all, .arg = pins};
+    pins->on_reset = (MemoryContextCallback){.func = release_on_reset, .arg = pins};
     MemoryContextRegisterResetCallback(CurrentMemoryContext, &pins->on_reset);
     LWLockAcquire(cache->lock, LW_SHARED);
     pins->started_at = cache->clock;

@@ -35,7 +35,7 @@ typedef struct EcefEntry {
     Oid table;
     AttrNumber attnum; /* in the table */
     uint64 hits;
-    size_t device_bytes; /* written by the device worker alone */
+    size_t device_bytes;
 } EcefEntry;
 
 /* The pins of one run. They are released with the memory context that it was created in, at the latest. */
@@ -49,6 +49,7 @@ bool ecef_cache_exists(void);
 
 EcefPins *ecef_pins_create(void);
 void ecef_pins_release(EcefPins *pins, EcefEntry *entry);
+void ecef_pins_release_all(EcefPins *pins);
 
 /* The pinned column, if `stamp` proves it current. */
 EcefEntry *ecef_cache_find(EcefPins *pins, const EcefCacheKey *key, EcefStamp stamp);
@@ -63,6 +64,9 @@ size_t ecef_entry_size(const EcefEntry *entry);
 /* Pins that outlive the backend's run: the device worker's. The entry must be pinned already. */
 void ecef_entry_pin(EcefEntry *entry);
 void ecef_entry_unpin(EcefEntry *entry);
+
+/* Records the size of the device's copy, if the entry is still the one with this serial. */
+void ecef_entry_note_device(EcefEntry *entry, uint64 serial, size_t bytes);
 
 /* Drops the columns of these tables of this database, or of all tables everywhere for NIL. Returns how many.
  */

@@ -11,6 +11,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "device/queue.h"
 #include "storage/cache.h"
 #include "storage/cache_sql.h"
 
@@ -85,5 +86,14 @@ Datum ecef_cache_reset(PG_FUNCTION_ARGS)
             aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, get_rel_name(table));
         tables = find_all_inheritors(table, NoLock, NULL);
     }
-    PG_RETURN_INT64(ecef_cache_exists() ? ecef_cache_forget(tables) : 0);
+
+    int64 dropped = ecef_cache_exists() ? ecef_cache_forget(tables) : 0;
+    ecef_device_wake();
+    PG_RETURN_INT64(dropped);
+}
+
+PG_FUNCTION_INFO_V1(ecef_cache_bytes);
+Datum ecef_cache_bytes(FunctionCallInfo fcinfo pg_attribute_unused())
+{
+    PG_RETURN_INT64(ecef_cache_exists() ? ecef_cache_used_bytes() : 0);
 }

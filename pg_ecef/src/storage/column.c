@@ -18,6 +18,8 @@ void ecef_column_adopt_texts(EcefColumn *column, EcefDictionary *dictionary)
         text += MAXALIGN(VARSIZE(text));
     }
     column->recode = same ? NULL : recode;
+    column->shape.min = 0;
+    column->shape.max = dictionary->count - 1;
 }
 
 Datum ecef_column_datum(const EcefColumn *column, uint32 row, const EcefDictionary *dictionary, bool *is_null)

@@ -29,7 +29,7 @@ typedef struct EcefColumnShape {
     uint32 rows;
     bool all_ordinary;
     int32 srid;
-    int64 min, max; /* of a timestamp column */
+    int64 min, max; /* bounds on the ordinary rows' words, as integers */
     uint32 texts;
     size_t extra_bytes;
 } EcefColumnShape;
@@ -49,7 +49,7 @@ static inline int ecef_column_width(EcefType type)
     return type == ECEF_TYPE_GEOMETRY ? ECEF_MAX_WORDS : 1;
 }
 
-/* Sets column->recode, adding the column's texts to the query's dictionary. */
+/* Sets column->recode and the bounds, adding the column's texts to the query's dictionary. */
 void ecef_column_adopt_texts(EcefColumn *column, EcefDictionary *dictionary);
 
 Datum ecef_column_datum(const EcefColumn *column, uint32 row, const EcefDictionary *dictionary,

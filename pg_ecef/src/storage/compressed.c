@@ -14,6 +14,7 @@
 #include "utils/syscache.h"
 
 #include "storage/codecs.h"
+#include "storage/unpack.h"
 
 #define UNKNOWN_FORMAT "a compressed chunk has a format that pg_ecef does not know"
 
@@ -66,11 +67,8 @@ static const char *read_column(EcefReader *reader, const EcefReadColumn *column,
             values[row] = stored;
         memset(nulls, is_null, rows);
     } else {
-        const struct varlena *list = PG_DETOAST_DATUM(stored);
+        const struct varlena *list = ecef_unpack(stored);
 
-        /* In a tuple it may lie on any 4-byte boundary, and its layout counts on 8. */
-        if ((uintptr_t)list % MAXIMUM_ALIGNOF != 0)
-            list = PG_DETOAST_DATUM_COPY(stored);
         if (!ecef_codec_decode(list, attribute, rows, values, nulls) &&
             !decode_by_timescaledb(PointerGetDatum(list), attribute, rows, &values, &nulls))
             return UNKNOWN_FORMAT;

@@ -91,7 +91,7 @@ static BlockNumber compressed_segment_blocks(Relation storage, BlockNumber block
         table_close(toast, AccessShareLock);
     }
 
-    uint32 wanted = Max(1, (uint64)SEGMENT_BLOCKS * blocks / Max(total, 1));
+    uint32 wanted = Max(1, (uint64)SEGMENT_BLOCKS / 2 * blocks / Max(total, 1));
     return wanted > SEGMENT_BLOCKS / 4 ? SEGMENT_BLOCKS
                                        : Min(pg_prevpower2_32(wanted), SEGMENTS_PER_MAP_PAGE);
 }

@@ -1,0 +1,131 @@
+/*
+ * A copy on the device lives no longer than its entry in shared memory, so pg_ecef.cache_size bounds both. A
+ * smaller device evicts its least recently used copies sooner.
+ */
+#include "device/memory.h"
+
+#include "utils/hsearch.h"
+
+#include "clock.h"
+
+#define WORK_BUFFERS 3
+
+typedef struct Copy {
+    uint64 serial;
+    EcefEntry *entry; /* another one, or none, if its serial has changed */
+    EcefBuffer *buffer;
+    size_t bytes;
+    uint64 last_job;
+} Copy;
+
+static const EcefDriver *driver;
+static HTAB *copies;
+static size_t used, budget, largest_buffer;
+static uint64 job_number;
+static EcefBuffer *work[WORK_BUFFERS];
+static int work_count;
+static size_t work_bytes;
+
+void ecef_memory_start(const EcefDriver *chosen, const EcefDeviceInfo *info)
+{
+    HASHCTL layout = {.keysize = sizeof(uint64), .entrysize = sizeof(Copy)};
+
+    driver = chosen;
+    copies = hash_create("pg_ecef device copies", 256, &layout, HASH_ELEM | HASH_BLOBS);
+
+    /* The rest is for the driver and for other programs. */
+    budget = info->memory / 4 * 3;
+    largest_buffer = info->largest_buffer;
+}
+
+size_t ecef_memory_used(void)
+{
+    return used;
+}
+
+static void drop(Copy *copy)
+{
+    ecef_entry_note_device(copy->entry, copy->serial, 0);
+    driver->release(copy->buffer);
+    used -= copy->bytes;
+    hash_search(copies, &copy->serial, HASH_REMOVE, NULL);
+}
+
+static bool evict_one(void)
+{
+    HASH_SEQ_STATUS position;
+    Copy *oldest = NULL;
+
+    hash_seq_init(&position, copies);
+    for (Copy *copy = hash_seq_search(&position); copy; copy = hash_seq_search(&position))
+        if (copy->last_job < (oldest ? oldest->last_job : job_number))
+            oldest = copy;
+    if (oldest)
+        drop(oldest);
+    return oldest != NULL;
+}
+
+static const char *allocate(size_t bytes, EcefBuffer **buffer)
+{
+    bool fits = bytes <= largest_buffer;
+
+    while (fits && used + bytes > budget)
+        fits = evict_one();
+
+    const char *problem =
+        fits ? driver->allocate(bytes, buffer) : "the batch does not fit in the device's memory";
+    if (!problem)
+        used += bytes;
+    return problem;
+}
+
+const char *ecef_memory_copy_of(EcefEntry *entry, EcefBuffer **buffer, double *transfer_time)
+{
+    Copy *copy = hash_search(copies, &entry->serial, HASH_FIND, NULL);
+
+    if (copy) {
+        copy->last_job = job_number;
+        *buffer = copy->buffer;
+        return NULL;
+    }
+
+    double start = ecef_clock_ms();
+    size_t bytes = ecef_entry_size(entry);
+    const char *problem = allocate(bytes, buffer);
+    if (problem)
+        return problem;
+    copy = hash_search(copies, &entry->serial, HASH_ENTER, NULL);
+    *copy = (Copy){entry->serial, entry, *buffer, bytes, job_number};
+    ecef_entry_note_device(entry, entry->serial, bytes);
+    problem = driver->write(*buffer, ecef_entry_data(entry), bytes);
+    *transfer_time += ecef_clock_ms() - start;
+    return problem;
+}
+
+const char *ecef_memory_work_space(size_t bytes, EcefBuffer **buffer)
+{
+    const char *problem = allocate(bytes, buffer);
+
+    Assert(work_count < WORK_BUFFERS);
+    if (!problem) {
+        work[work_count++] = *buffer;
+        work_bytes += bytes;
+    }
+    return problem;
+}
+
+void ecef_memory_sweep(bool everything)
+{
+    HASH_SEQ_STATUS position;
+
+    while (work_count > 0)
+        driver->release(work[--work_count]);
+    used -= work_bytes;
+    work_bytes = 0;
+    job_number++;
+
+    hash_seq_init(&position, copies);
+    for (Copy *copy = hash_seq_search(&position); copy; copy = hash_seq_search(&position))
+        if (everything || *(volatile uint64 *)&copy->entry->serial != copy->serial)
+            drop(copy);
+}

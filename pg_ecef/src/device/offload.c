@@ -1,0 +1,219 @@
+/* The backend's side of the device: decides whether a segment goes there, submits it, and merges its groups.
+ */
+#include "device/offload.h"
+
+#include "miscadmin.h"
+
+#include "executor/join.h"
+#include "executor/rowwise.h"
+#include "settings.h"
+
+#define FIRST_SLOT_COUNT 16384
+#define FIRST_STRIPES 64
+#define TABLE_GROWTH 4
+#define ROWS_PER_ITEM 16
+#define GPU_PAIRS_PER_LAUNCH (16 * 1024 * 1024)
+#define CPU_PAIRS_PER_LAUNCH (512 * 1024)
+
+/* One work-item takes all the partners of its row. */
+#define MAX_PARTNERS 32768
+#define MAX_INDEX_ROWS (16 * 1024 * 1024)
+
+#define NO_ROOM "pg_ecef.cache_size leaves no room to hand the batch over"
+
+typedef struct EcefOffload {
+    bool closed; /* the rest of the run stays on the CPU */
+    EcefDeviceStatus status;
+    int64 slot_count, stripes;
+    EcefTaskJoin join;
+    EcefEntry *index;
+    uint32 most_partners;
+    size_t cached_bytes; /* of this run's columns that stay on the device */
+    StringInfoData task;
+} EcefOffload;
+
+static const char *share_index(EcefRun *run, EcefOffload *offload)
+{
+    const EcefJoin *join = run->join;
+    StringInfoData index;
+
+    for (uint32 group = 1; group < join->keys->count; group++)
+        offload->most_partners =
+            Max(offload->most_partners, join->held.starts[group + 1] - join->held.starts[group]);
+    if (offload->most_partners > MAX_PARTNERS || join->rows > MAX_INDEX_ROWS)
+        return "the smaller side of the join is too large for the device";
+
+    initStringInfo(&index);
+    ecef_task_write_index(run, &offload->join, &index);
+    offload->index = ecef_cache_reserve(run->pins, NULL, index.len);
+    if (offload->index)
+        memcpy(ecef_entry_data(offload->index), index.data, index.len);
+    pfree(index.data);
+    return offload->index ? NULL : NO_ROOM;
+}
+
+static const char *start(EcefRun *run)
+{
+    EcefOffload *offload = run->offload = palloc(sizeof *offload);
+
+    *offload = (EcefOffload){.status = ecef_device_status(),
+                             .slot_count = FIRST_SLOT_COUNT,
+                             .stripes = FIRST_STRIPES,
+                             .most_partners = 1};
+    initStringInfo(&offload->task);
+    if (offload->status.problem[0])
+        return offload->status.problem;
+    if (!offload->status.info.is_gpu && ecef_settings.device == ECEF_DEVICE_GPU)
+        return "there is no GPU, and pg_ecef.device does not allow another OpenCL device";
+    return run->join ? share_index(run, offload) : NULL;
+}
+
+/* Columns that the cache does not hold go through scratch entries, which last as long as the columns. */
+static const char *share_columns(EcefRun *run)
+{
+    for (int input = 0; input < list_length(run->query->inputs); input++) {
+        EcefColumn *column = &run->columns[input];
+
+        if (column->entry)
+            continue;
+        column->entry = ecef_cache_reserve(run->pins, NULL, ecef_column_layout(&column->shape).size);
+        if (!column->entry)
+            return NO_ROOM;
+        ecef_column_flatten(column, ecef_entry_data(column->entry));
+    }
+    return NULL;
+}
+
+static EcefJob *create_job(EcefRun *run)
+{
+    const EcefOffload *offload = run->offload;
+    EcefTask *task = (EcefTask *)offload->task.data;
+    size_t group_bytes = (task->key_count + task->word_count) * sizeof(EcefWord);
+
+    task->join = offload->join;
+    task->slot_count = offload->slot_count;
+    task->stripes = offload->stripes;
+    task->rows_per_item = Max(1, ROWS_PER_ITEM / offload->most_partners);
+    task->deferred_capacity = task->rows / 4 + 4096;
+
+    EcefJob plan = {
+        .inputs[ECEF_MAX_INPUTS] = offload->index,
+        .task_bytes = MAXALIGN(offload->task.len),
+        .table_bytes = task->slot_count * (group_bytes + sizeof(EcefWord)),
+        .result_bytes = sizeof(EcefTaskResult) + task->deferred_capacity * sizeof(EcefWord) +
+                        task->slot_count * group_bytes,
+        .rows_per_launch = (offload->status.info.is_gpu ? GPU_PAIRS_PER_LAUNCH : CPU_PAIRS_PER_LAUNCH) /
+                           offload->most_partners,
+    };
+    plan.self =
+        ecef_cache_reserve(run->pins, NULL, MAXALIGN(sizeof plan) + plan.task_bytes + plan.result_bytes);
+    if (!plan.self)
+        return NULL;
+    for (int input = 0; input < list_length(run->query->inputs); input++)
+        plan.inputs[input] = run->columns[input].entry;
+    strlcpy(plan.kernel_file, ecef_settings.kernel_file, sizeof plan.kernel_file);
+
+    EcefJob *job = (EcefJob *)ecef_entry_data(plan.self);
+    *job = plan;
+    memcpy(ecef_job_task(job), task, offload->task.len);
+    return job;
+}
+
+static void account(EcefRun *run, const EcefJob *job)
+{
+    EcefStatistics *statistics = run->statistics;
+    size_t passing = job->task_bytes + job->table_bytes + job->result_bytes;
+
+    for (int i = 0; i < ECEF_TASK_BUFFERS; i++)
+        if (job->inputs[i])
+            *(job->inputs[i]->key.scratch ? &passing : &run->offload->cached_bytes) +=
+                ecef_entry_size(job->inputs[i]);
+
+    size_t held = Min(run->offload->cached_bytes + passing, run->offload->status.info.memory);
+    statistics->peak_device_bytes = Max(statistics->peak_device_bytes, (int64)held);
+    statistics->device_batches++;
+    statistics->device_is_gpu = run->offload->status.info.is_gpu;
+    strlcpy(statistics->device, run->offload->status.info.name, sizeof statistics->device);
+}
+
+static void merge_result(EcefRun *run, EcefJob *job)
+{
+    const EcefTask *task = ecef_job_task(job);
+    const EcefTaskResult *result = ecef_job_result(job);
+    const EcefWord *deferred = (const EcefWord *)(result + 1), *group = deferred + task->deferred_capacity;
+    EcefKeyWords key = {0};
+
+    for (int64 g = 0; g < result->groups; g++, group += task->key_count + task->word_count) {
+        CHECK_FOR_INTERRUPTS();
+        memcpy(key, group, task->key_count * sizeof *key);
+        ecef_groups_merge(run->groups, ecef_groups_find(run->groups, key, true), group + task->key_count);
+    }
+    run->statistics->pairs += result->pairs;
+    for (int64 d = 0; d < result->deferred && !run->problem; d++) {
+        uint32 rows[ECEF_SIDES] = {(uint64)deferred[d].i >> 32, (uint32)deferred[d].i};
+
+        if (rows[1] == ECEF_NO_PARTNER)
+            ecef_join_probe_row(run, rows[0]);
+        else
+            ecef_rowwise_aggregate(run, rows);
+    }
+    ecef_run_check_memory(run, run->join ? run->join->bytes : 0);
+}
+
+/* The table of groups starts small and striped. When it fills up, the job runs again with more room. */
+static const char *run_job(EcefRun *run)
+{
+    EcefOffload *offload = run->offload;
+
+    for (;;) {
+        EcefJob *job = create_job(run);
+        const char *problem = NULL;
+
+        if (!job)
+            return NO_ROOM;
+        ecef_job_run(job);
+        run->statistics->transfer_time += job->transfer_time;
+
+        bool full = !job->problem[0] && ecef_job_result(job)->table_full;
+        if (job->problem[0]) {
+            problem = pstrdup(job->problem);
+        } else if (ecef_job_result(job)->deferred > ecef_job_task(job)->deferred_capacity) {
+            problem = "too many rows are NULL or not ordinary points";
+        } else if (!full) {
+            account(run, job);
+            merge_result(run, job);
+        }
+        ecef_pins_release(run->pins, job->self);
+        if (problem || !full)
+            return problem;
+        offload->slot_count *= TABLE_GROWTH;
+        offload->stripes = 1;
+    }
+}
+
+static const char *offload_segment(EcefRun *run, uint32 rows)
+{
+    const char *problem = run->offload ? NULL : start(run);
+
+    resetStringInfo(&run->offload->task);
+    if (!problem)
+        problem = ecef_task_write(run, rows, &run->offload->task);
+    if (!problem)
+        problem = share_columns(run);
+    return problem ? problem : run_job(run);
+}
+
+bool ecef_offload_segment(EcefRun *run, uint32 rows)
+{
+    EcefStatistics *statistics = run->statistics;
+
+    if (rows < (uint32)ecef_settings.gpu_min_batch_rows || (run->offload && run->offload->closed))
+        return false;
+
+    const char *problem = offload_segment(run, rows);
+    if (problem) {
+        run->offload->closed = true;
+        strlcpy(statistics->fallback_reason, problem, sizeof statistics->fallback_reason);
+    }
+    return problem == NULL;
+}

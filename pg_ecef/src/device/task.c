@@ -1,0 +1,177 @@
+/* Writes what the kernels read besides the columns: the steps, tables that those need, and a join's index. */
+#include "device/offload.h"
+
+#include "miscadmin.h"
+
+#include "executor/join.h"
+#include "frames/orientation.h"
+
+/* Fitting a day takes as long as converting thousands of rows, and the CPU fits only those that occur. */
+#define MAX_DAYS 4096
+
+static int64 append(StringInfo buffer, const void *data, size_t bytes)
+{
+    appendStringInfoSpaces(buffer, MAXALIGN(buffer->len) - buffer->len);
+
+    int64 offset = buffer->len;
+    appendBinaryStringInfo(buffer, data, bytes);
+    return offset;
+}
+
+void ecef_task_write_index(const EcefRun *run, EcefTaskJoin *join, StringInfo buffer)
+{
+    const EcefGroups *keys = run->join->keys;
+    size_t slot_count = 2 * (size_t)keys->capacity;
+
+    join->slot_mask = (int64)slot_count - 1;
+    join->slots = append(buffer, keys->slots, slot_count * sizeof *keys->slots);
+    join->keys = append(buffer, keys->keys, keys->count * 2 * sizeof *keys->keys);
+    join->starts = append(buffer, run->join->held.starts, (keys->count + 1) * sizeof(uint32));
+    join->rows = append(buffer, run->join->held.rows, run->join->rows * sizeof(uint32));
+    join->key_register = run->code.join_keys[0].value;
+}
+
+typedef struct Span {
+    double first, last;
+} Span;
+
+/* Bounds on a register of times, where it is a column or a constant, perhaps shifted. */
+static Span span_of(const EcefRun *run, const EcefProgram *program, int reg)
+{
+    const EcefStep *step = program->steps;
+
+    while (step + 1 < program->steps + program->step_count && step[1].out <= reg)
+        step++;
+    if (step->op == ECEF_OP_CONSTANT)
+        return (Span){(double)step->immediate, (double)step->immediate};
+    if (step->op == ECEF_OP_LOAD)
+        return (Span){(double)run->columns[step->in[0]].shape.min,
+                      (double)run->columns[step->in[0]].shape.max};
+    if (step->op != ECEF_OP_ADD_I && step->op != ECEF_OP_SUB_I)
+        return (Span){(double)PG_INT64_MIN, (double)PG_INT64_MAX};
+
+    Span a = span_of(run, program, step->in[0]), b = span_of(run, program, step->in[1]);
+    return step->op == ECEF_OP_ADD_I ? (Span){a.first + b.first, a.last + b.last}
+                                     : (Span){a.first - b.last, a.last - b.first};
+}
+
+/* A row outside these days would be deferred, so rounding in the span does no harm. Returns 0 for too many.
+ */
+static int32 append_days(StringInfo buffer, EcefModel model, Span span)
+{
+    double first = floor(Max(span.first, (double)ECEF_FIRST_EPOCH) / ECEF_DAY_USECS);
+    double last = floor(Min(span.last, (double)ECEF_LAST_EPOCH) / ECEF_DAY_USECS);
+
+    if (last - first >= MAX_DAYS)
+        return 0;
+
+    EcefTaskDays days = {(int64)first, (int64)Max(0, last - first + 1)};
+    int64 offset = append(buffer, &days, sizeof days);
+    for (int64 day = days.first; day < days.first + days.count; day++) {
+        CHECK_FOR_INTERRUPTS();
+        append(buffer, ecef_day_get(model, day), sizeof(EcefDay));
+    }
+    return (int32)offset;
+}
+
+/* Both programs in one file of registers, with the steps that no row changes set apart. */
+typedef struct Linker {
+    const EcefRun *run;
+    StringInfo buffer;
+    int registers;
+    bool invariant[ECEF_MAX_REGISTERS];
+    EcefProgram invariants, per_row;
+} Linker;
+
+static int register_operands(const EcefStep *step)
+{
+    return step->op == ECEF_OP_SPIN ? 5 : step->op == ECEF_OP_KEEP ? 1 : ecef_lane_ops[step->op].operands;
+}
+
+static const char *link_program(Linker *linker, const EcefProgram *program)
+{
+    int base = linker->registers;
+
+    linker->registers += program->register_count;
+    if (linker->registers > ECEF_MAX_REGISTERS)
+        return "the query has too many operations for the device";
+    for (int s = 0; s < program->step_count; s++) {
+        EcefStep step = program->steps[s];
+        bool invariant = step.op != ECEF_OP_LOAD && step.op != ECEF_OP_KEEP && step.op != ECEF_OP_SPIN;
+
+        if (step.op >= ECEF_FIRST_HOST_OP)
+            return "the query uses a function that a device would round differently";
+        if (step.op == ECEF_OP_SPIN) {
+            step.in[5] =
+                append_days(linker->buffer, step.immediate / 2, span_of(linker->run, program, step.in[3]));
+            if (step.in[5] == 0)
+                return "the epochs may span too many days";
+        }
+        for (int i = 0; i < register_operands(&step); i++) {
+            step.in[i] += base;
+            invariant &= linker->invariant[step.in[i]];
+        }
+        step.out += base;
+        linker->invariant[step.out] = invariant;
+
+        EcefProgram *part = invariant ? &linker->invariants : &linker->per_row;
+        part->steps[part->step_count++] = step;
+    }
+    return NULL;
+}
+
+static const char *write_steps(const EcefRun *run, EcefTask *task, StringInfo buffer)
+{
+    Linker linker = {.run = run, .buffer = buffer};
+    const char *problem = link_program(&linker, &run->code.sides[0]);
+
+    task->side_steps = linker.per_row.step_count;
+    if (!problem)
+        problem = link_program(&linker, &run->code.main);
+    task->main_steps = linker.per_row.step_count - task->side_steps;
+    task->invariant_steps = linker.invariants.step_count;
+    memcpy(task->steps, linker.invariants.steps, task->invariant_steps * sizeof(EcefStep));
+    memcpy(task->steps + task->invariant_steps, linker.per_row.steps,
+           linker.per_row.step_count * sizeof(EcefStep));
+    return problem;
+}
+
+static EcefTaskInput describe_input(const EcefRun *run, int input, StringInfo buffer)
+{
+    const EcefColumn *column = &run->columns[input];
+    EcefFlatLayout layout = ecef_column_layout(&column->shape);
+
+    return (EcefTaskInput){
+        .words = {layout.words[0], layout.words[1], layout.words[2]},
+        .kinds = column->kinds ? layout.kinds : 0,
+        .recode = column->recode ? append(buffer, column->recode, column->shape.texts * sizeof(int64)) : 0,
+        .srid = column->shape.srid,
+        .side = ecef_input_side(run->query, input),
+    };
+}
+
+const char *ecef_task_write(const EcefRun *run, uint32 rows, StringInfo buffer)
+{
+    const EcefCode *code = &run->code;
+    int base = code->sides[0].register_count;
+    EcefTask task = {
+        .rows = rows,
+
+        .key_count = run->groups->key_count,
+        .word_count = code->accumulator_count,
+    };
+
+    append(buffer, &task, sizeof task);
+    for (int input = 0; input < list_length(run->query->inputs); input++)
+        task.inputs[input] = describe_input(run, input, buffer);
+    for (int k = 0; k < task.key_count; k++)
+        task.keys[k] = base + code->keys[k].value;
+    for (int word = 0; word < task.word_count; word++) {
+        task.accumulators[word] = code->accumulators[word];
+        task.accumulators[word].source += code->accumulators[word].source >= 0 ? base : 0;
+    }
+
+    const char *problem = write_steps(run, &task, buffer);
+    memcpy(buffer->data, &task, sizeof task);
+    return problem;
+}
