@@ -18,7 +18,8 @@ TEST(reads_each_spelling)
 
 TEST(refuses_other_text)
 {
-    static const char *const cases[] = {"", "10", "s", "10 parsecs", "0.5ms", "1s 2s", "99999999999999999999d"};
+    static const char *const cases[] = {
+        "", "10", "s", "10 parsecs", "0.5ms", "1s 2s", "99999999999999999999d"};
     int64_t millis;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_false(common_duration_parse(cases[i], &millis));
@@ -26,6 +27,7 @@ TEST(refuses_other_text)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_each_spelling), cmocka_unit_test(refuses_other_text)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_each_spelling),
+                                       cmocka_unit_test(refuses_other_text)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

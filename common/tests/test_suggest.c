@@ -24,6 +24,7 @@ TEST(offers_nothing_far_off)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(finds_a_close_name), cmocka_unit_test(offers_nothing_far_off)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(finds_a_close_name),
+                                       cmocka_unit_test(offers_nothing_far_off)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
