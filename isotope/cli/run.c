@@ -80,14 +80,11 @@ static bool write_stats(const IsoStats *stats, const Settings *settings)
     return false;
 }
 
-static void report(const IsoStats *stats, const Settings *settings)
+static void report(const IsoJob *job, const Settings *settings)
 {
-    if (stats->late_rows)
-        fprintf(stderr,
-                "isotope: warning: %" PRIu64
-                " late row%s left out of windows, interval joins or deduplication; "
-                "a longer delay in the watermark would take more in\n",
-                stats->late_rows, stats->late_rows == 1 ? " was" : "s were");
+    const IsoStats *stats = iso_job_stats(job);
+    for (const char *line = iso_job_warnings(job), *end; (end = strchr(line, '\n')); line = end + 1)
+        fprintf(stderr, "isotope: warning: %.*s\n", (int)(end - line), line);
     if (stats->stopped)
         fprintf(stderr, "isotope: stopped before the end of the input; %s\n",
                 settings->state_dir ? "the same command resumes from here" : "open windows were not emitted");
@@ -129,7 +126,7 @@ int run_plan(const IsoPlan *plan, const Settings *settings)
     int status = EXIT_BAD_INPUT;
     if (job && iso_job_run(job, &error)) {
         const IsoStats *stats = iso_job_stats(job);
-        report(stats, settings);
+        report(job, settings);
         if (!settings->stats || write_stats(stats, settings))
             status = stats->stopped && interrupted && !settings->state_dir ? 128 + SIGINT : 0;
     } else {

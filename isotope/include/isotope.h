@@ -93,6 +93,10 @@ void iso_job_drain(IsoJob *job);
 
 /* Complete once iso_job_run has returned. */
 const IsoStats *iso_job_stats(const IsoJob *job);
+
+/* What a person should know about a finished run, each line ending in a line feed; or "". */
+const char *iso_job_warnings(const IsoJob *job);
+
 void iso_job_free(IsoJob *job);
 
 const char *iso_version(void);

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # The isotope command on files and pipes.
 
-load engine
+# shellcheck source=isotope/tests/engine.bash
+source "$BATS_TEST_DIRNAME/engine.bash"
 
 @test "runs a TSX file from another folder, with parameters" {
     events 0 1000 >"my 'events'.jsonl"
@@ -55,6 +56,16 @@ load engine
     { events 0 1000 && events 0 2; } >in.jsonl
     run -0 "$ISOTOPE" run plan.json
     says "2 late rows were left out"
+}
+
+@test "warns of a column that never has a value" {
+    compile
+    events 0 10 | sed 's/"k"/"key"/' >in.jsonl
+    run -0 "$ISOTOPE" run plan.json
+    says '"k" is missing or null in every row of in.jsonl'
+    events 10 11 >>in.jsonl
+    run -0 "$ISOTOPE" run plan.json
+    [[ $output != *warning* ]]
 }
 
 @test "a bad line leaves no partial result, and an earlier one as it was" {

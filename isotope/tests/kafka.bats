@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # KafkaSource and KafkaSink on a real broker. KILLS is the number of kills.
 
-load engine
+# shellcheck source=isotope/tests/engine.bash
+source "$BATS_TEST_DIRNAME/engine.bash"
 
 setup_file() {
     isolate

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # Checkpoints on files. KILLS is the number of kills per query.
 
-load engine
+# shellcheck source=isotope/tests/engine.bash
+source "$BATS_TEST_DIRNAME/engine.bash"
 
 setup_file() {
     "$ASSAY" nexmark generate --out "$BATS_FILE_TMPDIR/events" --events 400K >/dev/null

@@ -104,7 +104,8 @@ static Source *file_open(const Endpoint *endpoint, IoContext *io)
     *source = (FileSource){.base = {.type = &iso_file_source, .wakeup = -1}, .io = io};
     struct stat status = {0};
     if (strcmp(endpoint->name, "-") != 0 && stat(endpoint->name, &status) != 0)
-        iso_raise_errno("cannot read %s", endpoint->name);
+        iso_raise_errno("cannot read %s%s", endpoint->name,
+                        strchr(endpoint->name, '*') ? " (for several files, name their folder)" : "");
     if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
         add_path(source, endpoint->name, &status);
     else

@@ -6,7 +6,8 @@
 
 static const char *fail(JsonLine *line, const char *at, const char *problem)
 {
-    line->problem = *at == '\n' ? "the line ends before its object does" : problem;
+    line->problem =
+        *at == '\n' ? "the line ends before its object does; each object needs one whole line" : problem;
     line->problem_at = at;
     return NULL;
 }
@@ -124,7 +125,9 @@ bool iso_json_parse_line(JsonLine *line, const char *bytes)
     const char *at = iso_json_skip_space(bytes);
     line->values.count = 0;
     line->problem_key = (Text){0};
-    at = *at == '{' ? parse_container(line, at, 1) : fail(line, at, "expected a JSON object");
+    at = *at == '{' ? parse_container(line, at, 1)
+                    : fail(line, at,
+                           "expected a JSON object; the input is JSON Lines, with one object on each line");
     if (!at)
         return false;
     at = iso_json_skip_space(at);

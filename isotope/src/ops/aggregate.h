@@ -36,7 +36,7 @@ typedef struct {
     Output output;
 } AggregateTask;
 
-void iso_aggregate_require(Operator *op);
+void iso_aggregate_require(Operator *base);
 void iso_aggregate_open(AggregateTask *task);
 
 /* Starts an output row with these results. */

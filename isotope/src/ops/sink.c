@@ -92,7 +92,7 @@ static void sink_push(Task *base, int port, const Batch *batch)
         iso_encoder_write(task->rows, batch, row, retractions && retractions[row], &task->pending);
     }
     /* Rows in a source's order wait for their turn, and one piece of input bounds them. */
-    if (!base->op->ordered && task->pending.length > LARGEST_PENDING)
+    if (base->shared && !base->op->ordered && task->pending.length > LARGEST_PENDING)
         sink_flush(base);
 }
 

@@ -209,7 +209,7 @@ static void show(TopNTask *task, Partition *partition, bool retracting)
     int64_t room = op->n, unseen = retracting ? partition->shown : 0;
     const BagItem *last = NULL;
     for (BagItem *item = iso_bag_first(&partition->items), *next; item; item = next) {
-        bool inside = room > 0 || is_tied(task, item, last);
+        bool inside = room > 0 || (last && is_tied(task, item, last));
         if (unseen == 0 && (retracting || !inside))
             break;
         next = iso_bag_next(item);

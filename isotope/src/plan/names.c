@@ -66,6 +66,11 @@ int iso_column_named(const Operator *op, const char *name)
     int found;
     if (count_matches(op, NULL, name, &found) == 1)
         return found;
+    if (name[0] != '`' && strpbrk(name, "(),+*/"))
+        iso_raise(
+            ISO_ERROR_PLAN,
+            "\"%s\" is not a column; list names one by one, and compute any other value in a <Map> first",
+            name);
     if (!strpbrk(name, ".`"))
         return iso_column_find(op, NULL, name);
     const Syntax *syntax = iso_parse_expression(name);

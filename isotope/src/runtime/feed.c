@@ -13,6 +13,7 @@ void iso_feed_add(Feed *feed, const SourceOperator *op, IoContext *io)
 {
     FeedSource *added = ISO_NEW(FeedSource);
     *added = (FeedSource){op, op->connector->open(&op->endpoint, io), .watermark = INT64_MIN};
+    added->any_value = ISO_NEW_ARRAY(bool, op->base.columns.count);
     added->partitions = ISO_NEW_ARRAY(FeedPartition, added->source->partition_count);
     for (int p = 0; p < added->source->partition_count; p++)
         added->partitions[p] = (FeedPartition){added, p, .watermark = INT64_MIN};
@@ -81,9 +82,29 @@ static int64_t settle_batch(const SourceOperator *op, DecodedBatch batch, int64_
     return watermark;
 }
 
+static void note_values(FeedSource *source, DecodedBatch batch)
+{
+    source->any_rows |= batch.count > 0;
+    for (size_t c = FIRST_COLUMN; c < source->op->base.columns.count; c++)
+        if (!source->any_value[c] && source->op->fields[c].name)
+            source->any_value[c] = memchr(batch.columns[c].nulls, false, batch.count);
+}
+
+void iso_feed_warn(const Feed *feed, Buffer *out)
+{
+    for (size_t s = 0; s < feed->sources.count; s++) {
+        const FeedSource *source = feed->sources.items[s];
+        for (size_t c = FIRST_COLUMN; source->any_rows && c < source->op->base.columns.count; c++)
+            if (source->op->fields[c].name && !source->any_value[c])
+                iso_buffer_printf(
+                    out, "\"%s\" is missing or null in every row of %s; check its name in the schema\n",
+                    source->op->fields[c].name, source->op->endpoint.name);
+    }
+}
+
 void iso_feed_settle(FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena)
 {
-    const FeedSource *owner = partition->owner;
+    FeedSource *owner = partition->owner;
     if (decoded.problem)
         iso_raise(ISO_ERROR_DATA, "%s: %s",
                   owner->source->type->locate(owner->source, chunk, partition->lines, decoded.lines),
@@ -91,8 +112,11 @@ void iso_feed_settle(FeedPartition *partition, const Chunk *chunk, Decoded decod
     partition->lines += decoded.lines;
     /* The source is ahead only of a partition that was idle. */
     int64_t watermark = MAX(partition->watermark, owner->watermark);
-    for (size_t b = 0; owner->op->time_column >= 0 && b < decoded.batch_count; b++)
-        watermark = settle_batch(owner->op, decoded.batches[b], watermark, arena);
+    for (size_t b = 0; b < decoded.batch_count; b++) {
+        note_values(owner, decoded.batches[b]);
+        if (owner->op->time_column >= 0)
+            watermark = settle_batch(owner->op, decoded.batches[b], watermark, arena);
+    }
     partition->watermark = watermark;
 }
 

@@ -21,6 +21,7 @@ struct FeedSource {
     FeedPartition *partitions;
     int64_t watermark; /* as of the last round; it never goes back */
     bool ended, idle;
+    bool any_rows, *any_value; /* per column */
 };
 
 typedef struct {
@@ -46,6 +47,9 @@ bool iso_feed_close_round(Feed *feed);
 
 /* Sleeps until input may have come, or for a few milliseconds. */
 void iso_feed_wait(Feed *feed);
+
+/* A line for each column that was read and never had a value, which mostly means a mistyped name. */
+void iso_feed_warn(const Feed *feed, Buffer *out);
 
 void iso_feed_drain(Feed *feed);
 void iso_feed_report(Feed *feed);

@@ -135,6 +135,15 @@ static void finish(void *context)
     stats->digest = counters.digest;
     stats->peak_memory_bytes = job->heap.peak_bytes;
     stats->elapsed_ms = iso_clock_steady_ms() - job->started_ms;
+
+    Buffer warnings = {0};
+    if (stats->late_rows)
+        iso_buffer_printf(&warnings,
+                          "%llu late row%s left out of windows, interval joins or deduplication; a longer "
+                          "delay in the watermark would take more in\n",
+                          (unsigned long long)stats->late_rows, stats->late_rows == 1 ? " was" : "s were");
+    iso_feed_warn(&job->feed, &warnings);
+    job->warnings = warnings.bytes ? strdup(warnings.bytes) : NULL;
 }
 
 bool iso_job_run(IsoJob *job, IsoError *error)
@@ -167,8 +176,15 @@ const IsoStats *iso_job_stats(const IsoJob *job)
     return &job->stats;
 }
 
+const char *iso_job_warnings(const IsoJob *job)
+{
+    return job->warnings ? job->warnings : "";
+}
+
 void iso_job_free(IsoJob *job)
 {
+    if (job)
+        free(job->warnings);
     free(job);
 }
 

@@ -42,6 +42,7 @@ struct IsoJob {
     const IsoPlan *plan;
     IsoOptions options;
     IsoStats stats;
+    char *warnings; /* from malloc, since it outlives the heap */
     bool has_run;
     atomic_bool stop_asked, drain_asked, failed;
     IsoError *error; /* the first thread to fail fills it in */
