@@ -72,6 +72,9 @@ static void topn_require(Operator *base)
     iso_operator_pass_needs(base);
     needs[COLUMN_RETRACT] = false;
     op->stored = iso_operator_layout(base, base->needed);
+    for (size_t i = 0; op->ties == TIES_BY_VALUE && i < op->stored.count; i++)
+        if (op->stored.items[i].column >= FIRST_COLUMN)
+            ISO_APPEND(op->order, (SortKey){op->stored.items[i].column, false});
     for (size_t i = 0; i < op->order.count; i++)
         needs[op->order.items[i].column] = true;
     if (op->closing_column >= 0)

@@ -10,7 +10,7 @@ typedef struct {
 
 /* How rows that the sort keys do not tell apart are ordered. */
 typedef enum {
-    TIES_BY_VALUE, /* arrival would depend on the threads */
+    TIES_BY_VALUE, /* by their columns, ascending: arrival would depend on the threads */
     TIES_EARLIER_FIRST,
     TIES_LATER_FIRST,
     TIES_KEPT, /* RANK */
