@@ -78,12 +78,18 @@ void scenario_close(Scenario *scenario)
     assert_int_equal(nftw(scenario->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
 }
 
-void scenario_write_input(const Scenario *scenario, const char *name, json_object *rows)
+FILE *scenario_create_input(const Scenario *scenario, const char *name)
 {
     char path[400];
     snprintf(path, sizeof path, "%s/%s", scenario->folder, name);
     FILE *file = fopen(path, "w");
     assert_non_null(file);
+    return file;
+}
+
+void scenario_write_input(const Scenario *scenario, const char *name, json_object *rows)
+{
+    FILE *file = scenario_create_input(scenario, name);
     for (size_t i = 0; rows && i < json_object_array_length(rows); i++) {
         json_object *row = json_object_array_get_idx(rows, i);
         if (json_object_is_type(row, json_type_string)) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <json-c/json.h>
+#include <stdio.h>
 
 #include "isotope.h"
 
@@ -24,6 +25,8 @@ void scenario_each(void (*visit)(json_object *test));
 /* `plan` is NULL, and `error` says why, if the nodes are refused. */
 void scenario_open(Scenario *scenario, json_object *nodes);
 void scenario_close(Scenario *scenario);
+
+FILE *scenario_create_input(const Scenario *scenario, const char *name);
 
 /* `rows` is a list of [k, v, t], or NULL. A string in it is written as it is. */
 void scenario_write_input(const Scenario *scenario, const char *name, json_object *rows);

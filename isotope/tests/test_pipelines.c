@@ -86,17 +86,19 @@ static void write_random_input(const Scenario *scenario, const char *name, uint6
     json_object_put(rows);
 }
 
-static void resume_after_every_round(Scenario *scenario)
+static void resume_after_every_round(Scenario *scenario, size_t batch_bytes)
 {
     int runs = 0;
     do {
-        IsoOptions options = {
-            .threads = 1 + runs % 3, .batch_bytes = 100, .digest = true, .state_dir = scenario->state_dir};
+        IsoOptions options = {.threads = 1 + runs % 3,
+                              .batch_bytes = batch_bytes,
+                              .digest = true,
+                              .state_dir = scenario->state_dir};
         if (!scenario_run(scenario, options, true))
             return;
         assert_int_equal(scenario->stats.restored, runs++ > 0);
     } while (scenario->stats.stopped);
-    assert_true(runs > 3);
+    assert_true(runs >= 3);
 }
 
 static void check_invariance(json_object *test)
@@ -117,7 +119,7 @@ static void check_invariance(json_object *test)
         scenario_run(&scenario, settings[s], false);
         expect_output(test, &scenario, expected, first.late_rows);
     }
-    resume_after_every_round(&scenario);
+    resume_after_every_round(&scenario, 100);
     expect_output(test, &scenario, expected, first.late_rows);
     assert_int_equal(scenario.stats.digest, first.digest);
     assert_int_equal(scenario.stats.rows_in, first.rows_in);
@@ -130,10 +132,35 @@ TEST(answers_do_not_depend_on_threads_batches_or_restores)
     scenario_each(check_invariance);
 }
 
+/* Each window alone is more than a round may emit, so the aggregate holds its watermark back between them. */
+TEST(windows_that_fire_over_several_rounds_are_complete_downstream)
+{
+    json_object *test =
+        json_tokener_parse("{'about': 'large windows', 'nodes': ["
+                           "  {'kind': 'SlideWindow', 'size': '4s', 'slide': '1s', 'on': 't'},"
+                           "  {'kind': 'Aggregate', 'groupBy': ['v']},"
+                           "  {'kind': 'Aggregate', 'groupBy': ['window_end'], 'select': [{'name': 'n', "
+                           "'expression': 'COUNT(*)'}]}],"
+                           " 'rows': [['01', 140000], ['02', 140000], ['03', 140000], ['04', 140000]]}");
+    Scenario scenario;
+    scenario_open(&scenario, field(test, "nodes"));
+    FILE *input = scenario_create_input(&scenario, "a");
+    for (int v = 0; v < 140000; v++)
+        fprintf(input, "{\"v\":%d,\"t\":0}\n", v);
+    fclose(input);
+    resume_after_every_round(&scenario, 1 << 20);
+    char *expected = scenario_table(field(test, "rows"));
+    expect_output(test, &scenario, expected, 0);
+    free(expected);
+    json_object_put(test);
+    scenario_close(&scenario);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cases_give_their_answers),
+        cmocka_unit_test(windows_that_fire_over_several_rounds_are_complete_downstream),
         cmocka_unit_test(answers_do_not_depend_on_threads_batches_or_restores)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

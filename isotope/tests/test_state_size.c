@@ -7,10 +7,7 @@
 /* Keys move on with time, as ids do. */
 static void write_stream(const Scenario *scenario, const char *name, int rows)
 {
-    char path[400];
-    snprintf(path, sizeof path, "%s/%s", scenario->folder, name);
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
+    FILE *file = scenario_create_input(scenario, name);
     for (int i = 0; i < rows; i++)
         fprintf(file, "{\"k\":\"%d\",\"v\":%d,\"t\":%d}\n", i / 3, i % 7, i * 10);
     fclose(file);
