@@ -24,6 +24,6 @@ assay_unit_test(test_break_even SOURCES tests/test_break_even.c LIBRARIES harnes
 assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)
 assay_unit_test(test_templates SOURCES tests/test_templates.c LIBRARIES harness_spatial)
 
-foreach(scenario bundle measuring private_server users_server)
+foreach(scenario bundle comparing measuring private_server users_server)
     assay_scenarios(spatial_${scenario} tests/${scenario}.bats)
 endforeach()

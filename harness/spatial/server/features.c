@@ -14,7 +14,7 @@ static const char ABILITIES[] =
     "       EXISTS (SELECT FROM pg_settings WHERE name = 'timescaledb.license' AND setting = 'timescale'),"
     "       EXISTS (SELECT FROM pg_settings WHERE name = '" ENABLE_SETTING "'),"
     "       EXISTS (SELECT FROM pg_settings WHERE name = '" DISPATCH_SETTING "'),"
-    "       EXISTS (SELECT FROM pg_proc WHERE proname = 'pg_ecef_cache_reset')";
+    "       EXISTS (SELECT FROM pg_settings WHERE name = '" CACHE_SETTING "')";
 
 static bool read_versions(Features *features, PGconn *db, Error *error)
 {

@@ -5,6 +5,7 @@
 #include "harness/spatial/server/installation.h"
 
 #define ENABLE_SETTING "pg_ecef.enable"
+#define CACHE_SETTING "pg_ecef.cache_size"
 #define DEVICE_SETTING "pg_ecef.device"
 #define DISPATCH_SETTING "timescaledb.gpu_min_batch_rows"
 
@@ -15,7 +16,7 @@ typedef struct {
     bool can_compress;
     bool has_executor; /* ENABLE_SETTING exists */
     bool has_dispatch; /* DISPATCH_SETTING exists */
-    bool has_cache;    /* pg_ecef_cache_reset exists */
+    bool has_cache;    /* CACHE_SETTING exists, which takes preloading */
 } Features;
 
 bool assay_features_read(Features *features, const char *dsn, Error *error);

@@ -50,3 +50,10 @@ compare_in_jail() {
         compare_in_jail unshare --map-current-user --root="$JAIL"
     fi
 }
+
+@test "outside the chroot it finds the host's OpenCL driver" {
+    json=$BATS_TEST_TMPDIR/run.json
+    OCL_ICD_VENDORS=pocl.icd run -0 "$JAIL/my files/assay/bin/assay" \
+        spatial --size 5000 --runs 1 --queries proximity_search --compare --device any --json "$json"
+    results '.system == "gpu"' '.status == "ok" and .path == "opencl-cpu"' 1
+}

@@ -41,6 +41,12 @@ visit() {
     answers "SELECT count(*) FROM pg_extension WHERE extname = 'pg_ecef'" 0
 }
 
+@test "without pg_ecef, --compare shows no ratio" {
+    visit postgis
+    spatial 0 --compare --device any --queries proximity_search
+    grep -E '^proximity_search +[0-9.,]+( +-){6} +device did not run' <<<"$output"
+}
+
 @test "without TimescaleDB, a plain table is measured" {
     visit postgis pg_ecef
     spatial 0
