@@ -177,7 +177,7 @@ static bool store_pair(OptionParser *parser, const Option *option, PairList *pai
         return false;
     name[equals - text] = '\0';
     int at = 0;
-    while (at < pairs->count && strcmp(pairs->items[at].name, name) != 0)
+    while (pairs->items[at].name && strcmp(pairs->items[at].name, name) != 0) /* The spare is zeroed. */
         at++;
     pairs->count += at == pairs->count;
     pairs->items[at] = (Pair){name, name + (equals - text) + 1};

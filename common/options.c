@@ -10,9 +10,10 @@
 #define HELP_COLUMN 28
 #define HELP_WIDTH 100
 
-#define FOR_EACH_OPTION(parser, g, option)                                                                   \
-    for (int g = 0; (g) < OPTIONS_MAX_GROUPS && (parser)->groups[g].options; (g)++)                          \
-        for (const Option *option = (parser)->groups[g].options; (option)->name; (option)++)
+/* Declares `g`, the number of a group, and `row`, each option in it. */
+#define FOR_EACH_OPTION(parser)                                                                              \
+    for (int g = 0; g < OPTIONS_MAX_GROUPS && (parser)->groups[g].options; g++)                              \
+        for (const Option *row = (parser)->groups[g].options; row->name; row++)
 
 static uint64_t bit_of(const OptionGroup *group, const Option *option)
 {
@@ -26,10 +27,10 @@ const Option *common_options_find(OptionParser *parser, const char *name)
     for (char *at = dashed; (at = strchr(at, '_'));)
         *at = '-';
     Suggestion nearest = {.typed = dashed};
-    FOR_EACH_OPTION (parser, g, option) {
-        if (strcmp(option->name, dashed) == 0)
-            return option;
-        common_suggest_offer(&nearest, option->name);
+    FOR_EACH_OPTION (parser) {
+        if (strcmp(row->name, dashed) == 0)
+            return row;
+        common_suggest_offer(&nearest, row->name);
     }
     if (nearest.best)
         common_option_fail(parser, "unknown option --%s; did you mean --%s?", name, nearest.best);
@@ -40,16 +41,16 @@ const Option *common_options_find(OptionParser *parser, const char *name)
 
 bool common_options_given(const OptionParser *parser, const char *name)
 {
-    FOR_EACH_OPTION (parser, g, option)
-        if (strcmp(option->name, name) == 0)
-            return parser->groups[g].given & bit_of(&parser->groups[g], option);
+    FOR_EACH_OPTION (parser)
+        if (strcmp(row->name, name) == 0)
+            return parser->groups[g].given & bit_of(&parser->groups[g], row);
     return false;
 }
 
 bool common_options_set(OptionParser *parser, const Option *option, const char *text)
 {
-    FOR_EACH_OPTION (parser, g, candidate) {
-        if (candidate != option)
+    FOR_EACH_OPTION (parser) {
+        if (row != option)
             continue;
         OptionGroup *group = &parser->groups[g];
         void *field = (char *)group->values + option->offset;
@@ -95,9 +96,9 @@ bool common_options_parse(OptionParser *parser, int argc, char *const *argv)
     parser->help = asks_for_help(argc, argv);
     if (parser->help)
         return true;
-    FOR_EACH_OPTION (parser, g, option) {
-        void *field = (char *)parser->groups[g].values + option->offset;
-        if (option->preset && !common_option_store(parser, option, field, option->preset))
+    FOR_EACH_OPTION (parser) {
+        void *field = (char *)parser->groups[g].values + row->offset;
+        if (row->preset && !common_option_store(parser, row, field, row->preset))
             return false;
     }
     bool only_operands = false;
@@ -139,17 +140,17 @@ static void print_wrapped(FILE *out, int column, const char *text)
 void common_options_help(const OptionParser *parser, FILE *out)
 {
     fprintf(out, "Usage: %s\n\n%s\n\nOptions:\n", parser->usage, parser->summary);
-    FOR_EACH_OPTION (parser, g, option) {
+    FOR_EACH_OPTION (parser) {
         char value[128] = "", text[1024];
-        if (option->value_name)
-            snprintf(value, sizeof value, "%s", option->value_name);
-        else if (option->choices)
-            common_option_spell_choices(option, value, sizeof value);
-        if (option->preset)
-            snprintf(text, sizeof text, "%s (default: %s)", option->help, option->preset);
+        if (row->value_name)
+            snprintf(value, sizeof value, "%s", row->value_name);
+        else if (row->choices)
+            common_option_spell_choices(row, value, sizeof value);
+        if (row->preset)
+            snprintf(text, sizeof text, "%s (default: %s)", row->help, row->preset);
         else
-            snprintf(text, sizeof text, "%s", option->help);
-        print_wrapped(out, fprintf(out, "  --%s %s", option->name, value), text);
+            snprintf(text, sizeof text, "%s", row->help);
+        print_wrapped(out, fprintf(out, "  --%s %s", row->name, value), text);
     }
     print_wrapped(out, fprintf(out, "  -h, --help"), "Show this help");
 }

@@ -107,7 +107,7 @@ bool assay_atomic_commit(AtomicFile *file, Error *error)
 {
     bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
     if (ok && file->temporary)
-        ok = fsync(fileno(file->stream)) == 0 && rename(file->temporary, file->path) == 0;
+        ok = (file->unsynced || fsync(fileno(file->stream)) == 0) && rename(file->temporary, file->path) == 0;
     if (!ok)
         assay_error_set(error, "cannot write %s: %m", file->path);
     assay_atomic_discard(file);

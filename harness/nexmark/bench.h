@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/compare/rows.h"
+#include "harness/core/process.h"
 #include "harness/core/results.h"
 #include "harness/core/workdir.h"
 #include "harness/nexmark/engines/engine.h"
@@ -15,10 +16,14 @@ typedef struct {
     const NexmarkSettings *settings;
     Catalog catalog;
     WorkDir work;
+    Process *broker; /* the private one, if any */
+    Cluster cluster;
     Input input;
     Engine *engines[MAX_ENGINES];
     size_t engine_count;
     Results results;
+    double
+        read_rates[1 << STREAM_COUNT]; /* the broker's limit, for each set of streams that has been tried */
 } Bench;
 
 /* One query on one engine. */
@@ -44,10 +49,23 @@ typedef struct {
 bool assay_heat_run(Bench *bench, const Query *query, Error *error);
 bool assay_heat_verify(Heat *heat, Error *error);
 bool assay_heat_time(Heat *heat, Error *error);
+bool assay_heat_measure_checkpoints(Heat *heat, Error *error);
+bool assay_heat_measure_latency(Heat *heat, Error *error);
+
+/* Judges the entries' answers against those in the folder `expected`, if not NULL, or else against each
+ * other. */
+bool assay_heat_judge(Heat *heat, const char *expected, Error *error);
 
 /* Runs a job for an entry that has not failed. If the engine breaks, the entry fails. */
 bool assay_entry_run(Entry *entry, const Job *job, const char *activity, Measurement *measurement,
                      Error *error);
+
+/* The same for a timed job, which also fails the entry unless it computes the verified answer. */
+bool assay_entry_time(Entry *entry, const Job *job, const char *activity, Measurement *measurement,
+                      Error *error);
+
+/* What assay_entry_run does with an outcome, for a caller that drives the engine itself. */
+bool assay_entry_settle(Entry *entry, const Job *job, Outcome outcome, Error *fault, Error *error);
 bool assay_entry_failed(const Entry *entry);
 
 void assay_bench_print(const Bench *bench, FILE *out);

@@ -1,7 +1,6 @@
 /* Checks a count per key in processing-time windows. */
 #include "harness/nexmark/clock_check.h"
 
-#include "common/duration.h"
 #include "harness/compare/compare.h"
 #include "harness/compare/record.h"
 #include "harness/compare/value.h"
@@ -40,10 +39,7 @@ static bool count_event(void *context, const Event *event, Error *error)
 
 bool assay_clock_check_open(ClockCheck *check, const Query *query, const Origin *origin, Error *error)
 {
-    *check = (ClockCheck){.query = query, .keys = assay_rows_new()};
-    const char *size = assay_json_text(query->params, assay_json_text(query->clock, "size"));
-    if (!common_duration_parse(size, &check->size_ms) || check->size_ms <= 0)
-        return assay_fail(error, "%s: the size of @clock must be a duration, not \"%s\"", query->name, size);
+    *check = (ClockCheck){.query = query, .size_ms = assay_query_clock_ms(query), .keys = assay_rows_new()};
     Counting counting = {.check = check};
     Census census;
     bool ok = assay_origin_play(origin, "counting the input by key", count_event, &counting, &census, error);

@@ -56,6 +56,11 @@ void assay_nexmark_examine(Checkup *checkup)
     examine_program(checkup, "Isotope", isotope, "make");
     examine_program(checkup, "Node.js", node, "make setup");
     examine_file(checkup, "TSX SDK", "isotope/sdk/ts/dist/cli.js");
+    OWNED char *go_queries = assay_program_find("nexmark-go");
+    if (go_queries)
+        assay_checkup_found(checkup, "Go queries", ASSAY_VERSION);
+    else
+        assay_checkup_missing(checkup, "Go queries", false, "make, for --api go");
     examine_program(checkup, "Java", java, "make setup");
     examine_jars(checkup, "Flink", "java/flink", "flink-runtime-");
     examine_file(checkup, "Flink launcher", "java/flink-launcher.jar");

@@ -1,6 +1,7 @@
 /* `assay nexmark generate`: writes the three event streams. */
 #include "harness/core/clock.h"
 #include "harness/core/progress.h"
+#include "harness/nexmark/kafka/producer.h"
 #include "harness/nexmark/nexmark.h"
 #include "harness/nexmark/settings.h"
 
@@ -32,8 +33,10 @@ static void print_summary(const Census *census, char *const places[STREAM_COUNT]
            assay_figure_number(elapsed_ms / 1000).text, assay_figure_count(total / elapsed_ms * 1000).text);
 }
 
-static bool to_files(const NexmarkSettings *settings, Error *error)
+static bool to_files(const NexmarkSettings *settings, const OptionParser *parser, Error *error)
 {
+    if (!assay_settings_refuse_kafka(parser, "give --out or --kafka, not both", error))
+        return false;
     Origin origin = {0};
     Census census;
     double start = assay_clock_ms();
@@ -49,12 +52,44 @@ static bool to_files(const NexmarkSettings *settings, Error *error)
     return true;
 }
 
+static bool send_events(const Topics *topics, const Origin *origin, Error *error)
+{
+    Pace pace = {.rate = origin->workload.rate};
+    Census census;
+    if (!assay_topics_fill(topics, origin, &pace, &census, error))
+        return false;
+    int64_t events = assay_census_total(&census);
+    print_summary(&census, topics->names, (double)events / pace.achieved_rate * 1000);
+    if (!assay_pace_kept(&pace, events))
+        assay_warn("could not keep up with --rate %s: the broker confirmed %s events/s",
+                   assay_figure_count((double)pace.rate).text, assay_figure_count(pace.achieved_rate).text);
+    return true;
+}
+
+static bool to_kafka(const NexmarkSettings *settings, Error *error)
+{
+    Origin origin = {0};
+    Cluster cluster = {0};
+    Topics topics = {0};
+    int partitions = settings->partitions ? (int)settings->partitions : DEFAULT_PARTITIONS;
+    bool ok =
+        assay_settings_workload(settings, LIVE_RATE, 0, &origin.workload, error) &&
+        assay_cluster_open(&cluster, settings->kafka, settings->kafka_config, KAFKA_TIMEOUT_MS, error) &&
+        assay_topics_claim(&topics, &cluster, settings->topic_prefix, partitions, error) &&
+        send_events(&topics, &origin, error);
+    assay_topics_close(&topics);
+    assay_cluster_close(&cluster);
+    return ok;
+}
+
 static ExitStatus run(void *values, const OptionParser *parser, Error *error)
 {
-    (void)parser;
     const NexmarkSettings *settings = values;
-    bool ok =
-        settings->out ? to_files(settings, error) : assay_fail(error, "say where to write, with --out DIR");
+    if (!settings->out && !settings->kafka) {
+        assay_error_set(error, "say where to write, with --out DIR or --kafka HOST:PORT");
+        return EXIT_USAGE;
+    }
+    bool ok = settings->out ? to_files(settings, parser, error) : to_kafka(settings, error);
     return ok ? EXIT_OK : EXIT_USAGE;
 }
 

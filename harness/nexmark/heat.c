@@ -1,12 +1,16 @@
 /* Takes one query through every engine: first the proof of its answer, then its speed. */
 #include "harness/core/progress.h"
 #include "harness/nexmark/bench.h"
+#include "harness/nexmark/kafka/consumer.h"
 
 #include <math.h>
 
+/* An engine that comes this near to the rate of bare reading is waiting for the broker. */
+#define BROKER_LIMIT_SHARE 0.8
+
 /* Every result has these. They stay null unless they are measured. */
-static const char *const figures[] = {"rows_out",          "late_rows",   "events_per_second",  "cpu_seconds",
-                                      "peak_memory_bytes", "state_bytes", "checkpoint_overhead"};
+static const char *const figures[] = {"events_per_second", "cpu_seconds", "peak_memory_bytes", "state_bytes",
+                                      "checkpoint_overhead"};
 static const char *const percentiles[] = {"p50", "p95", "p99"};
 
 bool assay_entry_failed(const Entry *entry)
@@ -14,36 +18,97 @@ bool assay_entry_failed(const Entry *entry)
     return entry->result->status == STATUS_FAILED;
 }
 
+bool assay_entry_settle(Entry *entry, const Job *job, Outcome outcome, Error *fault, Error *error)
+{
+    if (outcome == OUTCOME_DONE)
+        return true;
+    if (job->input->cluster)
+        assay_cluster_redact(job->input->cluster, fault);
+    if (outcome == OUTCOME_REFUSED)
+        return assay_fail(error, "%s on %s: %s", job->query->name, entry->engine->type->name, fault->text);
+    assay_result_judge(entry->result, STATUS_FAILED, fault->text);
+    return true;
+}
+
 bool assay_entry_run(Entry *entry, const Job *job, const char *activity, Measurement *measurement,
                      Error *error)
 {
     if (assay_entry_failed(entry))
         return true;
-    const char *engine = entry->engine->type->name;
-    assay_progress("%s on %s: %s", job->query->name, engine, activity);
+    assay_progress("%s on %s: %s", job->query->name, entry->engine->type->name, activity);
     Error fault;
-    Outcome outcome = assay_engine_run(entry->engine, job, measurement, &fault);
-    if (outcome == OUTCOME_BROKE)
-        assay_result_judge(entry->result, STATUS_FAILED, fault.text);
-    return outcome != OUTCOME_REFUSED ||
-           assay_fail(error, "%s on %s: %s", job->query->name, engine, fault.text);
+    return assay_entry_settle(entry, job, assay_engine_run(entry->engine, job, measurement, &fault), &fault,
+                              error);
+}
+
+static void clear_figures(Result *result)
+{
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        assay_json_set_number(result->fields, figures[i], NAN);
+    for (size_t i = 0; i < COUNT_OF(percentiles); i++)
+        assay_json_set_number(assay_json_child(result->fields, "latency_ms"), percentiles[i], NAN);
+    json_object_object_del(result->fields, "checkpoints");
+    json_object_object_del(result->fields, "live");
 }
 
 static Result *new_result(const Heat *heat, const Engine *engine)
 {
     Result *result = assay_results_add(&heat->bench->results, heat->query->name, engine->type->name);
     json_object *fields = result->fields;
+    assay_json_set_text(fields, "source", heat->input->cluster ? "kafka" : "files");
     assay_json_merge(assay_json_child(fields, "params"), heat->query->params);
     if (engine->type == &assay_flink_engine)
         assay_json_merge(assay_json_child(fields, "settings"), heat->query->settings);
     assay_json_set_number(fields, "threads", (double)heat->bench->settings->threads);
-    assay_json_set_number(fields, "events", (double)assay_input_events(heat->input, heat->query));
     assay_json_set_bool(fields, "uses_clock", assay_query_uses_clock(heat->query));
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        assay_json_set_number(fields, figures[i], NAN);
-    for (size_t i = 0; i < COUNT_OF(percentiles); i++)
-        assay_json_set_number(assay_json_child(fields, "latency_ms"), percentiles[i], NAN);
+    assay_json_set_number(fields, "events", (double)assay_input_events(heat->input, heat->query));
+    assay_json_set_number(fields, "rows_out", NAN);
+    assay_json_set_number(fields, "late_rows", NAN);
+    clear_figures(result);
     return result;
+}
+
+static bool measure_state(Heat *heat, Error *error)
+{
+    Job job = {.kind = JOB_STATE, .query = heat->query, .input = heat->input};
+    for (Entry *entry = heat->entries; entry < heat->entries + heat->count; entry++) {
+        Measurement measurement = {.state_bytes = NAN};
+        if (!assay_entry_run(entry, &job, "sizing its state", &measurement, error))
+            return false;
+        assay_json_set_number(entry->result->fields, "state_bytes", measurement.state_bytes);
+    }
+    return true;
+}
+
+static bool mark_broker_limit(Heat *heat, Error *error)
+{
+    const bool *reads = heat->query->reads;
+    double *limit =
+        &heat->bench->read_rates[reads[PERSON] << PERSON | reads[AUCTION] << AUCTION | reads[BID] << BID];
+    assay_progress("%s: finding the broker's limit", heat->query->name);
+    if (*limit == 0 && !assay_topics_read_rate(&heat->input->topics, reads,
+                                               assay_input_events(heat->input, heat->query), limit, error))
+        return false;
+    for (size_t i = 0; i < heat->count; i++) {
+        json_object *fields = heat->entries[i].result->fields;
+        assay_json_set_number(fields, "broker_events_per_second", round(*limit));
+        assay_json_set_bool(fields, "broker_limited",
+                            assay_json_number(fields, "events_per_second") >= BROKER_LIMIT_SHARE * *limit);
+    }
+    return true;
+}
+
+static bool measure(Heat *heat, Error *error)
+{
+    const NexmarkSettings *settings = heat->bench->settings;
+    bool on_kafka = heat->input->cluster != NULL;
+    bool state = !assay_settings_skips(settings, "state");
+    bool checkpoints = settings->checkpoint_ms && !assay_settings_skips(settings, "checkpoints");
+    bool latency = on_kafka && !assay_settings_skips(settings, "latency");
+    return (!state || measure_state(heat, error)) && assay_heat_time(heat, error) &&
+           (!on_kafka || mark_broker_limit(heat, error)) &&
+           (!checkpoints || assay_heat_measure_checkpoints(heat, error)) &&
+           (!latency || assay_heat_measure_latency(heat, error));
 }
 
 bool assay_heat_run(Bench *bench, const Query *query, Error *error)
@@ -56,7 +121,14 @@ bool assay_heat_run(Bench *bench, const Query *query, Error *error)
         if (idle)
             assay_result_judge(heat.entries[i].result, STATUS_SKIPPED, "the streams that it reads are empty");
     }
-    if (idle)
+    if (idle) {
         assay_warn("%s is skipped: the streams that it reads are empty", query->name);
-    return idle || (assay_heat_verify(&heat, error) && assay_heat_time(&heat, error));
+        return true;
+    }
+    bool ok = assay_heat_verify(&heat, error) && measure(&heat, error);
+    /* An entry may fail at any step, and then keeps no figure from an earlier one. */
+    for (size_t i = 0; i < heat.count; i++)
+        if (assay_entry_failed(&heat.entries[i]))
+            clear_figures(heat.entries[i].result);
+    return ok;
 }

@@ -2,6 +2,7 @@
 #include "harness/nexmark/input.h"
 
 #include "harness/core/progress.h"
+#include "harness/nexmark/kafka/producer.h"
 
 #include <stdlib.h>
 
@@ -12,11 +13,13 @@
 
 bool assay_input_plan(Input *input, const NexmarkSettings *settings, const OptionParser *parser, Error *error)
 {
-    static const char *const for_generating[] = {"events", "duration", "rate", "mix", "seed"};
+    static const char *const for_generating[] = {"events", "duration", "mix", "seed"};
     *input =
         (Input){.origin.dir = settings->input, .watermark_ms = settings->disorder_ms + WATERMARK_MARGIN_MS};
     if (!settings->input)
         return assay_settings_workload(settings, FILE_RATE, DEFAULT_EVENTS, &input->origin.workload, error);
+    if (settings->rate && settings->source == SOURCE_FILES)
+        return assay_fail(error, "--rate cannot go with --input, except to replay it with --source kafka");
     for (size_t i = 0; i < COUNT_OF(for_generating); i++)
         if (common_options_given(parser, for_generating[i]))
             return assay_fail(error, "--%s describes generated events, so it cannot go with --input",
@@ -42,25 +45,44 @@ static void fit_watermark(Input *input, const OptionParser *parser)
               (double)input->watermark_ms / 1000);
 }
 
-bool assay_input_prepare(Input *input, const OptionParser *parser, const char *work_dir, Error *error)
+bool assay_input_check(Input *input, const OptionParser *parser, Error *error)
 {
-    const char *given = input->origin.dir;
-    if (given ? !assay_origin_play(&input->origin, "checking the input", NULL, NULL, &input->census, error)
-              : !assay_origin_save(&input->origin, work_dir, &input->census, error))
+    if (!input->origin.dir)
+        return true;
+    if (!assay_origin_play(&input->origin, "checking the input", NULL, NULL, &input->census, error))
         return false;
     fit_watermark(input, parser);
+    return true;
+}
+
+bool assay_input_to_files(Input *input, const char *work_dir, Error *error)
+{
+    const char *given = input->origin.dir;
+    if (!given && !assay_origin_save(&input->origin, work_dir, &input->census, error))
+        return false;
     OWNED char *dir = realpath(given ? given : work_dir, NULL);
     if (!dir)
         return assay_fail(error, "cannot find the input's folder: %m");
     for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
-        input->places[stream] = assay_stream_path(dir, stream);
+        input->paths[stream] = assay_stream_path(dir, stream);
     return true;
+}
+
+bool assay_input_to_kafka(Input *input, const Cluster *cluster, const NexmarkSettings *settings, Error *error)
+{
+    int64_t even_share = (DEFAULT_PARTITIONS + settings->threads - 1) / settings->threads * settings->threads;
+    input->cluster = cluster;
+    input->partitions = (int)(settings->partitions ? settings->partitions : even_share);
+    return assay_topics_borrow(&input->topics, cluster, settings->topic_prefix, input->partitions, false,
+                               error) &&
+           assay_topics_fill(&input->topics, &input->origin, &(Pace){0}, &input->census, error);
 }
 
 void assay_input_free(Input *input)
 {
     for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
-        free(input->places[stream]);
+        free(input->paths[stream]);
+    assay_topics_close(&input->topics);
     *input = (Input){0};
 }
 

@@ -1,7 +1,9 @@
 /* Reads one query's file: the SQL, and the directives in its comments. */
 #include "harness/nexmark/query.h"
 
+#include "common/duration.h"
 #include "harness/core/files.h"
+#include "harness/nexmark/live/triggers.h"
 #include "harness/nexmark/properties.h"
 
 #include <stdlib.h>
@@ -52,8 +54,8 @@ static bool read_clock(Reading *reading, char *words, Error *error)
     for (size_t i = 0; i < COUNT_OF(required); i++)
         if (!assay_json_text(clock, required[i]))
             return assay_fail(error, "@clock needs %s=", required[i]);
-    return assay_json_text(reading->query->params, assay_json_text(clock, "size")) ||
-           assay_fail(error, "size= must name an earlier @param");
+    return assay_query_clock_ms(reading->query) > 0 ||
+           assay_fail(error, "size= must name an earlier @param that is a duration");
 }
 
 static bool read_variant(Reading *reading, char *words, Error *error)
@@ -62,12 +64,25 @@ static bool read_variant(Reading *reading, char *words, Error *error)
     return read_assignments(words, assay_json_child(reading->variants, name), error);
 }
 
+static bool read_trigger(Reading *reading, char *words, Error *error)
+{
+    Query *query = reading->query;
+    assay_json_set_text(query->trigger, "kind", strsep(&words, " "));
+    return read_assignments(words, query->trigger, error) &&
+           assay_trigger_check(query->trigger, query->params, error);
+}
+
+static bool read_live(Reading *reading, char *words, Error *error)
+{
+    return read_assignments(words, reading->query->live_params, error);
+}
+
 static const struct {
     const char *name;
     bool (*read)(Reading *reading, char *words, Error *error);
 } directives[] = {
-    {"streams", read_streams}, {"param", read_param},     {"set", read_setting},
-    {"clock", read_clock},     {"variant", read_variant},
+    {"streams", read_streams}, {"param", read_param},     {"set", read_setting}, {"clock", read_clock},
+    {"variant", read_variant}, {"trigger", read_trigger}, {"live", read_live},
 };
 
 static bool read_directive(Reading *reading, const char *line, Error *error)
@@ -98,6 +113,8 @@ static bool read_file(Catalog *catalog, const char *file, const char *name, json
         .params = json_object_new_object(),
         .settings = json_object_new_object(),
         .clock = json_object_new_object(),
+        .trigger = json_object_new_object(),
+        .live_params = json_object_new_object(),
     };
     Reading reading = {query, variants};
     char *rest = text;
@@ -132,6 +149,14 @@ bool assay_query_uses_clock(const Query *query)
     return json_object_object_length(query->clock) > 0;
 }
 
+int64_t assay_query_clock_ms(const Query *query)
+{
+    const char *param = assay_json_text(query->clock, "size");
+    const char *size = param ? assay_json_text(query->params, param) : NULL;
+    int64_t size_ms;
+    return size && common_duration_parse(size, &size_ms) ? size_ms : 0;
+}
+
 void assay_query_free(Query *query)
 {
     free(query->name);
@@ -141,5 +166,7 @@ void assay_query_free(Query *query)
     json_object_put(query->params);
     json_object_put(query->settings);
     json_object_put(query->clock);
+    json_object_put(query->trigger);
+    json_object_put(query->live_params);
     *query = (Query){0};
 }

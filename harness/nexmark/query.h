@@ -13,10 +13,12 @@ typedef struct {
     char *pipeline; /* the path of the .tsx file */
     char *sql;
     bool reads[STREAM_COUNT];
-    bool is_variant;       /* another query with other parameters; it runs only when asked for */
-    json_object *params;   /* @param NAME = VALUE */
-    json_object *settings; /* @set KEY = VALUE, for Flink */
-    json_object *clock;    /* @clock: the columns of a result that depends on the clock; empty otherwise */
+    bool is_variant;          /* another query with other parameters; it runs only when asked for */
+    json_object *params;      /* @param NAME = VALUE */
+    json_object *settings;    /* @set KEY = VALUE, for Flink */
+    json_object *clock;       /* @clock: the columns of a result that depends on the clock; empty otherwise */
+    json_object *trigger;     /* @trigger: how to trace a live result to its event */
+    json_object *live_params; /* @live: shorter windows, so that a live run has enough triggers */
 } Query;
 
 typedef struct {
@@ -36,6 +38,9 @@ bool assay_catalog_select(Catalog *catalog, const TextList *names, const char *e
 bool assay_catalog_set_params(Catalog *catalog, const PairList *params, Error *error);
 
 bool assay_query_uses_clock(const Query *query);
+
+/* The size of its processing-time windows; 0 if it has none. */
+int64_t assay_query_clock_ms(const Query *query);
 void assay_query_free(Query *query);
 
 /* Adds the query in DIR/flink/NAME.sql, and its variants. */

@@ -12,6 +12,11 @@ static double figure(const Result *result, const char *name)
     return assay_json_number(result->fields, name);
 }
 
+static bool is_set(json_object *object, const char *name)
+{
+    return json_object_get_boolean(json_object_object_get(object, name));
+}
+
 /* How many times as fast as the reference. NaN unless both answers are verified. */
 static double ratio_of(const Results *results, const Result *result)
 {
@@ -29,38 +34,126 @@ static void print_heading(const Bench *bench, FILE *out)
 {
     const NexmarkSettings *settings = bench->settings;
     assay_progress_clear();
-    fprintf(out, "NEXMark on files: %s events, %" PRId64 " thread%s, median of %" PRId64 "\n\n",
+    fprintf(out, "NEXMark on %s: %s events, %" PRId64 " thread%s, median of %" PRId64 "\n\n",
+            bench->input.cluster ? "Kafka" : "files",
             assay_figure_count((double)assay_census_total(&bench->input.census)).text, settings->threads,
             settings->threads == 1 ? "" : "s", settings->suite.runs);
 }
 
-static void print_throughput(const Results *results, FILE *out)
+/* The query, the engine, a `third` column unless that is NULL, and `figures`, which end with NULL. */
+static Table new_table(const char *third, const char *const *figures)
 {
-    static const char *const figures[] = {"rows out", "events/s",    "spread",
-                                          "CPU s",    "peak memory", "vs Flink"};
     Table table = {0};
     assay_table_column(&table, "query", ALIGN_LEFT);
     assay_table_column(&table, "engine", ALIGN_LEFT);
-    assay_table_column(&table, "verdict", ALIGN_LEFT);
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        assay_table_column(&table, figures[i], ALIGN_RIGHT);
+    if (third)
+        assay_table_column(&table, third, ALIGN_LEFT);
+    for (; *figures; figures++)
+        assay_table_column(&table, *figures, ALIGN_RIGHT);
+    return table;
+}
+
+static void begin_row(Table *table, const Result *result)
+{
+    assay_table_cell(table, "%s", result->query);
+    assay_table_cell(table, "%s", result->system);
+}
+
+static void put(Table *table, Figure figure)
+{
+    assay_table_cell(table, "%s", figure.text);
+}
+
+/* Prints a table, if it has rows, and frees it. */
+static void flush_table(Table *table, const char *title, FILE *out)
+{
+    if (table->cells.count > table->columns) {
+        fputs(title, out);
+        assay_table_print(table, out);
+    }
+    assay_table_free(table);
+}
+
+static void print_throughput(const Results *results, FILE *out)
+{
+    Table table = new_table("verdict", (const char *[]){"rows out", "events/s", "spread", "CPU s",
+                                                        "peak memory", "state", "vs Flink", NULL});
+    assay_table_column(&table, "note", ALIGN_LEFT);
     for (size_t i = 0; i < results->count; i++) {
         const Result *result = results->results[i];
         double rate = figure(result, "events_per_second"), ratio = ratio_of(results, result);
-        assay_table_cell(&table, "%s", result->query);
-        assay_table_cell(&table, "%s", result->system);
+        begin_row(&table, result);
         assay_table_cell(&table, "%s", assay_status_name(result->status));
-        assay_table_cell(&table, "%s", assay_figure_count(figure(result, "rows_out")).text);
-        assay_table_cell(&table, "%s", assay_figure_count(rate).text);
-        assay_table_cell(
-            &table, "%s",
-            assay_figure_spread(isnan(rate) ? NAN : assay_samples_spread(&result->samples_ms)).text);
-        assay_table_cell(&table, "%s", assay_figure_number(figure(result, "cpu_seconds")).text);
-        assay_table_cell(&table, "%s", assay_figure_bytes(figure(result, "peak_memory_bytes")).text);
-        assay_table_cell(&table, "%s", isnan(ratio) ? "" : assay_figure_ratio(ratio).text);
+        put(&table, assay_figure_count(figure(result, "rows_out")));
+        put(&table, assay_figure_count(rate));
+        put(&table, assay_figure_spread(isnan(rate) ? NAN : assay_samples_spread(&result->samples_ms)));
+        put(&table, assay_figure_number(figure(result, "cpu_seconds")));
+        put(&table, assay_figure_bytes(figure(result, "peak_memory_bytes")));
+        put(&table, assay_figure_bytes(figure(result, "state_bytes")));
+        put(&table, isnan(ratio) ? (Figure){""} : assay_figure_ratio(ratio));
+        assay_table_cell(&table, "%s",
+                         !isnan(rate) && is_set(result->fields, "broker_limited") ? "limited by the broker"
+                                                                                  : "");
     }
-    assay_table_print(&table, out);
-    assay_table_free(&table);
+    flush_table(&table, "", out);
+}
+
+static void put_live_note(Table *table, json_object *live)
+{
+    OWNED_BUFFER note = {0};
+    assay_buffer_print(&note, "%s", assay_json_text(live, "note") ? assay_json_text(live, "note") : "");
+    const char *separator = note.length ? "; shortened to " : "shortened to ";
+    json_object_object_foreach (json_object_object_get(live, "shortened"), name, value) {
+        assay_buffer_print(&note, "%s%s=%s", separator, name, json_object_get_string(value));
+        separator = " ";
+    }
+    assay_table_cell(table, "%s", note.bytes);
+}
+
+static void print_latency(const Results *results, FILE *out)
+{
+    Table table =
+        new_table("verdict", (const char *[]){"events/s", "triggers", "p50 ms", "p95 ms", "p99 ms", NULL});
+    assay_table_column(&table, "note", ALIGN_LEFT);
+    for (size_t i = 0; i < results->count; i++) {
+        const Result *result = results->results[i];
+        json_object *live = json_object_object_get(result->fields, "live");
+        json_object *latency = json_object_object_get(result->fields, "latency_ms");
+        if (!live)
+            continue;
+        begin_row(&table, result);
+        assay_table_cell(&table, "%s",
+                         assay_status_name(is_set(live, "verified") ? STATUS_OK : STATUS_UNVERIFIED));
+        put(&table, assay_figure_count(assay_json_number(live, "rate")));
+        put(&table, assay_figure_count(assay_json_number(live, "triggers")));
+        put(&table, assay_figure_number(assay_json_number(latency, "p50")));
+        put(&table, assay_figure_number(assay_json_number(latency, "p95")));
+        put(&table, assay_figure_number(assay_json_number(latency, "p99")));
+        put_live_note(&table, live);
+    }
+    flush_table(&table,
+                "\nLive latency, from when a result's trigger was due to when the result was read\n\n", out);
+}
+
+static void print_checkpoints(const Bench *bench, FILE *out)
+{
+    OWNED char *scaled = assay_format("at one in %g s", (double)bench->settings->checkpoint_ms / 1000);
+    Table table = new_table(
+        NULL, (const char *[]){"every ms", "count", "size", "duration ms", "overhead", scaled, NULL});
+    for (size_t i = 0; i < bench->results.count; i++) {
+        const Result *result = bench->results.results[i];
+        json_object *checkpoints = json_object_object_get(result->fields, "checkpoints");
+        if (!checkpoints)
+            continue;
+        begin_row(&table, result);
+        put(&table, assay_figure_count(assay_json_number(checkpoints, "interval_ms")));
+        put(&table, assay_figure_count(assay_json_number(checkpoints, "count")));
+        put(&table, assay_figure_bytes(assay_json_number(checkpoints, "bytes")));
+        put(&table, assay_figure_number(assay_json_number(checkpoints, "duration_ms")));
+        assay_table_cell(&table, "%.1f%%", 100 * figure(result, "checkpoint_overhead"));
+        assay_table_cell(&table, "%.2f%%", 100 * assay_json_number(checkpoints, "scaled_overhead"));
+    }
+    flush_table(&table, "\nCheckpoints in one drain, and the throughput lost to them\n\n", out);
 }
 
 /* Timed runs that depend on the clock cannot be held to a digest, so they stay out of the mean. */
@@ -73,7 +166,7 @@ static void print_mean(const Results *results, FILE *out)
         double ratio = ratio_of(results, result);
         if (isnan(ratio))
             continue;
-        if (json_object_get_boolean(json_object_object_get(result->fields, "uses_clock")))
+        if (is_set(result->fields, "uses_clock"))
             assay_buffer_print(&left_out, "%s%s", left_out.length ? ", " : ", without ", result->query);
         else
             assay_samples_add(&ratios, ratio);
@@ -92,6 +185,8 @@ void assay_bench_print(const Bench *bench, FILE *out)
     print_heading(bench, out);
     print_throughput(results, out);
     print_mean(results, out);
+    print_latency(results, out);
+    print_checkpoints(bench, out);
     for (size_t i = 0; i < results->count; i++) {
         const Result *result = results->results[i];
         if (result->status == STATUS_FAILED)

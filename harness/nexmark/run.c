@@ -3,16 +3,22 @@
 #include "harness/core/machine.h"
 #include "harness/core/progress.h"
 #include "harness/nexmark/bench.h"
+#include "harness/nexmark/kafka/broker.h"
 #include "harness/nexmark/nexmark.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_THREADS 128
+#define KAFKA_CHECKPOINT_MS 10000
+#define LIVE_MS 15000
+#define REPLAY_MS 5000
 
 static const EngineType *const engine_types[MAX_ENGINES] = {&assay_isotope_engine, &assay_flink_engine};
 static const char *const engine_names[] = {"isotope", "flink", NULL};
 static const char *const apis[] = {[API_TSX] = "tsx", [API_GO] = "go", NULL};
+static const char *const sources[] = {[SOURCE_FILES] = "files", [SOURCE_KAFKA] = "kafka", NULL};
+static const char *const measurements[] = {"state", "checkpoints", "latency", NULL};
 
 static const Option options[] = {
     {OPTION("queries", LIST, NexmarkSettings, queries), "NAME,...",
@@ -26,7 +32,16 @@ static const Option options[] = {
     {OPTION("threads", COUNT, NexmarkSettings, threads), "N",
      "The threads and cores that each engine gets (default: all cores)", .min = 1, .max = MAX_THREADS},
     {OPTION("warmups", COUNT, NexmarkSettings, warmups), "N",
-     "Untimed runs before the samples, besides the verified one", .preset = "2", .max = 1000},
+     "Untimed runs before the samples, besides the verified one", .preset = "1", .max = 1000},
+    {OPTION("source", CHOICE, NexmarkSettings, source), NULL,
+     "Where the engines read; kafka starts a private broker unless --kafka names one (default: files)",
+     .choices = sources},
+    {OPTION("checkpoint", DURATION, NexmarkSettings, checkpoint_ms), "TIME",
+     "Measure the cost of checkpoints at this interval (default: 10s on Kafka, none on files)", .min = 10},
+    {OPTION("live", DURATION, NexmarkSettings, live_ms), "TIME",
+     "The length of each latency run on Kafka (default: --duration, or 15s)", .min = 1},
+    {OPTION("skip", LIST, NexmarkSettings, skip), "NAME,...",
+     "Measurements to leave out: state, checkpoints, latency", .choices = measurements},
     {OPTION("expected", TEXT, NexmarkSettings, expected), "DIR",
      "Check against DIR/QUERY.jsonl in place of Flink"},
     {OPTION("save-output", TEXT, NexmarkSettings, save_output), "DIR",
@@ -69,6 +84,8 @@ static bool open_engines(Bench *bench, Error *error)
 static bool plan(Bench *bench, const OptionParser *parser, Error *error)
 {
     const NexmarkSettings *settings = bench->settings;
+    if (settings->source == SOURCE_FILES && !assay_settings_refuse_kafka(parser, "use --source kafka", error))
+        return false;
     OWNED_STRINGS answers = {0};
     if (settings->expected && !assay_dir_list(settings->expected, ".jsonl", &answers, error))
         return assay_fail_within(error, "--expected");
@@ -91,6 +108,13 @@ static void record_settings(const Bench *bench)
     assay_json_set_number(record, "warmups", (double)settings->warmups);
     assay_json_set_number(record, "events", (double)assay_census_total(&input->census));
     assay_json_set_number(record, "watermark_ms", (double)input->watermark_ms);
+    assay_json_set_text(record, "source", sources[settings->source]);
+    if (input->cluster) {
+        assay_json_set_number(record, "partitions", input->partitions);
+        assay_json_set_bool(record, "private_broker", bench->broker != NULL);
+        assay_json_set_text(assay_json_child(bench->results.environment, "versions"), "librdkafka",
+                            rd_kafka_version_str());
+    }
     assay_json_set_bool(record, "generated", !input->origin.dir);
     if (input->origin.dir)
         return;
@@ -100,10 +124,23 @@ static void record_settings(const Bench *bench)
     json_object_object_add(record, "seed", json_object_new_int64(settings->seed));
 }
 
+static bool place_input(Bench *bench, Error *error)
+{
+    const NexmarkSettings *settings = bench->settings;
+    if (settings->source == SOURCE_FILES)
+        return assay_input_to_files(&bench->input, bench->work.path, error);
+    OWNED char *dir = assay_format("%s/kafka", bench->work.path);
+    OWNED char *address = settings->kafka ? assay_copy(settings->kafka) : NULL;
+    if (!address && !(bench->broker = assay_broker_start(dir, false, &address, error)))
+        return false;
+    return assay_cluster_open(&bench->cluster, address, settings->kafka_config, KAFKA_TIMEOUT_MS, error) &&
+           assay_input_to_kafka(&bench->input, &bench->cluster, settings, error);
+}
+
 static bool measure(Bench *bench, const OptionParser *parser, Error *error)
 {
     const char *save_output = bench->settings->save_output;
-    if (!assay_input_prepare(&bench->input, parser, bench->work.path, error) ||
+    if (!assay_input_check(&bench->input, parser, error) || !place_input(bench, error) ||
         (save_output && !assay_dir_make(save_output, error)))
         return false;
     record_settings(bench);
@@ -123,16 +160,32 @@ static void close_bench(Bench *bench)
         free(engine);
     }
     assay_input_free(&bench->input);
+    assay_cluster_close(&bench->cluster);
+    assay_process_stop(bench->broker);
     assay_workdir_close(&bench->work);
     assay_catalog_free(&bench->catalog);
     assay_results_free(&bench->results);
 }
 
+/* The defaults that depend on the machine, or on other options. */
+static void fill_defaults(NexmarkSettings *settings, const OptionParser *parser)
+{
+    if (settings->threads == 0)
+        settings->threads = assay_machine_cores() < MAX_THREADS ? assay_machine_cores() : MAX_THREADS;
+    if (settings->kafka && !common_options_given(parser, "source"))
+        settings->source = SOURCE_KAFKA;
+    if (settings->source == SOURCE_KAFKA && settings->checkpoint_ms == 0)
+        settings->checkpoint_ms = KAFKA_CHECKPOINT_MS;
+    if (settings->live_ms == 0)
+        settings->live_ms = settings->duration_ms ? settings->duration_ms
+                            : settings->input     ? REPLAY_MS
+                                                  : LIVE_MS;
+}
+
 static ExitStatus run(void *values, const OptionParser *parser, Error *error)
 {
     NexmarkSettings *settings = values;
-    if (settings->threads == 0)
-        settings->threads = assay_machine_cores() < MAX_THREADS ? assay_machine_cores() : MAX_THREADS;
+    fill_defaults(settings, parser);
     Bench bench = {.settings = settings};
     assay_results_init(&bench.results, "nexmark");
     ExitStatus status = EXIT_USAGE;

@@ -1,4 +1,4 @@
-/* The options that describe events, which `generate` and `run` share. */
+/* The options that describe events and their topics, which `generate` and `run` share. */
 #include "harness/nexmark/settings.h"
 
 #include "common/count.h"
@@ -9,6 +9,7 @@
 #define MAX_EVENTS INT64_C(1000000000000)
 #define MAX_RATE 1000000000
 #define MAX_SHARE 10000
+#define MAX_PARTITIONS 1000
 #define DAY_MS INT64_C(86400000)
 #define MAX_SPAN_SECONDS (INT64_C(1000) * 365 * 86400)
 
@@ -17,13 +18,23 @@ const Option assay_event_options[] = {
      .max = MAX_EVENTS},
     {OPTION("duration", DURATION, NexmarkSettings, duration_ms), "TIME",
      "Generate this much event time instead", .min = 1},
-    {OPTION("rate", COUNT, NexmarkSettings, rate), "N", "Events in a second of event time (default: 10000)",
+    {OPTION("rate", COUNT, NexmarkSettings, rate), "N",
+     "Events in a second of event time, and of real time when they are sent live (default: 10000; live, up "
+     "to 100000)",
      .min = 1, .max = MAX_RATE},
     {OPTION("mix", TEXT, NexmarkSettings, mix), "P:A:B", "The shares of people, auctions and bids",
      .preset = "5:10:85"},
     {OPTION("disorder", DURATION, NexmarkSettings, disorder_ms), "TIME",
      "The longest that an event's delivery is delayed", .preset = "3s", .max = DAY_MS},
     {OPTION("seed", COUNT, NexmarkSettings, seed), "N", "The same seed gives the same bytes", .preset = "1"},
+    {OPTION("kafka", TEXT, NexmarkSettings, kafka), "HOST:PORT", "The Kafka broker to use"},
+    {OPTION("kafka-config", TEXT, NexmarkSettings, kafka_config), "FILE",
+     "SASL and TLS settings for every client, as librdkafka's NAME=VALUE lines"},
+    {OPTION("topic-prefix", TEXT, NexmarkSettings, topic_prefix), "NAME", "What the topics' names start with",
+     .preset = "nexmark"},
+    {OPTION("partitions", COUNT, NexmarkSettings, partitions), "N",
+     "The partitions of each new topic (default: at least 4, and a multiple of the threads)", .min = 1,
+     .max = MAX_PARTITIONS},
     {0},
 };
 
@@ -64,4 +75,21 @@ bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int6
     if (workload->events / workload->rate > MAX_SPAN_SECONDS)
         return assay_fail(error, "these events would span over 1,000 years; raise --rate");
     return parse_mix(settings->mix, workload->mix, error);
+}
+
+bool assay_settings_refuse_kafka(const OptionParser *parser, const char *how, Error *error)
+{
+    static const char *const names[] = {"kafka", "kafka-config", "topic-prefix", "partitions", "live"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (common_options_given(parser, names[i]))
+            return assay_fail(error, "--%s does not apply to files; %s", names[i], how);
+    return true;
+}
+
+bool assay_settings_skips(const NexmarkSettings *settings, const char *measurement)
+{
+    for (int i = 0; i < settings->skip.count; i++)
+        if (strcmp(settings->skip.items[i], measurement) == 0)
+            return true;
+    return false;
 }

@@ -9,6 +9,11 @@ enum {
     API_GO
 };
 
+enum {
+    SOURCE_FILES,
+    SOURCE_KAFKA,
+};
+
 typedef struct {
     SuiteSettings suite;
 
@@ -16,15 +21,19 @@ typedef struct {
     int64_t events, duration_ms, rate, disorder_ms, seed;
     const char *mix;
 
+    /* Kafka. */
+    const char *kafka, *kafka_config, *topic_prefix;
+    int64_t partitions;
+
     /* `generate` alone. */
     const char *out;
 
     /* `run` alone. */
     const char *input, *expected, *save_output;
-    TextList engines, queries;
+    TextList engines, queries, skip;
     PairList params;
-    int api;
-    int64_t threads, warmups;
+    int api, source;
+    int64_t threads, warmups, checkpoint_ms, live_ms;
 } NexmarkSettings;
 
 extern const Option assay_event_options[];
@@ -33,4 +42,11 @@ extern const Option assay_event_options[];
 bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int64_t events,
                              Workload *workload, Error *error);
 
+/* Refuses the options that only make sense with Kafka; `how` says how to choose it. */
+bool assay_settings_refuse_kafka(const OptionParser *parser, const char *how, Error *error);
+
+bool assay_settings_skips(const NexmarkSettings *settings, const char *measurement);
+
 #define FILE_RATE 10000
+#define LIVE_RATE 100000
+#define DEFAULT_PARTITIONS 4

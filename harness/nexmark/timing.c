@@ -10,17 +10,22 @@ typedef struct {
     double peak_rss_bytes;
 } Usage;
 
-/* A timed run counts only if it computed the answer that was verified. */
-static void check_digest(const Heat *heat, Entry *entry, const Measurement *timed)
+bool assay_entry_time(Entry *entry, const Job *job, const char *activity, Measurement *measurement,
+                      Error *error)
 {
-    bool repeatable = !assay_query_uses_clock(heat->query) &&
+    if (!assay_entry_run(entry, job, activity, measurement, error))
+        return false;
+    /* Which rows the reference drops as late depends on its timing. */
+    bool repeatable = !assay_query_uses_clock(job->query) &&
                       !(entry->engine->type == REFERENCE_ENGINE && entry->verified.late_rows > 0);
-    if (assay_entry_failed(entry) || !repeatable || strcmp(timed->digest, entry->verified.digest) == 0)
-        return;
-    OWNED char *reason =
-        assay_format("a timed run gave another answer than the verified one: digest %s, not %s",
-                     timed->digest, entry->verified.digest);
-    assay_result_judge(entry->result, STATUS_FAILED, reason);
+    if (!assay_entry_failed(entry) && repeatable &&
+        strcmp(measurement->digest, entry->verified.digest) != 0) {
+        OWNED char *reason =
+            assay_format("a timed run gave another answer than the verified one: digest %s, not %s",
+                         measurement->digest, entry->verified.digest);
+        assay_result_judge(entry->result, STATUS_FAILED, reason);
+    }
+    return true;
 }
 
 static void record(Result *result, const Usage *usage)
@@ -45,8 +50,7 @@ bool assay_heat_time(Heat *heat, Error *error)
         for (size_t i = 0; ok && i < heat->count; i++) {
             Entry *entry = &heat->entries[i];
             Measurement timed = {0};
-            ok = assay_entry_run(entry, &job, activity, &timed, error);
-            check_digest(heat, entry, &timed);
+            ok = assay_entry_time(entry, &job, activity, &timed, error);
             if (round < 0)
                 continue;
             assay_samples_add(&entry->result->samples_ms, timed.elapsed_ms);

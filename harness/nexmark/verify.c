@@ -94,11 +94,10 @@ static bool judge_against_input(Heat *heat, Error *error)
     return ok;
 }
 
-static bool judge_answers(Heat *heat, Error *error)
+bool assay_heat_judge(Heat *heat, const char *expected, Error *error)
 {
     if (assay_query_uses_clock(heat->query))
         return judge_against_input(heat, error);
-    const char *expected = heat->bench->settings->expected;
     OWNED char *path = expected ? assay_format("%s/%s.jsonl", expected, heat->query->name) : NULL;
     if (path && assay_file_exists(path))
         return judge_against_file(heat, path, error);
@@ -123,7 +122,7 @@ bool assay_heat_verify(Heat *heat, Error *error)
     }
     for (Entry *entry = heat->entries; ok && entry < heat->entries + heat->count; entry++)
         ok = assay_entry_failed(entry) || load_answer(heat, entry, error);
-    ok = ok && judge_answers(heat, error);
+    ok = ok && assay_heat_judge(heat, heat->bench->settings->expected, error);
     for (Entry *entry = heat->entries; entry < heat->entries + heat->count; entry++) {
         assay_rows_free(entry->answer);
         entry->answer = NULL;

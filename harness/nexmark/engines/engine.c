@@ -14,6 +14,10 @@ void assay_measurement_read(Measurement *measurement, json_object *report)
         .cpu_seconds = assay_json_number(report, "cpu_seconds"),
         .peak_rss_bytes = assay_json_number(report, "peak_rss_bytes"),
         .late_rows = assay_json_number(report, "late_rows"),
+        .state_bytes = assay_json_number(report, "state_bytes"),
+        .checkpoints = assay_json_number(report, "checkpoints"),
+        .checkpoint_bytes = assay_json_number(report, "checkpoint_bytes"),
+        .checkpoint_ms = assay_json_number(report, "checkpoint_ms"),
     };
     const char *digest = assay_json_text(report, "digest");
     snprintf(measurement->digest, sizeof measurement->digest, "%s", digest ? digest : "");

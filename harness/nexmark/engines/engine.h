@@ -6,17 +6,21 @@
 typedef enum {
     JOB_VERIFIED, /* writes its results to the engine's `output` */
     JOB_TIMED,    /* reduces them to a digest */
+    JOB_STATE,    /* sizes a snapshot taken after the last event, before the final watermark */
+    JOB_LIVE,     /* reads topics as they fill, and writes to the results topic; `finish` drains it */
 } JobKind;
 
 typedef struct {
     JobKind kind;
     const Query *query;
     const Input *input;
+    int64_t checkpoint_ms; /* 0 for no checkpoints */
 } Job;
 
 /* A figure that the job did not measure is NaN. */
 typedef struct {
-    double elapsed_ms, cpu_seconds, peak_rss_bytes, late_rows;
+    double elapsed_ms, cpu_seconds, peak_rss_bytes, late_rows, state_bytes;
+    double checkpoints, checkpoint_bytes, checkpoint_ms; /* the last two are totals */
     char digest[40];
 } Measurement;
 

@@ -10,6 +10,7 @@
 
 /* For what --timeout does not cover: starting the JVM, planning a job, and deploying it. */
 #define START_TIMEOUT_MS 300000
+#define LONG_WAIT_MS 30000
 
 /* The collector with the best throughput, and a heap that it need not grow while a job is timed. */
 static const char *const jvm_flags[] = {
@@ -39,6 +40,10 @@ static bool open_flink(Engine *engine, Error *error)
     assay_strings_add(&flink->argv, "assay.flink.Launcher");
     json_object *settings = assay_json_child(assay_json_child(engine->environment, "settings"), "flink");
     assay_json_set_text(settings, "jvm", flags.bytes);
+    static const char *const for_kafka[] = {"kafka-source", "kafka-sink", "live"};
+    for (size_t i = 0; engine->settings->source == SOURCE_KAFKA && i < COUNT_OF(for_kafka); i++)
+        if (!assay_flink_settings(engine, for_kafka[i], assay_json_child(settings, for_kafka[i]), error))
+            return false;
     return assay_flink_settings(engine, "common", settings, error);
 }
 
@@ -103,7 +108,12 @@ static Outcome start(Engine *engine, const Job *job, Error *error)
 
 static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
 {
-    OWNED_JSON *reply = await_reply((Flink *)engine, engine->settings->suite.timeout_ms, error);
+    int64_t window_ms =
+        job->kind == JOB_VERIFIED || job->kind == JOB_LIVE ? assay_query_clock_ms(job->query) : 0;
+    if (window_ms > LONG_WAIT_MS)
+        assay_say("%s: waiting up to %" PRId64 " s for Flink's last window to close", job->query->name,
+                  window_ms / 1000);
+    OWNED_JSON *reply = await_reply((Flink *)engine, engine->settings->suite.timeout_ms + window_ms, error);
     if (!reply)
         return OUTCOME_BROKE;
     int64_t events = assay_input_events(job->input, job->query);

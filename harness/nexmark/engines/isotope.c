@@ -5,6 +5,7 @@
 #include "harness/nexmark/engines/engine.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@
 
 typedef struct {
     Engine engine;
-    char *program, *plan, *stats, *log;
+    char *program, *plan, *stats, *log, *state_dir;
     char *compiler; /* the command that turns a query into a plan */
     char *compiled; /* the command that made the plan */
     Process *process;
@@ -25,6 +26,7 @@ static bool open_isotope(Engine *engine, Error *error)
     isotope->plan = assay_format("%s/plan.json", engine->dir);
     isotope->stats = assay_format("%s/stats.json", engine->dir);
     isotope->log = assay_format("%s/log", engine->dir);
+    isotope->state_dir = assay_format("%s/state", engine->dir);
     isotope->program = assay_program_find("isotope");
     if (!isotope->program)
         return assay_fail(error, "cannot find the isotope command beside assay or in PATH; run `make`");
@@ -37,10 +39,19 @@ static bool open_isotope(Engine *engine, Error *error)
 
 static void add_params(const Engine *engine, const Job *job, Strings *argv)
 {
+    const Input *input = job->input;
+    char *const *places = input->cluster ? input->topics.names : input->paths;
     for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
         if (job->query->reads[stream])
-            assay_strings_add(argv, "--set=%s=%s", assay_stream_names[stream], job->input->places[stream]);
-    assay_strings_add(argv, "--set=out=%s", engine->output);
+            assay_strings_add(argv, "--set=%s=%s", assay_stream_names[stream], places[stream]);
+    if (input->cluster)
+        assay_strings_add(argv, "--set=kafka=%s", input->cluster->address);
+    if (job->kind == JOB_LIVE) {
+        assay_strings_add(argv, "--set=bounded=false");
+        assay_strings_add(argv, "--set=out_topic=%s", input->topics.names[RESULTS_TOPIC]);
+    } else {
+        assay_strings_add(argv, "--set=out=%s", engine->output);
+    }
     assay_strings_add(argv, "--set=disorder=%" PRId64 "ms", job->input->watermark_ms);
     json_object_object_foreach (job->query->params, name, value)
         assay_strings_add(argv, "--set=%s=%s", name, json_object_get_string(value));
@@ -58,7 +69,7 @@ static bool compile(Isotope *isotope, const Job *job, Error *error)
     OWNED_BUFFER command = {0};
     for (size_t i = 0; i < argv.count; i++)
         assay_buffer_print(&command, "%s\n", argv.items[i]);
-    if (isotope->compiled && strcmp(isotope->compiled, command.bytes) == 0)
+    if (isotope->compiled && command.bytes && strcmp(isotope->compiled, command.bytes) == 0)
         return true;
     OWNED char *plan = NULL;
     if (!assay_process_run(&(ProcessSpec){.argv = argv.items, .log_path = isotope->log}, COMPILE_TIMEOUT_MS,
@@ -70,23 +81,38 @@ static bool compile(Isotope *isotope, const Job *job, Error *error)
     return true;
 }
 
+static void add_flags(const Isotope *isotope, const Job *job, Strings *argv)
+{
+    const NexmarkSettings *settings = isotope->engine.settings;
+    assay_strings_add(argv, "--threads=%" PRId64, settings->threads);
+    assay_strings_add(argv, "--stats=%s", isotope->stats);
+    assay_strings_add(argv, "--digest");
+    if (job->kind == JOB_TIMED || job->kind == JOB_STATE)
+        assay_strings_add(argv, "--discard");
+    if (job->kind == JOB_STATE)
+        assay_strings_add(argv, "--measure-state");
+    if (job->checkpoint_ms) {
+        assay_strings_add(argv, "--checkpoint=%" PRId64 "ms", job->checkpoint_ms);
+        assay_strings_add(argv, "--state-dir=%s", isotope->state_dir);
+    }
+    if (settings->kafka_config)
+        assay_strings_add(argv, "--kafka-config=%s", settings->kafka_config);
+}
+
 static Outcome start(Engine *engine, const Job *job, Error *error)
 {
     Isotope *isotope = (Isotope *)engine;
     unlink(isotope->log);
     unlink(isotope->stats);
     unlink(engine->output);
+    assay_dir_remove(isotope->state_dir);
     if (!compile(isotope, job, error))
         return OUTCOME_REFUSED;
     OWNED_STRINGS argv = {0};
     assay_strings_add(&argv, "%s", isotope->program);
     assay_strings_add(&argv, "run");
     assay_strings_add(&argv, "%s", isotope->plan);
-    assay_strings_add(&argv, "--threads=%" PRId64, engine->settings->threads);
-    assay_strings_add(&argv, "--stats=%s", isotope->stats);
-    assay_strings_add(&argv, "--digest");
-    if (job->kind != JOB_VERIFIED)
-        assay_strings_add(&argv, "--discard");
+    add_flags(isotope, job, &argv);
     ProcessSpec spec = {
         .argv = argv.items, .log_path = isotope->log, .cores = (int)engine->settings->threads};
     isotope->process = assay_process_start(&spec, error);
@@ -108,8 +134,9 @@ static bool read_stats(const Isotope *isotope, Measurement *measurement, Error *
 
 static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
 {
-    (void)job;
     Isotope *isotope = (Isotope *)engine;
+    if (job->kind == JOB_LIVE)
+        kill(isotope->process->pid, SIGUSR1); /* Ends its sources at the topics' present ends. */
     Outcome outcome = OUTCOME_DONE;
     if (!assay_process_finish(isotope->process, engine->settings->suite.timeout_ms, error) ||
         !read_stats(isotope, measurement, error))
@@ -128,6 +155,7 @@ static void close_isotope(Engine *engine)
     free(isotope->plan);
     free(isotope->stats);
     free(isotope->log);
+    free(isotope->state_dir);
     free(isotope->compiled);
 }
 

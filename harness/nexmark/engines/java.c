@@ -38,5 +38,7 @@ bool assay_java_command(Strings *argv, const char *jars, const char *extra_jar, 
     assay_strings_add(argv, "-XX:-UsePerfData");
     assay_strings_add(argv, "-XX:+ExitOnOutOfMemoryError");
     assay_strings_add(argv, "-XX:+DisplayVMOutputToStderr");
+    assay_strings_add(argv, "-Xlog:disable");
+    assay_strings_add(argv, "-Xlog:all=warning:stderr");
     return true;
 }

@@ -5,8 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-#define DAY_MS 86400000
-#define DATE_LENGTH (sizeof "2026-01-01" - 1)
+#define RECENT_SECONDS 8
 #define MAX_FRACTION_DIGITS 9
 
 const char *const assay_stream_names[STREAM_COUNT] = {"person", "auction", "bid"};
@@ -19,30 +18,23 @@ Stream assay_stream_named(const char *name)
     return stream;
 }
 
-static char *put_digits(char *out, char before, int value, int digits)
-{
-    *out++ = before;
-    for (int i = digits; i-- > 0; value /= 10)
-        out[i] = (char)('0' + value % 10);
-    return out + digits;
-}
-
 void assay_timestamp_spell(int64_t time_ms, char *out)
 {
-    /* The calendar costs more than the rest of an event, and the day seldom changes. */
-    static _Thread_local int64_t known_day = -1;
-    static _Thread_local char date[32];
-    if (time_ms / DAY_MS != known_day) {
-        known_day = time_ms / DAY_MS;
+    /* The calendar costs more than the rest of an event, so the text of recent seconds is kept. */
+    static _Thread_local struct {
+        int64_t second;
+        char text[TIMESTAMP_LENGTH + 1];
+    } recent[RECENT_SECONDS];
+    int64_t second = time_ms / 1000, millis = time_ms % 1000;
+    char *text = recent[second % RECENT_SECONDS].text;
+    if (recent[second % RECENT_SECONDS].second != second || !*text) {
+        recent[second % RECENT_SECONDS].second = second;
         struct tm calendar;
-        strftime(date, sizeof date, "%F", gmtime_r(&(time_t){time_ms / 1000}, &calendar));
+        strftime(text, TIMESTAMP_LENGTH + 1, "%F %T.", gmtime_r(&(time_t){second}, &calendar));
     }
-    memcpy(out, date, DATE_LENGTH);
-    int millis = (int)(time_ms % DAY_MS);
-    out = put_digits(out + DATE_LENGTH, ' ', millis / 3600000, 2);
-    out = put_digits(out, ':', millis / 60000 % 60, 2);
-    out = put_digits(out, ':', millis / 1000 % 60, 2);
-    put_digits(out, '.', millis % 1000, 3);
+    memcpy(out, text, TIMESTAMP_LENGTH);
+    for (size_t digit = 1; digit <= 3; digit++, millis /= 10)
+        out[TIMESTAMP_LENGTH - digit] = (char)('0' + millis % 10);
 }
 
 /* Reads a fixed number of digits and the separator after them, if there is one to expect. */

@@ -35,6 +35,8 @@ bool assay_origin_play(const Origin *origin, const char *activity, EventHandler 
     Feed *feed = origin->dir ? assay_feed_read(origin->dir, error) : assay_feed_generate(&origin->workload);
     if (!feed)
         return false;
+    if (origin->probe_every)
+        feed = assay_feed_probe(feed, origin->probe_every);
     *census = (Census){0};
     int64_t newest_ms[STREAM_COUNT] = {0};
     bool ok = true;
@@ -68,6 +70,7 @@ bool assay_origin_save(const Origin *origin, const char *dir, Census *census, Er
         OWNED char *path = assay_stream_path(dir, stream);
         ok = assay_atomic_open(&files[stream], path, error);
         if (ok) {
+            files[stream].unsynced = true;
             setvbuf(files[stream].stream, buffers + (size_t)stream * WRITE_BUFFER_BYTES, _IOFBF,
                     WRITE_BUFFER_BYTES);
             __fsetlocking(files[stream].stream, FSETLOCKING_BYCALLER);

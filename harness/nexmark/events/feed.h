@@ -8,6 +8,7 @@
 typedef struct {
     const char *dir; /* holds person.jsonl, auction.jsonl and bid.jsonl; if NULL, the workload is generated */
     Workload workload;
+    int64_t probe_every; /* if not 0, a probe follows this many events */
 } Origin;
 
 typedef struct Feed Feed;
@@ -22,6 +23,10 @@ Feed *assay_feed_generate(const Workload *workload);
 
 /* Checks each line against its stream's fields, and merges the three files by event time. NULL on error. */
 Feed *assay_feed_read(const char *dir, Error *error);
+
+/* Takes over `inner`. A probe's auction id, seller and category are one number, from FIRST_PROBE_ID up. */
+Feed *assay_feed_probe(Feed *inner, int64_t every);
+#define FIRST_PROBE_ID INT64_C(4000000000000000000)
 
 typedef struct {
     int64_t rows[STREAM_COUNT], bytes[STREAM_COUNT];

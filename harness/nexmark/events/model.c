@@ -6,6 +6,7 @@
 #include "harness/nexmark/events/random.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,12 +18,13 @@ enum {
     OPEN_AUCTIONS = 100,
     HOT_BLOCK = 100, /* one id in each block of this many is hot, until the next block begins */
     CHANNELS = 10000,
+    QUADS = 10000,
     DELAYED_ONE_IN = 10,
     /* The mean size of a record's values, which `extra` pads it to. */
     PERSON_BYTES = 200,
     AUCTION_BYTES = 500,
     BID_BYTES = 100,
-    FILLER_BYTES = 1 << 20,
+    POOL = 1 << 15, /* texts are cut from pools of this many letters, which stay in the cache */
     MAX_LINE = 4096,
 };
 
@@ -35,11 +37,20 @@ static const char *const first_names[] = {"Peter", "Paul",  "Luke",  "John",   "
 static const char *const last_names[] = {"Shultz", "Abrams", "Spencer", "White", "Bartels",
                                          "Walton", "Smith",  "Jones",   "Noris"};
 
+/* The JSON of a bid's channel and url. */
+typedef struct {
+    uint8_t length;
+    char text[127];
+} Channel;
+
 struct Model {
     Workload workload;
-    int64_t cycle;                                         /* events in one round of the mix */
-    char channels[COUNT_OF(hot_channels) + CHANNELS][128]; /* the JSON of a bid's channel and url */
-    char filler[FILLER_BYTES];
+    int64_t cycle; /* events in one round of the mix */
+    Channel channels[COUNT_OF(hot_channels) + CHANNELS];
+    char quads[QUADS * 4 + 1];    /* "0000" to "9999" */
+    char letters[POOL];           /* for words; one in 13 is a space */
+    char filler[2 * POOL];        /* for `extra`, as JSON spells it */
+    uint16_t filler_starts[POOL]; /* where each of its characters begins */
     char line[MAX_LINE];
 };
 
@@ -64,12 +75,15 @@ static inline void put(Draft *draft, const char *text)
 
 #define PUT_ONE_OF(draft, texts) put(draft, (texts)[below(draft, COUNT_OF(texts))])
 
-static void put_number(Draft *draft, int64_t value, int min_digits)
+/* Four digits at a time. What it writes past the number's end is overwritten. */
+static void put_number(Draft *draft, uint64_t value)
 {
-    char digits[20], *first = digits + sizeof digits;
-    for (; value > 0 || min_digits > 0; value /= 10, min_digits--)
-        *--first = (char)('0' + value % 10);
-    draft->at = mempcpy(draft->at, first, digits + sizeof digits - first);
+    bool leads = value < QUADS;
+    if (!leads)
+        put_number(draft, value / QUADS);
+    size_t zeros = leads * ((value < 10) + (value < 100) + (value < 1000));
+    memcpy(draft->at, draft->model->quads + value % QUADS * 4 + zeros, 4);
+    draft->at += 4 - zeros;
 }
 
 static void put_time(Draft *draft, int64_t time_ms)
@@ -78,14 +92,14 @@ static void put_time(Draft *draft, int64_t time_ms)
     draft->at += TIMESTAMP_LENGTH;
 }
 
-/* At least three letters and fewer than `limit`; one in 13 of the inner ones is `gap`. Returns how many. */
-static int64_t put_word(Draft *draft, int limit, char gap)
+/* At least three letters and fewer than `limit`, with no space at either end. Returns how many. */
+static int64_t put_word(Draft *draft, int limit)
 {
     int64_t length = 3 + below(draft, limit - 3);
-    for (int64_t i = 0; i < length; i++) {
-        int64_t draw = below(draft, 13 * 26);
-        *draft->at++ = draw < 26 && i > 0 && i < length - 1 ? gap : (char)('a' + draw % 26);
-    }
+    char *first = draft->at;
+    draft->at = mempcpy(first, draft->model->letters + below(draft, POOL - length), length);
+    *first = *first == ' ' ? 'a' : *first;
+    draft->at[-1] = draft->at[-1] == ' ' ? 'z' : draft->at[-1];
     return length;
 }
 
@@ -93,13 +107,9 @@ static int64_t put_word(Draft *draft, int limit, char gap)
 static void put_extra(Draft *draft, int64_t bytes)
 {
     int64_t spread = (bytes + 2) / 5, length = bytes - spread + below(draft, 2 * spread);
-    const char *from = draft->model->filler + below(draft, FILLER_BYTES - length), *end = from + length;
+    const uint16_t *starts = draft->model->filler_starts + below(draft, POOL - length);
     put(draft, ",\"extra\":\"");
-    for (const char *backslash; (backslash = memchr(from, '\\', end - from)); from = backslash + 1) {
-        draft->at = mempcpy(draft->at, from, backslash + 1 - from);
-        *draft->at++ = '\\';
-    }
-    draft->at = mempcpy(draft->at, from, end - from);
+    draft->at = mempcpy(draft->at, draft->model->filler + starts[0], starts[length] - starts[0]);
     put(draft, "\"}");
 }
 
@@ -121,20 +131,20 @@ static int64_t draw_id(Draft *draft, Stream stream, int odds, int hot_offset, in
 static void write_person(Draft *draft)
 {
     put(draft, "{\"id\":");
-    put_number(draft, FIRST_ID + draft->newest[PERSON], 1);
+    put_number(draft, FIRST_ID + draft->newest[PERSON]);
     const char *start = draft->at;
     put(draft, ",\"name\":\"");
     PUT_ONE_OF(draft, first_names);
     put(draft, " ");
     PUT_ONE_OF(draft, last_names);
     put(draft, "\",\"emailAddress\":\"");
-    put_word(draft, 7, ' ');
+    put_word(draft, 7);
     put(draft, "@");
-    put_word(draft, 5, ' ');
+    put_word(draft, 5);
     put(draft, ".com\",\"creditCard\":\"");
     for (int group = 0; group < 4; group++) {
         put(draft, group ? " " : "");
-        put_number(draft, below(draft, 10000), 4);
+        draft->at = mempcpy(draft->at, draft->model->quads + below(draft, QUADS) * 4, 4);
     }
     put(draft, "\",\"city\":\"");
     PUT_ONE_OF(draft, cities);
@@ -155,36 +165,40 @@ static void write_auction(Draft *draft)
     int64_t mean_ms = OPEN_AUCTIONS * draft->model->cycle * 1000 / workload->mix[AUCTION] / workload->rate;
     int64_t initial_bid = draw_price(draft), size = 6 * sizeof(int64_t);
     put(draft, "{\"id\":");
-    put_number(draft, FIRST_ID + draft->newest[AUCTION], 1);
+    put_number(draft, FIRST_ID + draft->newest[AUCTION]);
     put(draft, ",\"itemName\":\"");
-    size += put_word(draft, 20, ' ');
+    size += put_word(draft, 20);
     put(draft, "\",\"description\":\"");
-    size += put_word(draft, 100, ' ');
+    size += put_word(draft, 100);
     put(draft, "\",\"initialBid\":");
-    put_number(draft, initial_bid, 1);
+    put_number(draft, initial_bid);
     put(draft, ",\"reserve\":");
-    put_number(draft, initial_bid + draw_price(draft), 1);
+    put_number(draft, initial_bid + draw_price(draft));
     put(draft, ",\"dateTime\":\"");
     put_time(draft, draft->time_ms);
     put(draft, "\",\"expires\":\"");
     put_time(draft, draft->time_ms + 1 + below(draft, 2 * mean_ms));
     put(draft, "\",\"seller\":");
-    put_number(draft, draw_id(draft, PERSON, 4, 0, ACTIVE_PEOPLE), 1);
+    put_number(draft, draw_id(draft, PERSON, 4, 0, ACTIVE_PEOPLE));
     put(draft, ",\"category\":");
-    put_number(draft, FIRST_CATEGORY + below(draft, CATEGORIES), 1);
+    put_number(draft, FIRST_CATEGORY + below(draft, CATEGORIES));
     put_extra(draft, AUCTION_BYTES - size);
 }
 
 static void write_bid(Draft *draft)
 {
-    int64_t hot = COUNT_OF(hot_channels);
+    int64_t hot = COUNT_OF(hot_channels), draw = below(draft, 2 * CHANNELS);
+    const Channel *channel = &draft->model->channels[draw < CHANNELS ? hot + draw : draw % hot];
+    __builtin_prefetch(channel);
+    __builtin_prefetch(channel->text + sizeof channel->text - 1);
     put(draft, "{\"auction\":");
-    put_number(draft, draw_id(draft, AUCTION, 2, 0, OPEN_AUCTIONS + 1), 1);
+    put_number(draft, draw_id(draft, AUCTION, 2, 0, OPEN_AUCTIONS + 1));
     put(draft, ",\"bidder\":");
-    put_number(draft, draw_id(draft, PERSON, 4, 1, ACTIVE_PEOPLE), 1);
+    put_number(draft, draw_id(draft, PERSON, 4, 1, ACTIVE_PEOPLE));
     put(draft, ",\"price\":");
-    put_number(draft, draw_price(draft), 1);
-    put(draft, draft->model->channels[below(draft, 2) ? below(draft, hot) : hot + below(draft, CHANNELS)]);
+    put_number(draft, draw_price(draft));
+    memcpy(draft->at, channel->text, sizeof channel->text);
+    draft->at += channel->length;
     put(draft, ",\"dateTime\":\"");
     put_time(draft, draft->time_ms);
     put(draft, "\"");
@@ -197,18 +211,38 @@ static void write_channel(Draft *draft, int64_t index)
     put(draft, ",\"channel\":\"");
     put(draft, index < hot ? hot_channels[index] : "channel-");
     if (index >= hot)
-        put_number(draft, index - hot, 1);
+        put_number(draft, index - hot);
     put(draft, "\",\"url\":\"https://www.nexmark.com/");
     for (int folder = 0; folder < 3; folder++) {
-        put_word(draft, 5, '_');
+        char *word = draft->at;
+        for (put_word(draft, 5); word < draft->at; word++)
+            *word = *word == ' ' ? '_' : *word;
         put(draft, "/");
     }
     put(draft, "item.htm?query=1");
     if (index >= hot && below(draft, 10) > 0) {
         put(draft, "&channel_id=");
-        put_number(draft, below(draft, INT32_MAX), 1);
+        put_number(draft, below(draft, INT32_MAX));
     }
     put(draft, "\"");
+}
+
+static void fill_pools(Model *model, Draft *draft)
+{
+    for (size_t i = 0; i < QUADS; i++)
+        snprintf(model->quads + i * 4, 5, "%04zu", i);
+    for (size_t i = 0; i < POOL; i++)
+        model->letters[i] = below(draft, 13) ? (char)('a' + below(draft, 26)) : ' ';
+    /* The official filler runs both ways from 'a', six letters at a time. That takes in the backslash. */
+    int direction = 1;
+    for (size_t i = 0, at = 0; i < POOL; i++) {
+        direction = i % 6 ? direction : below(draft, 2) ? 1 : -1;
+        char letter = (char)('a' + direction * below(draft, 26));
+        model->filler_starts[i] = (uint16_t)at;
+        model->filler[at++] = letter;
+        if (letter == '\\')
+            model->filler[at++] = letter;
+    }
 }
 
 Model *assay_model_new(const Workload *workload)
@@ -216,16 +250,14 @@ Model *assay_model_new(const Workload *workload)
     Model *model = assay_alloc(1, sizeof *model);
     model->workload = *workload;
     model->cycle = workload->mix[PERSON] + workload->mix[AUCTION] + workload->mix[BID];
-    Draft draft = {.random = assay_random_for(workload->seed, UINT64_MAX)};
+    Draft draft = {.model = model, .random = assay_random_for(workload->seed, UINT64_MAX)};
+    fill_pools(model, &draft);
     for (size_t i = 0; i < COUNT_OF(model->channels); i++) {
-        draft.at = model->channels[i];
+        Channel *channel = &model->channels[i];
+        draft.at = model->line;
         write_channel(&draft, (int64_t)i);
-    }
-    /* The official filler runs both ways from 'a', six letters at a time. That takes in the backslash. */
-    int direction = 1;
-    for (size_t i = 0; i < FILLER_BYTES; i++) {
-        direction = i % 6 ? direction : below(&draft, 2) ? 1 : -1;
-        model->filler[i] = (char)('a' + direction * below(&draft, 26));
+        channel->length = (uint8_t)(draft.at - model->line);
+        memcpy(channel->text, model->line, channel->length);
     }
     return model;
 }

@@ -20,6 +20,7 @@ static void remember_error(rd_kafka_t *client, int code, const char *reason, voi
 {
     (void)client;
     Cluster *cluster = context;
+    cluster->refused |= code == RD_KAFKA_RESP_ERR__AUTHENTICATION;
     if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
         snprintf(cluster->last_error, sizeof cluster->last_error, "%s", reason);
 }
@@ -75,7 +76,7 @@ static bool await_answer(Cluster *cluster, int patience_ms, Error *error)
         }
         rd_kafka_poll(cluster->admin, 0);
         attempt_ms += ATTEMPT_MS;
-    } while (assay_clock_ms() < deadline);
+    } while (!cluster->refused && assay_clock_ms() < deadline);
     assay_error_set(error, "cannot reach Kafka at %s: %s", cluster->address,
                     cluster->last_error[0] ? cluster->last_error : rd_kafka_err2str(code));
     assay_cluster_redact(cluster, error);

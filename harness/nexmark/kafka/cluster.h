@@ -14,6 +14,7 @@ typedef struct {
     json_object *config; /* --kafka-config, as librdkafka names its settings */
     rd_kafka_t *admin;
     char last_error[512]; /* of the admin client */
+    bool refused;         /* the broker rejected the credentials, so waiting will not help */
 } Cluster;
 
 /* Connects, waiting `patience_ms` for an answer. `config_path` may be NULL. Close it even after a failure. */

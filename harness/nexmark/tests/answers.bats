@@ -4,9 +4,11 @@
 
 load helpers
 
-@test "Isotope gives the fixture's answers" {
-    nexmark 0 --input "$fixture" --expected "$fixture/expected"
-    results true '.system == "isotope" and .status == "ok"' 13
+@test "Isotope gives the fixture's answers, from both SDKs" {
+    for api in tsx go; do
+        nexmark 0 --input "$fixture" --expected "$fixture/expected" --api $api
+        results true '.system == "isotope" and .status == "ok"' 13
+    done
 }
 
 @test "Isotope gives the reference set's answers on one thread and on two" {
@@ -19,7 +21,8 @@ load helpers
 
 @test "Flink gives the answers of the reference set, or else of the fixture" {
     [[ -d $reference_set ]] || reference_set=$fixture
-    nexmark 0 --input "$reference_set" --expected "$reference_set/expected" --engines flink --param q12.window_size=1s
+    nexmark 0 --input "$reference_set" --expected "$reference_set/expected" --engines flink \
+        --param q12.window_size=1s --skip state
     results true '.system == "flink" and .status == "ok"' 13
 }
 
@@ -29,6 +32,7 @@ load helpers
     says "geometric mean of 2 queries"
     results true '.status == "ok" and .rows_out > 0 and (.samples_ms | length) == 2 and .peak_memory_bytes > 0
         and (.events_per_second * .median_ms / 1000 - .events | fabs) < 1
+        and .state_bytes > 10000 and .checkpoint_overhead == null
         and .latency_ms == {p50: null, p95: null, p99: null}' 4
     results '.query == "q5"' '.events == 34000 and .params.top_n == "3"' 2
     jq --exit-status '.format == 1 and (.environment.versions.flink | startswith("2.2."))' "$json"
@@ -62,4 +66,12 @@ load helpers
     "$ASSAY" nexmark generate --out c --events 20K --seed 6
     diff -r a b
     run -1 cmp a/bid.jsonl c/bid.jsonl
+}
+
+@test "checkpoints are measured over at least five, or not at all" {
+    nexmark 0 --events 2M --queries q11 --engines isotope --threads 1 --checkpoint 10s --skip state
+    results true '.checkpoint_overhead != null and (.checkpoints | .count >= 5 and .bytes > 1000 and .interval_ms < 10000)' 1
+    nexmark 0 --events 100 --queries q11 --engines isotope --checkpoint 10s
+    says "fewer than 5 checkpoints"
+    results true '.checkpoint_overhead == null' 1
 }

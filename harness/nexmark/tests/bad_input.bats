@@ -39,4 +39,5 @@ bad_bid() {
     refused "cannot go with --input" --input "$fixture" --events 10
     refused "--expected: cannot read" --expected nowhere
     refused "--json: cannot write" --json nowhere/run.json
+    refused "use --source kafka" --partitions 3
 }

@@ -16,17 +16,17 @@ load helpers
 }
 
 @test "one wrong value against Flink fails, with no speed-up" {
-    tamper_with_isotope <<'EOF'
+    tamper_with_isotope after <<'EOF'
 sed -i 's/"price":900/"price":901/' "$dir/output"
 EOF
-    nexmark 1 --input "$fixture" --queries q2
+    nexmark 1 --input "$fixture" --queries q2 --skip state
     says "column price: 900 against 901"
     [[ ! $output =~ [0-9]x ]]
     results true '.status == {isotope: "FAILED", flink: "unverified"}[.system]' 2
 }
 
 @test "a timed run that computes something else fails" {
-    tamper_with_isotope <<'EOF'
+    tamper_with_isotope after <<'EOF'
 [[ $* != *--discard* ]] || sed -i -E 's/("digest": *")/\1f/' "$dir/stats.json"
 EOF
     nexmark 1 --input "$fixture" --expected "$fixture/expected" --queries q2
@@ -34,7 +34,7 @@ EOF
 }
 
 @test "a crash or a hang fails its query, and the others still run" {
-    tamper_with_isotope <<'EOF'
+    tamper_with_isotope after <<'EOF'
 ! grep -q '"q0"' "$2" || kill -KILL $$
 ! grep -q '"q1"' "$2" || exec sleep 600
 EOF
@@ -46,7 +46,7 @@ EOF
 
 # Starts a run whose engine hangs, and sets $harness and $engine to their pids.
 start_hanging_run() {
-    tamper_with_isotope <<EOF
+    tamper_with_isotope after <<EOF
 echo \$\$ >"$PWD/pid"
 exec sleep 600
 EOF
@@ -54,10 +54,6 @@ EOF
     harness=$!
     eventually test -s pid
     engine=$(<pid)
-}
-
-is_gone() {
-    [[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status"
 }
 
 @test "Ctrl-C stops the engine and removes the scratch folder" {

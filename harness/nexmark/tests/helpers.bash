@@ -31,7 +31,9 @@ nexmark() {
     run "-$1" "$ASSAY" nexmark run --runs 1 --warmups 0 --json "$json" "${@:2}"
 }
 
-# Makes $ASSAY a copy whose `isotope` runs the real one, and then, for a job, the shell code on standard input.
+# tamper_with_isotope before|after: makes $ASSAY a copy whose `isotope` also runs the shell code on standard input,
+# before or after each job. That code has the job's arguments, $dir (the job's folder) and $isotope (the real one).
+# shellcheck disable=SC2016 # for the script to expand
 tamper_with_isotope() {
     local build
     build=$(dirname "$ASSAY")/..
@@ -39,13 +41,18 @@ tamper_with_isotope() {
     cp "$ASSAY" tree/bin
     ln -s "$build/share/assay/java" "$checkout/suites" tree/share/assay
     {
-        printf '#!/bin/bash\n%q "$@" || exit\n' "$build/bin/isotope"
-        # shellcheck disable=SC2016 # for the script to expand
-        printf '%s\n' '[[ $1 == run ]] || exit 0' 'dir=$(dirname "$2")'
+        printf '#!/bin/bash\nisotope=%q\n' "$build/bin/isotope"
+        printf '%s\n' '[[ $1 == run ]] || exec "$isotope" "$@"' 'dir=$(dirname "$2")'
+        [[ $1 == before ]] || echo '"$isotope" "$@" || exit'
         cat
+        [[ $1 == after ]] || echo 'exec "$isotope" "$@"'
     } >tree/bin/isotope
     chmod +x tree/bin/isotope
     ASSAY=$PWD/tree/bin/assay
+}
+
+is_gone() {
+    [[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status"
 }
 
 no_scratch_folder() {

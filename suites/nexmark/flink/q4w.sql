@@ -4,6 +4,7 @@
 -- @set table.exec.mini-batch.enabled = true
 -- @set table.exec.mini-batch.allow-latency = 100ms
 -- @set table.exec.mini-batch.size = 50000
+-- @trigger probe result=category
 WITH winning AS (
     SELECT a.id, a.expires, a.category, MAX(b.price) AS price
     FROM auction a

@@ -7,6 +7,8 @@
 -- @param slide = 2s
 -- @param top_n = 1
 -- @variant q5_10min window_size=10min slide=5min top_n=3
+-- @trigger window time=window_end
+-- @live window_size=250ms slide=50ms
 WITH counts AS (
     SELECT window_start, window_end, auction, COUNT(*) AS num
     FROM TABLE(HOP(TABLE bid, DESCRIPTOR(`dateTime`), ${slide}, ${window_size}))

@@ -3,6 +3,8 @@
 --
 -- @streams bid
 -- @param tumble_size = 10s
+-- @trigger window time=dateTime size=tumble_size
+-- @live tumble_size=50ms
 WITH maxima AS (
     SELECT window_start, window_end, MAX(price) AS price
     FROM TABLE(TUMBLE(TABLE bid, DESCRIPTOR(`dateTime`), ${tumble_size}))

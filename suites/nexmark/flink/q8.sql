@@ -2,6 +2,8 @@
 --
 -- @streams person auction
 -- @param tumble_size = 10s
+-- @trigger window time=starttime size=tumble_size
+-- @live tumble_size=50ms
 WITH people AS (
     SELECT window_start, window_end, id, name
     FROM TABLE(TUMBLE(TABLE person, DESCRIPTOR(`dateTime`), ${tumble_size}))

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
@@ -21,6 +22,8 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.Obje
 final class Observations {
     private static final OperatingSystemMXBean SYSTEM =
             ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    private static final long IDLE_MILLIS = 50;
+    private static final int IDLE_LOOKS = 40;
     private static volatile Observations current;
 
     final String summedColumn;
@@ -114,6 +117,17 @@ final class Observations {
             measuredCheckpoints += completed;
         }
         checkpoints += completed;
+    }
+
+    /** The cluster's shutdown and the JIT compiler's backlog must not take CPU from the engine whose turn is next. */
+    static void awaitIdle() throws InterruptedException {
+        for (int look = 0; look < IDLE_LOOKS; look++) {
+            long before = SYSTEM.getProcessCpuTime();
+            Thread.sleep(IDLE_MILLIS);
+            if (TimeUnit.NANOSECONDS.toMillis(SYSTEM.getProcessCpuTime() - before) <= IDLE_MILLIS / 5) {
+                return;
+            }
+        }
     }
 
     static void resetPeakMemory() {

@@ -24,7 +24,8 @@ import org.apache.flink.table.api.TableEnvironment;
 /**
  * A request has "settings", "tables" (statements), "query" and "sink" (connector options). A job whose sources
  * never end also has "hold": it runs until it has read "rows" rows and, if "column" is given, until that column of
- * its results adds up to them. Then a snapshot goes to "dir", and with "drain" the final watermark is sent.
+ * its results adds up to them. After "linger_ms" more, a snapshot goes to "dir", and with "drain" the final
+ * watermark is sent.
  */
 final class SqlJob {
     private static final long POLL_MILLIS = 20;
@@ -75,6 +76,7 @@ final class SqlJob {
             runUntil(() -> false);
         }
         seen.report(reply);
+        Observations.awaitIdle();
     }
 
     private void endHeldJob(JsonNode hold, ObjectNode reply)
@@ -82,7 +84,7 @@ final class SqlJob {
         long rows = hold.path("rows").asLong();
         String dir = Path.of(hold.path("dir").asText()).toUri().getPath();
         runUntil(() -> seen.rowsRead() >= rows && (!hold.has("column") || seen.columnSum() >= rows));
-        Thread.sleep(SETTLE_MILLIS);
+        Thread.sleep(SETTLE_MILLIS + hold.path("linger_ms").asLong());
         if (hold.path("drain").asBoolean()) {
             client.stopWithSavepoint(true, dir, SavepointFormatType.NATIVE).get();
             runUntil(() -> false);

@@ -1,0 +1,188 @@
+/* Reads topics from their start, with no consumer group, so that nothing is left on the broker. */
+#include "harness/nexmark/kafka/consumer.h"
+
+#include "harness/core/clock.h"
+#include "harness/core/memory.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define POLL_MS 20
+#define SILENCE_LIMIT_MS 30000
+
+typedef struct {
+    const Topics *topics;
+    rd_kafka_t *client;
+    rd_kafka_queue_t *queue;
+    rd_kafka_topic_t *handles[STREAM_COUNT + 1];
+} Consumer;
+
+struct Collector {
+    Consumer consumer;
+    FILE *file;
+    Samples arrivals;
+    pthread_t thread;
+    bool running;
+    atomic_bool stop;
+    _Atomic int64_t count;
+};
+
+static bool open_consumer(Consumer *consumer, const Topics *topics, const bool *chosen, Error *error)
+{
+    /* Queues so deep that fetching never pauses: a full one costs a second's back-off. */
+    static const char *const tuning[] = {
+        "enable.auto.commit",
+        "false",
+        "queued.min.messages",
+        "10000000",
+        "queued.max.messages.kbytes",
+        "2097151",
+        "max.partition.fetch.bytes",
+        "4194304",
+        "fetch.wait.max.ms",
+        "100",
+        NULL,
+    };
+    *consumer = (Consumer){.topics = topics};
+    consumer->client = assay_cluster_client(RD_KAFKA_CONSUMER,
+                                            assay_cluster_configure(topics->cluster, tuning, error), error);
+    if (!consumer->client)
+        return false;
+    consumer->queue = rd_kafka_queue_new(consumer->client);
+    for (int topic = 0; topic < topics->count; topic++) {
+        if (!chosen[topic])
+            continue;
+        rd_kafka_topic_t *handle = consumer->handles[topic] =
+            rd_kafka_topic_new(consumer->client, topics->names[topic], NULL);
+        for (int partition = 0; partition < topics->partitions[topic]; partition++)
+            if (!handle || rd_kafka_consume_start_queue(handle, partition, 0, consumer->queue) != 0)
+                return assay_fail(error, "cannot read the topic %s: %s", topics->names[topic],
+                                  rd_kafka_err2str(rd_kafka_last_error()));
+    }
+    return true;
+}
+
+static void close_consumer(Consumer *consumer)
+{
+    if (!consumer->client)
+        return;
+    for (int topic = 0; topic < consumer->topics->count; topic++) {
+        if (!consumer->handles[topic])
+            continue;
+        for (int partition = 0; partition < consumer->topics->partitions[topic]; partition++)
+            rd_kafka_consume_stop(consumer->handles[topic], partition);
+        rd_kafka_topic_destroy(consumer->handles[topic]);
+    }
+    rd_kafka_queue_destroy(consumer->queue);
+    rd_kafka_destroy(consumer->client);
+}
+
+/* Tells a wait that is getting somewhere from one that is stuck. */
+typedef struct {
+    int64_t count;
+    double changed_ms;
+} Watch;
+
+static bool still_moving(Watch *watch, int64_t count, const Topics *topics, Error *error)
+{
+    if (count != watch->count || watch->changed_ms == 0)
+        *watch = (Watch){count, assay_clock_ms()};
+    return assay_clock_ms() - watch->changed_ms < SILENCE_LIMIT_MS ||
+           assay_fail(error, "Kafka at %s has stopped delivering messages", topics->cluster->address);
+}
+
+static void keep_result(rd_kafka_message_t *message, void *context)
+{
+    Collector *collector = context;
+    if (message->err)
+        return;
+    assay_samples_add(&collector->arrivals, assay_clock_ms());
+    fprintf(collector->file, "%.*s\n", (int)message->len, message->len ? (const char *)message->payload : "");
+    collector->count++;
+}
+
+static void *collect(void *argument)
+{
+    Collector *collector = argument;
+    while (!collector->stop)
+        rd_kafka_consume_callback_queue(collector->consumer.queue, POLL_MS, keep_result, collector);
+    return NULL;
+}
+
+Collector *assay_collector_start(const Topics *topics, const char *path, Error *error)
+{
+    Collector *collector = assay_alloc(1, sizeof *collector);
+    collector->file = fopen(path, "we");
+    if (!collector->file) {
+        assay_error_set(error, "cannot write %s: %m", path);
+    } else if (open_consumer(&collector->consumer, topics, (bool[]){[RESULTS_TOPIC] = true}, error)) {
+        collector->running = pthread_create(&collector->thread, NULL, collect, collector) == 0;
+        if (collector->running)
+            return collector;
+        assay_error_set(error, "cannot start a thread");
+    }
+    assay_collector_free(collector);
+    return NULL;
+}
+
+static void stop_thread(Collector *collector)
+{
+    collector->stop = true;
+    if (collector->running)
+        pthread_join(collector->thread, NULL);
+    collector->running = false;
+}
+
+bool assay_collector_finish(Collector *collector, Samples *arrivals, Error *error)
+{
+    const Topics *topics = collector->consumer.topics;
+    int64_t size = assay_topics_size(topics, RESULTS_TOPIC, error);
+    bool ok = size >= 0;
+    for (Watch watch = {0}; ok && collector->count < size; assay_clock_sleep(POLL_MS))
+        ok = still_moving(&watch, collector->count, topics, error);
+    stop_thread(collector);
+    *arrivals = collector->arrivals;
+    collector->arrivals = (Samples){0};
+    return ok && ((fflush(collector->file) == 0 && !ferror(collector->file)) ||
+                  assay_fail(error, "cannot keep the live results: %m"));
+}
+
+void assay_collector_free(Collector *collector)
+{
+    if (!collector)
+        return;
+    stop_thread(collector);
+    close_consumer(&collector->consumer);
+    if (collector->file)
+        fclose(collector->file);
+    assay_samples_free(&collector->arrivals);
+    free(collector);
+}
+
+typedef struct {
+    int64_t count;
+    double first_ms;
+} Tally;
+
+static void count_message(rd_kafka_message_t *message, void *context)
+{
+    Tally *tally = context;
+    if (!message->err && tally->count++ == 0)
+        tally->first_ms = assay_clock_ms();
+}
+
+bool assay_topics_read_rate(const Topics *topics, const bool chosen[STREAM_COUNT], int64_t events,
+                            double *rate, Error *error)
+{
+    Consumer consumer;
+    Tally tally = {0};
+    bool ok = open_consumer(&consumer, topics, (bool[]){chosen[PERSON], chosen[AUCTION], chosen[BID], false},
+                            error);
+    for (Watch watch = {0}; ok && tally.count < events; ok = still_moving(&watch, tally.count, topics, error))
+        rd_kafka_consume_callback_queue(consumer.queue, POLL_MS, count_message, &tally);
+    *rate = (double)events / (assay_clock_ms() - tally.first_ms) * 1000;
+    close_consumer(&consumer);
+    return ok;
+}

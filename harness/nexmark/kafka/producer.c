@@ -1,0 +1,133 @@
+/* Sends events to Kafka on an open-loop schedule: falling behind never moves the time that an event is due.
+ */
+#include "harness/nexmark/kafka/producer.h"
+
+#include "harness/core/clock.h"
+#include "harness/core/memory.h"
+
+#include <math.h>
+
+#define RATE_TOLERANCE 0.02
+#define LAST_CONFIRMATION_MS 50 /* which would otherwise count against a very short run */
+#define SHORTEST_NAP_MS 0.25
+#define POLL_EVERY 256
+#define POLL_MS 10
+
+typedef struct {
+    const Topics *topics;
+    Pace *pace;
+    rd_kafka_t *client;
+    rd_kafka_topic_t *handles[STREAM_COUNT];
+    int64_t sent_to[STREAM_COUNT], sent, confirmed;
+    rd_kafka_resp_err_t failure;
+} Producer;
+
+static void on_delivery(rd_kafka_t *client, const rd_kafka_message_t *message, void *context)
+{
+    (void)client;
+    Producer *producer = context;
+    producer->confirmed += !message->err;
+    if (message->err && !producer->failure)
+        producer->failure = message->err;
+}
+
+static bool check(const Producer *producer, Error *error)
+{
+    return !producer->failure ||
+           assay_fail(error, "Kafka at %s did not take an event: %s", producer->topics->cluster->address,
+                      rd_kafka_err2str(producer->failure));
+}
+
+static void await_confirmations(Producer *producer)
+{
+    while (!producer->failure && producer->confirmed < producer->sent)
+        rd_kafka_flush(producer->client, POLL_MS);
+}
+
+static bool send_event(void *context, const Event *event, Error *error)
+{
+    Producer *producer = context;
+    Pace *pace = producer->pace;
+    if (pace->rate && producer->sent > 0) {
+        double early_ms = assay_pace_due(pace, producer->sent) - assay_clock_ms();
+        if (early_ms > 0)
+            assay_clock_sleep(fmax(early_ms, SHORTEST_NAP_MS));
+    }
+    int partition = assay_topics_partition(producer->topics->partitions[event->stream],
+                                           producer->sent_to[event->stream]++);
+    while (!producer->failure &&
+           rd_kafka_produce(producer->handles[event->stream], partition, RD_KAFKA_MSG_F_COPY,
+                            (void *)event->json, event->length, NULL, 0, NULL) != 0) {
+        if (rd_kafka_last_error() != RD_KAFKA_RESP_ERR__QUEUE_FULL)
+            producer->failure = rd_kafka_last_error();
+        rd_kafka_poll(producer->client, POLL_MS);
+    }
+    /* The first event pays for connecting, before the clock starts. */
+    if (++producer->sent == 1) {
+        await_confirmations(producer);
+        pace->start_ms = assay_clock_ms();
+    } else if (producer->sent % POLL_EVERY == 0) {
+        rd_kafka_poll(producer->client, 0);
+    }
+    return check(producer, error);
+}
+
+static bool open_producer(Producer *producer, Error *error)
+{
+    /* Idempotence keeps each partition's order, and sends nothing twice, across a broker's restart. */
+    const char *const tuning[] = {
+        "enable.idempotence",
+        "true",
+        "message.timeout.ms",
+        "30000",
+        "linger.ms",
+        producer->pace->rate ? "5" : "50",
+        NULL,
+    };
+    rd_kafka_conf_t *conf = assay_cluster_configure(producer->topics->cluster, tuning, error);
+    if (!conf)
+        return false;
+    rd_kafka_conf_set_dr_msg_cb(conf, on_delivery);
+    rd_kafka_conf_set_opaque(conf, producer);
+    producer->client = assay_cluster_client(RD_KAFKA_PRODUCER, conf, error);
+    for (Stream stream = PERSON; producer->client && !producer->failure && stream < STREAM_COUNT; stream++) {
+        const struct rd_kafka_metadata *metadata;
+        producer->handles[stream] =
+            rd_kafka_topic_new(producer->client, producer->topics->names[stream], NULL);
+        producer->failure = producer->handles[stream]
+                                ? rd_kafka_metadata(producer->client, false, producer->handles[stream],
+                                                    &metadata, KAFKA_TIMEOUT_MS)
+                                : rd_kafka_last_error();
+        if (producer->handles[stream] && !producer->failure)
+            rd_kafka_metadata_destroy(metadata);
+    }
+    return producer->client && check(producer, error);
+}
+
+bool assay_topics_fill(const Topics *topics, const Origin *origin, Pace *pace, Census *census, Error *error)
+{
+    Producer producer = {.topics = topics, .pace = pace};
+    bool ok = open_producer(&producer, error) &&
+              assay_origin_play(origin, "sending to Kafka", send_event, &producer, census, error);
+    if (ok) {
+        await_confirmations(&producer);
+        double end_ms = assay_clock_ms();
+        if (pace->rate)
+            end_ms = fmax(end_ms, assay_pace_due(pace, producer.sent));
+        pace->achieved_rate = (double)producer.sent / (end_ms - pace->start_ms) * 1000;
+        ok = check(&producer, error);
+    }
+    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
+        if (producer.handles[stream])
+            rd_kafka_topic_destroy(producer.handles[stream]);
+    if (producer.client)
+        rd_kafka_destroy(producer.client);
+    return ok;
+}
+
+bool assay_pace_kept(const Pace *pace, int64_t events)
+{
+    double planned_ms = (double)events * 1000 / (double)pace->rate,
+           taken_ms = (double)events * 1000 / pace->achieved_rate;
+    return taken_ms - planned_ms <= fmax(planned_ms * RATE_TOLERANCE, LAST_CONFIRMATION_MS);
+}

@@ -1,0 +1,198 @@
+/* Creates, inspects and deletes topics. Only those that it created are ever deleted. */
+#include "harness/nexmark/kafka/topics.h"
+
+#include "harness/core/cleanup.h"
+#include "harness/core/clock.h"
+#include "harness/core/memory.h"
+#include "harness/core/progress.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+#define BROKERS_REPLICATION (-1)
+#define RETRY_MS 50
+
+/* One admin request about one topic. */
+typedef struct {
+    rd_kafka_queue_t *queue;
+    rd_kafka_AdminOptions_t *options;
+} Request;
+
+static Request begin_request(const Cluster *cluster)
+{
+    Request request = {rd_kafka_queue_new(cluster->admin),
+                       rd_kafka_AdminOptions_new(cluster->admin, RD_KAFKA_ADMIN_OP_ANY)};
+    char unused[256];
+    rd_kafka_AdminOptions_set_request_timeout(request.options, KAFKA_TIMEOUT_MS, unused, sizeof unused);
+    rd_kafka_AdminOptions_set_operation_timeout(request.options, KAFKA_TIMEOUT_MS, unused, sizeof unused);
+    return request;
+}
+
+static rd_kafka_resp_err_t end_request(Request request, Error *error)
+{
+    rd_kafka_event_t *event = rd_kafka_queue_poll(request.queue, -1);
+    rd_kafka_resp_err_t code = rd_kafka_event_error(event);
+    const char *reason = code ? rd_kafka_event_error_string(event) : NULL;
+    if (!code) {
+        size_t count;
+        const rd_kafka_topic_result_t **results =
+            rd_kafka_event_type(event) == RD_KAFKA_EVENT_CREATETOPICS_RESULT
+                ? rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(event), &count)
+                : rd_kafka_DeleteTopics_result_topics(rd_kafka_event_DeleteTopics_result(event), &count);
+        code = count ? rd_kafka_topic_result_error(results[0]) : RD_KAFKA_RESP_ERR__BAD_MSG;
+        reason = count ? rd_kafka_topic_result_error_string(results[0]) : NULL;
+    }
+    if (code)
+        assay_error_set(error, "%s", reason ? reason : rd_kafka_err2str(code));
+    rd_kafka_event_destroy(event);
+    rd_kafka_AdminOptions_destroy(request.options);
+    rd_kafka_queue_destroy(request.queue);
+    return code;
+}
+
+static bool create(Topics *topics, int topic, Error *error)
+{
+    const char *name = topics->names[topic];
+    char reason[256];
+    rd_kafka_NewTopic_t *wanted =
+        rd_kafka_NewTopic_new(name, topics->partitions[topic], BROKERS_REPLICATION, reason, sizeof reason);
+    if (!wanted)
+        return assay_fail(error, "cannot create the topic %s: %s", name, reason);
+    assay_cleanup_hold();
+    Request request = begin_request(topics->cluster);
+    rd_kafka_CreateTopics(topics->cluster->admin, &wanted, 1, request.options, request.queue);
+    topics->ours[topic] = end_request(request, error) == RD_KAFKA_RESP_ERR_NO_ERROR;
+    assay_cleanup_release();
+    rd_kafka_NewTopic_destroy(wanted);
+    return topics->ours[topic] || assay_fail_within(error, "cannot create the topic %s", name);
+}
+
+static void delete_ours(void *argument)
+{
+    const Topics *topics = argument;
+    bool reachable = true;
+    for (int topic = 0; topic < topics->count; topic++) {
+        if (!topics->ours[topic])
+            continue;
+        Error error = {"the broker does not answer"};
+        if (reachable) {
+            rd_kafka_DeleteTopic_t *unwanted = rd_kafka_DeleteTopic_new(topics->names[topic]);
+            Request request = begin_request(topics->cluster);
+            rd_kafka_DeleteTopics(topics->cluster->admin, &unwanted, 1, request.options, request.queue);
+            rd_kafka_resp_err_t code = end_request(request, &error);
+            rd_kafka_DeleteTopic_destroy(unwanted);
+            if (!code)
+                continue;
+            reachable = code != RD_KAFKA_RESP_ERR__TIMED_OUT;
+        }
+        assay_warn("the topic %s is left on the broker: %s", topics->names[topic], error.text);
+    }
+}
+
+/* Zero if the broker knows no such topic. */
+static int count_partitions(const Cluster *cluster, const char *name)
+{
+    rd_kafka_topic_t *handle = rd_kafka_topic_new(cluster->admin, name, NULL);
+    const struct rd_kafka_metadata *metadata;
+    int partitions = 0;
+    if (handle && !rd_kafka_metadata(cluster->admin, false, handle, &metadata, KAFKA_TIMEOUT_MS)) {
+        partitions =
+            metadata->topic_cnt == 1 && !metadata->topics[0].err ? metadata->topics[0].partition_cnt : 0;
+        rd_kafka_metadata_destroy(metadata);
+    }
+    if (handle)
+        rd_kafka_topic_destroy(handle);
+    return partitions;
+}
+
+/* Retries, because a new topic's partitions take a moment to get their leaders. */
+int64_t assay_topics_size(const Topics *topics, int topic, Error *error)
+{
+    const char *name = topics->names[topic];
+    double deadline = assay_clock_ms() + KAFKA_TIMEOUT_MS;
+    int64_t size = 0;
+    for (int partition = 0; partition < topics->partitions[topic];) {
+        int64_t low, high;
+        rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(topics->cluster->admin, name, partition,
+                                                                    &low, &high, KAFKA_TIMEOUT_MS);
+        if (!code) {
+            size += high - low;
+            partition++;
+        } else if (assay_clock_ms() > deadline) {
+            assay_error_set(error, "cannot read the topic %s at %s: %s", name, topics->cluster->address,
+                            rd_kafka_err2str(code));
+            return -1;
+        } else {
+            assay_clock_sleep(RETRY_MS);
+            count_partitions(topics->cluster, name); /* Refreshes the client's view of the leaders. */
+        }
+    }
+    return size;
+}
+
+static bool check_empty(const Topics *topics, int topic, Error *error)
+{
+    int64_t size = assay_topics_size(topics, topic, error);
+    if (size > 0)
+        assay_error_set(error,
+                        "the topic %s already holds %" PRId64 " events, which would mix with these; "
+                        "choose another --topic-prefix",
+                        topics->names[topic], size);
+    return size == 0;
+}
+
+static void name_topics(Topics *topics, const Cluster *cluster, const char *prefix, int partitions, int count)
+{
+    *topics = (Topics){.cluster = cluster, .count = count};
+    for (int topic = 0; topic < count; topic++) {
+        bool results = topic == RESULTS_TOPIC;
+        topics->names[topic] = assay_format("%s-%s", prefix, results ? "results" : assay_stream_names[topic]);
+        topics->partitions[topic] = results ? 1 : partitions;
+    }
+}
+
+static bool create_missing(Topics *topics, const bool *exists, Error *error)
+{
+    bool ok = true;
+    for (int topic = 0; ok && topic < topics->count; topic++)
+        ok = exists[topic] || create(topics, topic, error);
+    for (int topic = 0; ok && topic < topics->count; topic++)
+        ok = exists[topic] || check_empty(topics, topic, error);
+    return ok;
+}
+
+bool assay_topics_claim(Topics *topics, const Cluster *cluster, const char *prefix, int partitions,
+                        Error *error)
+{
+    name_topics(topics, cluster, prefix, partitions, STREAM_COUNT);
+    bool exists[STREAM_COUNT + 1] = {false};
+    for (int topic = 0; topic < STREAM_COUNT; topic++) {
+        int found = count_partitions(cluster, topics->names[topic]);
+        exists[topic] = found > 0;
+        topics->partitions[topic] = found ? found : partitions;
+        if (found && !check_empty(topics, topic, error))
+            return false;
+    }
+    return create_missing(topics, exists, error);
+}
+
+bool assay_topics_borrow(Topics *topics, const Cluster *cluster, const char *prefix, int partitions,
+                         bool with_results, Error *error)
+{
+    uint32_t random;
+    if (getrandom(&random, sizeof random, 0) != sizeof random)
+        return assay_fail(error, "cannot draw a name for the topics: %m");
+    OWNED char *unique = assay_format("%s-%08" PRIx32, prefix, random);
+    name_topics(topics, cluster, unique, partitions, STREAM_COUNT + with_results);
+    topics->cleanup = assay_cleanup_add(delete_ours, topics);
+    return create_missing(topics, (bool[STREAM_COUNT + 1]){false}, error);
+}
+
+void assay_topics_close(Topics *topics)
+{
+    assay_cleanup_run(topics->cleanup);
+    for (int topic = 0; topic < topics->count; topic++)
+        free(topics->names[topic]);
+    *topics = (Topics){0};
+}

@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # helpers.bash sets the variables
+# The suite through a real Kafka broker.
+
+load helpers
+
+password='s3cr"et\word'
+
+secure_broker() {
+    local login='org.apache.kafka.common.security.plain.PlainLoginModule required user_ann="s3cr\\"et\\\\word";'
+    sed -i "s|^listeners=|&SASL_SSL://$SECURED,|" "$SERVER/server.properties"
+    printf '%s\n' listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL \
+        sasl.enabled.mechanisms=PLAIN "listener.name.sasl_ssl.plain.sasl.jaas.config=$login" \
+        ssl.keystore.type=PEM ssl.keystore.location=identity.pem \
+        ssl.truststore.type=PEM ssl.truststore.location=certificate.pem \
+        listener.name.sasl_ssl.ssl.client.auth=required >>"$SERVER/server.properties"
+}
+
+client_config() {
+    printf '%s\n' security.protocol=SASL_SSL sasl.mechanisms=PLAIN sasl.username=ann "sasl.password=$1" \
+        "ssl.ca.location=$SERVER/certificate.pem" "ssl.certificate.location=$SERVER/certificate.pem" \
+        "ssl.key.location=$SERVER/key.pem" >client.properties
+}
+
+# The broker gets a second listener, with TLS and SASL, by being stopped, reconfigured and started again.
+setup_file() {
+    isolate
+    KAFKA=$("$ASSAY" up kafka 3>&-)
+    SERVER=$(echo "$TMPDIR"/assay-up-*-kafka/server)
+    kill -TERM "$(jq .pid "$SERVER/../record.json")"
+    SECURED=127.0.0.1:$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => {
+        console.log(String(s.address().port)); s.close(); })')
+    openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=broker -addext subjectAltName=IP:127.0.0.1 \
+        -keyout "$SERVER/key.pem" -out "$SERVER/certificate.pem" 2>/dev/null
+    cat "$SERVER"/{key,certificate}.pem >"$SERVER/identity.pem"
+    eventually is_gone "$(jq .pid "$SERVER/../record.json")"
+    secure_broker
+    [[ $("$ASSAY" up kafka 3>&-) == "$KAFKA" ]]
+    export KAFKA SECURED SERVER
+}
+
+# How many partitions the broker holds of the topics with this prefix.
+partitions() {
+    find "$SERVER/data" -maxdepth 1 -name "$1-*" ! -name '*-delete' | wc -l
+}
+
+has_partitions() {
+    [[ $(partitions "$1") == "$2" ]]
+}
+
+@test "generate fills three topics, and never mixes two runs" {
+    run -0 "$ASSAY" nexmark generate --kafka "$KAFKA" --rate 2000 --duration 1s --partitions 3 --topic-prefix own
+    [[ $output =~ bid\ +1,700\ .*own-bid && $(partitions own) == 9 ]]
+    run -2 "$ASSAY" nexmark generate --kafka "$KAFKA" --events 10 --topic-prefix own
+    says "own-person already holds 100 events"
+    run -0 "$ASSAY" nexmark generate --kafka "$KAFKA" --rate 1G --events 200K --topic-prefix hasty
+    says "could not keep up"
+}
+
+@test "Isotope gives the known answers through Kafka, and the run's topics go" {
+    [[ -d $reference_set ]] || reference_set=$fixture
+    nexmark 0 --kafka "$KAFKA" --topic-prefix replay --input "$reference_set" --expected "$reference_set/expected" \
+        --skip state,checkpoints,latency
+    results true '.status == "ok" and .source == "kafka"' 13
+    eventually has_partitions replay 0
+}
+
+@test "both engines run live over TLS and SASL, and the password stays out of the results" {
+    client_config "$password"
+    nexmark 0 --kafka "$SECURED" --kafka-config client.properties --events 20K --rate 1000 --live 3s --disorder 0 \
+        --queries q3,q8,q12 --param q12.window_size=200ms --skip checkpoints --partitions 1
+    results true '.status == "ok" and .state_bytes > 0 and .live.verified and .live.triggers > 0' 6
+    results '.query == "q8"' '.live.shortened == {tumble_size: "50ms"}' 2
+    [[ $output != *s3cr* ]]
+    run -1 grep s3cr "$json"
+}
+
+@test "a wrong password is named as the cause, and not shown" {
+    client_config s3cret-but-wrong
+    nexmark 2 --kafka "$SECURED" --kafka-config client.properties --events 100
+    says "cannot reach Kafka at $SECURED"
+    says "Authentication failed"
+    [[ $output != *s3cr* && ! -e $json ]]
+}
+
+@test "a pause of the engine shows in p99" {
+    tamper_with_isotope before <<'EOF'
+if grep -q KafkaSink "$2"; then
+    (sleep 3.5 && kill -STOP $$ && sleep 2 && kill -CONT $$) &
+    exec "$isotope" "$@"
+fi
+EOF
+    nexmark 0 --kafka "$KAFKA" --engines isotope --queries q4 --events 1000 --rate 1000 --live 7s --skip state,checkpoints
+    results true '.latency_ms.p99 > 1800 and .live.triggers > 200' 1
+}
+
+@test "a live answer that is wrong fails" {
+    tamper_with_isotope before <<'EOF'
+! grep -q KafkaSink "$2" || sed -i 's/0\.908/0.909/' "$2"
+EOF
+    nexmark 1 --kafka "$KAFKA" --queries q1 --events 1000 --rate 1000 --live 1s --skip state,checkpoints
+    says "q1 on isotope FAILED: in the live run"
+    results '.system == "isotope"' '.events_per_second == null and .latency_ms.p50 == null' 1
+}
+
+@test "Ctrl-C deletes the run's topics, and no others" {
+    "$ASSAY" nexmark generate --kafka "$KAFKA" --events 10 --topic-prefix kept
+    tamper_with_isotope before <<<"touch '$PWD/started'; exec sleep 600"
+    env --default-signal=INT "$ASSAY" nexmark run --kafka "$KAFKA" --topic-prefix kept --events 100 --engines isotope 3>&- &
+    eventually test -e started
+    [[ $(partitions kept) -gt 12 ]]
+    kill -INT $!
+    wait $! || [[ $? == 130 ]]
+    eventually has_partitions kept 12
+}
+
+@test "a broker that is gone is reported" {
+    run -0 "$ASSAY" down
+    says "stopped kafka"
+    nexmark 2 --kafka "$KAFKA" --events 100
+    says "cannot reach Kafka at $KAFKA"
+    no_scratch_folder
+}
