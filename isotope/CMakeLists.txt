@@ -44,3 +44,6 @@ foreach(scenario command recovery kafka)
     set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT
         "ISOTOPE=$<TARGET_FILE:isotope>;ASSAY=$<TARGET_FILE:assay>;CREATE_TOPIC=$<TARGET_FILE:create_topic>")
 endforeach()
+
+assay_unit_test(test_isotope_expressions SOURCES tests/test_expressions.c LIBRARIES libisotope common)
+target_include_directories(test_isotope_expressions PRIVATE src)

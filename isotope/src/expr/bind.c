@@ -5,12 +5,17 @@
 #include "expr/function.h"
 
 static const Function *const tables[] = {
-    iso_arithmetic_functions, iso_math_functions,    iso_comparison_functions, iso_logic_functions,
-    iso_text_functions,       iso_pattern_functions, iso_time_functions};
+    iso_arithmetic_functions, iso_math_functions, iso_comparison_functions,
+    iso_logic_functions,      iso_text_functions, iso_letter_functions,
+    iso_pattern_functions,    iso_time_functions, iso_time_text_functions};
 
 static const Function *find_function(const char *name)
 {
     static const char *const aggregates[] = {"COUNT", "SUM", "MIN", "MAX", "AVG"};
+    /* What other dialects call a function, and what Flink does. */
+    static const char *const foreign[][2] = {
+        {"LENGTH", "CHAR_LENGTH"}, {"LEN", "CHAR_LENGTH"},        {"NOW", "PROCTIME"},
+        {"NVL", "COALESCE"},       {"SPLIT_PART", "SPLIT_INDEX"}, {"DATE_TRUNC", "FLOOR(t TO unit)"}};
     Suggestion suggestion = {.typed = name};
     for (size_t t = 0; t < ISO_LENGTH(tables); t++) {
         for (const Function *function = tables[t]; function->name; function++) {
@@ -25,6 +30,8 @@ static const Function *find_function(const char *name)
                       "%s belongs in the select of an <Aggregate>, outside any other aggregate", name);
         common_suggest_offer(&suggestion, aggregates[i]);
     }
+    for (size_t i = 0; i < ISO_LENGTH(foreign); i++)
+        suggestion.best = strcmp(foreign[i][0], name) == 0 ? foreign[i][1] : suggestion.best;
     iso_raise(ISO_ERROR_PLAN, "unknown function %s%s", name,
               suggestion.best ? iso_format("; did you mean %s?", suggestion.best) : "");
 }

@@ -104,21 +104,32 @@ static bool parse_integer(Text text, Type type, int64_t *result)
     return *result == whole;
 }
 
+/* Spaces may surround a whole number, and control characters too any other number. */
+static Text trim_number(Text text, Type type)
+{
+    unsigned char least = iso_type_is_integer(type) ? ' ' : 0;
+    for (int end = 0; end < 2 && iso_type_is_number(type); end++) {
+        for (; text.length; text.length--) {
+            unsigned char c = text.bytes[end ? text.length - 1 : 0];
+            if (c < least || c > ' ')
+                break;
+            text.bytes += !end;
+        }
+    }
+    return text;
+}
+
 static bool cast_from_text(const Call *call, const Cell *args, Cell *result)
 {
     Type to = call->expr->type;
-    Text text = args[0].text;
-    while (text.length && text.bytes[0] == ' ')
-        text = (Text){text.bytes + 1, text.length - 1};
-    while (text.length && text.bytes[text.length - 1] == ' ')
-        text.length--;
+    Text text = trim_number(args[0].text, to);
     Scaled number;
     bool exact;
     if (to.kind == TYPE_DECIMAL && iso_number_parse(text, &number, &exact))
         return iso_decimal_parse(text, to, &result->decimal);
     if ((to.kind == TYPE_BOOLEAN && parse_boolean(text, &result->integer)) ||
         (to.kind == TYPE_DOUBLE && iso_double_parse(text, &result->real)) ||
-        (to.kind == TYPE_TIMESTAMP && iso_timestamp_parse(text, &result->integer)) ||
+        (to.kind == TYPE_TIMESTAMP && iso_text_to_timestamp(text, &result->integer)) ||
         (iso_type_is_integer(to) && parse_integer(text, to, &result->integer)))
         return true;
     int shown = (int)iso_utf8_valid_prefix((Text){text.bytes, text.length < 60 ? text.length : 60});

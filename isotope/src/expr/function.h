@@ -19,7 +19,8 @@ struct Function {
 
 /* Each ends with an entry without a name. */
 extern const Function iso_arithmetic_functions[], iso_math_functions[], iso_comparison_functions[],
-    iso_logic_functions[], iso_text_functions[], iso_pattern_functions[], iso_time_functions[];
+    iso_logic_functions[], iso_text_functions[], iso_pattern_functions[], iso_time_functions[],
+    iso_time_text_functions[], iso_letter_functions[];
 
 typedef struct Guard Guard;
 
@@ -38,6 +39,13 @@ struct Call {
 
 /* Raises, unless the row's result does not matter. Returns false, for a Scalar to pass on. */
 bool iso_call_fail(const Call *call, int row, const char *format, ...) ISO_PRINTF(3, 4);
+
+/* Makes `result` a string of `length` bytes, and returns them to be filled in. NULL if the call has failed.
+ */
+char *iso_call_start_text(const Call *call, size_t length, Cell *result);
+
+/* What CAST reads: a date, then optionally a space and a time with seconds. JSON takes more forms. */
+bool iso_text_to_timestamp(Text text, int64_t *millis);
 
 static inline Type iso_call_type(const Call *call, int argument)
 {

@@ -46,6 +46,8 @@ static const char *skip_symbol(const char *at, int position)
     for (size_t i = 0; i < ISO_LENGTH(pairs); i++)
         if (strncmp(at, pairs[i], 2) == 0)
             return at + 2;
+    if (strncmp(at, "==", 2) == 0)
+        iso_raise(ISO_ERROR_PLAN, "unexpected == at position %d; SQL compares with one =", position);
     if (*at == '"')
         iso_raise(ISO_ERROR_PLAN, "unexpected \" at position %d; write text as 'text' and a name as `name`",
                   position);

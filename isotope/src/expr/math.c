@@ -98,6 +98,11 @@ static double radians(double angle)
     return angle * (M_PI / 180);
 }
 
+static double cot(double angle)
+{
+    return 1 / tan(angle);
+}
+
 #define UNARY_FUNCTIONS(X)                                                                                   \
     X(SQRT, sqrt)                                                                                            \
     X(EXP, exp)                                                                                              \
@@ -110,6 +115,10 @@ static double radians(double angle)
     X(ASIN, asin)                                                                                            \
     X(ACOS, acos)                                                                                            \
     X(ATAN, atan)                                                                                            \
+    X(COT, cot)                                                                                              \
+    X(SINH, sinh)                                                                                            \
+    X(COSH, cosh)                                                                                            \
+    X(TANH, tanh)                                                                                            \
     X(DEGREES, degrees)                                                                                      \
     X(RADIANS, radians)
 
@@ -128,7 +137,8 @@ enum {
     POWER,
     ATAN2,
     LOG,
-    PI
+    PI,
+    EULER
 };
 
 static bool apply_other(const Call *call, const Cell *args, Cell *result)
@@ -144,7 +154,7 @@ static bool apply_other(const Call *call, const Cell *args, Cell *result)
         result->real = call->expr->arg_count == 1 ? log(args[0].real) : log(args[1].real) / log(args[0].real);
         break;
     default:
-        result->real = M_PI;
+        result->real = call->expr->variant == PI ? M_PI : M_E;
     }
     return true;
 }
@@ -160,5 +170,6 @@ const Function iso_math_functions[] = {
     {"ATAN2", "dd", TYPE_DOUBLE, .scalar = apply_other, .variant = ATAN2},
     {"LOG", "d|d", TYPE_DOUBLE, .scalar = apply_other, .variant = LOG},
     {"PI", "", TYPE_DOUBLE, .scalar = apply_other, .variant = PI},
+    {"E", "", TYPE_DOUBLE, .scalar = apply_other, .variant = EULER},
     UNARY_FUNCTIONS(LIST_UNARY){0},
 };

@@ -31,6 +31,11 @@ Syntax *iso_parser_number(Parser *parser, bool negative)
 {
     const char *written = iso_format("%s%s", negative ? "-" : "", parser->token++->text);
     Text text = {written, strlen(written)};
+    int64_t millis;
+    if (parser->token->kind == TOKEN_WORD &&
+        common_duration_parse(iso_format("%s %s", written, parser->token->text), &millis))
+        iso_raise(ISO_ERROR_PLAN, "in SQL, %s%s is written INTERVAL '%.15g' SECOND", written,
+                  parser->token->text, (double)millis / MILLIS_PER_SECOND);
     Value value = {0};
     if (strpbrk(written, "eE") && iso_double_parse(text, &value.cell.real))
         return iso_syntax_literal(TYPE_OF(DOUBLE), value);
@@ -73,7 +78,7 @@ static int parse_whole_size(Parser *parser, int absent)
 static Syntax *parse_interval(Parser *parser, const char *amount)
 {
     if (parser->token->kind != TOKEN_WORD)
-        iso_parser_fail(parser, "SECOND, MINUTE, HOUR or DAY");
+        iso_parser_fail(parser, "SECOND, MINUTE, HOUR or DAY after the quotes, as in INTERVAL '4' SECOND,");
     const char *unit = parser->token++->text;
     int64_t millis;
     if (!common_duration_parse(iso_format("%s %s", amount, unit), &millis))
@@ -141,7 +146,7 @@ Type iso_parser_type(Parser *parser)
         if (!iso_parser_accept(parser, plain[i].name))
             continue;
         if (plain[i].kind == TYPE_STRING)
-            parse_whole_size(parser, 0); /* Flink neither pads nor cuts to the length */
+            parse_whole_size(parser, 0); /* only a CAST heeds the length */
         return (Type){.kind = plain[i].kind};
     }
     if (iso_parser_accept(parser, "DOUBLE")) {

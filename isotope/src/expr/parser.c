@@ -82,6 +82,9 @@ static Syntax *nested(Parser *parser, Syntax *(*rule)(Parser *))
 
 static const char *parse_name(Parser *parser)
 {
+    if (iso_parser_sees(parser->token, "*"))
+        iso_raise(ISO_ERROR_PLAN, "unexpected * at position %d; a select names each of its columns",
+                  parser->token->position);
     if (parser->token->kind != TOKEN_WORD && parser->token->kind != TOKEN_QUOTED)
         iso_parser_fail(parser, "a column or a value");
     return parser->token++->text;
@@ -100,6 +103,8 @@ static Syntax *parse_primary(Parser *parser)
         return syntax;
     }
     const char *name = parse_name(parser);
+    if (iso_parser_sees(parser->token, "DISTINCT"))
+        iso_raise(ISO_ERROR_PLAN, "DISTINCT goes inside the parentheses: write %s(DISTINCT x)", name);
     if (iso_parser_accept(parser, "("))
         return iso_parser_call(parser, upper_case(name));
     syntax = ISO_NEW(Syntax);

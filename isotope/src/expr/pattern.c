@@ -41,13 +41,17 @@ static bool matches_like(Text text, Text pattern, Text escape)
 
 static bool like(const Call *call, const Cell *args, Cell *result)
 {
-    result->integer =
-        matches_like(args[0].text, args[1].text, call->expr->arg_count > 2 ? args[2].text : (Text){"\\", 1});
+    Text escape = call->expr->arg_count > 2 ? args[2].text : (Text){"\\", call->expr->variant};
+    result->integer = matches_like(args[0].text, args[1].text, escape);
     return true;
 }
 
+/* The variant says whether a backslash escapes. In Flink 2.2.0 it does, but not in a constant without a _. */
 static Expr *bind_like(Expr *call)
 {
+    const Expr *pattern = call->args[1];
+    call->variant =
+        pattern->kind != EXPR_CONSTANT || text_find(pattern->value.cell.text, (Text){"_", 1}, 0) != SIZE_MAX;
     if (call->arg_count > 2 && text_count(iso_constant_argument(call, 2).text) != 1)
         iso_raise(ISO_ERROR_PLAN, "the ESCAPE of LIKE must be one character");
     return call;

@@ -206,9 +206,10 @@ const Vector *iso_program_run(Program *program, const Batch *batch, int64_t cloc
 static void fold(void *context)
 {
     Expr **expr = context;
+    Type type = (*expr)->type;
     Vector none = {0};
     const Vector *result = iso_program_run(build(expr, 1, 1), &(Batch){.count = 1, .columns = &none}, 0);
-    *expr = iso_expr_constant((*expr)->type, iso_vector_get(*result, (*expr)->type, 0));
+    *expr = iso_expr_constant(type, iso_vector_get(*result, type, 0));
 }
 
 Expr *iso_expr_fold(Expr *call)

@@ -1,6 +1,5 @@
 /* String functions. */
 #include <sys/param.h>
-#include <utf8proc.h>
 
 #include "expr/characters.h"
 #include "expr/function.h"
@@ -12,7 +11,7 @@ enum {
     END = 2
 };
 
-static char *start_result(const Call *call, size_t length, Cell *result)
+char *iso_call_start_text(const Call *call, size_t length, Cell *result)
 {
     if (length > LONGEST_RESULT) {
         iso_call_fail(call, call->row, "%s would make a string of over 256 MiB", call->expr->name);
@@ -27,32 +26,6 @@ static bool char_length(const Call *call, const Cell *args, Cell *result)
 {
     (void)call;
     result->integer = text_count(args[0].text);
-    return true;
-}
-
-static bool change_case(const Call *call, const Cell *args, Cell *result)
-{
-    Text text = args[0].text;
-    bool upper = call->expr->variant;
-    char *out = start_result(call, 2 * text.length, result);
-    if (!out)
-        return false;
-    for (size_t at = 0; at < text.length;) {
-        utf8proc_int32_t code = (unsigned char)text.bytes[at];
-        if (code < 0x80) {
-            *out++ = (char)((unsigned)(code - (upper ? 'a' : 'A')) < 26 ? code ^ 0x20 : code);
-            at++;
-            continue;
-        }
-        at += utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + at,
-                               (utf8proc_ssize_t)(text.length - at), &code);
-        if (upper && code == 0xdf)
-            out = text_put(out, (Text){"SS", 2});
-        else
-            out += utf8proc_encode_char(upper ? utf8proc_toupper(code) : utf8proc_tolower(code),
-                                        (utf8proc_uint8_t *)out);
-    }
-    result->text.length = out - result->text.bytes;
     return true;
 }
 
@@ -95,7 +68,7 @@ static bool concatenate(const Call *call, const Cell *args, Cell *result)
     size_t length = 0;
     for (int i = 0; i < call->expr->arg_count; i++)
         length += args[i].text.length;
-    char *out = start_result(call, length, result);
+    char *out = iso_call_start_text(call, length, result);
     for (int i = 0; out && i < call->expr->arg_count; i++)
         out = text_put(out, args[i].text);
     return out;
@@ -138,7 +111,7 @@ static bool replace(const Call *call, const Cell *args, Cell *result)
 {
     Text text = args[0].text, target = args[1].text, replacement = args[2].text;
     size_t most = text.length + (text.length / MAX(target.length, 1) + 1) * replacement.length, copied = 0;
-    char *out = start_result(call, most, result);
+    char *out = iso_call_start_text(call, most, result);
     if (!out)
         return false;
     for (size_t found = text_find(text, target, 0); found != SIZE_MAX;) {
@@ -156,6 +129,7 @@ static bool position(const Call *call, const Cell *args, Cell *result)
     int whole = call->expr->variant;
     int64_t skipped = call->expr->arg_count > 2 ? MAX(args[2].integer, 1) - 1 : 0;
     Text text = args[whole].text;
+    skipped = args[1 - whole].text.length ? skipped : 0;
     size_t found = text_find(text, args[1 - whole].text, text_take(text, skipped).length);
     result->integer = found == SIZE_MAX ? 0 : text_count(text_between(text, 0, found)) + 1;
     return true;
@@ -192,7 +166,7 @@ static bool pad(const Call *call, const Cell *args, Cell *result)
         return false;
     int64_t missing = MIN(args[1].integer - text_count(text), INT32_MAX), each = MAX(text_count(filler), 1);
     Text last = text_take(filler, missing % each);
-    char *out = start_result(call, text.length + missing / each * filler.length + last.length, result);
+    char *out = iso_call_start_text(call, text.length + missing / each * filler.length + last.length, result);
     if (!out)
         return false;
     bool before = call->expr->variant == START;
@@ -206,7 +180,7 @@ static bool pad(const Call *call, const Cell *args, Cell *result)
 static bool repeat(const Call *call, const Cell *args, Cell *result)
 {
     int64_t times = args[0].text.length ? MIN(MAX(args[1].integer, 0), INT32_MAX) : 0;
-    char *out = start_result(call, times * args[0].text.length, result);
+    char *out = iso_call_start_text(call, times * args[0].text.length, result);
     for (int64_t i = 0; out && i < times; i++)
         out = text_put(out, args[0].text);
     return out;
@@ -215,7 +189,7 @@ static bool repeat(const Call *call, const Cell *args, Cell *result)
 static bool reverse(const Call *call, const Cell *args, Cell *result)
 {
     Text text = args[0].text;
-    char *out = start_result(call, text.length, result);
+    char *out = iso_call_start_text(call, text.length, result);
     for (size_t at = 0, next; out && at < text.length; at = next) {
         next = text_next(text, at);
         text_put(out + text.length - next, text_between(text, at, next));
@@ -226,8 +200,6 @@ static bool reverse(const Call *call, const Cell *args, Cell *result)
 const Function iso_text_functions[] = {
     {"CHAR_LENGTH", "s", TYPE_INT, .scalar = char_length},
     {"CHARACTER_LENGTH", "s", TYPE_INT, .scalar = char_length},
-    {"UPPER", "s", TYPE_STRING, .scalar = change_case, .variant = true},
-    {"LOWER", "s", TYPE_STRING, .scalar = change_case, .variant = false},
     {"SUBSTRING", "si|i", TYPE_STRING, .scalar = substring},
     {"SUBSTR", "si|i", TYPE_STRING, .scalar = substring},
     {"LEFT", "si", TYPE_STRING, .scalar = take_end, .variant = START},

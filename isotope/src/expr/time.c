@@ -1,9 +1,7 @@
 /* Functions of timestamps, all in UTC. */
-#include <stdio.h>
 #include <strings.h>
 #include <sys/param.h>
 
-#include "expr/characters.h"
 #include "expr/function.h"
 #include "value/timestamp.h"
 
@@ -98,7 +96,7 @@ static bool extract(const Call *call, const Cell *args, Cell *result)
                               [HOUR] = time.hour,
                               [MINUTE] = time.minute,
                               [SECOND] = time.second,
-                              [MILLISECOND] = time.second * 1000 + time.milli,
+                              [MILLISECOND] = time.milli,
                               [DOW] = days_since_sunday(millis) + 1,
                               [DOY] = unit == DOY ? day_of_year(millis) : 0,
                               [EPOCH] = millis / MILLIS_PER_SECOND};
@@ -173,51 +171,11 @@ static bool ceil_to(const Call *call, const Cell *args, Cell *result)
     return true;
 }
 
-#define FORMAT_LETTERS "yMdHhmsS"
-#define LONGEST_FIELD 24
-
-/* Java's patterns: a run of one letter is a field of that width, and quotes hold plain text. */
-static bool date_format(const Call *call, const Cell *args, Cell *result)
-{
-    CivilTime time = iso_timestamp_split(args[0].integer);
-    const int64_t fields[] = {time.year,   time.month,  time.day,  time.hour, (time.hour + 11) % 12 + 1,
-                              time.minute, time.second, time.milli};
-    Text pattern = args[1].text;
-    char *start = iso_arena_alloc(call->arena, pattern.length * LONGEST_FIELD), *out = start;
-    bool quoted = false;
-    for (size_t at = 0, width; at < pattern.length; at += width) {
-        char c = pattern.bytes[at];
-        bool letter = !quoted && (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-        for (width = 1; (letter || (c == '\'' && width < 2)) && at + width < pattern.length &&
-                        pattern.bytes[at + width] == c;)
-            width++;
-        const char *known = letter ? strchr(FORMAT_LETTERS, c) : NULL;
-        if (c == '\'' && width == 1) {
-            quoted = !quoted;
-        } else if (!letter) {
-            *out++ = c;
-        } else if (!known || width > (c == 'y' ? 4 : c == 'S' ? 9 : 2)) {
-            return iso_call_fail(call, call->row,
-                                 "DATE_FORMAT knows yyyy, MM, dd, HH, hh, mm, ss and SSS, not %.*s",
-                                 (int)width, pattern.bytes + at);
-        } else if (c == 'S') {
-            sprintf(out, "%03d000000", time.milli);
-            out += width;
-        } else {
-            int64_t field = fields[known - FORMAT_LETTERS];
-            out +=
-                sprintf(out, "%0*lld", (int)width, (long long)(c == 'y' && width == 2 ? field % 100 : field));
-        }
-    }
-    result->text = (Text){start, out - start};
-    return true;
-}
-
 static bool same_millis(const Call *call, const Cell *args, Cell *result)
 {
     (void)call;
     result->integer = args[0].integer;
-    return true;
+    return result->integer >= TIMESTAMP_MIN && result->integer <= TIMESTAMP_MAX;
 }
 
 /* The bound call always takes milliseconds, which lets the planner see event time through it. */
@@ -231,11 +189,6 @@ static Expr *bind_from_epoch(Expr *call)
             iso_expr_binary("*", call->args[0], iso_expr_integer(TYPE_OF(BIGINT), MILLIS_PER_SECOND));
     call->arg_count = 1;
     return call;
-}
-
-static Expr *bind_from_text(Expr *call)
-{
-    return iso_expr_cast(call->args[0], TYPE_OF(TIMESTAMP), true);
 }
 
 static void read_clock(const Call *call)
@@ -265,9 +218,7 @@ const Function iso_time_functions[] = {
     {"TIMESTAMPDIFF", "stt", TYPE_INT, .scalar = timestamp_diff, .bind = bind_unit_first},
     {"FLOOR TO", "ts", TYPE_TIMESTAMP, .scalar = floor_to, .bind = bind_unit_last},
     {"CEIL TO", "ts", TYPE_TIMESTAMP, .scalar = ceil_to, .bind = bind_unit_last},
-    {"DATE_FORMAT", "ts", TYPE_STRING, .scalar = date_format},
     {"TO_TIMESTAMP_LTZ", "i|i", TYPE_TIMESTAMP, .scalar = same_millis, .bind = bind_from_epoch},
-    {"TO_TIMESTAMP", "s", TYPE_TIMESTAMP, .bind = bind_from_text},
     {"PROCTIME", "", TYPE_TIMESTAMP, .bind = bind_clock},
     {0},
 };

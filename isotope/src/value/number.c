@@ -227,7 +227,9 @@ bool iso_double_parse(Text text, double *value)
     Scaled number;
     bool exact;
     if (!iso_number_parse(text, &number, &exact)) {
-        *value = is_word(text, "Infinity") ? INFINITY : is_word(text, "-Infinity") ? -INFINITY : NAN;
+        *value = is_word(text, "Infinity") || is_word(text, "+Infinity") ? INFINITY
+                 : is_word(text, "-Infinity")                            ? -INFINITY
+                                                                         : NAN;
         return !isnan(*value) || is_word(text, "NaN");
     }
     if (exact) {

@@ -1,0 +1,123 @@
+/* Functions of single characters: their case and their codes. */
+#include <utf8proc.h>
+
+#include "expr/characters.h"
+#include "expr/function.h"
+
+/* A letter of two bytes may become three of two bytes each. */
+#define MOST_GROWTH 3
+
+enum {
+    CAPITAL_DOTTED_I = 0x130,
+    COMBINING_DOT = 0x307,
+    CAPITAL_SIGMA = 0x3a3,
+    FINAL_SIGMA = 0x3c2
+};
+
+/* Moves `at` past the character. 0 at the end. */
+static utf8proc_int32_t read_code(Text text, size_t *at)
+{
+    utf8proc_int32_t code = 0;
+    if (*at < text.length) {
+        utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + *at, (utf8proc_ssize_t)(text.length - *at),
+                         &code);
+        *at = text_next(text, *at);
+    }
+    return code;
+}
+
+static char *put_code(char *out, utf8proc_int32_t code)
+{
+    return out + utf8proc_encode_char(code, (utf8proc_uint8_t *)out);
+}
+
+static bool has_case(utf8proc_int32_t code)
+{
+    utf8proc_category_t category = utf8proc_category(code);
+    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT;
+}
+
+/* A letter that folds to several, such as a sharp s or a ligature, has those as its capitals. */
+static char *put_upper(char *out, utf8proc_int32_t code)
+{
+    utf8proc_int32_t folded[MOST_GROWTH];
+    utf8proc_ssize_t count = utf8proc_decompose_char(code, folded, MOST_GROWTH, UTF8PROC_CASEFOLD, NULL);
+    if (count < 2 || count > MOST_GROWTH || utf8proc_category(code) == UTF8PROC_CATEGORY_LU)
+        return put_code(out, utf8proc_toupper(code));
+    for (utf8proc_ssize_t i = 0; i < count; i++)
+        out = put_code(out, utf8proc_toupper(folded[i]));
+    return out;
+}
+
+static char *put_lower(char *out, utf8proc_int32_t code, utf8proc_int32_t before, Text text, size_t after)
+{
+    if (code == CAPITAL_SIGMA && has_case(before) && !has_case(read_code(text, &after)))
+        return put_code(out, FINAL_SIGMA);
+    out = put_code(out, utf8proc_tolower(code));
+    return code == CAPITAL_DOTTED_I ? put_code(out, COMBINING_DOT) : out;
+}
+
+static char ascii_case(char c, bool upper)
+{
+    return (char)((unsigned)(c - (upper ? 'a' : 'A')) < 26 ? c ^ 0x20 : c);
+}
+
+static bool change_case(const Call *call, const Cell *args, Cell *result)
+{
+    Text text = args[0].text;
+    bool upper = call->expr->variant;
+    char *out = iso_call_start_text(call, MOST_GROWTH * text.length, result);
+    if (!out)
+        return false;
+    utf8proc_int32_t before = 0, code;
+    for (size_t at = 0; at < text.length; before = code) {
+        code = (unsigned char)text.bytes[at];
+        if (code < 0x80) {
+            *out++ = ascii_case(text.bytes[at++], upper);
+            continue;
+        }
+        code = read_code(text, &at);
+        out = upper ? put_upper(out, code) : put_lower(out, code, before, text, at);
+    }
+    result->text.length = out - result->text.bytes;
+    return true;
+}
+
+/* A word is a run of ASCII letters and digits. */
+static bool capitalize(const Call *call, const Cell *args, Cell *result)
+{
+    Text text = args[0].text;
+    char *out = iso_call_start_text(call, text.length, result);
+    bool in_word = false;
+    for (size_t at = 0; out && at < text.length; at++) {
+        char c = out[at] = ascii_case(text.bytes[at], !in_word);
+        in_word = (unsigned)((c | 0x20) - 'a') < 26 || (c >= '0' && c <= '9');
+    }
+    return out;
+}
+
+/* Java's bytes have a sign. */
+static bool first_byte(const Call *call, const Cell *args, Cell *result)
+{
+    (void)call;
+    int byte = args[0].text.length ? (unsigned char)args[0].text.bytes[0] : 0;
+    result->integer = byte < 0x80 ? byte : byte - 0x100;
+    return true;
+}
+
+static bool character_of(const Call *call, const Cell *args, Cell *result)
+{
+    char *out = iso_call_start_text(call, 2, result);
+    result->text.length =
+        args[0].integer < 0 ? 0 : put_code(out, (utf8proc_int32_t)(args[0].integer & 0xff)) - out;
+    return true;
+}
+
+const Function iso_letter_functions[] = {
+    {"UPPER", "s", TYPE_STRING, .scalar = change_case, .variant = true},
+    {"LOWER", "s", TYPE_STRING, .scalar = change_case, .variant = false},
+    {"INITCAP", "s", TYPE_STRING, .scalar = capitalize},
+    {"ASCII", "s", TYPE_INT, .scalar = first_byte},
+    {"CHR", "i", TYPE_STRING, .scalar = character_of},
+    {0},
+};
