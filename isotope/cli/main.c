@@ -38,6 +38,13 @@ typedef struct {
     const Settings *settings;
 } Request;
 
+/* The messages of a compiled pipeline name its file already. */
+static void report(const char *path, const PlanText *text, const IsoError *error)
+{
+    fprintf(stderr, "isotope: %s%s%s\n", text->compiled ? "" : path, text->compiled ? "" : ": ",
+            error->message);
+}
+
 static int run(const Request *request)
 {
     return run_plan(request->plan, request->settings);
@@ -61,6 +68,19 @@ static int compile(const Request *request)
     return 0;
 }
 
+static int export(const Request *request)
+{
+    IsoError error;
+    char *script = iso_plan_export_flink(request->plan, &error);
+    if (!script) {
+        report(request->path, request->text, &error);
+        return EXIT_BAD_INPUT;
+    }
+    fputs(script, stdout);
+    free(script);
+    return 0;
+}
+
 typedef struct {
     const char *name, *summary;
     int (*act)(const Request *request);
@@ -71,6 +91,7 @@ static const Command commands[] = {
     {"check", "Check a pipeline's elements, columns and types, without reading any input.", check},
     {"explain", "Show a pipeline's operators, their columns, and what frees their state.", explain},
     {"compile", "Print a pipeline's JSON plan, which runs without Node.js.", compile},
+    {"export", "Print a Flink SQL script that gives the same results on a Flink cluster.", export},
     {0},
 };
 
@@ -109,8 +130,7 @@ static int act_on(const Command *command, const char *path, const Settings *sett
     IsoError error;
     if (read_plan_text(path, &settings->params, &text) &&
         !(plan = iso_plan_parse(text.text, text.length, &error)))
-        fprintf(stderr, "isotope: %s%s%s\n", text.compiled ? "" : path, text.compiled ? "" : ": ",
-                error.message);
+        report(path, &text, &error);
     Request request = {path, plan, &text, settings};
     int status = plan && check_params(&request) ? command->act(&request) : EXIT_BAD_INPUT;
     iso_plan_free(plan);

@@ -36,6 +36,9 @@ void iso_plan_free(IsoPlan *plan);
 /* The operators that will run, with their columns and what frees their state. The plan owns the text. */
 const char *iso_plan_explain(const IsoPlan *plan);
 
+/* A Flink SQL script with the same results, for the caller to free(). Fails on what Flink cannot run. */
+char *iso_plan_export_flink(const IsoPlan *plan, IsoError *error);
+
 /* The value that a parameter had when the plan was compiled, or NULL if the pipeline did not read it. */
 const char *iso_plan_param(const IsoPlan *plan, const char *name);
 

@@ -104,6 +104,8 @@ static void build_nodes(IsoPlan *plan, Json *json)
     const char *text =
         json_object_to_json_string_ext(iso_property_find(json, "nodes"), JSON_C_TO_STRING_PLAIN);
     plan->fingerprint = XXH3_64bits(text, strlen(text));
+    plan->nodes = iso_format("%s", text);
+    plan->elements = built;
 }
 
 static void read_settings(IsoPlan *plan, Json *json)

@@ -17,6 +17,8 @@ struct IsoPlan {
     ISO_LIST(Operator *) operators; /* by id */
     int stages;                     /* the highest `stage` */
     const char *explanation;
+    const char *nodes;   /* as JSON text, for an export */
+    Operator **elements; /* the last operator of each node */
 };
 
 /* prune.c: lists the operators that lead to the sinks, and works out which columns each must produce. */
