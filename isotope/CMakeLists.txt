@@ -47,3 +47,4 @@ endforeach()
 
 assay_unit_test(test_isotope_expressions SOURCES tests/test_expressions.c LIBRARIES libisotope common)
 target_include_directories(test_isotope_expressions PRIVATE src)
+add_subdirectory(tests/differential)

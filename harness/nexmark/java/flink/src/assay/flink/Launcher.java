@@ -36,10 +36,14 @@ public final class Launcher {
     private static void serve(JsonNode request, PrintStream replies) {
         ObjectNode reply = JSON.createObjectNode();
         try {
-            SqlJob job = new SqlJob(request);
-            job.start();
-            replies.println(reply);
-            job.finish(reply);
+            if (request.has("script")) {
+                SqlScript.run(request);
+            } else {
+                SqlJob job = new SqlJob(request);
+                job.start();
+                replies.println(reply);
+                job.finish(reply);
+            }
         } catch (Exception | AssertionError | LinkageError failure) {
             failure.printStackTrace();
             reply.removeAll().put("error", firstCause(failure));

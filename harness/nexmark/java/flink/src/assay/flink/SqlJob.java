@@ -42,7 +42,7 @@ final class SqlJob {
         this.seen = Observations.reset(request.path("hold").path("column").asText(""));
     }
 
-    private static Map<String, String> texts(JsonNode object) {
+    static Map<String, String> texts(JsonNode object) {
         Map<String, String> map = new HashMap<>();
         object.properties().forEach(entry -> map.put(entry.getKey(), entry.getValue().asText()));
         return map;

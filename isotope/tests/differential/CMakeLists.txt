@@ -1,0 +1,18 @@
+# The checks against real Flink are TypeScript, which the SDK's bundler makes into one file.
+set(differential ${PROJECT_BINARY_DIR}/tests/differential.mjs)
+add_test(NAME isotope_flink_bundle
+         COMMAND ${PROJECT_SOURCE_DIR}/isotope/sdk/ts/node_modules/.bin/esbuild ${CMAKE_CURRENT_SOURCE_DIR}/main.ts
+                 --bundle --platform=node --format=esm --outfile=${differential})
+set_tests_properties(isotope_flink_bundle PROPERTIES FIXTURES_SETUP differential)
+
+set(run_differential node ${differential} --source ${PROJECT_SOURCE_DIR} --build ${PROJECT_BINARY_DIR})
+
+# One test, so that one JVM warms up.
+add_test(NAME isotope_flink COMMAND ${run_differential} pipelines nexmark)
+
+# These run on demand: ctest --test-dir build -C Long -R isotope_flink_
+add_test(NAME isotope_flink_expressions CONFIGURATIONS Long COMMAND ${run_differential} expressions)
+add_test(NAME isotope_flink_cluster CONFIGURATIONS Long COMMAND ${run_differential} cluster)
+add_test(NAME isotope_flink_thousand CONFIGURATIONS Long COMMAND ${run_differential} pipelines --seeds 1-1000)
+set_tests_properties(isotope_flink isotope_flink_expressions isotope_flink_cluster isotope_flink_thousand
+                     PROPERTIES FIXTURES_REQUIRED differential TIMEOUT 3600)

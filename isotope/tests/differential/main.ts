@@ -1,0 +1,57 @@
+// Checks Isotope against real Flink. docs/flink.md says how to run it.
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+
+import { Bench } from "./bench";
+import { checkCluster } from "./cluster";
+import { checkExpressions } from "./expressions";
+import { checkNexmark } from "./nexmark";
+import { checkPipelines } from "./pipelines";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    build: { type: "string", default: "build" },
+    source: { type: "string", default: "." },
+    seeds: { type: "string", default: "1-30" },
+    seconds: { type: "string", default: "Infinity" },
+    shrink: { type: "string", default: "60" },
+    list: { type: "string" },
+  },
+});
+
+/** "1-30,77". Stops early once --seconds have passed. */
+function* seeds(): Generator<number> {
+  for (const range of String(values.seeds).split(",")) {
+    const [first = NaN, last = first] = range.split("-").map(Number);
+    if (!(first <= last)) throw new Error(`--seeds takes numbers and ranges such as 1-30,77, not ${range}`);
+    for (let seed = first; seed <= last && process.uptime() < Number(values.seconds); seed++) yield seed;
+  }
+}
+
+/** Each returns its number of failures. */
+const CHECKS: Record<string, (bench: Bench) => Promise<number>> = {
+  expressions: (bench) =>
+    checkExpressions(bench, values.list ?? join(bench.source, "isotope/tests/differential/expressions.txt")),
+  pipelines: (bench) => checkPipelines(bench, seeds(), Number(values.shrink)),
+  nexmark: checkNexmark,
+  cluster: checkCluster,
+};
+
+const checks = positionals.map((name) => CHECKS[name]);
+if (checks.length === 0 || checks.includes(undefined)) {
+  console.error(
+    `usage: differential.mjs ${Object.keys(CHECKS).join("|")}... [--seeds 1-30,77] [--seconds N]`,
+  );
+  process.exit(2);
+}
+const bench = new Bench(resolve(String(values.source)), resolve(String(values.build)));
+let failures = 0;
+try {
+  for (const check of checks) failures += (await check?.(bench)) ?? 0;
+} finally {
+  await bench.flink.stop();
+}
+if (failures === 0) rmSync(bench.dir, { recursive: true });
+process.exitCode = Number(failures > 0);

@@ -1,0 +1,92 @@
+// Runs random pipelines on Isotope and, exported, on Flink, and reports those that differ.
+import type { Bench } from "./bench";
+import { type Case, randomCase } from "./random-pipeline";
+import { difference, readTable, type Table } from "./results";
+import { shrink } from "./shrink";
+
+/** One batch on one thread, then a row at a time, then small batches on more threads than rows need. */
+const VARIANTS = [
+  ["--threads=1"],
+  ["--threads=1", "--batch-bytes=1"],
+  ["--threads=2", "--batch-bytes=300"],
+  ["--threads=5", "--batch-bytes=1000"],
+];
+
+interface Verdict {
+  rows: number;
+  failure?: { kind: string; detail: string; plan: string };
+}
+
+const isDouble = (column: string) => /^((left|right)\.)?[df]\d/.test(column);
+
+function writeCase(bench: Bench, nodes: Case, withData: boolean): { plan: string; out: string } {
+  const out = bench.path("out");
+  const plan = bench.writePlan([
+    ...nodes.map(({ lines, ...node }) =>
+      lines ? { ...node, path: withData ? bench.write("jsonl", `${lines.join("\n")}\n`) : "none" } : node,
+    ),
+    { kind: "FileSink", inputs: [nodes.length - 1], path: out },
+  ]);
+  return { plan, out };
+}
+
+/** Any failure but a refusal is kept, for `judge` to report. */
+function accepts(bench: Bench, nodes: Case): boolean {
+  return !bench.isotope("export", writeCase(bench, nodes, false).plan).error?.endsWith("(exit 2)");
+}
+
+async function judge(bench: Bench, nodes: Case): Promise<Verdict> {
+  const { plan, out } = writeCase(bench, nodes, true);
+  const fail = (kind: string, detail: string) => ({ rows: 0, failure: { kind, detail, plan } });
+  let first: Table | undefined;
+  for (const options of VARIANTS) {
+    const { error } = bench.isotope("run", plan, ...options);
+    if (error) return fail("Isotope fails", `${options.join(" ")}: ${error}`);
+    const table = readTable(out, isDouble);
+    const change = difference(table, (first ??= table), [options.join(" "), "--threads=1"]);
+    if (change) return fail("Isotope differs from itself", change);
+  }
+  const exported = writeCase(bench, nodes, true);
+  const script = bench.isotope("export", exported.plan);
+  const error = script.error ?? (await bench.flink.run(script.text));
+  if (error) return fail("Flink fails", error.slice(0, 300));
+  const change = difference(first ?? new Map(), readTable(exported.out, isDouble));
+  return change ? fail("the engines differ", change) : { rows: first?.size ?? 0 };
+}
+
+async function report(bench: Bench, seed: number, nodes: Case, verdict: Verdict, budget: number) {
+  let { failure } = verdict;
+  const small = await shrink(
+    nodes,
+    budget,
+    (candidate) => accepts(bench, candidate),
+    async (candidate) => {
+      const found = (await judge(bench, candidate)).failure;
+      if (found?.kind === failure?.kind) failure = found;
+      return found === failure;
+    },
+  );
+  console.log(`\nseed ${seed}: ${failure?.kind}: ${failure?.detail}\n  the plan is ${failure?.plan}:`);
+  for (const { lines, schema, ...node } of small)
+    console.log(
+      `    ${JSON.stringify({ ...node, rows: lines?.length, fields: (schema as unknown[] | undefined)?.length })}`,
+    );
+}
+
+/** Returns the number of pipelines that fail. */
+export async function checkPipelines(bench: Bench, seeds: Iterable<number>, shrinkBudget: number) {
+  const counts = { pipelines: 0, empty: 0, failures: 0, last: 0 };
+  for (const seed of seeds) {
+    const nodes = randomCase(seed, (candidate) => accepts(bench, candidate));
+    const verdict = await judge(bench, nodes);
+    if (verdict.failure) await report(bench, seed, nodes, verdict, shrinkBudget);
+    counts.pipelines++;
+    counts.last = seed;
+    counts.failures += Number(verdict.failure !== undefined);
+    counts.empty += Number(!verdict.failure && verdict.rows === 0);
+  }
+  console.log(
+    `${counts.pipelines} pipelines, up to seed ${counts.last}: ${counts.failures} fail, ${counts.empty} agree on no rows`,
+  );
+  return counts.failures;
+}
