@@ -18,6 +18,11 @@ if(ASSAY_SANITIZE)
     add_link_options(-fsanitize=${ASSAY_SANITIZE})
 endif()
 
+option(ASSAY_FUZZ "Link the fuzz targets with libFuzzer; needs Clang" OFF)
+if(ASSAY_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link -Wno-error)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)

@@ -8,7 +8,7 @@ GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java bench bench-full bundle test test-go sanitize lint format clean
+.PHONY: all setup configure sdk go build java bench bench-full bundle test test-go sanitize fuzz lint format clean
 
 all: setup build java
 
@@ -63,6 +63,16 @@ sanitize: setup
 	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize CMAKE_FLAGS=-DASSAY_SANITIZE=address,undefined
 	ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error --label-regex '^unit$$' --parallel $(JOBS)
 
+# make fuzz PARSER=events. What it finds lands in the build folder; keep it in the target's corpus.
+FUZZ_SECONDS ?= 600
+fuzz: setup
+	$(if $(PARSER),,$(error name a parser: make fuzz PARSER=events))
+	@$(MAKE) --no-print-directory configure BUILD=$(BUILD)-fuzz \
+	    CMAKE_FLAGS="-DCMAKE_C_COMPILER=clang-14 -DASSAY_FUZZ=ON -DASSAY_SANITIZE=address,undefined"
+	@cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzz_$(PARSER)
+	cd $(BUILD)-fuzz && tests/fuzz_$(PARSER) -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 \
+	    -print_final_stats=1 corpus/fuzz_$(PARSER) corpus/fuzz_$(PARSER).seeds/
+
 # clang-tidy needs the compilation database and any generated headers.
 lint: all
 	BUILD=$(BUILD) scripts/lint
@@ -71,4 +81,4 @@ format: setup sdk
 	scripts/lint --fix
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitize $(SDK)/dist
+	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-fuzz $(SDK)/dist
