@@ -5,7 +5,7 @@ add_library(harness_core STATIC
     compare/record.c compare/value.c
     core/checkup.c core/cleanup.c core/clock.c core/command.c core/config.c core/error.c core/files.c core/json.c
     core/lines.c core/machine.c core/memory.c core/process.c core/progress.c core/resources.c core/results.c core/samples.c
-    core/service.c core/spawn.c core/table.c core/workdir.c)
+    core/invocation.c core/run_file.c core/service.c core/spawn.c core/table.c core/workdir.c)
 target_link_libraries(harness_core PUBLIC common PkgConfig::JSONC PkgConfig::HARNESS_LIBS Threads::Threads m)
 
 # A relative path, so that a checkout keeps working after it is moved.
@@ -26,6 +26,7 @@ assay_unit_test(test_core SOURCES tests/test_core.c LIBRARIES harness_core)
 assay_scenarios(harness_commands tests/commands.bats)
 set_tests_properties(harness_commands PROPERTIES LABELS unit)
 
+add_subdirectory(gate)
 add_subdirectory(nexmark)
 add_subdirectory(spatial)
 target_link_libraries(assay PRIVATE harness_nexmark harness_spatial)

@@ -24,7 +24,8 @@ static void print_usage(FILE *out)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-18s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`assay COMMAND --help` lists a command's options; `assay --version` gives the version.\n"
-          "Exit status: 0 all well, 1 a wrong answer, 2 bad usage, bad input or a missing dependency.\n",
+          "Exit status: 0 all well, 1 a wrong answer or a regression, 2 bad usage, bad input or a missing\n"
+          "dependency.\n",
           out);
 }
 

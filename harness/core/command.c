@@ -3,6 +3,7 @@
 
 #include "harness/core/config.h"
 #include "harness/core/files.h"
+#include "harness/core/invocation.h"
 #include "harness/core/progress.h"
 
 const Option assay_suite_options[] = {
@@ -14,6 +15,17 @@ const Option assay_suite_options[] = {
      "Where to make the run's scratch folder (default: TMPDIR, or /tmp)"},
     {OPTION("timeout", DURATION, SuiteSettings, timeout_ms), "TIME", "Limit on one execution of one query",
      .preset = "10min", .min = 1},
+    {OPTION("create-baseline", FLAG, SuiteSettings, create_baseline), NULL,
+     "Store the medians, and the digests of verified answers, in the baseline"},
+    {OPTION("check-regression", FLAG, SuiteSettings, check_regression), NULL,
+     "Exit with 1 if a query is slower than the baseline allows, wrong, missing or on another path"},
+    {OPTION("baseline", TEXT, SuiteSettings, baseline), "FILE", "The baseline to write or check against",
+     .preset = "benchmark/baseline.json"},
+    {OPTION("threshold", NUMBER, SuiteSettings, threshold), "PERCENT",
+     "How much slower than its baseline a query may be", .preset = "15"},
+    {OPTION("sample-time", DURATION, SuiteSettings, sample_ms), "TIME",
+     "How long a check samples each query; a baseline or a suspect takes five times that", .preset = "1s",
+     .max = 3600000},
     {0},
 };
 
@@ -32,6 +44,21 @@ static bool read_options(OptionParser *parser, int argc, char **argv, Error *err
     const Option *config = common_options_find(parser, "config");
     return assay_config_apply(parser, *(const char **)((char *)parser->groups[0].values + config->offset),
                               error);
+}
+
+static ExitStatus run(const Command *command, void *settings, const OptionParser *parser, Error *error)
+{
+    OWNED char *invocation = NULL;
+    for (size_t i = 0; i < COUNT_OF(command->options); i++) {
+        if (command->options[i] != assay_suite_options)
+            continue;
+        SuiteSettings *suite = settings;
+        suite->command = invocation = assay_invocation_spell(command->name, parser);
+        if (common_options_given(parser, "baseline") && !suite->create_baseline && !suite->check_regression)
+            assay_warn("--baseline has no effect without --create-baseline or --check-regression");
+        break;
+    }
+    return command->run(settings, parser, error);
 }
 
 ExitStatus assay_command_run(const Command *command, int argc, char **argv)
@@ -58,7 +85,7 @@ ExitStatus assay_command_run(const Command *command, int argc, char **argv)
     else if (parser.help)
         common_options_help(&parser, stdout);
     else
-        status = command->run(settings, &parser, &error);
+        status = run(command, settings, &parser, &error);
     assay_progress_clear();
     if (fflush(stdout) != 0 && status == EXIT_OK) {
         assay_error_set(&error, "cannot write to standard output: %m");

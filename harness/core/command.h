@@ -23,6 +23,14 @@ typedef struct {
     int64_t runs;
     const char *json, *config, *work_dir;
     int64_t timeout_ms;
+
+    /* The gate. */
+    bool create_baseline, check_regression;
+    const char *baseline;
+    double threshold; /* in per cent */
+    int64_t sample_ms;
+
+    const char *command; /* repeats the run; see harness/core/invocation.h */
 } SuiteSettings;
 
 extern const Option assay_suite_options[];

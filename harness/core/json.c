@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 void assay_json_release_at(json_object **variable)
 {
@@ -57,6 +58,23 @@ const char *assay_json_text(json_object *object, const char *key)
 {
     json_object *member = json_object_object_get(object, key);
     return json_object_is_type(member, json_type_string) ? json_object_get_string(member) : NULL;
+}
+
+json_object *assay_json_object(json_object *object, const char *key)
+{
+    json_object *member = json_object_object_get(object, key);
+    return json_object_is_type(member, json_type_object) ? member : NULL;
+}
+
+bool assay_json_flag(json_object *object, const char *key)
+{
+    return json_object_get_boolean(json_object_object_get(object, key));
+}
+
+bool assay_json_is(json_object *object, const char *key, const char *text)
+{
+    const char *member = assay_json_text(object, key);
+    return member && text && strcmp(member, text) == 0;
 }
 
 void assay_json_merge(json_object *object, json_object *from)

@@ -21,6 +21,11 @@ json_object *assay_json_child(json_object *object, const char *key);
 /* NaN or NULL unless the member is there with that type. `object` may be NULL. */
 double assay_json_number(json_object *object, const char *key);
 const char *assay_json_text(json_object *object, const char *key);
+json_object *assay_json_object(json_object *object, const char *key);
+
+/* Whether the member is there and is true, or is that text. */
+bool assay_json_flag(json_object *object, const char *key);
+bool assay_json_is(json_object *object, const char *key, const char *text);
 
 /* Sets each member of `from` in `object`. The two then share the values. */
 void assay_json_merge(json_object *object, json_object *from);

@@ -1,8 +1,8 @@
 /* The results of a run, and the JSON file that holds them. */
 #include "harness/core/results.h"
 
-#include "harness/core/files.h"
 #include "harness/core/machine.h"
+#include "harness/core/memory.h"
 
 #include <stdlib.h>
 
@@ -58,36 +58,34 @@ void assay_result_judge(Result *result, Status status, const char *reason)
     result->reason = reason ? assay_copy(reason) : NULL;
 }
 
-static json_object *describe(const Result *result, const char *suite)
+json_object *assay_result_describe(const Result *result, const char *suite)
 {
     /* The speed of a wrong answer is not a result. */
     Samples timings = result->status == STATUS_FAILED ? (Samples){0} : result->samples_ms;
-    json_object *object = json_object_new_object(), *samples = json_object_new_array();
+    json_object *object = json_object_new_object();
     assay_json_set_text(object, "suite", suite);
     assay_json_set_text(object, "query", result->query);
     assay_json_set_text(object, "system", result->system);
     assay_json_set_text(object, "status", assay_status_name(result->status));
     assay_json_set_text(object, "reason", result->reason);
     assay_json_set_number(object, "median_ms", assay_samples_median(&timings));
-    for (size_t i = 0; i < timings.count; i++)
-        json_object_array_add(samples, assay_json_new_number(timings.values[i]));
-    json_object_object_add(object, "samples_ms", samples);
+    json_object_object_add(object, "samples_ms", assay_samples_to_json(&timings));
     assay_json_merge(object, result->fields);
     return object;
 }
 
+json_object *assay_results_describe(const Results *results)
+{
+    json_object *file = assay_run_file_new(results->environment);
+    for (size_t i = 0; i < results->count; i++)
+        assay_run_file_add(file, assay_result_describe(results->results[i], results->suite));
+    return file;
+}
+
 bool assay_results_save(const Results *results, const char *path, Error *error)
 {
-    OWNED_JSON *root = json_object_new_object();
-    json_object *list = json_object_new_array();
-    assay_json_set_number(root, "format", RESULTS_FORMAT);
-    json_object_object_add(root, "environment", json_object_get(results->environment));
-    json_object_object_add(root, "results", list);
-    for (size_t i = 0; i < results->count; i++)
-        json_object_array_add(list, describe(results->results[i], results->suite));
-    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    OWNED char *text = assay_format("%s\n", json_object_to_json_string_ext(root, style));
-    return assay_file_write(path, text, error);
+    OWNED_JSON *file = assay_results_describe(results);
+    return assay_run_file_save(file, path, error);
 }
 
 ExitStatus assay_results_exit_status(const Results *results)

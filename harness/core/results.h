@@ -1,11 +1,7 @@
 /* The results of a run, and the JSON file that holds them. */
 #pragma once
 
-#include "harness/core/error.h"
-#include "harness/core/json.h"
-#include "harness/core/samples.h"
-
-#define RESULTS_FORMAT 1
+#include "harness/core/run_file.h"
 
 /* A new result is unverified: only a check makes it ok. */
 typedef enum {
@@ -39,6 +35,10 @@ Result *assay_results_add(Results *results, const char *query, const char *syste
 
 /* Sets the status and the reason, which may be NULL. FAILED is final. */
 void assay_result_judge(Result *result, Status status, const char *reason);
+
+/* New JSON: one entry, and the whole file. */
+json_object *assay_result_describe(const Result *result, const char *suite);
+json_object *assay_results_describe(const Results *results);
 
 bool assay_results_save(const Results *results, const char *path, Error *error);
 

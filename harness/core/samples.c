@@ -34,7 +34,7 @@ double assay_samples_quantile(const Samples *samples, double fraction)
     qsort(sorted, samples->count, sizeof *sorted, ascending);
     double rank = fraction * (double)(samples->count - 1);
     double below = sorted[(size_t)floor(rank)], above = sorted[(size_t)ceil(rank)];
-    return below + (above - below) * (rank - floor(rank));
+    return below == above ? below : below + (above - below) * (rank - floor(rank));
 }
 
 double assay_samples_median(const Samples *samples)
@@ -48,6 +48,14 @@ double assay_samples_spread(const Samples *samples)
         return NAN;
     double range = assay_samples_quantile(samples, 1) - assay_samples_quantile(samples, 0);
     return range / 2 / assay_samples_median(samples);
+}
+
+/* The count of samples below the true median is binomial, with a deviation of sqrt(n) / 2. */
+Range assay_samples_median_range(const Samples *samples)
+{
+    double reach = fmin(0.5, 1.96 / 2 / sqrt((double)samples->count));
+    return (Range){assay_samples_quantile(samples, 0.5 - reach),
+                   assay_samples_quantile(samples, 0.5 + reach)};
 }
 
 double assay_samples_geometric_mean(const Samples *samples)

@@ -19,4 +19,12 @@ double assay_samples_median(const Samples *samples);
 /* Half the range as a fraction of the median: the tables' "±". NaN for fewer than two samples. */
 double assay_samples_spread(const Samples *samples);
 
+typedef struct {
+    double low, high;
+} Range;
+
+/* Where the true median lies, 19 times in 20, if the samples are independent. Few samples give their range.
+ */
+Range assay_samples_median_range(const Samples *samples);
+
 double assay_samples_geometric_mean(const Samples *samples);

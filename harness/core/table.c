@@ -123,3 +123,11 @@ Figure assay_figure_spread(double fraction)
 {
     return with_unit("±", assay_figure_count(fraction * 100), "%");
 }
+
+Figure assay_figure_change(double fraction)
+{
+    Figure figure = unmeasured;
+    if (isfinite(fraction))
+        snprintf(figure.text, sizeof figure.text, "%+.1f%%", fraction * 100);
+    return figure;
+}

@@ -34,3 +34,4 @@ Figure assay_figure_number(double number);   /* three digits or the whole part: 
 Figure assay_figure_bytes(double bytes);     /* 12.3 MiB */
 Figure assay_figure_ratio(double ratio);     /* 12.3x */
 Figure assay_figure_spread(double fraction); /* ±4% */
+Figure assay_figure_change(double fraction); /* +12.3% */

@@ -2,7 +2,7 @@ pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET rdkafka)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c engines/*.c events/*.c kafka/*.c live/*.c)
 add_library(harness_nexmark STATIC ${sources})
-target_link_libraries(harness_nexmark PUBLIC harness_core PkgConfig::RDKAFKA)
+target_link_libraries(harness_nexmark PUBLIC harness_gate PkgConfig::RDKAFKA)
 
 add_subdirectory(java)
 

@@ -5,6 +5,7 @@
 #include "harness/core/process.h"
 #include "harness/core/results.h"
 #include "harness/core/workdir.h"
+#include "harness/gate/gate.h"
 #include "harness/nexmark/engines/engine.h"
 
 #define MAX_ENGINES 2
@@ -22,6 +23,7 @@ typedef struct {
     Engine *engines[MAX_ENGINES];
     size_t engine_count;
     Results results;
+    Gate gate;
     double
         read_rates[1 << STREAM_COUNT]; /* the broker's limit, for each set of streams that has been tried */
 } Bench;
@@ -67,5 +69,8 @@ bool assay_entry_time(Entry *entry, const Job *job, const char *activity, Measur
 /* What assay_entry_run does with an outcome, for a caller that drives the engine itself. */
 bool assay_entry_settle(Entry *entry, const Job *job, Outcome outcome, Error *fault, Error *error);
 bool assay_entry_failed(const Entry *entry);
+
+/* Whether every run of the query must give the verified answer. */
+bool assay_entry_repeats(const Entry *entry, const Query *query);
 
 void assay_bench_print(const Bench *bench, FILE *out);

@@ -60,6 +60,7 @@ static Result *new_result(const Heat *heat, const Engine *engine)
     if (engine->type == &assay_flink_engine)
         assay_json_merge(assay_json_child(fields, "settings"), heat->query->settings);
     assay_json_set_number(fields, "threads", (double)heat->bench->settings->threads);
+    assay_json_set_bool(fields, "variant", heat->query->is_variant);
     assay_json_set_bool(fields, "uses_clock", assay_query_uses_clock(heat->query));
     assay_json_set_number(fields, "events", (double)assay_input_events(heat->input, heat->query));
     assay_json_set_number(fields, "rows_out", NAN);

@@ -6,6 +6,7 @@
 #include "harness/nexmark/kafka/broker.h"
 #include "harness/nexmark/nexmark.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +27,8 @@ static const Option options[] = {
     {OPTION("param", PAIRS, NexmarkSettings, params), "NAME=VALUE",
      "Set a parameter in each query that has it; q5.NAME=VALUE sets it in one"},
     {OPTION("engines", LIST, NexmarkSettings, engines), "NAME,...",
-     "isotope, flink or both (default: both, or isotope alone with --expected)", .choices = engine_names},
+     "isotope, flink or both (default: both, or isotope alone with --expected or --check-regression)",
+     .choices = engine_names},
     {OPTION("api", CHOICE, NexmarkSettings, api), NULL, "The language of Isotope's pipelines",
      .preset = "tsx", .choices = apis},
     {OPTION("threads", COUNT, NexmarkSettings, threads), "N",
@@ -56,7 +58,8 @@ static bool is_chosen(const NexmarkSettings *settings, const EngineType *type)
     for (int i = 0; i < settings->engines.count; i++)
         if (strcmp(settings->engines.items[i], type->name) == 0)
             return true;
-    return settings->engines.count == 0 && !(settings->expected && type == REFERENCE_ENGINE);
+    bool has_answers = settings->expected || settings->suite.check_regression;
+    return settings->engines.count == 0 && !(has_answers && type == REFERENCE_ENGINE);
 }
 
 static bool open_engines(Bench *bench, Error *error)
@@ -89,7 +92,7 @@ static bool plan(Bench *bench, const OptionParser *parser, Error *error)
     OWNED_STRINGS answers = {0};
     if (settings->expected && !assay_dir_list(settings->expected, ".jsonl", &answers, error))
         return assay_fail_within(error, "--expected");
-    return assay_suite_check(&settings->suite, error) &&
+    return assay_suite_check(&settings->suite, error) && assay_gate_open(&bench->gate, error) &&
            assay_input_plan(&bench->input, settings, parser, error) &&
            assay_catalog_load(&bench->catalog, error) &&
            assay_catalog_select(&bench->catalog, &settings->queries, settings->expected, error) &&
@@ -107,6 +110,8 @@ static void record_settings(const Bench *bench)
     assay_json_set_number(record, "runs", (double)settings->suite.runs);
     assay_json_set_number(record, "warmups", (double)settings->warmups);
     assay_json_set_number(record, "events", (double)assay_census_total(&input->census));
+    OWNED char *digest = assay_format("%016" PRIx64, input->census.digest);
+    assay_json_set_text(record, "input_digest", digest);
     assay_json_set_number(record, "watermark_ms", (double)input->watermark_ms);
     assay_json_set_text(record, "source", sources[settings->source]);
     if (input->cluster) {
@@ -164,6 +169,7 @@ static void close_bench(Bench *bench)
     assay_process_stop(bench->broker);
     assay_workdir_close(&bench->work);
     assay_catalog_free(&bench->catalog);
+    assay_gate_close(&bench->gate);
     assay_results_free(&bench->results);
 }
 
@@ -188,11 +194,16 @@ static ExitStatus run(void *values, const OptionParser *parser, Error *error)
     fill_defaults(settings, parser);
     Bench bench = {.settings = settings};
     assay_results_init(&bench.results, "nexmark");
+    bench.gate = (Gate){.settings = &settings->suite,
+                        .results = &bench.results,
+                        .queries = &settings->queries,
+                        .exempt = REFERENCE_ENGINE->name};
     ExitStatus status = EXIT_USAGE;
     if (plan(&bench, parser, error) && measure(&bench, parser, error)) {
         assay_bench_print(&bench, stdout);
-        if (!settings->suite.json || assay_results_save(&bench.results, settings->suite.json, error))
-            status = assay_results_exit_status(&bench.results);
+        status = assay_gate_conclude(&bench.gate, error);
+        if (settings->suite.json && !assay_results_save(&bench.results, settings->suite.json, error))
+            status = EXIT_USAGE;
     }
     close_bench(&bench);
     return status;

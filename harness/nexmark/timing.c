@@ -1,4 +1,5 @@
 /* Times a verified query: warm-ups first, then samples, with the engines taking turns. */
+#include "harness/gate/sampler.h"
 #include "harness/nexmark/bench.h"
 
 #include <inttypes.h>
@@ -10,15 +11,19 @@ typedef struct {
     double peak_rss_bytes;
 } Usage;
 
+/* Which rows the reference drops as late depends on its timing. */
+bool assay_entry_repeats(const Entry *entry, const Query *query)
+{
+    return !assay_query_uses_clock(query) &&
+           !(entry->engine->type == REFERENCE_ENGINE && entry->verified.late_rows > 0);
+}
+
 bool assay_entry_time(Entry *entry, const Job *job, const char *activity, Measurement *measurement,
                       Error *error)
 {
     if (!assay_entry_run(entry, job, activity, measurement, error))
         return false;
-    /* Which rows the reference drops as late depends on its timing. */
-    bool repeatable = !assay_query_uses_clock(job->query) &&
-                      !(entry->engine->type == REFERENCE_ENGINE && entry->verified.late_rows > 0);
-    if (!assay_entry_failed(entry) && repeatable &&
+    if (!assay_entry_failed(entry) && assay_entry_repeats(entry, job->query) &&
         strcmp(measurement->digest, entry->verified.digest) != 0) {
         OWNED char *reason =
             assay_format("a timed run gave another answer than the verified one: digest %s, not %s",
@@ -37,6 +42,19 @@ static void record(Result *result, const Usage *usage)
     assay_json_set_number(result->fields, "peak_memory_bytes", usage->peak_rss_bytes);
 }
 
+/* `usage` is NULL for a warm-up. */
+static bool sample(Entry *entry, const Job *job, const char *activity, Usage *usage, Error *error)
+{
+    Measurement timed = {0};
+    bool ok = assay_entry_time(entry, job, activity, &timed, error);
+    if (usage) {
+        assay_samples_add(&entry->result->samples_ms, timed.elapsed_ms);
+        assay_samples_add(&usage->cpu_seconds, timed.cpu_seconds);
+        usage->peak_rss_bytes = fmax(usage->peak_rss_bytes, timed.peak_rss_bytes);
+    }
+    return ok;
+}
+
 bool assay_heat_time(Heat *heat, Error *error)
 {
     const NexmarkSettings *settings = heat->bench->settings;
@@ -47,18 +65,13 @@ bool assay_heat_time(Heat *heat, Error *error)
         OWNED char *activity =
             round < 0 ? assay_copy("warming up")
                       : assay_format("sample %" PRId64 " of %" PRId64, round + 1, settings->suite.runs);
-        for (size_t i = 0; ok && i < heat->count; i++) {
-            Entry *entry = &heat->entries[i];
-            Measurement timed = {0};
-            ok = assay_entry_time(entry, &job, activity, &timed, error);
-            if (round < 0)
-                continue;
-            assay_samples_add(&entry->result->samples_ms, timed.elapsed_ms);
-            assay_samples_add(&usages[i].cpu_seconds, timed.cpu_seconds);
-            usages[i].peak_rss_bytes = fmax(usages[i].peak_rss_bytes, timed.peak_rss_bytes);
-        }
+        for (size_t i = 0; ok && i < heat->count; i++)
+            ok = sample(&heat->entries[i], &job, activity, round < 0 ? NULL : &usages[i], error);
     }
     for (size_t i = 0; i < heat->count; i++) {
+        Sampler sampler = assay_sampler_open(&heat->bench->gate, heat->entries[i].result);
+        while (ok && assay_sampler_wants(&sampler))
+            ok = sample(&heat->entries[i], &job, "sampling for the gate", &usages[i], error);
         if (ok && !assay_entry_failed(&heat->entries[i]))
             record(heat->entries[i].result, &usages[i]);
         assay_samples_free(&usages[i].cpu_seconds);

@@ -124,6 +124,8 @@ bool assay_heat_verify(Heat *heat, Error *error)
         ok = assay_entry_failed(entry) || load_answer(heat, entry, error);
     ok = ok && assay_heat_judge(heat, heat->bench->settings->expected, error);
     for (Entry *entry = heat->entries; entry < heat->entries + heat->count; entry++) {
+        if (ok && !assay_entry_failed(entry) && assay_entry_repeats(entry, heat->query))
+            assay_gate_vouch(&heat->bench->gate, entry->result, entry->answer);
         assay_rows_free(entry->answer);
         entry->answer = NULL;
         if (ok && entry->result->status == STATUS_UNVERIFIED)

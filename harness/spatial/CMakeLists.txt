@@ -3,7 +3,7 @@ pkg_check_modules(SPATIAL_LIBS REQUIRED IMPORTED_TARGET libpq erfa)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c query/*.c report/*.c server/*.c)
 add_library(harness_spatial STATIC ${sources})
-target_link_libraries(harness_spatial PUBLIC harness_core PkgConfig::SPATIAL_LIBS)
+target_link_libraries(harness_spatial PUBLIC harness_gate PkgConfig::SPATIAL_LIBS)
 
 foreach(folder BINDIR PKGLIBDIR SHAREDIR)
     string(TOLOWER --${folder} flag)

@@ -19,6 +19,7 @@ typedef struct {
     Schema schema;
     TrialSpec trial_spec;
     Results results;
+    Gate gate;
 } Run;
 
 static Fleet fleet_of(const SpatialSettings *settings, int size_index)
@@ -77,6 +78,7 @@ static bool reach_server(Run *run, Error *error)
         .systems = settings->compare ? SYSTEMS : SYSTEM_CPU + 1,
         .runs = settings->suite.runs,
         .tolerance = settings->tolerance,
+        .gate = &run->gate,
     };
     return assay_schema_open(&run->schema, dsn, &run->features, error) &&
            (!settings->keep || assay_schema_can_keep(&run->schema, error));
@@ -96,6 +98,7 @@ static bool describe_conditions(Run *run, Error *error)
     assay_json_set_number(recorded, "timespan_ms", (double)settings->timespan_ms);
     json_object_object_add(recorded, "seed", json_object_new_int64(settings->seed));
     assay_json_set_text(recorded, "index", settings->index == INDEX_GIST ? "gist" : "btree");
+    assay_json_set_bool(recorded, "own_queries", settings->templates != NULL);
     assay_json_set_number(recorded, "tolerance", settings->tolerance);
     assay_json_set_number(recorded, "runs", (double)settings->suite.runs);
     assay_json_set_text(recorded, "device", settings->compare ? run->trial_spec.session.device : NULL);
@@ -138,9 +141,10 @@ static bool measure_size(Run *run, int size_index, Error *error)
         !assay_dataset_load(&dataset, &run->schema, error))
         return false;
     for (size_t i = 0; i < run->templates.count; i++) {
+        assay_record_workload(&trials[i], &dataset);
         if (!assay_trial_run(&trials[i], &run->trial_spec, &run->results, error))
             return false;
-        assay_record_trial(&trials[i], &dataset);
+        assay_record_trial(&trials[i]);
     }
     assay_print_trials(&dataset, trials, run->templates.count);
     return true;
@@ -160,22 +164,32 @@ static bool keep_table(const Run *run, Error *error)
 static bool perform(Run *run, Error *error)
 {
     const SpatialSettings *settings = run->settings;
-    if (!prepare_trials(run, error) || !reach_server(run, error) || !describe_conditions(run, error))
+    if (!assay_gate_open(&run->gate, error) || !prepare_trials(run, error) || !reach_server(run, error) ||
+        !describe_conditions(run, error))
         return false;
     for (int size = 0; size < settings->sizes.count; size++)
         if (!measure_size(run, size, error))
             return false;
     if (settings->compare)
         assay_print_gpu_verdict(run->trials, run->templates.count, settings->sizes.count);
-    return (!settings->suite.json || assay_results_save(&run->results, settings->suite.json, error)) &&
-           (!settings->keep || keep_table(run, error));
+    return true;
+}
+
+static ExitStatus conclude(Run *run, Error *error)
+{
+    const SpatialSettings *settings = run->settings;
+    ExitStatus status = assay_gate_conclude(&run->gate, error);
+    bool ok = (!settings->suite.json || assay_results_save(&run->results, settings->suite.json, error)) &&
+              (!settings->keep || keep_table(run, error));
+    return ok ? status : EXIT_USAGE;
 }
 
 ExitStatus assay_spatial_run(const SpatialSettings *settings, Error *error)
 {
     Run run = {.settings = settings};
     assay_results_init(&run.results, "spatial");
-    ExitStatus status = perform(&run, error) ? assay_results_exit_status(&run.results) : EXIT_USAGE;
+    run.gate = (Gate){.settings = &settings->suite, .results = &run.results, .queries = &settings->queries};
+    ExitStatus status = perform(&run, error) ? conclude(&run, error) : EXIT_USAGE;
 
     assay_schema_close(&run.schema);
     assay_server_stop(&run.server);
@@ -184,6 +198,7 @@ ExitStatus assay_spatial_run(const SpatialSettings *settings, Error *error)
         assay_trial_free(&run.trials[i]);
     free(run.trials);
     assay_templates_free(&run.templates);
+    assay_gate_close(&run.gate);
     assay_results_free(&run.results);
     return status;
 }

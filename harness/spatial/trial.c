@@ -2,6 +2,7 @@
 #include "harness/spatial/trial.h"
 
 #include "harness/core/progress.h"
+#include "harness/gate/sampler.h"
 #include "harness/spatial/query/answer.h"
 #include "harness/spatial/server/usage.h"
 #include "harness/spatial/tuning.h"
@@ -155,6 +156,13 @@ static void take_turn(Contest *contest, System system)
     sample(contest, system, false);
 }
 
+static void sample_for_gate(Contest *contest, System system)
+{
+    Sampler sampler = assay_sampler_open(contest->spec->gate, contest->trial->systems[system].result);
+    while (contest->sessions[system] && assay_sampler_wants(&sampler))
+        sample(contest, system, false);
+}
+
 /* Read after the timing too, since a device may have failed part of the way through. */
 static void inspect(Contest *contest, System system)
 {
@@ -209,6 +217,7 @@ static void enter(Contest *contest, System system, Results *results)
         .plan = assay_plan_none(),
         .cold_plan = assay_plan_none(),
     };
+    assay_json_merge(contest->trial->systems[system].result->fields, contest->trial->workload);
     OWNED char *template_obstacle = assay_trial_obstacle(template, features);
     const char *obstacle = template_obstacle ? template_obstacle : assay_system_obstacle(system, features);
     if (obstacle) {
@@ -240,6 +249,7 @@ bool assay_trial_run(Trial *trial, const TrialSpec *spec, Results *results, Erro
         OWNED char *doing = assay_format("run %lld of %lld", (long long)run, (long long)spec->runs);
         each_system(&contest, doing, take_turn);
     }
+    each_system(&contest, "sampling for the gate", sample_for_gate);
     each_system(&contest, "reading its plan", inspect);
     judge(&contest);
 
@@ -253,6 +263,7 @@ bool assay_trial_run(Trial *trial, const TrialSpec *spec, Results *results, Erro
 void assay_trial_free(Trial *trial)
 {
     assay_statement_free(&trial->statement);
+    json_object_put(trial->workload);
     for (System system = 0; system < SYSTEMS; system++) {
         Measurement *measurement = &trial->systems[system];
         assay_samples_free(&measurement->cold_ms);

@@ -1,7 +1,7 @@
 /* One statement on one data set: every system is warmed up, timed in turn, and checked against stock. */
 #pragma once
 
-#include "harness/core/results.h"
+#include "harness/gate/gate.h"
 #include "harness/spatial/session.h"
 
 typedef struct {
@@ -9,6 +9,7 @@ typedef struct {
     System systems; /* how many of them run */
     int64_t runs;
     double tolerance;
+    const Gate *gate;
 } TrialSpec;
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
     Statement statement;
     int64_t size;
+    json_object *workload; /* the fields that each of its results starts with */
     double answer_rows;
     Measurement systems[SYSTEMS];
 } Trial;
@@ -30,8 +32,8 @@ typedef struct {
 char *assay_trial_obstacle(const Template *template, const Features *features);
 
 /*
- * Measures a trial whose statement and size are set, and adds a result for each system. A wrong answer is a
- * result. False means that the run cannot go on, as when stock PostgreSQL refuses the statement.
+ * Measures a trial whose statement, size and workload are set, and adds a result for each system. A wrong
+ * answer is a result. False means that the run cannot go on, as when stock PostgreSQL refuses the statement.
  */
 bool assay_trial_run(Trial *trial, const TrialSpec *spec, Results *results, Error *error);
 void assay_trial_free(Trial *trial);

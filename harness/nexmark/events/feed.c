@@ -6,6 +6,7 @@
 #include "harness/core/table.h"
 
 #include <stdio_ext.h>
+#include <xxhash.h>
 
 #define PROGRESS_EVERY 65536
 #define WRITE_BUFFER_BYTES (1 << 18)
@@ -27,6 +28,7 @@ static void count(Census *census, int64_t *newest_ms, const Event *event)
     if (*newest_ms - event->time_ms > census->disorder_ms)
         census->disorder_ms = *newest_ms - event->time_ms;
     census->bytes[event->stream] += (int64_t)event->length + 1;
+    census->digest = XXH3_64bits_withSeed(event->json, event->length, census->digest);
 }
 
 bool assay_origin_play(const Origin *origin, const char *activity, EventHandler handle, void *context,

@@ -31,6 +31,7 @@ Feed *assay_feed_probe(Feed *inner, int64_t every);
 typedef struct {
     int64_t rows[STREAM_COUNT], bytes[STREAM_COUNT];
     int64_t disorder_ms; /* the most that an event is older than an earlier one of its stream */
+    uint64_t digest;     /* of every byte, in order */
 } Census;
 
 typedef bool (*EventHandler)(void *context, const Event *event, Error *error);

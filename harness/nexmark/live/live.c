@@ -2,6 +2,7 @@
  */
 #include "harness/core/progress.h"
 #include "harness/core/table.h"
+#include "harness/gate/sampler.h"
 #include "harness/nexmark/live/turn.h"
 
 #include <math.h>
@@ -13,8 +14,6 @@
 static int64_t first_rate(const Heat *heat)
 {
     const NexmarkSettings *settings = heat->bench->settings;
-    if (settings->rate)
-        return settings->rate;
     double events = (double)assay_census_total(&heat->input->census), rate = LIVE_RATE;
     if (heat->input->origin.dir)
         rate = fmin(rate, events * 1000 / (double)settings->live_ms);
@@ -115,6 +114,30 @@ static bool run_at(const Heat *heat, const Query *query, int64_t rate, bool *sus
     return ok;
 }
 
+/* --rate, or else that of the baseline which is being checked against; 0 leaves it to be found. */
+static int64_t fixed_rate(const Heat *heat)
+{
+    int64_t rate = heat->bench->settings->rate;
+    for (size_t i = 0; !rate && i < heat->count; i++)
+        rate = assay_sampler_live_rate(&heat->bench->gate, heat->entries[i].result);
+    return rate;
+}
+
+static bool repeat_for_gate(const Heat *heat, const Query *query, int64_t rate, Error *error)
+{
+    LiveSampler samplers[MAX_ENGINES] = {0};
+    bool ok = true, again = true, sustained;
+    while (ok && again) {
+        again = false;
+        for (size_t i = 0; i < heat->count; i++)
+            again |= assay_sampler_wants_live(&samplers[i], &heat->bench->gate, heat->entries[i].result);
+        ok = !again || run_at(heat, query, rate, &sustained, error);
+    }
+    for (size_t i = 0; i < heat->count; i++)
+        assay_sampler_free_live(&samplers[i]);
+    return ok;
+}
+
 bool assay_heat_measure_latency(Heat *heat, Error *error)
 {
     if (!assay_json_text(heat->query->trigger, "kind") && !assay_query_uses_clock(heat->query)) {
@@ -126,13 +149,13 @@ bool assay_heat_measure_latency(Heat *heat, Error *error)
     assay_json_merge(params, heat->query->live_params);
     Query shortened = *heat->query;
     shortened.params = params;
-    int64_t rate = first_rate(heat);
+    int64_t fixed = fixed_rate(heat), rate = fixed ? fixed : first_rate(heat);
     for (int attempt = 1;; attempt++, rate /= 2) {
         bool sustained;
         if (!run_at(heat, &shortened, rate, &sustained, error))
             return false;
-        if (sustained || heat->bench->settings->rate || attempt == MAX_ATTEMPTS || rate == 1)
-            return true;
+        if (sustained || fixed || attempt == MAX_ATTEMPTS || rate == 1)
+            return repeat_for_gate(heat, &shortened, rate, error);
         assay_say("%s: %s events/s was not sustained; trying half of that", heat->query->name,
                   assay_figure_count((double)rate).text);
     }

@@ -9,12 +9,12 @@ void assay_record_server(Results *results, const Features *features)
         assay_json_set_text(versions, assay_extension_name(extension), features->versions[extension]);
 }
 
-static void record_workload(json_object *fields, const Trial *trial, const Dataset *dataset)
+void assay_record_workload(Trial *trial, const Dataset *dataset)
 {
+    json_object *fields = trial->workload = json_object_new_object();
     assay_json_set_number(fields, "size", (double)trial->size);
     assay_json_set_bool(fields, "compressed", dataset->compressed);
     assay_json_set_number(fields, "compression_ratio", dataset->compression_ratio);
-    assay_json_set_number(fields, "answer_rows", trial->answer_rows);
     json_object_object_add(fields, "parameters", json_object_get(trial->statement.parameters));
     const Template *template = trial->statement.template;
     json_object *scales = assay_json_child(fields, "scales");
@@ -37,11 +37,11 @@ static void record_measurement(json_object *fields, const Trial *trial, System s
     json_object_object_add(fields, "cold_plan", json_object_get(measurement->cold_plan.explained));
 }
 
-void assay_record_trial(const Trial *trial, const Dataset *dataset)
+void assay_record_trial(const Trial *trial)
 {
     for (System system = 0; system < SYSTEMS && trial->systems[system].result; system++) {
         json_object *fields = trial->systems[system].result->fields;
-        record_workload(fields, trial, dataset);
+        assay_json_set_number(fields, "answer_rows", trial->answer_rows);
         record_measurement(fields, trial, system);
     }
 }

@@ -7,5 +7,8 @@
 /* The versions of the server and its extensions. */
 void assay_record_server(Results *results, const Features *features);
 
-/* Adds the suite's fields to each result of the trial. */
-void assay_record_trial(const Trial *trial, const Dataset *dataset);
+/* Sets the trial's `workload`, before it runs. */
+void assay_record_workload(Trial *trial, const Dataset *dataset);
+
+/* Adds what was measured to each result of the trial. */
+void assay_record_trial(const Trial *trial);

@@ -1,0 +1,181 @@
+/* Pairs a run's results with the baseline's entries, and prints the verdicts. */
+#include "harness/gate/check.h"
+
+#include "harness/core/progress.h"
+#include "harness/core/table.h"
+#include "harness/gate/verdict.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    Gate *gate;
+    json_object *run;
+    Table table;
+    Buffer failures;
+    Strings warned; /* of differences between machines */
+    size_t compared, failed, noisy;
+} Check;
+
+static void add_row(Table *table, json_object *entry, const Finding *finding)
+{
+    double size = assay_json_number(entry, "size"), change = finding->actual_ms / finding->baseline_ms - 1;
+    assay_table_cell(table, "%s", assay_json_text(entry, "query"));
+    assay_table_cell(table, "%s", assay_json_text(entry, "system"));
+    assay_table_cell(table, "%s", isnan(size) ? "" : assay_figure_count(size).text);
+    assay_table_cell(table, "%s", finding->measure);
+    assay_table_cell(table, "%s", assay_figure_number(finding->baseline_ms).text);
+    assay_table_cell(table, "%s", assay_figure_number(finding->actual_ms).text);
+    assay_table_cell(table, "%s", assay_figure_change(change).text);
+    assay_table_cell(table, "%s", finding->samples ? assay_figure_count((double)finding->samples).text : "");
+    assay_table_cell(table, "%s", assay_verdict_name(finding->verdict));
+    assay_table_cell(table, "%s", finding->verdict < VERDICT_WRONG ? finding->note : "");
+}
+
+static void add_failure(Buffer *out, json_object *entry, const Finding *finding)
+{
+    double size = assay_json_number(entry, "size");
+    assay_buffer_print(out, "%s %s on %s", assay_verdict_name(finding->verdict),
+                       assay_json_text(entry, "query"), assay_json_text(entry, "system"));
+    if (!isnan(size))
+        assay_buffer_print(out, " at %s rows", assay_figure_count(size).text);
+    if (finding->verdict != VERDICT_REGRESSED)
+        assay_buffer_print(out, ": %s\n", finding->note);
+    else
+        assay_buffer_print(out, ": %s %s ms, baseline %s ms (%s)\n", finding->measure,
+                           assay_figure_number(finding->actual_ms).text,
+                           assay_figure_number(finding->baseline_ms).text,
+                           assay_figure_change(finding->actual_ms / finding->baseline_ms - 1).text);
+}
+
+/* `result` is NULL for an entry that the run lacks. */
+static void record(Check *check, json_object *entry, Result *result, const Finding *finding)
+{
+    add_row(&check->table, entry, finding);
+    check->compared += finding->verdict >= VERDICT_PASSED;
+    check->noisy += finding->noisy;
+    if (finding->verdict >= VERDICT_REGRESSED) {
+        check->failed++;
+        add_failure(&check->failures, entry, finding);
+    }
+    if (!result)
+        return;
+    json_object *stored = assay_json_child(assay_json_child(result->fields, "gate"), finding->measure);
+    assay_json_set_text(stored, "verdict", assay_verdict_name(finding->verdict));
+    assay_json_set_number(stored, "baseline_ms", finding->baseline_ms);
+    assay_json_set_bool(stored, "noisy", finding->noisy);
+}
+
+static void warn_of_machine(Check *check, json_object *environment)
+{
+    OWNED char *differences =
+        assay_identity_machine_differences(environment, check->gate->results->environment);
+    for (size_t i = 0; i < check->warned.count; i++)
+        if (strcmp(check->warned.items[i], differences) == 0)
+            return;
+    assay_strings_add(&check->warned, "%s", differences);
+    if (*differences)
+        assay_warn("the baseline is from another machine or version (%s)", differences);
+}
+
+static void judge_result(Check *check, size_t index)
+{
+    Result *result = check->gate->results->results[index];
+    json_object *now = assay_run_file_entry(check->run, index);
+    Measured before = assay_gate_counterpart(check->gate, result, SAME_WORK);
+    if (before.entry)
+        warn_of_machine(check, before.environment);
+    else if (result->status == STATUS_SKIPPED)
+        return;
+    Finding finding = assay_verdict_on_median(check->gate, before.entry, now);
+    record(check, now, result, &finding);
+    if (assay_verdict_on_latency(check->gate, before.entry, now, &finding))
+        record(check, now, result, &finding);
+}
+
+/* A query that is gone: this run has its setup, named no queries, and has no result of that name. */
+static bool is_lost(const Check *check, Measured stored)
+{
+    const Gate *gate = check->gate;
+    if (gate->queries->count > 0 || assay_json_flag(stored.entry, "variant") ||
+        (gate->exempt && assay_json_is(stored.entry, "system", gate->exempt)))
+        return false;
+    bool same_setup = false;
+    for (size_t i = 0; i < assay_run_file_count(check->run); i++) {
+        Measured now = assay_identity_at(check->run, i);
+        if (assay_json_is(now.entry, "query", assay_json_text(stored.entry, "query")))
+            return false;
+        same_setup |= assay_identity_alike(stored, now, SAME_SETUP);
+    }
+    return same_setup;
+}
+
+static void judge_all(Check *check)
+{
+    for (size_t i = 0; i < assay_run_file_count(check->run); i++)
+        judge_result(check, i);
+    for (size_t i = 0; i < assay_run_file_count(check->gate->baseline); i++) {
+        Measured stored = assay_identity_at(check->gate->baseline, i);
+        if (is_lost(check, stored)) {
+            Finding finding = assay_verdict_on_median(check->gate, stored.entry, NULL);
+            record(check, stored.entry, NULL, &finding);
+        }
+    }
+}
+
+/* Says how the nearest entry differs, taking the shortest account for the nearest. */
+static void explain_no_match(const Check *check, Error *error)
+{
+    const Gate *gate = check->gate;
+    OWNED char *nearest = NULL;
+    for (size_t i = 0; i < assay_run_file_count(check->run); i++) {
+        for (size_t j = 0; j < assay_run_file_count(gate->baseline); j++) {
+            OWNED char *differences = assay_identity_differences(assay_identity_at(gate->baseline, j),
+                                                                 assay_identity_at(check->run, i));
+            if (*differences && (!nearest || strlen(differences) < strlen(nearest))) {
+                char *longer = nearest;
+                nearest = differences;
+                differences = longer;
+            }
+        }
+    }
+    assay_error_set(error, "%s has nothing in common with this run%s%s", gate->settings->baseline,
+                    nearest ? "; its nearest entry has " : " that the gate guards", nearest ? nearest : "");
+}
+
+static void print(const Check *check, FILE *out)
+{
+    const SuiteSettings *settings = check->gate->settings;
+    assay_progress_clear();
+    fprintf(out, "\nAgainst %s, with a limit of +%g%%\n\n", settings->baseline, settings->threshold);
+    assay_table_print(&check->table, out);
+    if (check->failed)
+        fprintf(out, "\n%s\nThe check failed: %zu of %zu.\n", check->failures.bytes, check->failed,
+                check->compared);
+    else
+        fprintf(out, "\nThe check passed: %zu compared.\n", check->compared);
+    fflush(out);
+    if (check->noisy)
+        assay_warn("the noise is too high to judge %zu of them; raise --sample-time or --runs, for the "
+                   "baseline too, or use a quieter machine",
+                   check->noisy);
+}
+
+ExitStatus assay_gate_check(Gate *gate, FILE *out, Error *error)
+{
+    static const char *const headings[] = {"query",     "system", "size",    "measure", "baseline ms",
+                                           "actual ms", "change", "samples", "verdict", "note"};
+    Check check = {.gate = gate, .run = assay_results_describe(gate->results)};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        assay_table_column(&check.table, headings[i], i == 2 || (i > 3 && i < 8) ? ALIGN_RIGHT : ALIGN_LEFT);
+    judge_all(&check);
+    if (check.compared)
+        print(&check, out);
+    else
+        explain_no_match(&check, error);
+    json_object_put(check.run);
+    assay_table_free(&check.table);
+    assay_buffer_free(&check.failures);
+    assay_strings_free(&check.warned);
+    return check.failed ? EXIT_WRONG : check.compared ? EXIT_OK : EXIT_USAGE;
+}

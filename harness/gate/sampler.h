@@ -1,0 +1,28 @@
+/* Decides how much more to measure a result, so that the noise of a shared machine decides no verdict. */
+#pragma once
+
+#include "harness/gate/gate.h"
+
+/* Opens after the usual samples: `while (assay_sampler_wants(&sampler))`, add one to the result. */
+typedef struct {
+    const Gate *gate;
+    const Result *result;
+    double baseline_ms; /* NaN if there is none to meet */
+    double started_ms;
+    int round;
+} Sampler;
+
+Sampler assay_sampler_open(const Gate *gate, const Result *result);
+bool assay_sampler_wants(Sampler *sampler);
+
+/* The rate of the baseline's live run, which a check must use too; 0 if there is none. */
+int64_t assay_sampler_live_rate(const Gate *gate, const Result *result);
+
+/* The percentiles of each live run of one result. Starts zeroed. */
+typedef struct {
+    Samples percentiles[3];
+} LiveSampler;
+
+/* Call after each live run. Sets the result's "latency_ms" to the medians so far; true for another run. */
+bool assay_sampler_wants_live(LiveSampler *sampler, const Gate *gate, Result *result);
+void assay_sampler_free_live(LiveSampler *sampler);

@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # the helpers set the variables
+# The gate on the NEXMark suite, and the life of a baseline file.
+
+# shellcheck source=harness/tests/common.bash
+source "$BATS_TEST_DIRNAME/../../tests/common.bash"
+load helpers
+
+fixture=$BATS_TEST_DIRNAME/../../nexmark/tests/fixture
+
+# gate STATUS OPTION...: Go compiles a plan faster than Node does.
+gate() {
+    json=run.json
+    run "-$1" "$ASSAY" nexmark run --input "$fixture" --api go --threads 1 --runs 1 --warmups 0 --skip state \
+        --sample-time 0s --json $json "${@:2}"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    gate 0 --create-baseline --expected "$fixture/expected" --queries q2,q4
+    make_generous
+}
+
+@test "a check needs no reference, and names only the query that regressed" {
+    gate 0 --check-regression --queries q2,q4,q0
+    says "The check passed: 2 compared"
+    results '.query != "q0"' '.system == "isotope" and .status == "ok" and .gate.median.verdict == "passed"' 2
+    results '.query == "q0"' '.status == "unverified" and .gate.median.verdict == "new"' 1
+
+    rewrite '.query == "q4"' '.median_ms = 0.00001'
+    gate 1 --check-regression --queries q2,q4
+    [[ $output =~ "REGRESSED q4 on isotope: median "[0-9.]+" ms, baseline 1.00e-05 ms" ]]
+    [[ $output != *"REGRESSED q2"* ]]
+    results '.query == "q4"' '.samples_ms | length == 5' 1
+}
+
+@test "an answer that is not the stored one fails, and is never stored" {
+    rewrite '.query == "q4"' '.answer_digest |= . + "0"'
+    gate 1 --check-regression --queries q2,q4
+    says "FAILED q4 on isotope: its answer (2 rows) is not the verified one"
+    cp $baseline before
+    gate 1 --create-baseline --engines isotope --queries q2,q4
+    says "an answer FAILED, so $baseline is not written"
+    cmp before $baseline
+}
+
+@test "a query that is gone fails, unless it was not selected" {
+    rewrite '.query == "q4"' '.query = "q99"'
+    gate 0 --check-regression --queries q2
+    gate 1 --check-regression --param q12.window_size=10ms
+    says "MISSING q99 on isotope"
+}
+
+@test "a new baseline keeps the entries that it did not measure, with their environment" {
+    jq '.environment.cpu = "Older CPU"' $baseline >rewritten && mv rewritten $baseline
+    gate 0 --create-baseline --engines isotope --queries q2
+    says "1 measured, 1 kept"
+    json=$baseline
+    results '.query == "q2"' '.median_ms < 1e6 and .status == "ok" and .environment == null' 1
+    results '.query == "q4"' '.median_ms == 1e6' 1
+    gate 0 --check-regression --queries q4
+    says "another machine or version (cpu: Older CPU, now "
+}
+
+@test "only like is compared with like" {
+    gate 2 --check-regression --queries q2 --threads 2
+    says "nothing in common with this run; its nearest entry has threads: 1, now 2"
+    cp -r "$fixture" changed
+    sed -i 's/"price":900/"price":901/' changed/bid.jsonl
+    gate 2 --check-regression --queries q2 --input changed
+    says "input_digest: "
+}
+
+@test "a missing or damaged baseline is refused, and left as it is" {
+    gate 2 --check-regression --baseline absent.json
+    says "there is no baseline at absent.json"
+    local whole
+    whole=$(<$baseline)
+    for damaged in "" "${whole:0:200}" "$whole]" '[]' "${whole/\"format\": 1/\"format\": 2}" \
+        "${whole/\"median_ms\": /\"median_ms\": -}" "${whole/\"query\"/\"qurey\"}"; do
+        printf %s "$damaged" >$baseline
+        gate 2 --check-regression
+        says "$baseline is damaged"
+        gate 2 --create-baseline
+        [[ $(<$baseline) == "$damaged" ]]
+    done
+}
+
+@test "the recorded command has the file's options, and no path from outside" {
+    printf '%s\n' 'param: {gap: 2 s}' 'timeout: 120s' >run.yaml
+    gate 0 --config run.yaml --engines isotope --queries q11
+    run -0 jq -r .environment.command run.json
+    says "assay nexmark run --queries q11 --param 'gap=2 s' "
+    says " --input DIR "
+    says " --timeout 2min"
+    [[ $output != */* ]]
+}

@@ -1,0 +1,126 @@
+/* The gate's rule, its sampling and its digests, on times that are given rather than measured. */
+#include "common/tests/unit.h"
+#include "harness/gate/sampler.h"
+#include "harness/gate/verdict.h"
+
+#include <string.h>
+
+static const SuiteSettings checking = {.runs = 3, .check_regression = true, .threshold = 15};
+static const Gate gate = {.settings = &checking, .exempt = "flink"};
+
+static Finding on_median(const char *before, const char *now)
+{
+    OWNED_JSON *a = json_tokener_parse(before);
+    OWNED_JSON *b = json_tokener_parse(now);
+    return assay_verdict_on_median(&gate, a, b);
+}
+
+static Verdict on_latency(const char *now)
+{
+    OWNED_JSON *a = json_tokener_parse("{'live': {'rate': 1000}, 'latency_ms': {'p50': 1, 'p99': 20}}");
+    OWNED_JSON *b = json_tokener_parse(now);
+    Finding finding;
+    assert_true(assay_verdict_on_latency(&gate, a, b, &finding));
+    return finding.verdict;
+}
+
+static void the_limit_itself_passes(void **state)
+{
+    (void)state;
+    assert_int_equal(on_median("{'median_ms': 0.7}", "{'median_ms': 0.805}").verdict, VERDICT_PASSED);
+    assert_int_equal(on_median("{'median_ms': 100}", "{'median_ms': 115.01}").verdict, VERDICT_REGRESSED);
+    assert_int_equal(on_median("{'median_ms': 100}", "{'median_ms': 900, 'system': 'flink'}").verdict,
+                     VERDICT_EXEMPT);
+    assert_int_equal(on_median("{'median_ms': 100}", "{'status': 'skipped'}").verdict, VERDICT_MISSING);
+}
+
+static void noise_is_named_and_changes_no_verdict(void **state)
+{
+    (void)state;
+    Finding steady = on_median("{'median_ms': 100}", "{'median_ms': 120, 'samples_ms': [119, 120, 121]}");
+    Finding noisy = on_median("{'median_ms': 100}", "{'median_ms': 120, 'samples_ms': [95, 120, 160]}");
+    assert_true(steady.verdict == VERDICT_REGRESSED && !steady.noisy);
+    assert_true(noisy.verdict == VERDICT_REGRESSED && noisy.noisy);
+}
+
+static void live_runs_are_gated_on_p99(void **state)
+{
+    (void)state;
+    assert_int_equal(on_latency("{'live': {'rate': 1000}, 'latency_ms': {'p50': 9, 'p99': 23}}"),
+                     VERDICT_PASSED);
+    assert_int_equal(on_latency("{'live': {'rate': 1000}, 'latency_ms': {'p99': 24}}"), VERDICT_REGRESSED);
+    assert_int_equal(on_latency("{'live': {'rate': 1000}, 'latency_ms': {'p99': null}}"), VERDICT_MISSING);
+    assert_int_equal(on_latency("{'live': {'rate': 2000}, 'latency_ms': {'p99': 99}}"), VERDICT_NEW);
+}
+
+/* Samples against a baseline of 100 ms: `first` until `burst` have been taken, and then `later`. */
+static size_t samples_taken(double first, size_t burst, double later, double *median)
+{
+    Results results;
+    assay_results_init(&results, "suite");
+    Result *result = assay_results_add(&results, "query", "system");
+    assay_json_set_number(result->fields, "median_ms", 100);
+    Gate open = {.settings = &checking, .results = &results, .baseline = assay_results_describe(&results)};
+    for (Sampler sampler = assay_sampler_open(&open, result); assay_sampler_wants(&sampler);)
+        assay_samples_add(&result->samples_ms, result->samples_ms.count < burst ? first : later);
+    size_t count = result->samples_ms.count;
+    *median = assay_samples_median(&result->samples_ms);
+    assay_gate_close(&open);
+    assay_results_free(&results);
+    return count;
+}
+
+static void a_suspect_is_measured_again(void **state)
+{
+    (void)state;
+    double median;
+    assert_int_equal(samples_taken(101, 3, 999, &median), 3);
+    assert_int_equal(samples_taken(160, 6, 101, &median), 15);
+    assert_true(median == 101);
+    assert_int_equal(samples_taken(110, 3, 125, &median), 15);
+    assert_true(median == 125);
+}
+
+static void add_row(RowSet *rows, const char *id, const char *name, int64_t weight)
+{
+    assay_rows_cell(rows, "id", CELL_EXACT, id, strlen(id));
+    assay_rows_cell(rows, "name", CELL_TEXT, name, strlen(name));
+    assay_rows_end(rows, weight, 0);
+}
+
+/* Baselines hold these digests. If this value has to change, so does DIGEST_VERSION. */
+static void a_digest_depends_on_the_rows_alone(void **state)
+{
+    (void)state;
+    RowSet *rows[] = {assay_rows_new(), assay_rows_new(), assay_rows_new()};
+    add_row(rows[0], "1", "a", 1);
+    add_row(rows[0], "2", "b", 1);
+
+    add_row(rows[1], "7", "x", 1);
+    add_row(rows[1], "2.0", "b", 1);
+    add_row(rows[1], "7", "x", -1);
+    add_row(rows[1], "1", "a", 1);
+
+    add_row(rows[2], "1", "b", 1);
+    add_row(rows[2], "2", "a", 1);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        OWNED char *digest = assay_answer_digest(rows[i]);
+        if (i < 2)
+            assert_string_equal(digest, "1:435fd795202e7e02671d7a37e08341d8");
+        else
+            assert_string_not_equal(digest, "1:435fd795202e7e02671d7a37e08341d8");
+        assay_rows_free(rows[i]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_limit_itself_passes),
+        cmocka_unit_test(noise_is_named_and_changes_no_verdict),
+        cmocka_unit_test(live_runs_are_gated_on_p99),
+        cmocka_unit_test(a_suspect_is_measured_again),
+        cmocka_unit_test(a_digest_depends_on_the_rows_alone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

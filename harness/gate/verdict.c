@@ -1,0 +1,98 @@
+/* Judges a result against its entry in the baseline. */
+#include "harness/gate/verdict.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Times are stored to nine digits, and one that is exactly at the limit passes. */
+#define ROUNDING 1e-8
+
+const char *assay_verdict_name(Verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_NEW] = "new",
+        [VERDICT_EXEMPT] = "not gated",
+        [VERDICT_PASSED] = "passed",
+        [VERDICT_REGRESSED] = "REGRESSED",
+        [VERDICT_WRONG] = "FAILED",
+        [VERDICT_MISSING] = "MISSING",
+        [VERDICT_OTHER_PATH] = "OTHER PATH",
+    };
+    return names[verdict];
+}
+
+/* How far off the median of these samples may be, as a fraction of it. */
+static double doubt_of(json_object *array, size_t *count)
+{
+    Samples samples = assay_samples_from_json(array);
+    Range range = assay_samples_median_range(&samples);
+    double doubt = (range.high - range.low) / 2 / assay_samples_median(&samples);
+    *count = samples.count;
+    assay_samples_free(&samples);
+    return isfinite(doubt) ? doubt : 0;
+}
+
+static void weigh(const Gate *gate, Finding *finding, json_object *samples_before, json_object *samples_now)
+{
+    double limit = assay_gate_limit(gate, finding->baseline_ms);
+    finding->verdict = finding->actual_ms <= limit * (1 + ROUNDING) ? VERDICT_PASSED : VERDICT_REGRESSED;
+    size_t ignored;
+    double doubt = hypot(doubt_of(samples_before, &ignored), doubt_of(samples_now, &finding->samples));
+    finding->noisy = fabs(finding->actual_ms / limit - 1) < doubt;
+    if (finding->noisy)
+        snprintf(finding->note, sizeof finding->note, "too noisy to judge: ±%.0f%%", 100 * doubt);
+}
+
+static Finding settled(Finding finding, Verdict verdict, const char *reason)
+{
+    finding.verdict = verdict;
+    if (reason)
+        snprintf(finding.note, sizeof finding.note, "%.*s", (int)strcspn(reason, "\n"), reason);
+    return finding;
+}
+
+Finding assay_verdict_on_median(const Gate *gate, json_object *before, json_object *now)
+{
+    Finding finding = {.measure = "median",
+                       .baseline_ms = assay_json_number(before, "median_ms"),
+                       .actual_ms = assay_json_number(now, "median_ms")};
+    if (!now)
+        return settled(finding, VERDICT_MISSING, "this run has no such query");
+    if (assay_json_is(now, "status", "FAILED"))
+        return settled(finding, VERDICT_WRONG, assay_json_text(now, "reason"));
+    if (gate->exempt && assay_json_is(now, "system", gate->exempt))
+        return settled(finding, VERDICT_EXEMPT, NULL);
+    if (!before)
+        return settled(finding, VERDICT_NEW, "not in the baseline");
+    if (isnan(finding.actual_ms))
+        return settled(finding, VERDICT_MISSING, assay_json_text(now, "reason"));
+    const char *path = assay_json_text(before, "path");
+    if (path && !assay_json_is(now, "path", path)) {
+        const char *taken = assay_json_text(now, "path");
+        OWNED char *reason = assay_format("it took the path %s, not %s", taken ? taken : "none", path);
+        return settled(finding, VERDICT_OTHER_PATH, reason);
+    }
+    weigh(gate, &finding, json_object_object_get(before, "samples_ms"),
+          json_object_object_get(now, "samples_ms"));
+    return finding;
+}
+
+bool assay_verdict_on_latency(const Gate *gate, json_object *before, json_object *now, Finding *finding)
+{
+    json_object *live_before = assay_json_object(before, "live"), *live = assay_json_object(now, "live");
+    *finding = (Finding){.measure = "p99",
+                         .baseline_ms = assay_json_number(assay_json_object(before, "latency_ms"), "p99"),
+                         .actual_ms = assay_json_number(assay_json_object(now, "latency_ms"), "p99")};
+    if (!live || !before || (gate->exempt && assay_json_is(now, "system", gate->exempt)))
+        return false;
+    if (isnan(finding->baseline_ms))
+        *finding = settled(*finding, VERDICT_NEW, "the baseline has no p99");
+    else if (assay_json_number(live, "rate") != assay_json_number(live_before, "rate"))
+        *finding = settled(*finding, VERDICT_NEW, "the baseline's live run had another rate");
+    else if (isnan(finding->actual_ms))
+        *finding = settled(*finding, VERDICT_MISSING, assay_json_text(live, "note"));
+    else
+        weigh(gate, finding, json_object_object_get(live_before, "p99_samples_ms"),
+              json_object_object_get(live, "p99_samples_ms"));
+    return true;
+}

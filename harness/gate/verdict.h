@@ -1,0 +1,32 @@
+/* The gate's rule, for one result against its entry in the baseline. */
+#pragma once
+
+#include "harness/gate/gate.h"
+
+/* Those from VERDICT_REGRESSED on fail the check. */
+typedef enum {
+    VERDICT_NEW,
+    VERDICT_EXEMPT,
+    VERDICT_PASSED,
+    VERDICT_REGRESSED,
+    VERDICT_WRONG,
+    VERDICT_MISSING,
+    VERDICT_OTHER_PATH,
+} Verdict;
+
+typedef struct {
+    Verdict verdict;
+    const char *measure; /* "median" or "p99" */
+    double baseline_ms, actual_ms;
+    size_t samples;
+    bool noisy; /* the samples' scatter could have given the other verdict */
+    char note[200];
+} Finding;
+
+/* `before` is NULL for a new result, and `now` for one that the run lacks. */
+Finding assay_verdict_on_median(const Gate *gate, json_object *before, json_object *now);
+
+/* False unless both have a live run to compare. */
+bool assay_verdict_on_latency(const Gate *gate, json_object *before, json_object *now, Finding *finding);
+
+const char *assay_verdict_name(Verdict verdict);
