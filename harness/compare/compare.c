@@ -1,6 +1,7 @@
 /* Compares two answers: rows pair by value first, and only what that leaves needs the tolerance. */
-#include "harness/compare/pairing.h"
+#include "harness/compare/mismatch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 double assay_rules_scale(const CompareRules *rules, const char *column)
@@ -24,16 +25,32 @@ static bool pair_equal_rows(const RowSet *rows, const RowSet *others, int64_t *u
     return all;
 }
 
-bool assay_compare(const RowSet *expected, const RowSet *actual, const CompareRules *rules,
-                   char **explanation)
+Pairing assay_pair(const RowSet *expected, const RowSet *actual, const CompareRules *rules)
 {
-    OWNED int64_t *missing = assay_alloc(assay_rows_distinct(expected), sizeof *missing);
-    OWNED int64_t *extra = assay_alloc(assay_rows_distinct(actual), sizeof *extra);
+    int64_t *missing = assay_alloc(assay_rows_distinct(expected), sizeof *missing);
+    int64_t *extra = assay_alloc(assay_rows_distinct(actual), sizeof *extra);
     Pairing pairing = {{expected, actual}, {missing, extra}, rules};
     bool none_missing = pair_equal_rows(expected, actual, missing);
     bool none_extra = pair_equal_rows(actual, expected, extra);
     if (!none_missing && !none_extra && rules->tolerance > 0)
         assay_pair_within_tolerance(&pairing);
-    *explanation = assay_pairing_explain(&pairing);
+    return pairing;
+}
+
+void assay_pairing_free(Pairing *pairing)
+{
+    free(pairing->unpaired[EXPECTED]);
+    free(pairing->unpaired[ACTUAL]);
+}
+
+bool assay_compare(const RowSet *expected, const RowSet *actual, const CompareRules *rules,
+                   char **explanation)
+{
+    OWNED_PAIRING pairing = assay_pair(expected, actual, rules);
+    OWNED_MISMATCH mismatch = {.rules = rules};
+    assay_mismatch_note(&mismatch, &pairing);
+    if (assay_mismatch_has_unpaired(&mismatch))
+        assay_mismatch_seek(&mismatch, &pairing);
+    *explanation = assay_mismatch_explain(&mismatch);
     return *explanation == NULL;
 }

@@ -7,7 +7,7 @@
 
 #include <sys/stat.h>
 
-static bool load_file(RowSet *rows, const char *path, NumberReading numbers, Error *error)
+static bool load_file(Answer *answer, const char *path, NumberReading numbers, Error *error)
 {
     OWNED_LINES lines = {0};
     OWNED_RECORD record = {.numbers = numbers};
@@ -16,40 +16,60 @@ static bool load_file(RowSet *rows, const char *path, NumberReading numbers, Err
     while (assay_lines_next(&lines)) {
         if (!assay_record_parse(&record, lines.text, lines.length, error))
             return assay_lines_blame(&lines, error);
-        assay_record_add_to(&record, rows, lines.number);
+        if (!assay_answer_add(answer, &record, lines.number, error))
+            return false;
     }
     return assay_lines_check(&lines, error);
 }
 
-bool assay_jsonl_load(RowSet *rows, const char *path, NumberReading numbers, Error *error)
+static bool list_files(const char *path, Strings *files, Error *error)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return load_file(rows, path, numbers, error);
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        assay_strings_add(files, "%s", path);
+        return true;
+    }
     OWNED_STRINGS names = {0};
     bool ok = assay_dir_list(path, "", &names, error);
-    for (size_t i = 0; ok && i < names.count; i++) {
-        OWNED char *part = assay_format("%s/%s", path, names.items[i]);
-        ok = load_file(rows, part, numbers, error);
-    }
+    for (size_t i = 0; i < names.count; i++)
+        assay_strings_add(files, "%s/%s", path, names.items[i]);
     return ok;
 }
 
-bool assay_jsonl_save(const RowSet *rows, const char *path, Error *error)
+bool assay_jsonl_load(Answer *answer, const char *path, NumberReading numbers, Error *error)
 {
-    AtomicFile file;
-    if (!assay_atomic_open(&file, path, error))
-        return false;
+    OWNED_STRINGS files = {0};
+    bool ok = list_files(path, &files, error);
+    struct stat status;
+    for (size_t i = 0; i < files.count; i++)
+        assay_answer_expect(answer, stat(files.items[i], &status) == 0 ? status.st_size : 0);
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = load_file(answer, files.items[i], numbers, error);
+    return ok;
+}
+
+static bool save_part(void *context, const RowSet *rows, Error *error)
+{
+    const AtomicFile *file = context;
     OWNED_BUFFER line = {0};
     for (size_t i = 0; i < assay_rows_distinct(rows); i++) {
         const Row *row = assay_rows_at(rows, i);
         line.length = 0;
         assay_row_spell(rows, row, &line);
         for (int64_t copy = 0; copy < row->count; copy++)
-            fprintf(file.stream, "%s\n", line.bytes);
+            fprintf(file->stream, "%s\n", line.bytes);
         /* A retraction with no row to take back is a wrong answer, and the file must show it. */
         for (int64_t copy = 0; copy > row->count; copy--)
-            fprintf(file.stream, "{\"" RETRACTION_KEY "\":true%s%s\n", row->size ? "," : "", line.bytes + 1);
+            fprintf(file->stream, "{\"" RETRACTION_KEY "\":true%s%s\n", row->size ? "," : "", line.bytes + 1);
     }
-    return assay_atomic_commit(&file, error);
+    return fflush(file->stream) == 0 || assay_fail(error, "cannot write %s: %m", file->path);
+}
+
+bool assay_jsonl_save(Answer *answer, const char *path, Error *error)
+{
+    AtomicFile file = {0};
+    bool ok = assay_atomic_open(&file, path, error) && assay_answer_visit(answer, save_part, &file, error) &&
+              assay_atomic_commit(&file, error);
+    assay_atomic_discard(&file);
+    return ok;
 }

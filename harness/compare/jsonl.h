@@ -1,10 +1,10 @@
 /* Result files: JSON Lines, one object a row. A row with "_retract":true takes back an equal one. */
 #pragma once
 
-#include "harness/compare/record.h"
+#include "harness/compare/answer.h"
 
 /* Adds a file's rows, or those of each file in a folder. */
-bool assay_jsonl_load(RowSet *rows, const char *path, NumberReading numbers, Error *error);
+bool assay_jsonl_load(Answer *answer, const char *path, NumberReading numbers, Error *error);
 
 /* Writes the folded rows, atomically. */
-bool assay_jsonl_save(const RowSet *rows, const char *path, Error *error);
+bool assay_jsonl_save(Answer *answer, const char *path, Error *error);

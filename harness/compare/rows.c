@@ -139,6 +139,11 @@ int64_t assay_rows_total(const RowSet *rows)
     return rows->total;
 }
 
+size_t assay_rows_bytes(const RowSet *rows)
+{
+    return rows->cells.length + rows->count * sizeof(Row) + rows->slot_count * sizeof *rows->slots;
+}
+
 size_t assay_rows_distinct(const RowSet *rows)
 {
     return rows->count;
@@ -175,9 +180,30 @@ bool assay_rows_get(const RowSet *rows, const Row *row, const char *column, Cell
     return false;
 }
 
+void assay_rows_copy(RowSet *rows, const RowSet *from, const Row *row)
+{
+    Cell cell;
+    for (size_t at = 0; assay_rows_next_cell(from, row, &at, &cell);)
+        assay_rows_cell(rows, cell.column, cell.kind, cell.text, cell.length);
+    assay_rows_end(rows, row->count, row->line);
+}
+
+void assay_columns_add(Strings *columns, const char *name)
+{
+    size_t place = columns->count;
+    while (place > 0 && strcmp(columns->items[place - 1], name) > 0)
+        place--;
+    if (place > 0 && strcmp(columns->items[place - 1], name) == 0)
+        return;
+    assay_strings_add(columns, "%s", name);
+    char **items = columns->items, *added = items[columns->count - 1];
+    memmove(items + place + 1, items + place, (columns->count - 1 - place) * sizeof *items);
+    items[place] = added;
+}
+
 void assay_rows_float_columns(const RowSet *rows, Strings *columns)
 {
     for (size_t i = 0; i < rows->column_count; i++)
         if (rows->columns[i]->has_float)
-            assay_strings_add(columns, "%s", rows->columns[i]->name);
+            assay_columns_add(columns, rows->columns[i]->name);
 }

@@ -28,6 +28,9 @@ void assay_rows_end(RowSet *rows, int64_t weight, int64_t line);
 /* Rows after folding, with duplicates counted. */
 int64_t assay_rows_total(const RowSet *rows);
 
+/* The memory that they take. */
+size_t assay_rows_bytes(const RowSet *rows);
+
 /* Reading. Distinct rows are numbered in order of first appearance; a count may be zero or negative. */
 typedef struct {
     uint64_t low, high;
@@ -53,5 +56,11 @@ const Row *assay_rows_find(const RowSet *rows, Fingerprint fingerprint);
 bool assay_rows_next_cell(const RowSet *rows, const Row *row, size_t *at, Cell *cell);
 bool assay_rows_get(const RowSet *rows, const Row *row, const char *column, Cell *cell);
 
-/* The names of the columns in which some cell is a float. */
+/* Adds a row of another set, with its count and its line. */
+void assay_rows_copy(RowSet *rows, const RowSet *from, const Row *row);
+
+/* Adds a name to a sorted list, unless it is there. */
+void assay_columns_add(Strings *columns, const char *name);
+
+/* Adds in that way the columns in which some cell is a float. */
 void assay_rows_float_columns(const RowSet *rows, Strings *columns);

@@ -1,5 +1,4 @@
 /* Groups rows that are equal apart from their floats, and matches the floats within each group. */
-#include "harness/compare/matching.h"
 #include "harness/compare/pairing.h"
 #include "harness/compare/value.h"
 
@@ -24,26 +23,14 @@ static int by_text(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static void find_float_columns(Grouping *grouping)
+Fingerprint assay_row_split(const RowSet *rows, const Row *row, const Strings *columns,
+                            Coordinate *coordinates)
 {
-    OWNED_STRINGS both = {0};
-    assay_rows_float_columns(grouping->pairing->rows[EXPECTED], &both);
-    assay_rows_float_columns(grouping->pairing->rows[ACTUAL], &both);
-    if (both.count)
-        qsort(both.items, both.count, sizeof *both.items, by_text);
-    for (size_t i = 0; i < both.count; i++)
-        if (i == 0 || strcmp(both.items[i], both.items[i - 1]) != 0)
-            assay_strings_add(&grouping->columns, "%s", both.items[i]);
-}
-
-/* Returns the row's group. If `coordinates` is not NULL, it gets the numbers that the group leaves out. */
-static Fingerprint split_row(const Grouping *grouping, int side, size_t index, Coordinate *coordinates)
-{
-    const RowSet *rows = grouping->pairing->rows[side];
-    const Strings *columns = &grouping->columns;
+    if (columns->count == 0)
+        return row->fingerprint;
     Fingerprint group = {0};
     Cell cell;
-    for (size_t at = 0; assay_rows_next_cell(rows, assay_rows_at(rows, index), &at, &cell);) {
+    for (size_t at = 0; assay_rows_next_cell(rows, row, &at, &cell);) {
         char **column = bsearch(&cell.column, columns->items, columns->count, sizeof *column, by_text);
         double value;
         if (column && assay_cell_number(&cell, &value)) {
@@ -55,6 +42,12 @@ static Fingerprint split_row(const Grouping *grouping, int side, size_t index, C
         group = assay_fingerprint_add(group, assay_cell_fingerprint(&cell));
     }
     return group;
+}
+
+static Fingerprint split_row(const Grouping *grouping, int side, size_t index, Coordinate *coordinates)
+{
+    const RowSet *rows = grouping->pairing->rows[side];
+    return assay_row_split(rows, assay_rows_at(rows, index), &grouping->columns, coordinates);
 }
 
 static int by_group_then_side(const void *left, const void *right)
@@ -111,7 +104,8 @@ static void match_groups(const Grouping *grouping)
 void assay_pair_within_tolerance(Pairing *pairing)
 {
     Grouping grouping = {.pairing = pairing};
-    find_float_columns(&grouping);
+    assay_rows_float_columns(pairing->rows[EXPECTED], &grouping.columns);
+    assay_rows_float_columns(pairing->rows[ACTUAL], &grouping.columns);
     size_t dimensions = grouping.columns.count;
     OWNED double *floors = assay_alloc(dimensions, sizeof *floors);
     for (size_t d = 0; d < dimensions; d++)

@@ -94,6 +94,19 @@ Fingerprint assay_cell_fingerprint(const Cell *cell)
     return hash(length ? timestamp : cell->text, length ? length : cell->length, seed + SEED_TEXT);
 }
 
+Fingerprint assay_rows_sum(const RowSet *rows)
+{
+    Fingerprint sum = {0};
+    for (size_t i = 0; i < assay_rows_distinct(rows); i++) {
+        const Row *row = assay_rows_at(rows, i);
+        /* A fingerprint is a sum over cells. Unless it is hashed again, rows could swap cells unseen. */
+        Fingerprint again = hash(&row->fingerprint, sizeof row->fingerprint, 0);
+        sum.low += again.low * (uint64_t)row->count;
+        sum.high += again.high * (uint64_t)row->count;
+    }
+    return sum;
+}
+
 bool assay_cell_number(const Cell *cell, double *number)
 {
     return is_numeric(cell) && isfinite(*number = strtod(cell->text, NULL));
@@ -137,6 +150,16 @@ void assay_cell_spell(const Cell *cell, Buffer *out)
         assay_buffer_append(out, cell->text, cell->length);
     else
         spell_string(cell->text, cell->length, out);
+}
+
+void assay_cell_spell_time(const Cell *cell, Buffer *out)
+{
+    char timestamp[TIMESTAMP_LENGTH + 1 + MAX_FRACTION];
+    size_t length = respell_timestamp(cell, timestamp);
+    if (length)
+        assay_buffer_append(out, timestamp, length);
+    else
+        assay_cell_spell(cell, out);
 }
 
 void assay_row_spell(const RowSet *rows, const Row *row, Buffer *out)

@@ -17,6 +17,9 @@ static inline bool assay_fingerprint_equal(Fingerprint a, Fingerprint b)
     return a.low == b.low && a.high == b.high;
 }
 
+/* Stands for a whole multiset. That of a union is the sum of its parts'. */
+Fingerprint assay_rows_sum(const RowSet *rows);
+
 /* The cell as a double. False unless it is a number that a double can hold. */
 bool assay_cell_number(const Cell *cell, double *number);
 
@@ -26,3 +29,6 @@ double assay_relative_error(double a, double b, double floor);
 /* Append JSON. Strings are escaped as Flink does it. */
 void assay_cell_spell(const Cell *cell, Buffer *out);
 void assay_row_spell(const RowSet *rows, const Row *row, Buffer *out);
+
+/* Appends a timestamp in its one spelling, without quotes, and any other value as JSON. */
+void assay_cell_spell_time(const Cell *cell, Buffer *out);

@@ -2,6 +2,7 @@
 #include "harness/core/files.h"
 
 #include "harness/core/cleanup.h"
+#include "harness/core/table.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static bool read_rest(FILE *file, Buffer *text)
@@ -196,4 +198,17 @@ bool assay_dir_list(const char *path, const char *suffix, Strings *names, Error 
     }
     free(entries);
     return true;
+}
+
+bool assay_dir_check_space(const char *path, double bytes, const char *purpose, Error *error)
+{
+    struct statvfs disk;
+    /* Some file systems do not tell their size. */
+    if (statvfs(path, &disk) != 0 || disk.f_blocks == 0)
+        return true;
+    double available = (double)disk.f_bavail * (double)disk.f_frsize;
+    return available >= bytes ||
+           assay_fail(error,
+                      "%s has %s free, and about %s is needed for %s; free some, or give another --work-dir",
+                      path, assay_figure_bytes(available).text, assay_figure_bytes(bytes).text, purpose);
 }

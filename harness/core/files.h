@@ -36,6 +36,9 @@ bool assay_file_check_writable(const char *path, Error *error);
 bool assay_dir_make(const char *path, Error *error); /* with its parents */
 bool assay_dir_remove(const char *path);             /* with its contents; follows no link */
 
+/* Fails unless its disk has that much free. `purpose` says what for. */
+bool assay_dir_check_space(const char *path, double bytes, const char *purpose, Error *error);
+
 /* A cleanup that removes the folder. `path` must outlive it. */
 struct Cleanup *assay_dir_remove_later(char *path);
 

@@ -1,7 +1,7 @@
 /* The regression gate, for every suite: --create-baseline and --check-regression. */
 #pragma once
 
-#include "harness/compare/rows.h"
+#include "harness/compare/answer.h"
 #include "harness/core/command.h"
 #include "harness/core/results.h"
 #include "harness/gate/identity.h"
@@ -39,7 +39,7 @@ double assay_gate_limit(const Gate *gate, double baseline);
  * Stores the digest of an exact answer that is ok. One that is unverified is judged by the baseline's digest,
  * if there is one.
  */
-void assay_gate_vouch(const Gate *gate, Result *result, const RowSet *answer);
+void assay_gate_vouch(const Gate *gate, Result *result, const Answer *answer);
 
 /* The same for any two results that are equal by value, whatever computed them. The caller frees it. */
-char *assay_answer_digest(const RowSet *answer);
+char *assay_answer_digest(Fingerprint sum);

@@ -1,7 +1,7 @@
 /* One `assay nexmark run`, and the steps that take each query through it. */
 #pragma once
 
-#include "harness/compare/rows.h"
+#include "harness/compare/answer.h"
 #include "harness/core/process.h"
 #include "harness/core/results.h"
 #include "harness/core/workdir.h"
@@ -34,7 +34,7 @@ typedef struct {
     Result *result;
     Measurement verified;
     double started_ms, ended_ms; /* by the wall clock, around the verified job */
-    RowSet *answer;              /* of that job, while it is being checked */
+    Answer *answer;              /* of that job, while it is being checked */
 } Entry;
 
 /* One query on every engine. */

@@ -33,6 +33,20 @@ setup() {
     run -0 "$ASSAY" diff expected actual --tolerance 0.1
 }
 
+@test "diff compares results that are larger than its memory" {
+    ! ldd "$ASSAY" | grep -q libasan || skip "the sanitizer needs more memory than the cap"
+    rows() { seq "$@" | awk '{ printf "{\"id\":%d,\"x\":%d.5,\"text\":\"%0400d\"}\n", $1, $1, $1 }'; }
+    rows 100000 >expected
+    rows 100000 -1 1 | sed 's/"x":777.5,/"x":777.6,/; s/"x":9.5,/"x":9.5000000000001,/' >actual
+    mkdir spill
+    run -1 prlimit --data=$((32 << 20)) "$ASSAY" diff expected actual --work-dir spill
+    says "rows different: expected has 100000 rows and actual has 100000: 1 missing, 1 extra"
+    says "column x: 777.5 against 777.6"
+    rmdir spill
+    run -2 prlimit --data=$((32 << 20)) "$ASSAY" diff expected actual --work-dir spill
+    says "cannot make a file in spill"
+}
+
 @test "diff names the line that it cannot read" {
     for bad in '{"a":1' '{"a":}' '[1]' '{"a":1} {"a":2}' '{"a":1} 2' '7'; do
         printf '%s\n' '{"a":1}' "$bad" '{"a":1}' >bad

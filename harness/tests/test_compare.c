@@ -1,39 +1,43 @@
 /* What counts as the same answer. */
 #include "common/tests/unit.h"
-#include "harness/compare/compare.h"
-#include "harness/compare/record.h"
+#include "harness/compare/answer.h"
 #include "harness/compare/value.h"
+#include "harness/core/workdir.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static char explanation[2048];
 
+static size_t memory = SIZE_MAX;
+
 /* Rows are JSON with ' for ", and | between them. */
-static RowSet *rows_of(const char *text)
+static Answer *answer_of(const char *text)
 {
-    RowSet *rows = assay_rows_new();
+    Answer *answer = assay_answer_new(assay_temporary_dir(), memory);
     OWNED_RECORD record = {.numbers = NUMBERS_BY_SPELLING};
     OWNED char *copy = assay_copy(text);
     for (char *at = copy; (at = strchr(at, '\''));)
         *at = '"';
     Error error;
+    int64_t number = 0;
     for (char *rest = copy, *line; (line = strsep(&rest, "|")) && *line;) {
         assert_true(assay_record_parse(&record, line, strlen(line), &error));
-        assay_record_add_to(&record, rows, 0);
+        assert_true(assay_answer_add(answer, &record, ++number, &error));
     }
-    return rows;
+    return answer;
 }
 
 static bool same_by(const char *expected, const char *actual, const CompareRules *rules)
 {
-    RowSet *left = rows_of(expected), *right = rows_of(actual);
+    Answer *left = answer_of(expected), *right = answer_of(actual);
     OWNED char *text = NULL;
-    bool equal = assay_compare(left, right, rules, &text);
+    Error error;
+    assert_true(assay_answer_compare(left, right, rules, &text, &error));
     snprintf(explanation, sizeof explanation, "%s", text ? text : "");
-    assay_rows_free(left);
-    assay_rows_free(right);
-    return equal;
+    assay_answer_free(left);
+    assay_answer_free(right);
+    return !text;
 }
 
 static bool same(const char *expected, const char *actual)
@@ -154,6 +158,62 @@ TEST(one_wrong_row_is_found_among_many_near_ones)
     assert_non_null(strstr(explanation, "column x: 49992.5 against 49992.6"));
 }
 
+TEST(a_mismatch_names_its_kind_and_its_windows)
+{
+    assert_false(same("{'a':1}|{'a':2}", "{'a':1}"));
+    assert_non_null(strstr(explanation, "rows missing: "));
+    assert_false(same("{'a':1}", "{'a':1}|{'a':2}"));
+    assert_non_null(strstr(explanation, "rows extra: "));
+    assert_null(strstr(explanation, "window"));
+    assert_false(same("{'starttime':5}|{'starttime':4}|{'starttime':3,'n':1}|{'starttime':2}|{'starttime':1}|"
+                      "{'starttime':0}",
+                      "{'starttime':3,'n':2}|{'starttime':0}"));
+    assert_non_null(strstr(explanation, "rows different and missing: "));
+    assert_non_null(strstr(explanation, "\n  in the window from 1: 1 missing, 0 extra"
+                                        "\n  in the window from 2: 1 missing, 0 extra"
+                                        "\n  in the window from 3: 1 missing, 1 extra"
+                                        "\n  in later windows, up to the one from 5: 2 missing, 0 extra\n"));
+    assert_false(
+        same("{'window_end':'2026-01-01 00:00:10','n':1}", "{'window_end':'2026-01-01T00:00:10.0','n':2}"));
+    assert_non_null(strstr(explanation, "rows different: "));
+    assert_non_null(strstr(explanation, "in the window to 2026-01-01 00:00:10: 1 missing, 1 extra"));
+}
+
+TEST(a_disk_that_is_too_small_is_refused_first)
+{
+    Answer *answer = assay_answer_new(assay_temporary_dir(), 1);
+    assay_answer_expect(answer, INT64_MAX);
+    Error error;
+    assert_false(assay_answer_add(answer, &(Record){0}, 1, &error));
+    assert_non_null(strstr(error.text, "is needed for a result that does not fit in memory"));
+    assert_true(assay_answer_broken(answer));
+    assay_answer_free(answer);
+}
+
+TEST(the_sum_of_an_answer_is_the_same_on_disk)
+{
+    Answer *whole = answer_of("{'a':1}|{'a':2}");
+    memory = 1;
+    Answer *spilled = answer_of("{'a':2}|{'a':3}|{'a':1}|{'_retract':true,'a':3}");
+    assert_true(assay_fingerprint_equal(assay_answer_sum(whole), assay_answer_sum(spilled)));
+    assay_answer_free(whole);
+    assay_answer_free(spilled);
+}
+
+static int spill_every_row(void **state)
+{
+    (void)state;
+    memory = 1;
+    return 0;
+}
+
+static int spill_often(void **state)
+{
+    (void)state;
+    memory = 1 << 18;
+    return 0;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +224,16 @@ int main(void)
         cmocka_unit_test(retractions_fold_first),
         cmocka_unit_test(matching_agrees_with_exhaustive_search),
         cmocka_unit_test(one_wrong_row_is_found_among_many_near_ones),
+        cmocka_unit_test(a_mismatch_names_its_kind_and_its_windows),
+        cmocka_unit_test(a_disk_that_is_too_small_is_refused_first),
+        cmocka_unit_test(the_sum_of_an_answer_is_the_same_on_disk),
+        /* The same, on disk. */
+        cmocka_unit_test_setup(order_is_free_and_duplicates_count, spill_every_row),
+        cmocka_unit_test_setup(exact_values_are_equal_by_value, spill_every_row),
+        cmocka_unit_test_setup(floats_match_within_the_tolerance, spill_every_row),
+        cmocka_unit_test_setup(retractions_fold_first, spill_every_row),
+        cmocka_unit_test_setup(a_mismatch_names_its_kind_and_its_windows, spill_every_row),
+        cmocka_unit_test_setup(one_wrong_row_is_found_among_many_near_ones, spill_often),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

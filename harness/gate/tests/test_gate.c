@@ -1,5 +1,6 @@
 /* The gate's rule, its sampling and its digests, on times that are given rather than measured. */
 #include "common/tests/unit.h"
+#include "harness/compare/value.h"
 #include "harness/gate/sampler.h"
 #include "harness/gate/verdict.h"
 
@@ -104,7 +105,7 @@ static void a_digest_depends_on_the_rows_alone(void **state)
     add_row(rows[2], "1", "b", 1);
     add_row(rows[2], "2", "a", 1);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        OWNED char *digest = assay_answer_digest(rows[i]);
+        OWNED char *digest = assay_answer_digest(assay_rows_sum(rows[i]));
         if (i < 2)
             assert_string_equal(digest, "1:435fd795202e7e02671d7a37e08341d8");
         else

@@ -54,7 +54,7 @@ static void record_turn(const Heat *live, const Entry *entry, const Turn *turn, 
     assay_json_set_number(facts, "rate", (double)turn->pace.rate);
     assay_json_set_number(facts, "achieved_rate", round(turn->pace.achieved_rate));
     assay_json_set_number(facts, "events", (double)assay_census_total(&live->input->census));
-    assay_json_set_number(facts, "rows_out", (double)assay_rows_total(entry->answer));
+    assay_json_set_number(facts, "rows_out", (double)assay_answer_total(entry->answer));
     assay_json_set_number(facts, "triggers", (double)turn->latency.triggers);
     assay_json_set_bool(facts, "sustained", !problem);
     assay_json_set_bool(facts, "verified", checked);
@@ -110,7 +110,7 @@ static bool run_at(const Heat *heat, const Query *query, int64_t rate, bool *sus
     assay_triggers_free(triggers);
     ok = ok && judge_and_record(&live, turns, error);
     for (size_t i = 0; i < live.count; i++)
-        assay_rows_free(live.entries[i].answer);
+        assay_answer_free(live.entries[i].answer);
     return ok;
 }
 

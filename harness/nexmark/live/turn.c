@@ -38,7 +38,7 @@ static bool read_results(const char *path, const Samples *arrivals, const Trigge
     OWNED_RECORD record = {0};
     if (!assay_lines_open(&lines, path, error))
         return false;
-    entry->answer = assay_rows_new();
+    entry->answer = assay_answer_new(entry->engine->dir, 0);
     while (assay_lines_next(&lines) && lines.number <= (int64_t)arrivals->count) {
         Error fault;
         if (!assay_record_parse(&record, lines.text, lines.length, &fault)) {
@@ -46,7 +46,8 @@ static bool read_results(const char *path, const Samples *arrivals, const Trigge
             assay_result_judge(entry->result, STATUS_FAILED, fault.text);
             break;
         }
-        assay_record_add_to(&record, entry->answer, 0);
+        if (!assay_answer_add(entry->answer, &record, 0, error))
+            return false;
         if (!record.retraction)
             assay_deliveries_add(deliveries, assay_triggers_due(triggers, &record, pace),
                                  arrivals->values[lines.number - 1]);

@@ -52,12 +52,15 @@ load helpers
 
 @test "the watermark allows for the input's disorder, unless --disorder fixes it" {
     "$ASSAY" nexmark generate --out events --events 5000 --rate 100 --disorder 20s
-    nexmark 0 --input events --queries q5 --engines isotope
+    nexmark 0 --input events --queries q5 --engines isotope --save-output saved
     says "so the watermark stays"
     results true '.late_rows == 0' 1
     nexmark 0 --input events --queries q5 --engines isotope --disorder 1s
     says "came too late"
     results true '.late_rows > 0' 1
+    nexmark 1 --input events --queries q5 --engines isotope --disorder 1s --expected saved/isotope
+    says "in the window from 202"
+    [[ $output =~ late\ rows:\ [1-9][0-9,]*\ in\ isotope ]]
 }
 
 @test "the same seed gives the same bytes" {
