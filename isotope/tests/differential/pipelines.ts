@@ -1,5 +1,6 @@
 // Runs random pipelines on Isotope and, exported, on Flink, and reports those that differ.
 import type { Bench } from "./bench";
+import { Coverage } from "./coverage";
 import { type Case, randomCase } from "./random-pipeline";
 import { difference, readTable, type Table } from "./results";
 import { shrink } from "./shrink";
@@ -12,9 +13,15 @@ const VARIANTS = [
   ["--threads=5", "--batch-bytes=1000"],
 ];
 
+const SHOWN_ROWS = 6;
+
+/** This many pipelines must between them cover everything. */
+const ENOUGH_TO_COVER = 300;
+
 interface Verdict {
   rows: number;
-  failure?: { kind: string; detail: string; plan: string };
+  plan: string;
+  failure?: { kind: string; detail: string };
 }
 
 const isDouble = (column: string) => /^((left|right)\.)?[df]\d/.test(column);
@@ -37,7 +44,7 @@ function accepts(bench: Bench, nodes: Case): boolean {
 
 async function judge(bench: Bench, nodes: Case): Promise<Verdict> {
   const { plan, out } = writeCase(bench, nodes, true);
-  const fail = (kind: string, detail: string) => ({ rows: 0, failure: { kind, detail, plan } });
+  const fail = (kind: string, detail: string) => ({ rows: 0, plan, failure: { kind, detail } });
   let first: Table | undefined;
   for (const options of VARIANTS) {
     const { error } = bench.isotope("run", plan, ...options);
@@ -51,35 +58,38 @@ async function judge(bench: Bench, nodes: Case): Promise<Verdict> {
   const error = script.error ?? (await bench.flink.run(script.text));
   if (error) return fail("Flink fails", error.slice(0, 300));
   const change = difference(first ?? new Map(), readTable(exported.out, isDouble));
-  return change ? fail("the engines differ", change) : { rows: first?.size ?? 0 };
+  return change ? fail("the engines differ", change) : { rows: first?.size ?? 0, plan };
 }
 
 async function report(bench: Bench, seed: number, nodes: Case, verdict: Verdict, budget: number) {
-  let { failure } = verdict;
   const small = await shrink(
     nodes,
     budget,
     (candidate) => accepts(bench, candidate),
     async (candidate) => {
-      const found = (await judge(bench, candidate)).failure;
-      if (found?.kind === failure?.kind) failure = found;
-      return found === failure;
+      const found = await judge(bench, candidate);
+      if (found.failure?.kind === verdict.failure?.kind) verdict = found;
+      return found === verdict;
     },
   );
-  console.log(`\nseed ${seed}: ${failure?.kind}: ${failure?.detail}\n  the plan is ${failure?.plan}:`);
-  for (const { lines, schema, ...node } of small)
-    console.log(
-      `    ${JSON.stringify({ ...node, rows: lines?.length, fields: (schema as unknown[] | undefined)?.length })}`,
-    );
+  const { failure, plan } = verdict;
+  console.log(`\nseed ${seed}: ${failure?.kind}: ${failure?.detail}\n  the shrunken case is ${plan}:`);
+  for (const { lines = [], ...node } of small) {
+    console.log(`    ${JSON.stringify(node)}`);
+    for (const line of lines.slice(0, SHOWN_ROWS)) console.log(`      ${line}`);
+    if (lines.length > SHOWN_ROWS) console.log(`      and ${lines.length - SHOWN_ROWS} more rows`);
+  }
 }
 
-/** Returns the number of pipelines that fail. */
+/** Returns the number of pipelines that fail, and of features that none has. */
 export async function checkPipelines(bench: Bench, seeds: Iterable<number>, shrinkBudget: number) {
   const counts = { pipelines: 0, empty: 0, failures: 0, last: 0 };
+  const coverage = new Coverage();
   for (const seed of seeds) {
     const nodes = randomCase(seed, (candidate) => accepts(bench, candidate));
     const verdict = await judge(bench, nodes);
     if (verdict.failure) await report(bench, seed, nodes, verdict, shrinkBudget);
+    if (verdict.rows > 0) coverage.add(nodes, bench.isotope("explain", verdict.plan).text);
     counts.pipelines++;
     counts.last = seed;
     counts.failures += Number(verdict.failure !== undefined);
@@ -88,5 +98,8 @@ export async function checkPipelines(bench: Bench, seeds: Iterable<number>, shri
   console.log(
     `${counts.pipelines} pipelines, up to seed ${counts.last}: ${counts.failures} fail, ${counts.empty} agree on no rows`,
   );
-  return counts.failures;
+  console.log(`of those that agree on some rows: ${coverage.describe()}`);
+  const gaps = counts.pipelines < ENOUGH_TO_COVER ? [] : coverage.gaps();
+  if (gaps.length > 0) console.log(`no pipeline covers ${gaps.join(", ")}`);
+  return counts.failures + gaps.length;
 }

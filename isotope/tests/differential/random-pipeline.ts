@@ -37,6 +37,7 @@ class Generator {
   chain(steps: number, from = this.source()): Relation {
     const choices = [this.filter, this.map, this.aggregate, this.windowed, this.windowed, this.session];
     choices.push(this.topN, this.deduplicate, this.union, this.join, this.intervalJoin, this.windowJoin);
+    choices.push(this.expiringJoin, this.chained);
     for (let attempt = 0; steps > 0 && attempt < 20; attempt++) {
       const [length, joins] = [this.nodes.length, this.joins];
       const next = this.random.pick(choices).call(this, from);
@@ -83,6 +84,10 @@ class Generator {
     )[0];
   }
 
+  private windowTime(from: Relation): string | undefined {
+    return from.columns.some(isBound) && this.random.chance(0.7) ? "window_time" : this.time(from)?.name;
+  }
+
   private filter(from: Relation): Relation {
     const expressions = new Expressions(this.random, from.columns);
     const condition = this.random.repeat(1, 2, () => expressions.of("p")).join(" OR ");
@@ -112,10 +117,11 @@ class Generator {
         ? "*"
         : distinct + expressions.of(argument, this.random.between(0, 1));
     const filter = this.random.chance(0.15) ? ` FILTER (WHERE ${expressions.of("p", 1)})` : "";
+    const more = kind === "b" && this.random.chance(0.15) ? " - 2 * COUNT(*)" : "";
     return {
       name: this.newName(kind),
       kind,
-      expression: `${name}(${operand})${filter}`,
+      expression: `${name}(${operand})${filter}${more}`,
       isKey: name === "COUNT",
     };
   }
@@ -128,7 +134,7 @@ class Generator {
   }
 
   private window(from: Relation, size: number, slide: number): Relation | undefined {
-    const on = this.time(from)?.name;
+    const on = this.windowTime(from);
     if (!on) return undefined;
     const result = { ...from, columns: [...from.columns.filter((column) => !isBound(column)), ...BOUNDS] };
     if (size === slide) return this.add("TumbleWindow", [from], { size: `${size}ms`, on }, result);
@@ -143,12 +149,17 @@ class Generator {
   ): Relation | undefined {
     let rows = this.window(from, slide * (overlap || this.random.pick([1, 1, 1, 2, 3, 2.5, 0.5])), slide);
     if (rows && this.random.chance(0.3))
-      rows = this.random.pick([this.filter, this.topN, this.deduplicate]).call(this, rows);
+      rows = this.random.pick([this.filter, this.map, this.topN, this.deduplicate]).call(this, rows);
     return rows && this.aggregate(rows, BOUNDS);
   }
 
+  private chained(from: Relation): Relation | undefined {
+    const first = this.random.chance(0.3) ? this.session(from) : this.windowed(from);
+    return first && (this.random.chance(0.3) ? this.session(first) : this.windowed(first));
+  }
+
   private session(from: Relation): Relation | undefined {
-    const on = this.time(from)?.name;
+    const on = this.windowTime(from);
     if (!on) return undefined;
     const columns = from.columns.filter((column) => !isBound(column));
     const gap = this.random.pick(["500ms", "1s", "3s"]);
@@ -227,7 +238,8 @@ class Generator {
 
   private join(left: Relation): Relation | undefined {
     const right = this.partner(left);
-    return this.combine("Join", left, right, this.condition(left, right));
+    const more = this.random.chance(0.15) ? { stateTtl: "1h" } : {};
+    return this.combine("Join", left, right, this.condition(left, right), more);
   }
 
   private intervalJoin(left: Relation): Relation | undefined {
@@ -235,6 +247,20 @@ class Generator {
     const from = this.random.pick([-3000, -1000, 0, 500]);
     const interval = { from: `${from}ms`, to: `${from + this.random.pick([0, 1000, 5000])}ms` };
     return this.combine("IntervalJoin", left, right, this.condition(left, right), { interval });
+  }
+
+  /** Each left row says how long it is open, and what is keyed on that time can be freed once it passes. */
+  private expiringJoin(from: Relation): Relation | undefined {
+    const time = from.columns.find(({ isTime, kind }) => isTime && kind === "t");
+    if (!time) return undefined;
+    const seconds = new Expressions(this.random, from.columns).of("i", 0);
+    const expression = `TIMESTAMPADD(SECOND, MOD(${seconds}, 8), ${quoted(time.name)})`;
+    const end: Item = { name: this.newName("t"), kind: "t", isKey: true, expression };
+    const left = this.project(from, [...from.columns.map((column) => this.renamed(column)), end]);
+    const right = this.source();
+    const interval = { from: this.random.pick(["0s", "-1s"]), to: `left.${quoted(end.name)}` };
+    const joined = this.combine("IntervalJoin", left, right, this.condition(left, right), { interval });
+    return joined && this.random.pick([this.aggregate, this.aggregate, this.topN]).call(this, joined);
   }
 
   private windowJoin(from: Relation): Relation | undefined {
