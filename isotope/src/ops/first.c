@@ -55,6 +55,28 @@ static void hold(FirstTask *task, Earliest *earliest, int64_t time, const Row *r
     iso_timers_add(&task->timers, time, earliest);
 }
 
+/* Where the order of arrival would depend on the threads, the columns break a tie, as they do in a TopN. */
+static bool wins_tie(FirstTask *task, const Batch *batch, int row, const Row *held)
+{
+    const FirstOperator *op = operator_of(task);
+    if (op->ordered_input)
+        return false;
+    Arena *scratch = &task->base.context->scratch;
+    Vector *columns = iso_arena_alloc(scratch, op->base.columns.count * sizeof *columns);
+    for (size_t f = 0; f < op->stored.count; f++)
+        columns[op->stored.items[f].column] = iso_vector_in(scratch, op->stored.items[f].type, 1);
+    iso_rows_unpack(&op->stored, &held, 1, columns);
+    for (size_t f = 0; f < op->stored.count; f++) {
+        Field field = op->stored.items[f];
+        Value a = iso_vector_get(batch->columns[field.column], field.type, row);
+        Value b = iso_vector_get(columns[field.column], field.type, 0);
+        int order = a.null || b.null ? b.null - a.null : iso_cell_compare(field.type, a.cell, b.cell);
+        if (order && field.column >= FIRST_COLUMN)
+            return order < 0;
+    }
+    return false;
+}
+
 static void first_push(Task *base, int port, const Batch *batch)
 {
     (void)port;
@@ -65,7 +87,9 @@ static void first_push(Task *base, int port, const Batch *batch)
     for (int row = 0; row < batch->count; row++) {
         int64_t time = op->time_column >= 0 ? batch->columns[op->time_column].integers[row] : 0;
         Earliest *earliest = iso_table_find(&task->keys, batch->hashes[row], batch->keys[row]);
-        if (earliest && (!earliest->held || time >= earliest->time))
+        if (earliest && (!earliest->held || time > earliest->time))
+            continue;
+        if (earliest && time == earliest->time && !wins_tie(task, batch, row, earliest->held))
             continue;
         if (!earliest)
             earliest = iso_table_insert(&task->keys, &task->pool, batch->hashes[row], batch->keys[row]);

@@ -7,6 +7,7 @@ typedef struct {
     Operator base;
     int time_column; /* a row waits until the watermark proves it the earliest; -1 takes the first to arrive
                       */
+    bool ordered_input;
     Layout stored;
 } FirstOperator;
 

@@ -70,6 +70,7 @@ static Operator *build_first(const Element *element, const Layout *key, int time
     op->base.ordered = false;
     op->base.inputs.items[0].key = *key;
     op->time_column = time_column;
+    op->ordered_input = element->inputs.items[0]->ordered;
     for (size_t c = 0; time_column >= 0 && c < input->columns.count; c++)
         if (input->columns.items[c].timing.family != input->columns.items[time_column].timing.family)
             op->base.columns.items[c].timing = (Timing){0};
