@@ -47,4 +47,9 @@ endforeach()
 
 assay_unit_test(test_isotope_expressions SOURCES tests/test_expressions.c LIBRARIES libisotope common)
 target_include_directories(test_isotope_expressions PRIVATE src)
+foreach(parser expressions plans)
+    assay_fuzz_target(fuzz_${parser} SOURCES tests/fuzz_${parser}.c LIBRARIES libisotope common
+                      CORPUS tests/corpus/${parser})
+    target_include_directories(fuzz_${parser} PRIVATE src)
+endforeach()
 add_subdirectory(tests/differential)

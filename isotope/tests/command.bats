@@ -28,6 +28,28 @@ source "$BATS_TEST_DIRNAME/engine.bash"
     [[ $(<out.jsonl) == $'{"k":1,"t":2}\n{"k":3,"t":4}' ]]
 }
 
+@test "an expression past a limit is refused at once, in little memory" {
+    local caps=(prlimit --cpu=5 --data=$((200 << 20)))
+    ! ldd "$ISOTOPE" | grep -q libasan || caps=()
+    # check_chain STATUS BEFORE MIDDLE AFTER: a condition with 100,000 of each around its middle.
+    check_chain() {
+        jq -n --arg a "$2" --arg b "$3" --arg c "$4" '{format: 1, nodes: [
+            {kind: "FileSource", path: "in", schema: [{name: "k", type: "INT"}]},
+            {kind: "Filter", inputs: [0], condition: ($a * 100000 + $b + $c * 100000 + ")")},
+            {kind: "ConsoleSink", inputs: [1]}]}' >plan.json
+        run "-$1" "${caps[@]}" "$ISOTOPE" check plan.json
+    }
+    check_chain 2 "(" "(k > 0" ")"
+    says "nests more than 200 deep"
+    check_chain 2 "NOT " "(k > 0" ""
+    says "nests more than 200 deep"
+    check_chain 2 "" "0 < (k" " + k"
+    says "chains more than 2000 operators"
+    check_chain 2 "" "0 < COALESCE(k" ", k"
+    says "more than 10000 operators and operands"
+    check_chain 0 "" "k IN (0" ", 1"
+}
+
 @test "each file of a folder has a watermark of its own" {
     compile in=parts
     mkdir -p parts/deeper

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Each takes a vector on every thread. The constants of an IN list do not count. */
+#define MOST_NODES 10000
+
 Expr *iso_expr_column(int column, Type type)
 {
     Expr *expr = ISO_NEW(Expr);
@@ -73,6 +76,8 @@ static void list_nodes(Expr *expr, Nodes *nodes)
     for (size_t i = 0; i < nodes->count; i++)
         if (nodes->items[i] == expr)
             return;
+    if (nodes->count == MOST_NODES)
+        iso_raise(ISO_ERROR_PLAN, "an expression has more than %d operators and operands", MOST_NODES);
     ISO_APPEND(*nodes, expr);
     for (int i = 0; i < expr->arg_count; i++)
         list_nodes(expr->args[i], nodes);

@@ -32,6 +32,7 @@ struct Call {
     Vector out;    /* unless the call sees nulls, `out.nulls` is already filled in */
     Arena *arena;  /* for strings; it lasts until the next batch */
     int64_t clock; /* processing time */
+    bool folding;  /* constants are being computed at plan time, where an error only leaves them for later */
     int row;       /* the one that a Scalar is computing */
     const Guard *guard;
     const Vector *registers;

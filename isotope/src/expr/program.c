@@ -36,6 +36,7 @@ struct Program {
     Vector *results;
     int result_count;
     Arena arena;
+    bool folding;
 };
 
 static const Guard *guard_within(const Guard *outer, int reg, GuardTest test)
@@ -90,6 +91,7 @@ static Program *build(Expr *const *exprs, int count, int rows)
 {
     Program *program = ISO_NEW(Program);
     program->result_count = count;
+    program->folding = rows == 1;
     program->results = ISO_NEW_ARRAY(Vector, count);
     program->result_registers = ISO_NEW_ARRAY(int, count);
     for (int i = 0; i < count; i++)
@@ -192,6 +194,7 @@ const Vector *iso_program_run(Program *program, const Batch *batch, int64_t cloc
                          .out = program->registers[i],
                          .arena = &program->arena,
                          .clock = clock,
+                         .folding = program->folding,
                          .guard = step->guard,
                          .registers = program->registers};
             run_call(&call, step->cells);

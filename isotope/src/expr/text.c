@@ -5,6 +5,7 @@
 #include "expr/function.h"
 
 #define LONGEST_RESULT ((size_t)1 << 28)
+#define LONGEST_FOLDED ((size_t)1 << 16)
 
 enum {
     START = 1,
@@ -13,6 +14,8 @@ enum {
 
 char *iso_call_start_text(const Call *call, size_t length, Cell *result)
 {
+    if (call->folding && length > LONGEST_FOLDED)
+        iso_raise(ISO_ERROR_DATA, "too long to compute while planning");
     if (length > LONGEST_RESULT) {
         iso_call_fail(call, call->row, "%s would make a string of over 256 MiB", call->expr->name);
         return NULL;
