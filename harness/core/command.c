@@ -24,8 +24,8 @@ const Option assay_suite_options[] = {
     {OPTION("threshold", NUMBER, SuiteSettings, threshold), "PERCENT",
      "How much slower than its baseline a query may be", .preset = "15"},
     {OPTION("sample-time", DURATION, SuiteSettings, sample_ms), "TIME",
-     "How long a check samples each query; a baseline or a suspect takes five times that", .preset = "1s",
-     .max = 3600000},
+     "How long a check samples each query; a suspect takes 5 times that, and a baseline 10",
+     .preset = "500ms", .max = 3600000},
     {0},
 };
 
@@ -53,7 +53,8 @@ static ExitStatus run(const Command *command, void *settings, const OptionParser
         if (command->options[i] != assay_suite_options)
             continue;
         SuiteSettings *suite = settings;
-        suite->command = invocation = assay_invocation_spell(command->name, parser);
+        invocation = assay_invocation_spell(command->name, parser);
+        suite->command = invocation;
         if (common_options_given(parser, "baseline") && !suite->create_baseline && !suite->check_regression)
             assay_warn("--baseline has no effect without --create-baseline or --check-regression");
         break;

@@ -30,6 +30,7 @@ void assay_results_free(Results *results)
         free(result->system);
         free(result->reason);
         assay_samples_free(&result->samples_ms);
+        assay_samples_free(&result->paces_us);
         json_object_put(result->fields);
         free(result);
     }

@@ -17,6 +17,7 @@ typedef struct {
     Status status;
     char *reason;        /* why it is not ok, or NULL */
     Samples samples_ms;  /* left out of the file if the status is FAILED */
+    Samples paces_us;    /* the machine's pace at each sample, while the gate is sampling */
     json_object *fields; /* what the suite adds, through harness/core/json.h */
 } Result;
 

@@ -6,6 +6,7 @@
 #include "harness/gate/verdict.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -133,9 +134,8 @@ static void explain_no_match(const Check *check, Error *error)
             OWNED char *differences = assay_identity_differences(assay_identity_at(gate->baseline, j),
                                                                  assay_identity_at(check->run, i));
             if (*differences && (!nearest || strlen(differences) < strlen(nearest))) {
-                char *longer = nearest;
-                nearest = differences;
-                differences = longer;
+                free(nearest);
+                nearest = assay_copy(differences);
             }
         }
     }

@@ -74,3 +74,16 @@ double assay_gate_limit(const Gate *gate, double baseline)
 {
     return baseline + baseline * gate->settings->threshold / 100;
 }
+
+json_object *assay_gate_target(const Gate *gate, const Result *result)
+{
+    return gate->settings->check_regression ? assay_gate_counterpart(gate, result, SAME_WORK).entry : NULL;
+}
+
+/* A lucky round can hide a slowdown as an unlucky one can feign it, so halfway to the limit is suspect. */
+bool assay_gate_suspects(const Gate *gate, const Samples *samples, double baseline)
+{
+    double limit = assay_gate_limit(gate, baseline);
+    return assay_samples_median(samples) > (baseline + limit) / 2 ||
+           assay_samples_median_range(samples).high > limit;
+}

@@ -32,8 +32,14 @@ bool assay_gate_guards(const Gate *gate, const Result *result);
 /* The baseline's entry that is like this result, whose fields must already describe its workload. */
 Measured assay_gate_counterpart(const Gate *gate, const Result *result, Likeness likeness);
 
+/* The entry whose times this result must meet; NULL if there is none, or this is no check. */
+json_object *assay_gate_target(const Gate *gate, const Result *result);
+
 /* The greatest figure that passes. */
 double assay_gate_limit(const Gate *gate, double baseline);
+
+/* Whether the samples are near enough to that limit, or past it, to be worth more of them. */
+bool assay_gate_suspects(const Gate *gate, const Samples *samples, double baseline);
 
 /*
  * Stores the digest of an exact answer that is ok. One that is unverified is judged by the baseline's digest,

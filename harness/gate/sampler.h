@@ -3,16 +3,18 @@
 
 #include "harness/gate/gate.h"
 
-/* Opens after the usual samples: `while (assay_sampler_wants(&sampler))`, add one to the result. */
+/* Opens after the usual samples: `while (assay_sampler_wants(&sampler))`, add one to the result. In
+ * the end the result holds the samples that count. */
 typedef struct {
     const Gate *gate;
-    const Result *result;
-    double baseline_ms; /* NaN if there is none to meet */
-    double started_ms;
+    Result *result;
+    double (*pace)(int cores);         /* the yardstick */
+    double baseline_ms, baseline_pace; /* NaN if there is none to meet */
+    double started_ms, last_pace;
     int round;
 } Sampler;
 
-Sampler assay_sampler_open(const Gate *gate, const Result *result);
+Sampler assay_sampler_open(const Gate *gate, Result *result);
 bool assay_sampler_wants(Sampler *sampler);
 
 /* The rate of the baseline's live run, which a check must use too; 0 if there is none. */

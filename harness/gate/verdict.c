@@ -1,6 +1,9 @@
 /* Judges a result against its entry in the baseline. */
 #include "harness/gate/verdict.h"
 
+#include "harness/core/table.h"
+#include "harness/gate/yardstick.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -74,6 +77,13 @@ Finding assay_verdict_on_median(const Gate *gate, json_object *before, json_obje
     }
     weigh(gate, &finding, json_object_object_get(before, "samples_ms"),
           json_object_object_get(now, "samples_ms"));
+    /* A slower machine may feign a regression, and a faster one may hide it. */
+    double drift = assay_json_number(now, "pace_us") / assay_json_number(before, "pace_us") - 1;
+    if (finding.verdict == VERDICT_REGRESSED ? drift > PACE_TOLERANCE : drift < -PACE_TOLERANCE) {
+        finding.noisy = true;
+        snprintf(finding.note, sizeof finding.note, "too noisy to judge: the machine's own times moved by %s",
+                 assay_figure_change(drift).text);
+    }
     return finding;
 }
 

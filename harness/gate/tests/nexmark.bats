@@ -38,10 +38,10 @@ setup() {
     rewrite '.query == "q4"' '.answer_digest |= . + "0"'
     gate 1 --check-regression --queries q2,q4
     says "FAILED q4 on isotope: its answer (2 rows) is not the verified one"
-    cp $baseline before
+    cp "$baseline" before
     gate 1 --create-baseline --engines isotope --queries q2,q4
     says "an answer FAILED, so $baseline is not written"
-    cmp before $baseline
+    cmp before "$baseline"
 }
 
 @test "a query that is gone fails, unless it was not selected" {
@@ -52,7 +52,7 @@ setup() {
 }
 
 @test "a new baseline keeps the entries that it did not measure, with their environment" {
-    jq '.environment.cpu = "Older CPU"' $baseline >rewritten && mv rewritten $baseline
+    jq '.environment.cpu = "Older CPU"' "$baseline" >rewritten && mv rewritten "$baseline"
     gate 0 --create-baseline --engines isotope --queries q2
     says "1 measured, 1 kept"
     json=$baseline
@@ -75,14 +75,14 @@ setup() {
     gate 2 --check-regression --baseline absent.json
     says "there is no baseline at absent.json"
     local whole
-    whole=$(<$baseline)
+    whole=$(<"$baseline")
     for damaged in "" "${whole:0:200}" "$whole]" '[]' "${whole/\"format\": 1/\"format\": 2}" \
         "${whole/\"median_ms\": /\"median_ms\": -}" "${whole/\"query\"/\"qurey\"}"; do
-        printf %s "$damaged" >$baseline
+        printf %s "$damaged" >"$baseline"
         gate 2 --check-regression
         says "$baseline is damaged"
         gate 2 --create-baseline
-        [[ $(<$baseline) == "$damaged" ]]
+        [[ $(<"$baseline") == "$damaged" ]]
     done
 }
 

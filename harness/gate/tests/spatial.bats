@@ -21,7 +21,7 @@ gate() {
 @test "a slower query fails, and so does one on another path" {
     cd "$BATS_TEST_TMPDIR"
     gate 0 --create-baseline
-    [[ $(jq -r .environment.command $baseline) == *"--dsn CONNINFO"* ]]
+    [[ $(jq -r .environment.command "$baseline") == *"--dsn CONNINFO"* ]]
     make_generous
     gate 0 --check-regression
     says "The check passed: 2 compared"

@@ -82,6 +82,38 @@ static void a_suspect_is_measured_again(void **state)
     assert_true(median == 125);
 }
 
+static int readings;
+
+/* Half as fast again for its first readings, and then at the baseline's pace. */
+static double disturbed_pace(int cores)
+{
+    (void)cores;
+    return ++readings <= 500 ? 300 : 200;
+}
+
+static void samples_of_a_disturbed_machine_are_set_aside(void **state)
+{
+    (void)state;
+    Results results;
+    assay_results_init(&results, "suite");
+    Result *result = assay_results_add(&results, "query", "system");
+    SuiteSettings patient = checking;
+    patient.sample_ms = 3600000;
+    Gate open = {.settings = &patient, .results = &results};
+    Sampler sampler = assay_sampler_open(&open, result);
+    sampler.pace = disturbed_pace;
+    sampler.baseline_ms = 100;
+    sampler.baseline_pace = 200;
+    while (assay_sampler_wants(&sampler))
+        assay_samples_add(&result->samples_ms, readings <= 500 ? 150 : 100);
+    assert_true(assay_samples_quantile(&result->samples_ms, 1) == 100);
+    assert_true(assay_json_number(result->fields, "samples_set_aside") == 500);
+    assay_results_free(&results);
+
+    assert_true(on_median("{'median_ms': 100, 'pace_us': 200}", "{'median_ms': 150, 'pace_us': 300}").noisy);
+    assert_false(on_median("{'median_ms': 100, 'pace_us': 200}", "{'median_ms': 150, 'pace_us': 201}").noisy);
+}
+
 static void add_row(RowSet *rows, const char *id, const char *name, int64_t weight)
 {
     assay_rows_cell(rows, "id", CELL_EXACT, id, strlen(id));
@@ -121,6 +153,7 @@ int main(void)
         cmocka_unit_test(noise_is_named_and_changes_no_verdict),
         cmocka_unit_test(live_runs_are_gated_on_p99),
         cmocka_unit_test(a_suspect_is_measured_again),
+        cmocka_unit_test(samples_of_a_disturbed_machine_are_set_aside),
         cmocka_unit_test(a_digest_depends_on_the_rows_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
