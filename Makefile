@@ -4,11 +4,12 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 ASSAY := $(BUILD)/bin/assay
 SDK := isotope/sdk/ts
+DUCKDB := suites/nexmark/engines/duckdb
 GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java bench bench-full bundle test test-go sanitize fuzz lint format clean
+.PHONY: all setup configure sdk go build java duckdb bench bench-full bundle test test-go sanitize fuzz lint format clean
 
 all: setup build java
 
@@ -38,6 +39,12 @@ build: configure sdk go
 java: configure
 	@cmake --build $(BUILD) --target java
 
+$(DUCKDB)/node_modules/.installed: $(DUCKDB)/package-lock.json
+	cd $(DUCKDB) && npm ci --ignore-scripts --loglevel=error
+	@touch $@
+
+duckdb: $(DUCKDB)/node_modules/.installed
+
 bench: all
 	$(ASSAY) nexmark run --events 1000000 --runs 3
 	$(ASSAY) spatial --runs 3
@@ -49,7 +56,7 @@ bench-full: all
 bundle: all
 	scripts/bundle $(BUILD) $(BUILD)/assay-bundle.tar.gz
 
-test: all test-go
+test: all duckdb test-go
 	cd $(SDK) && npm test --silent
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
 

@@ -24,6 +24,7 @@ static const Fact facts[] = {
     {"threads", false, HOW},
     {"source", false, HOW},
     {"sink", false, HOW},
+    {"flink_heap", false, SAME_WORK},
     {"events", true, ALL},
     {"rate", true, ALL},
     {"mix", true, ALL},

@@ -8,7 +8,7 @@
 #include "harness/gate/gate.h"
 #include "harness/nexmark/engines/engine.h"
 
-#define MAX_ENGINES 2
+#define MAX_ENGINES 8
 
 /* The engine whose answers the others are held to. */
 #define REFERENCE_ENGINE (&assay_flink_engine)
@@ -24,8 +24,7 @@ typedef struct {
     size_t engine_count;
     Results results;
     Gate gate;
-    double
-        read_rates[1 << STREAM_COUNT]; /* the broker's limit, for each set of streams that has been tried */
+    double read_rates[1 << STREAM_COUNT]; /* the limit, for each set of streams that has been tried */
 } Bench;
 
 /* One query on one engine. */
@@ -37,7 +36,7 @@ typedef struct {
     Answer *answer;              /* of that job, while it is being checked */
 } Entry;
 
-/* One query on every engine. */
+/* One query on every engine that can run it. */
 typedef struct {
     Bench *bench;
     const Query *query;
@@ -51,8 +50,13 @@ typedef struct {
 bool assay_heat_run(Bench *bench, const Query *query, Error *error);
 bool assay_heat_verify(Heat *heat, Error *error);
 bool assay_heat_time(Heat *heat, Error *error);
+bool assay_heat_measure_limit(Heat *heat, Error *error);
+bool assay_heat_profile(Heat *heat, Error *error);
 bool assay_heat_measure_checkpoints(Heat *heat, Error *error);
 bool assay_heat_measure_latency(Heat *heat, Error *error);
+
+/* The same heat, without the engines that decline the job. */
+Heat assay_heat_for(const Heat *heat, const Job *job);
 
 /* Judges the entries' answers against those in the folder `expected`, if not NULL, or else against each
  * other. */

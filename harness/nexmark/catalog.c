@@ -21,8 +21,10 @@ bool assay_catalog_load(Catalog *catalog, Error *error)
     OWNED_STRINGS files = {0};
     bool ok = assay_dir_list(dir, ".sql", &files, error);
     for (size_t i = 0; ok && i < files.count; i++) {
+        OWNED char *sql = assay_format("%s/%s", dir, files.items[i]);
         *strrchr(files.items[i], '.') = '\0';
-        ok = assay_query_read(catalog, files.items[i], error);
+        OWNED char *pipeline = assay_format("%s/tsx/%s.tsx", catalog->dir, files.items[i]);
+        ok = assay_query_read(catalog, &(QueryFiles){files.items[i], sql, pipeline, false}, error);
     }
     return ok;
 }
@@ -56,24 +58,72 @@ static Query *find_query(const Catalog *catalog, const char *name, Error *error)
     return NULL;
 }
 
+static bool add_users_query(Catalog *catalog, const QueryFiles *files, Strings *names, Error *error)
+{
+    if (!assay_file_exists(files->pipeline))
+        return assay_fail(error, "%s has no pipeline: there is no %s", files->sql, files->pipeline);
+    if (find_query(catalog, files->name, &(Error){""}))
+        return assay_fail(error, "%s: there is already a query named %s; choose another name", files->sql,
+                          files->name);
+    assay_strings_add(names, "%s", files->name);
+    return assay_query_read(catalog, files, error);
+}
+
+/* Each NAME.sql goes with NAME.tsx. A lone pair whose names differ takes the folder's name. */
+static bool add_folder(Catalog *catalog, const char *dir, Strings *names, Error *error)
+{
+    OWNED_STRINGS queries = {0};
+    OWNED_STRINGS pipelines = {0};
+    if (!assay_dir_list(dir, ".sql", &queries, error) || !assay_dir_list(dir, ".tsx", &pipelines, error))
+        return assay_fail_within(error, "--queries");
+    OWNED char *real = realpath(dir, NULL);
+    bool ok = queries.count || assay_fail(error, "--queries: the folder %s has no .sql file", dir);
+    for (size_t i = 0; ok && i < queries.count; i++) {
+        char *name = queries.items[i];
+        OWNED char *sql = assay_format("%s/%s", dir, name);
+        *strrchr(name, '.') = '\0';
+        OWNED char *namesake = assay_format("%s/%s.tsx", dir, name);
+        bool lone = real && queries.count == 1 && pipelines.count == 1 && !assay_file_exists(namesake);
+        OWNED char *pipeline = lone ? assay_format("%s/%s", dir, pipelines.items[0]) : assay_copy(namesake);
+        ok = add_users_query(catalog, &(QueryFiles){lone ? basename(real) : name, sql, pipeline, true}, names,
+                             error);
+    }
+    return ok;
+}
+
+static bool expand_folders(Catalog *catalog, const TextList *given, Strings *names, Error *error)
+{
+    for (int i = 0; i < given->count; i++) {
+        const char *item = given->items[i];
+        if (find_query(catalog, item, &(Error){""}) || !(strchr(item, '/') || assay_file_exists(item)))
+            assay_strings_add(names, "%s", item);
+        else if (!add_folder(catalog, item, names, error))
+            return false;
+    }
+    return true;
+}
+
 static bool runs_by_default(const Query *query, const char *expected)
 {
     OWNED char *answer = expected ? assay_format("%s/%s.jsonl", expected, query->name) : NULL;
     return !query->is_variant || (answer && assay_file_exists(answer));
 }
 
-bool assay_catalog_select(Catalog *catalog, const TextList *names, const char *expected, Error *error)
+bool assay_catalog_select(Catalog *catalog, const TextList *given, const char *expected, Error *error)
 {
-    size_t wanted = names->count ? (size_t)names->count : catalog->count, count = 0;
+    OWNED_STRINGS names = {0};
+    if (!expand_folders(catalog, given, &names, error))
+        return false;
+    size_t wanted = names.count ? names.count : catalog->count, count = 0;
     OWNED Query **picks = assay_alloc(wanted, sizeof *picks);
     for (size_t i = 0; i < wanted; i++) {
-        picks[i] = names->count ? find_query(catalog, names->items[i], error) : &catalog->queries[i];
+        picks[i] = names.count ? find_query(catalog, names.items[i], error) : &catalog->queries[i];
         if (!picks[i])
             return false;
     }
     Query *chosen = assay_alloc(wanted, sizeof *chosen);
     for (size_t i = 0; i < wanted; i++) {
-        if (picks[i]->name && (names->count || runs_by_default(picks[i], expected))) {
+        if (picks[i]->name && (names.count || runs_by_default(picks[i], expected))) {
             chosen[count++] = *picks[i];
             *picks[i] = (Query){0};
         }

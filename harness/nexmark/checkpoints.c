@@ -92,8 +92,11 @@ static bool measure(const Heat *heat, Entry *entry, Error *error)
 
 bool assay_heat_measure_checkpoints(Heat *heat, Error *error)
 {
+    Job job = {
+        .kind = JOB_TIMED, .query = heat->query, .input = heat->input, .checkpoint_ms = MIN_INTERVAL_MS};
     for (Entry *entry = heat->entries; entry < heat->entries + heat->count; entry++)
-        if (!assay_entry_failed(entry) && !measure(heat, entry, error))
+        if (!assay_entry_failed(entry) && !assay_engine_declines(entry->engine, &job) &&
+            !measure(heat, entry, error))
             return false;
     return true;
 }

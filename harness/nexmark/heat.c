@@ -1,12 +1,8 @@
 /* Takes one query through every engine: first the proof of its answer, then its speed. */
 #include "harness/core/progress.h"
 #include "harness/nexmark/bench.h"
-#include "harness/nexmark/kafka/consumer.h"
 
 #include <math.h>
-
-/* An engine that comes this near to the rate of bare reading is waiting for the broker. */
-#define BROKER_LIMIT_SHARE 0.8
 
 /* Every result has these. They stay null unless they are measured. */
 static const char *const figures[] = {"events_per_second", "cpu_seconds", "peak_memory_bytes", "state_bytes",
@@ -49,6 +45,7 @@ static void clear_figures(Result *result)
         assay_json_set_number(assay_json_child(result->fields, "latency_ms"), percentiles[i], NAN);
     json_object_object_del(result->fields, "checkpoints");
     json_object_object_del(result->fields, "live");
+    json_object_object_del(result->fields, "profile");
 }
 
 static Result *new_result(const Heat *heat, const Engine *engine)
@@ -57,8 +54,14 @@ static Result *new_result(const Heat *heat, const Engine *engine)
     json_object *fields = result->fields;
     assay_json_set_text(fields, "source", heat->input->cluster ? "kafka" : "files");
     assay_json_merge(assay_json_child(fields, "params"), heat->query->params);
-    if (engine->type == &assay_flink_engine)
+    assay_json_set_text(fields, "sink",
+                        assay_engine_writes(engine, &(Job){.kind = JOB_TIMED}) ? "file" : "digest");
+    assay_json_set_bool(fields, "batch", engine->type->is_batch);
+    if (engine->type == &assay_flink_engine) {
         assay_json_merge(assay_json_child(fields, "settings"), heat->query->settings);
+        assay_json_set_text(fields, "flink_heap",
+                            assay_settings_flink_heap(engine->settings, heat->query->name));
+    }
     assay_json_set_number(fields, "threads", (double)heat->bench->settings->threads);
     assay_json_set_bool(fields, "variant", heat->query->is_variant);
     assay_json_set_bool(fields, "uses_clock", assay_query_uses_clock(heat->query));
@@ -69,32 +72,25 @@ static Result *new_result(const Heat *heat, const Engine *engine)
     return result;
 }
 
+Heat assay_heat_for(const Heat *heat, const Job *job)
+{
+    Heat willing = *heat;
+    willing.count = 0;
+    for (size_t i = 0; i < heat->count; i++)
+        if (!assay_engine_declines(heat->entries[i].engine, job))
+            willing.entries[willing.count++] = heat->entries[i];
+    return willing;
+}
+
 static bool measure_state(Heat *heat, Error *error)
 {
     Job job = {.kind = JOB_STATE, .query = heat->query, .input = heat->input};
     for (Entry *entry = heat->entries; entry < heat->entries + heat->count; entry++) {
-        Measurement measurement = {.state_bytes = NAN};
-        if (!assay_entry_run(entry, &job, "sizing its state", &measurement, error))
+        Measurement measurement = entry->verified; /* A user's engine may report its state there. */
+        if (!assay_engine_declines(entry->engine, &job) &&
+            !assay_entry_run(entry, &job, "sizing its state", &measurement, error))
             return false;
         assay_json_set_number(entry->result->fields, "state_bytes", measurement.state_bytes);
-    }
-    return true;
-}
-
-static bool mark_broker_limit(Heat *heat, Error *error)
-{
-    const bool *reads = heat->query->reads;
-    double *limit =
-        &heat->bench->read_rates[reads[PERSON] << PERSON | reads[AUCTION] << AUCTION | reads[BID] << BID];
-    assay_progress("%s: finding the broker's limit", heat->query->name);
-    if (*limit == 0 && !assay_topics_read_rate(&heat->input->topics, reads,
-                                               assay_input_events(heat->input, heat->query), limit, error))
-        return false;
-    for (size_t i = 0; i < heat->count; i++) {
-        json_object *fields = heat->entries[i].result->fields;
-        assay_json_set_number(fields, "broker_events_per_second", round(*limit));
-        assay_json_set_bool(fields, "broker_limited",
-                            assay_json_number(fields, "events_per_second") >= BROKER_LIMIT_SHARE * *limit);
     }
     return true;
 }
@@ -107,25 +103,28 @@ static bool measure(Heat *heat, Error *error)
     bool checkpoints = settings->checkpoint_ms && !assay_settings_skips(settings, "checkpoints");
     bool latency = on_kafka && !assay_settings_skips(settings, "latency");
     return (!state || measure_state(heat, error)) && assay_heat_time(heat, error) &&
-           (!on_kafka || mark_broker_limit(heat, error)) &&
+           assay_heat_measure_limit(heat, error) && (!settings->profile || assay_heat_profile(heat, error)) &&
            (!checkpoints || assay_heat_measure_checkpoints(heat, error)) &&
            (!latency || assay_heat_measure_latency(heat, error));
 }
 
 bool assay_heat_run(Bench *bench, const Query *query, Error *error)
 {
-    Heat heat = {.bench = bench, .query = query, .input = &bench->input, .count = bench->engine_count};
-    bool idle = assay_input_events(heat.input, query) == 0;
-    for (size_t i = 0; i < heat.count; i++) {
-        heat.entries[i] =
-            (Entry){.engine = bench->engines[i], .result = new_result(&heat, bench->engines[i])};
-        if (idle)
-            assay_result_judge(heat.entries[i].result, STATUS_SKIPPED, "the streams that it reads are empty");
+    Heat heat = {.bench = bench, .query = query, .input = &bench->input};
+    Job job = {.kind = JOB_VERIFIED, .query = query, .input = heat.input};
+    const char *idle = assay_input_events(heat.input, query) ? NULL : "the streams that it reads are empty";
+    for (size_t i = 0; i < bench->engine_count; i++) {
+        Entry entry = {.engine = bench->engines[i], .result = new_result(&heat, bench->engines[i])};
+        const char *reason = idle ? idle : assay_engine_declines(entry.engine, &job);
+        if (reason)
+            assay_result_judge(entry.result, STATUS_SKIPPED, reason);
+        else
+            heat.entries[heat.count++] = entry;
     }
-    if (idle) {
-        assay_warn("%s is skipped: the streams that it reads are empty", query->name);
+    if (idle)
+        assay_warn("%s is skipped: %s", query->name, idle);
+    if (heat.count == 0)
         return true;
-    }
     bool ok = assay_heat_verify(&heat, error) && measure(&heat, error);
     /* An entry may fail at any step, and then keeps no figure from an earlier one. */
     for (size_t i = 0; i < heat.count; i++)

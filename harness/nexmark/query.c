@@ -96,10 +96,10 @@ static bool read_directive(Reading *reading, const char *line, Error *error)
 }
 
 /* Adds the file's query to the catalog under `name`. */
-static bool read_file(Catalog *catalog, const char *file, const char *name, json_object *variants,
+static bool read_file(Catalog *catalog, const QueryFiles *files, const char *name, json_object *variants,
                       Error *error)
 {
-    OWNED char *path = assay_format("%s/flink/%s.sql", catalog->dir, file);
+    const char *path = files->sql;
     OWNED char *text = assay_file_read(path, error);
     if (!text)
         return false;
@@ -107,8 +107,9 @@ static bool read_file(Catalog *catalog, const char *file, const char *name, json
     Query *query = &catalog->queries[catalog->count++];
     *query = (Query){
         .name = assay_copy(name),
-        .file = assay_copy(file),
-        .pipeline = assay_format("%s/tsx/%s.tsx", catalog->dir, file),
+        .file = assay_copy(files->name),
+        .pipeline = assay_copy(files->pipeline),
+        .is_users = files->is_users,
         .sql = assay_copy(text),
         .params = json_object_new_object(),
         .settings = json_object_new_object(),
@@ -128,14 +129,14 @@ static bool read_file(Catalog *catalog, const char *file, const char *name, json
            assay_fail(error, "%s: add a line such as \"" DIRECTIVE "streams bid\"", path);
 }
 
-bool assay_query_read(Catalog *catalog, const char *name, Error *error)
+bool assay_query_read(Catalog *catalog, const QueryFiles *files, Error *error)
 {
     OWNED_JSON *variants = json_object_new_object();
     OWNED_JSON *repeated = json_object_new_object();
-    if (!read_file(catalog, name, name, variants, error))
+    if (!read_file(catalog, files, files->name, variants, error))
         return false;
     json_object_object_foreach (variants, variant, params) {
-        if (!read_file(catalog, name, variant, repeated, error))
+        if (!read_file(catalog, files, variant, repeated, error))
             return false;
         Query *query = &catalog->queries[catalog->count - 1];
         query->is_variant = true;

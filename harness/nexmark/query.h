@@ -13,6 +13,7 @@ typedef struct {
     char *pipeline; /* the path of the .tsx file */
     char *sql;
     bool reads[STREAM_COUNT];
+    bool is_users;            /* from a folder that --queries names */
     bool is_variant;          /* another query with other parameters; it runs only when asked for */
     json_object *params;      /* @param NAME = VALUE */
     json_object *settings;    /* @set KEY = VALUE, for Flink */
@@ -30,9 +31,9 @@ typedef struct {
 bool assay_catalog_load(Catalog *catalog, Error *error);
 void assay_catalog_free(Catalog *catalog);
 
-/* Keeps the named queries, in that order. With no names, keeps all but the variants with no file in
- * `expected`. */
-bool assay_catalog_select(Catalog *catalog, const TextList *names, const char *expected, Error *error);
+/* Keeps the named queries, in that order; a folder stands for the queries in it. With no names, keeps all but
+ * the variants with no file in `expected`. */
+bool assay_catalog_select(Catalog *catalog, const TextList *given, const char *expected, Error *error);
 
 /* Applies --param: NAME=VALUE to each query that has NAME, and QUERY.NAME=VALUE to that query. */
 bool assay_catalog_set_params(Catalog *catalog, const PairList *params, Error *error);
@@ -43,5 +44,10 @@ bool assay_query_uses_clock(const Query *query);
 int64_t assay_query_clock_ms(const Query *query);
 void assay_query_free(Query *query);
 
-/* Adds the query in DIR/flink/NAME.sql, and its variants. */
-bool assay_query_read(Catalog *catalog, const char *name, Error *error);
+typedef struct {
+    const char *name, *sql, *pipeline; /* the last two are paths */
+    bool is_users;
+} QueryFiles;
+
+/* Adds the query, and its variants. */
+bool assay_query_read(Catalog *catalog, const QueryFiles *files, Error *error);

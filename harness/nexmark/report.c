@@ -74,10 +74,34 @@ static void flush_table(Table *table, const char *title, FILE *out)
     assay_table_free(table);
 }
 
+static void put_share(Table *table, double share)
+{
+    if (isnan(share))
+        assay_table_cell(table, "-");
+    else
+        assay_table_cell(table, "%.*f%%", share < 0.0995, 100 * share);
+}
+
+/* The rate at which the same input can merely be read, from files or from the broker. */
+static double limit_of(const Result *result)
+{
+    return fmin(figure(result, "read_events_per_second"), figure(result, "broker_events_per_second"));
+}
+
+static const char *note_on(const Result *result)
+{
+    if (result->status == STATUS_SKIPPED)
+        return result->reason;
+    if (result->status != STATUS_FAILED && is_set(result->fields, "broker_limited"))
+        return "limited by the broker";
+    return is_set(result->fields, "batch") ? "a batch engine" : "";
+}
+
 static void print_throughput(const Results *results, FILE *out)
 {
-    Table table = new_table("verdict", (const char *[]){"rows out", "events/s", "spread", "CPU s",
-                                                        "peak memory", "state", "vs Flink", NULL});
+    Table table =
+        new_table("verdict", (const char *[]){"rows out", "events/s", "spread", "CPU s", "peak memory",
+                                              "state", "of limit", "vs Flink", NULL});
     assay_table_column(&table, "note", ALIGN_LEFT);
     for (size_t i = 0; i < results->count; i++) {
         const Result *result = results->results[i];
@@ -90,10 +114,9 @@ static void print_throughput(const Results *results, FILE *out)
         put(&table, assay_figure_number(figure(result, "cpu_seconds")));
         put(&table, assay_figure_bytes(figure(result, "peak_memory_bytes")));
         put(&table, assay_figure_bytes(figure(result, "state_bytes")));
+        put_share(&table, rate / limit_of(result));
         put(&table, isnan(ratio) ? (Figure){""} : assay_figure_ratio(ratio));
-        assay_table_cell(&table, "%s",
-                         !isnan(rate) && is_set(result->fields, "broker_limited") ? "limited by the broker"
-                                                                                  : "");
+        assay_table_cell(&table, "%s", note_on(result));
     }
     flush_table(&table, "", out);
 }
@@ -157,14 +180,14 @@ static void print_checkpoints(const Bench *bench, FILE *out)
 }
 
 /* Timed runs that depend on the clock cannot be held to a digest, so they stay out of the mean. */
-static void print_mean(const Results *results, FILE *out)
+static void print_mean(const Results *results, const char *engine, FILE *out)
 {
     Samples ratios = {0};
     OWNED_BUFFER left_out = {0};
     for (size_t i = 0; i < results->count; i++) {
         const Result *result = results->results[i];
         double ratio = ratio_of(results, result);
-        if (isnan(ratio))
+        if (isnan(ratio) || strcmp(result->system, engine) != 0)
             continue;
         if (is_set(result->fields, "uses_clock"))
             assay_buffer_print(&left_out, "%s%s", left_out.length ? ", " : ", without ", result->query);
@@ -172,11 +195,45 @@ static void print_mean(const Results *results, FILE *out)
             assay_samples_add(&ratios, ratio);
     }
     if (ratios.count > 1 && assay_results_exit_status(results) == EXIT_OK)
-        fprintf(out, "\nAgainst Flink: %s as a geometric mean of %zu queries%s; the least is %s.\n",
-                assay_figure_ratio(assay_samples_geometric_mean(&ratios)).text, ratios.count,
+        fprintf(out, "\n%s against Flink: %s as a geometric mean of %zu queries%s; the least is %s.\n",
+                engine, assay_figure_ratio(assay_samples_geometric_mean(&ratios)).text, ratios.count,
                 left_out.length ? left_out.bytes : "",
                 assay_figure_ratio(assay_samples_quantile(&ratios, 0)).text);
     assay_samples_free(&ratios);
+}
+
+static void explain_memory(const Results *results, FILE *out)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        const Result *result = results->results[i];
+        if (strcmp(result->system, assay_flink_engine.name) == 0 &&
+            !isnan(figure(result, "events_per_second")) && isnan(figure(result, "peak_memory_bytes"))) {
+            fputs("\nFlink's memory is left out where earlier queries shared its JVM; --flink-heap gives "
+                  "each its "
+                  "own.\n",
+                  out);
+            return;
+        }
+    }
+}
+
+static void print_profiles(const Bench *bench, FILE *out)
+{
+    Table table = new_table(NULL, (const char *[]){NULL});
+    for (Work work = 0; work < WORK_COUNT; work++)
+        assay_table_column(&table, assay_work_names[work], ALIGN_RIGHT);
+    assay_table_column(&table, "flame graph", ALIGN_LEFT);
+    for (size_t i = 0; i < bench->results.count; i++) {
+        const Result *result = bench->results.results[i];
+        json_object *shares = json_object_object_get(result->fields, "profile");
+        if (!shares)
+            continue;
+        begin_row(&table, result);
+        for (Work work = 0; work < WORK_COUNT; work++)
+            put_share(&table, assay_json_number(shares, assay_work_names[work]));
+        assay_table_cell(&table, "%s/%s/%s.svg", bench->settings->profile_dir, result->system, result->query);
+    }
+    flush_table(&table, "\nShares of CPU time\n\n", out);
 }
 
 void assay_bench_print(const Bench *bench, FILE *out)
@@ -184,7 +241,10 @@ void assay_bench_print(const Bench *bench, FILE *out)
     const Results *results = &bench->results;
     print_heading(bench, out);
     print_throughput(results, out);
-    print_mean(results, out);
+    for (size_t i = 0; i < bench->engine_count; i++)
+        print_mean(results, bench->engines[i]->type->name, out);
+    explain_memory(results, out);
+    print_profiles(bench, out);
     print_latency(results, out);
     print_checkpoints(bench, out);
     for (size_t i = 0; i < results->count; i++) {

@@ -3,32 +3,34 @@
 #include "harness/core/machine.h"
 #include "harness/core/progress.h"
 #include "harness/nexmark/bench.h"
+#include "harness/nexmark/engines/roster.h"
 #include "harness/nexmark/kafka/broker.h"
 #include "harness/nexmark/nexmark.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define MAX_THREADS 128
 #define KAFKA_CHECKPOINT_MS 10000
 #define LIVE_MS 15000
 #define REPLAY_MS 5000
 
-static const EngineType *const engine_types[MAX_ENGINES] = {&assay_isotope_engine, &assay_flink_engine};
-static const char *const engine_names[] = {"isotope", "flink", NULL};
 static const char *const apis[] = {[API_TSX] = "tsx", [API_GO] = "go", NULL};
 static const char *const sources[] = {[SOURCE_FILES] = "files", [SOURCE_KAFKA] = "kafka", NULL};
+static const char *const sinks[] = {[SINK_DIGEST] = "digest", [SINK_FILE] = "file", NULL};
 static const char *const measurements[] = {"state", "checkpoints", "latency", NULL};
 
 static const Option options[] = {
     {OPTION("queries", LIST, NexmarkSettings, queries), "NAME,...",
-     "The queries to run, such as q0,q5 (default: all)"},
+     "The queries to run, such as q0,q5, or a folder of your own (default: all)"},
     {OPTION("param", PAIRS, NexmarkSettings, params), "NAME=VALUE",
      "Set a parameter in each query that has it; q5.NAME=VALUE sets it in one"},
     {OPTION("engines", LIST, NexmarkSettings, engines), "NAME,...",
-     "isotope, flink or both (default: both, or isotope alone with --expected or --check-regression)",
-     .choices = engine_names},
+     "isotope, flink, duckdb, or your engine's YAML file (default: isotope,flink; isotope alone with "
+     "--expected "
+     "or --check-regression)"},
     {OPTION("api", CHOICE, NexmarkSettings, api), NULL, "The language of Isotope's pipelines",
      .preset = "tsx", .choices = apis},
     {OPTION("threads", COUNT, NexmarkSettings, threads), "N",
@@ -38,6 +40,15 @@ static const Option options[] = {
     {OPTION("source", CHOICE, NexmarkSettings, source), NULL,
      "Where the engines read; kafka starts a private broker unless --kafka names one (default: files)",
      .choices = sources},
+    {OPTION("sink", CHOICE, NexmarkSettings, sink), NULL,
+     "Where timed runs end: in a digest of the results, or also in a file of JSON Lines", .preset = "digest",
+     .choices = sinks},
+    {OPTION("flink-heap", LIST, NexmarkSettings, flink_heaps), "SIZE,...",
+     "Give each query a new JVM with this heap, such as 512m or q4=2g (default: one JVM, from 2g up)"},
+    {OPTION("profile", FLAG, NexmarkSettings, profile), NULL,
+     "Also sample where Isotope and Flink spend their time, and draw flame graphs"},
+    {OPTION("profile-dir", TEXT, NexmarkSettings, profile_dir), "DIR",
+     "Write the flame graphs to DIR/ENGINE/QUERY.svg", .preset = "profiles"},
     {OPTION("checkpoint", DURATION, NexmarkSettings, checkpoint_ms), "TIME",
      "Measure the cost of checkpoints at this interval (default: 10s on Kafka, none on files)", .min = 10},
     {OPTION("live", DURATION, NexmarkSettings, live_ms), "TIME",
@@ -53,34 +64,58 @@ static const Option options[] = {
     {0},
 };
 
-static bool is_chosen(const NexmarkSettings *settings, const EngineType *type)
+static bool open_engine(Bench *bench, const char *name, Error *error)
 {
-    for (int i = 0; i < settings->engines.count; i++)
-        if (strcmp(settings->engines.items[i], type->name) == 0)
-            return true;
-    bool has_answers = settings->expected || settings->suite.check_regression;
-    return settings->engines.count == 0 && !(has_answers && type == REFERENCE_ENGINE);
+    Engine *engine = assay_engine_new(name, bench->catalog.dir, error);
+    if (!engine)
+        return assay_fail_within(error, "--engines");
+    const EngineType *type = engine->type;
+    *engine = (Engine){
+        .type = type,
+        .settings = bench->settings,
+        .suite_dir = bench->catalog.dir,
+        .environment = bench->results.environment,
+        .dir = assay_format("%s/engines/%s", bench->work.path, type->name),
+        .output = assay_format("%s/engines/%s/output", bench->work.path, type->name),
+    };
+    bench->engines[bench->engine_count++] = engine;
+    if (assay_file_exists(engine->dir))
+        return assay_fail(error, "--engines: two engines have the name %s", type->name);
+    return assay_dir_make(engine->dir, error) && type->open(engine, error);
 }
 
 static bool open_engines(Bench *bench, Error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(engine_types); i++) {
-        const EngineType *type = engine_types[i];
-        if (!is_chosen(bench->settings, type))
-            continue;
-        Engine *engine = bench->engines[bench->engine_count++] = assay_alloc(1, type->size);
-        *engine = (Engine){
-            .type = type,
-            .settings = bench->settings,
-            .suite_dir = bench->catalog.dir,
-            .environment = bench->results.environment,
-            .dir = assay_format("%s/%s", bench->work.path, type->name),
-            .output = assay_format("%s/%s/output", bench->work.path, type->name),
-        };
-        if (!assay_dir_make(engine->dir, error) || !type->open(engine, error))
-            return false;
-    }
-    return true;
+    const NexmarkSettings *settings = bench->settings;
+    bool has_answers = settings->expected || settings->suite.check_regression;
+    TextList usual = {(const char *[]){assay_isotope_engine.name, REFERENCE_ENGINE->name},
+                      has_answers ? 1 : 2};
+    const TextList *names = settings->engines.count ? &settings->engines : &usual;
+    bool ok = names->count <= MAX_ENGINES || assay_fail(error, "--engines takes at most %d", MAX_ENGINES);
+    for (int i = 0; ok && i < names->count; i++)
+        ok = open_engine(bench, names->items[i], error);
+    return ok;
+}
+
+static bool check_heap(const Catalog *catalog, const char *item, Error *error)
+{
+    const char *equals = strchr(item, '='), *size = equals ? equals + 1 : item;
+    size_t digits = strspn(size, "0123456789");
+    if (digits == 0 || strlen(size) != digits + 1 || !strchr("mMgG", size[digits]))
+        return assay_fail(error, "--flink-heap takes sizes such as 512m or q4=2g, not \"%s\"", item);
+    OWNED char *query = equals ? assay_format("%.*s", (int)(equals - item), item) : NULL;
+    for (size_t i = 0; query && i < catalog->count; i++)
+        if (strcasecmp(catalog->queries[i].name, query) == 0)
+            return true;
+    return !query || assay_fail(error, "--flink-heap: %s is not among the chosen queries", query);
+}
+
+static bool check_heaps(const Bench *bench, Error *error)
+{
+    bool ok = true;
+    for (int i = 0; ok && i < bench->settings->flink_heaps.count; i++)
+        ok = check_heap(&bench->catalog, bench->settings->flink_heaps.items[i], error);
+    return ok;
 }
 
 /* Everything that can be refused is, before any slow step. */
@@ -96,7 +131,7 @@ static bool plan(Bench *bench, const OptionParser *parser, Error *error)
            assay_input_plan(&bench->input, settings, parser, error) &&
            assay_catalog_load(&bench->catalog, error) &&
            assay_catalog_select(&bench->catalog, &settings->queries, settings->expected, error) &&
-           assay_catalog_set_params(&bench->catalog, &settings->params, error) &&
+           assay_catalog_set_params(&bench->catalog, &settings->params, error) && check_heaps(bench, error) &&
            assay_workdir_open(&bench->work, settings->suite.work_dir, error) && open_engines(bench, error);
 }
 
@@ -120,6 +155,9 @@ static void record_settings(const Bench *bench)
         assay_json_set_text(assay_json_child(bench->results.environment, "versions"), "librdkafka",
                             rd_kafka_version_str());
     }
+    for (size_t i = 0; i < bench->catalog.count; i++)
+        if (bench->catalog.queries[i].is_users)
+            assay_json_set_bool(record, "own_queries", true);
     assay_json_set_bool(record, "generated", !input->origin.dir);
     if (input->origin.dir)
         return;
@@ -146,7 +184,8 @@ static bool measure(Bench *bench, const OptionParser *parser, Error *error)
 {
     const char *save_output = bench->settings->save_output;
     if (!assay_input_check(&bench->input, parser, error) || !place_input(bench, error) ||
-        (save_output && !assay_dir_make(save_output, error)))
+        (save_output && !assay_dir_make(save_output, error)) ||
+        (bench->settings->profile && !assay_dir_make(bench->settings->profile_dir, error)))
         return false;
     record_settings(bench);
     for (size_t i = 0; i < bench->catalog.count; i++)
@@ -157,13 +196,8 @@ static bool measure(Bench *bench, const OptionParser *parser, Error *error)
 
 static void close_bench(Bench *bench)
 {
-    for (size_t i = 0; i < bench->engine_count; i++) {
-        Engine *engine = bench->engines[i];
-        engine->type->close(engine);
-        free(engine->dir);
-        free(engine->output);
-        free(engine);
-    }
+    for (size_t i = 0; i < bench->engine_count; i++)
+        assay_engine_free(bench->engines[i]);
     assay_input_free(&bench->input);
     assay_cluster_close(&bench->cluster);
     assay_process_stop(bench->broker);
@@ -178,6 +212,7 @@ static void fill_defaults(NexmarkSettings *settings, const OptionParser *parser)
 {
     if (settings->threads == 0)
         settings->threads = assay_machine_cores() < MAX_THREADS ? assay_machine_cores() : MAX_THREADS;
+    settings->profile |= common_options_given(parser, "profile-dir");
     if (settings->kafka && !common_options_given(parser, "source"))
         settings->source = SOURCE_KAFKA;
     if (settings->source == SOURCE_KAFKA && settings->checkpoint_ms == 0)

@@ -5,6 +5,7 @@
 #include "harness/core/memory.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define MAX_EVENTS INT64_C(1000000000000)
 #define MAX_RATE 1000000000
@@ -92,4 +93,17 @@ bool assay_settings_skips(const NexmarkSettings *settings, const char *measureme
         if (strcmp(settings->skip.items[i], measurement) == 0)
             return true;
     return false;
+}
+
+const char *assay_settings_flink_heap(const NexmarkSettings *settings, const char *query)
+{
+    const char *for_all = NULL;
+    for (int i = 0; i < settings->flink_heaps.count; i++) {
+        const char *item = settings->flink_heaps.items[i], *equals = strchr(item, '=');
+        if (!equals)
+            for_all = item;
+        else if (equals == item + strlen(query) && strncasecmp(item, query, strlen(query)) == 0)
+            return equals + 1;
+    }
+    return for_all;
 }

@@ -14,6 +14,11 @@ enum {
     SOURCE_KAFKA,
 };
 
+enum {
+    SINK_DIGEST,
+    SINK_FILE,
+};
+
 typedef struct {
     SuiteSettings suite;
 
@@ -29,10 +34,11 @@ typedef struct {
     const char *out;
 
     /* `run` alone. */
-    const char *input, *expected, *save_output;
-    TextList engines, queries, skip;
+    const char *input, *expected, *save_output, *profile_dir;
+    TextList engines, queries, skip, flink_heaps;
     PairList params;
-    int api, source;
+    int api, source, sink;
+    bool profile;
     int64_t threads, warmups, checkpoint_ms, live_ms;
 } NexmarkSettings;
 
@@ -46,6 +52,9 @@ bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int6
 bool assay_settings_refuse_kafka(const OptionParser *parser, const char *how, Error *error);
 
 bool assay_settings_skips(const NexmarkSettings *settings, const char *measurement);
+
+/* --flink-heap holds SIZE and QUERY=SIZE. A query's heap is NULL if neither applies to it. */
+const char *assay_settings_flink_heap(const NexmarkSettings *settings, const char *query);
 
 #define FILE_RATE 10000
 #define LIVE_RATE 100000

@@ -39,7 +39,8 @@ static void record(Result *result, const Usage *usage)
     double rate = events / assay_samples_median(&result->samples_ms) * 1000;
     assay_json_set_number(result->fields, "events_per_second", rate);
     assay_json_set_number(result->fields, "cpu_seconds", assay_samples_median(&usage->cpu_seconds));
-    assay_json_set_number(result->fields, "peak_memory_bytes", usage->peak_rss_bytes);
+    assay_json_set_number(result->fields, "peak_memory_bytes",
+                          usage->peak_rss_bytes ? usage->peak_rss_bytes : NAN);
 }
 
 /* `usage` is NULL for a warm-up. */
@@ -49,7 +50,8 @@ static bool sample(Entry *entry, const Job *job, const char *activity, Usage *us
     bool ok = assay_entry_time(entry, job, activity, &timed, error);
     if (usage) {
         assay_samples_add(&entry->result->samples_ms, timed.elapsed_ms);
-        assay_samples_add(&usage->cpu_seconds, timed.cpu_seconds);
+        if (!isnan(timed.cpu_seconds))
+            assay_samples_add(&usage->cpu_seconds, timed.cpu_seconds);
         usage->peak_rss_bytes = fmax(usage->peak_rss_bytes, timed.peak_rss_bytes);
     }
     return ok;

@@ -132,12 +132,14 @@ bool assay_heat_judge(Heat *heat, const char *expected, Error *error)
         return judge_against_file(heat, path, error);
     OWNED char *reason =
         path ? assay_format("there is no %s", path)
-             : assay_copy("nothing to check it against; run both engines, or give --expected");
+             : assay_copy("nothing to check it against; run a second engine, or give --expected");
     leave_unverified(heat, reason);
-    for (size_t i = 0; heat->count > 1 && i < heat->count; i++)
+    /* Without Flink, the first engine that was named stands in for it. */
+    Entry *reference = heat->entries;
+    for (size_t i = 0; i < heat->count; i++)
         if (heat->entries[i].engine->type == REFERENCE_ENGINE)
-            return judge_against_engine(heat, &heat->entries[i], error);
-    return true;
+            reference = &heat->entries[i];
+    return heat->count == 1 || judge_against_engine(heat, reference, error);
 }
 
 bool assay_heat_verify(Heat *heat, Error *error)

@@ -1,6 +1,17 @@
 /* What running a job has in common on every engine. */
 #include "harness/nexmark/engines/engine.h"
 
+const char *assay_engine_declines(const Engine *engine, const Job *job)
+{
+    return engine->type->declines ? engine->type->declines(engine, job) : NULL;
+}
+
+bool assay_engine_writes(const Engine *engine, const Job *job)
+{
+    return job->kind == JOB_VERIFIED ||
+           (job->kind == JOB_TIMED && (engine->settings->sink == SINK_FILE || engine->type->always_writes));
+}
+
 Outcome assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error)
 {
     Outcome outcome = engine->type->start(engine, job, error);

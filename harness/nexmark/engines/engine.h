@@ -2,10 +2,11 @@
 #pragma once
 
 #include "harness/nexmark/input.h"
+#include "harness/nexmark/profile/stacks.h"
 
 typedef enum {
     JOB_VERIFIED, /* writes its results to the engine's `output` */
-    JOB_TIMED,    /* reduces them to a digest */
+    JOB_TIMED,    /* reduces them to a digest, and writes them only with --sink file */
     JOB_STATE,    /* sizes a snapshot taken after the last event, before the final watermark */
     JOB_LIVE,     /* reads topics as they fill, and writes to the results topic; `finish` drains it */
 } JobKind;
@@ -15,13 +16,14 @@ typedef struct {
     const Query *query;
     const Input *input;
     int64_t checkpoint_ms; /* 0 for no checkpoints */
+    Profile *profile;      /* if not NULL, the job is sampled into it */
 } Job;
 
 /* A figure that the job did not measure is NaN. */
 typedef struct {
     double elapsed_ms, cpu_seconds, peak_rss_bytes, late_rows, state_bytes;
     double checkpoints, checkpoint_bytes, checkpoint_ms; /* the last two are totals */
-    char digest[40];
+    char digest[72];
 } Measurement;
 
 typedef enum {
@@ -34,9 +36,14 @@ typedef struct Engine Engine;
 
 typedef struct {
     const char *name;
-    size_t size; /* of the type's own struct, which begins with an Engine */
+    size_t size;          /* of the type's own struct, which begins with an Engine */
+    bool is_batch;        /* it sees all of its input at once, and has no watermarks to honour */
+    bool always_writes;   /* it has no digest of its own */
+    const WorkRule *work; /* for its profiles */
     /* Finds what the engine needs, without starting it. */
     bool (*open)(Engine *engine, Error *error);
+    /* Why it cannot do a job, or NULL. An engine that can do any leaves this out. */
+    const char *(*declines)(const Engine *engine, const Job *job);
     Outcome (*start)(Engine *engine, const Job *job, Error *error);
     Outcome (*finish)(Engine *engine, const Job *job, Measurement *measurement, Error *error);
     void (*close)(Engine *engine);
@@ -53,8 +60,13 @@ struct Engine {
 
 extern const EngineType assay_isotope_engine, assay_flink_engine;
 
+const char *assay_engine_declines(const Engine *engine, const Job *job);
+
+/* Whether the job's results go to the engine's `output`. */
+bool assay_engine_writes(const Engine *engine, const Job *job);
+
 /* Starts the job and waits for it. */
 Outcome assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error);
 
-/* Reads the figures that both engines report under the same names. */
+/* Reads the figures that every engine reports under the same names. */
 void assay_measurement_read(Measurement *measurement, json_object *report);

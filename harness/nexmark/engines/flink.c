@@ -5,39 +5,57 @@
 #include "harness/nexmark/engines/java.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* For what --timeout does not cover: starting the JVM, planning a job, and deploying it. */
 #define START_TIMEOUT_MS 300000
 #define LONG_WAIT_MS 30000
 
-/* The collector with the best throughput, and a heap that it need not grow while a job is timed. */
+/* The collector with the best throughput. */
 static const char *const jvm_flags[] = {
     "-XX:+UseParallelGC",
-    "-Xms2g",
-    "-XX:MaxRAMPercentage=50",
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
     "--add-opens=java.base/java.util=ALL-UNNAMED",
+    NULL,
 };
+
+/* A heap that it need not grow while a job is timed. */
+static const char *const generous_heap[] = {"-Xms2g", "-XX:MaxRAMPercentage=50", NULL};
+
+/* Samples that fall in the right inlined method, and keep their whole stack. */
+static const char *const for_profiles[] = {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints",
+                                           "-XX:FlightRecorderOptions=stackdepth=512", NULL};
 
 typedef struct {
     Engine engine;
-    Strings argv;
+    Strings command; /* up to the flags of the heap */
     Process *jvm;
+    /* Of that JVM: */
+    const char *heap, *first_query;
+    bool shared; /* it has run another query too, whose pages are still resident */
 } Flink;
+
+static void add_flags(const char *const *flags, Strings *argv)
+{
+    for (; *flags; flags++)
+        assay_strings_add(argv, "%s", *flags);
+}
 
 static bool open_flink(Engine *engine, Error *error)
 {
     Flink *flink = (Flink *)engine;
-    if (!assay_java_command(&flink->argv, "flink", "flink-launcher.jar", engine->dir, error))
+    if (!assay_java_command(&flink->command, "flink", "flink-launcher.jar", engine->dir, error))
         return false;
+    size_t first_tuning = flink->command.count;
+    add_flags(jvm_flags, &flink->command);
+    if (engine->settings->profile)
+        add_flags(for_profiles, &flink->command);
     OWNED_BUFFER flags = {0};
-    for (size_t i = 0; i < COUNT_OF(jvm_flags); i++) {
-        assay_strings_add(&flink->argv, "%s", jvm_flags[i]);
-        assay_buffer_print(&flags, "%s%s", i ? " " : "", jvm_flags[i]);
-    }
-    assay_strings_add(&flink->argv, "assay.flink.Launcher");
+    for (size_t i = first_tuning; i < flink->command.count; i++)
+        assay_buffer_print(&flags, "%s%s", flags.length ? " " : "", flink->command.items[i]);
     json_object *settings = assay_json_child(assay_json_child(engine->environment, "settings"), "flink");
     assay_json_set_text(settings, "jvm", flags.bytes);
     static const char *const for_kafka[] = {"kafka-source", "kafka-sink", "live"};
@@ -69,10 +87,20 @@ static bool start_jvm(Flink *flink, Error *error)
 {
     const Engine *engine = &flink->engine;
     assay_progress("starting Flink");
+    OWNED_STRINGS argv = {0};
+    add_flags((const char *const *)flink->command.items, &argv);
+    if (flink->heap) {
+        assay_strings_add(&argv, "-Xms%s", flink->heap);
+        assay_strings_add(&argv, "-Xmx%s", flink->heap);
+        assay_strings_add(&argv, "-XX:MaxDirectMemorySize=1g"); /* It would otherwise shrink with the heap. */
+    } else {
+        add_flags(generous_heap, &argv);
+    }
+    assay_strings_add(&argv, "assay.flink.Launcher");
     OWNED char *log = assay_format("%s/log", engine->dir);
     flink->jvm = assay_process_start(
         &(ProcessSpec){
-            .argv = flink->argv.items,
+            .argv = argv.items,
             .env = (char *[]){JAVA_LOCALE, NULL},
             .dir = engine->dir,
             .log_path = log,
@@ -88,11 +116,28 @@ static bool start_jvm(Flink *flink, Error *error)
     return versions != NULL;
 }
 
+/* A query with a heap of its own has the JVM to itself. */
+static bool have_jvm(Flink *flink, const Query *query, Error *error)
+{
+    const char *heap = assay_settings_flink_heap(flink->engine.settings, query->name);
+    if (flink->jvm && strcmp(flink->first_query, query->name) != 0) {
+        flink->shared = true;
+        if (heap || flink->heap)
+            stop_jvm(flink);
+    }
+    if (flink->jvm)
+        return true;
+    flink->heap = heap;
+    flink->first_query = query->name;
+    flink->shared = false;
+    return start_jvm(flink, error);
+}
+
 static Outcome start(Engine *engine, const Job *job, Error *error)
 {
     Flink *flink = (Flink *)engine;
     OWNED_JSON *request = assay_flink_request(engine, job, error);
-    if (!request || (!flink->jvm && !start_jvm(flink, error)))
+    if (!request || !have_jvm(flink, job->query, error))
         return OUTCOME_REFUSED;
     OWNED char *line = assay_format("%s\n", json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN));
     if (!assay_process_write(flink->jvm, line, error)) {
@@ -124,7 +169,11 @@ static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, 
                         assay_json_number(reply, "rows_in"), events);
     } else {
         assay_measurement_read(measurement, reply);
-        return OUTCOME_DONE;
+        if (((Flink *)engine)->shared)
+            measurement->peak_rss_bytes = NAN;
+        OWNED char *stacks = assay_format("%s/" FLINK_STACKS, engine->dir);
+        return !job->profile || assay_profile_load(job->profile, stacks, error) ? OUTCOME_DONE
+                                                                                : OUTCOME_REFUSED;
     }
     return OUTCOME_BROKE;
 }
@@ -133,7 +182,15 @@ static void close_flink(Engine *engine)
 {
     Flink *flink = (Flink *)engine;
     stop_jvm(flink);
-    assay_strings_free(&flink->argv);
+    assay_strings_free(&flink->command);
 }
 
-const EngineType assay_flink_engine = {"flink", sizeof(Flink), open_flink, start, finish, close_flink};
+const EngineType assay_flink_engine = {
+    .name = "flink",
+    .size = sizeof(Flink),
+    .work = assay_flink_work,
+    .open = open_flink,
+    .start = start,
+    .finish = finish,
+    .close = close_flink,
+};

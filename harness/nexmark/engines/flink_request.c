@@ -102,7 +102,7 @@ static bool add_sink(const Engine *engine, const Job *job, json_object *sink, Er
                assay_flink_kafka_options(engine, job->input, RESULTS_TOPIC, sink, error);
     assay_json_set_text(sink, "connector", "assay-digest");
     assay_dir_remove(engine->output);
-    if (job->kind != JOB_VERIFIED)
+    if (!assay_engine_writes(engine, job))
         return true;
     assay_json_set_text(sink, "path", engine->output);
     return assay_dir_make(engine->output, error);
@@ -151,6 +151,8 @@ json_object *assay_flink_request(const Engine *engine, const Job *job, Error *er
               add_sink(engine, job, assay_json_child(request, "sink"), error);
     for (Stream stream = PERSON; ok && stream < STREAM_COUNT; stream++)
         ok = !job->query->reads[stream] || add_table(engine, job, stream, tables, error);
+    if (job->profile)
+        assay_json_set_text(request, "profile", FLINK_STACKS);
     if (is_held(job))
         add_hold(job, state_dir, assay_json_child(request, "hold"));
     return ok ? json_object_get(request) : NULL;

@@ -3,6 +3,9 @@
 
 #include "harness/nexmark/engines/engine.h"
 
+/* Where, in the engine's folder, the launcher writes a profile. */
+#define FLINK_STACKS "stacks.folded"
+
 /* Adds the lines of suites/nexmark/flink/settings/NAME.properties to `settings`. */
 bool assay_flink_settings(const Engine *engine, const char *name, json_object *settings, Error *error);
 

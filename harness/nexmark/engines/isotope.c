@@ -3,6 +3,7 @@
 #include "harness/core/process.h"
 #include "harness/core/resources.h"
 #include "harness/nexmark/engines/engine.h"
+#include "harness/nexmark/profile/perf.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -34,7 +35,7 @@ static bool open_isotope(Engine *engine, Error *error)
     if (!isotope->compiler)
         return assay_fail(error, "--api go needs the nexmark-go command beside assay or in PATH; run `make`");
     assay_json_set_text(assay_json_child(engine->environment, "versions"), "isotope", ASSAY_VERSION);
-    return true;
+    return !engine->settings->profile || assay_perf_check(engine->dir, error);
 }
 
 static void add_params(const Engine *engine, const Job *job, Strings *argv)
@@ -61,10 +62,10 @@ static void add_params(const Engine *engine, const Job *job, Strings *argv)
 static bool compile(Isotope *isotope, const Job *job, Error *error)
 {
     OWNED_STRINGS argv = {0};
-    assay_strings_add(&argv, "%s", isotope->compiler);
+    bool in_go = isotope->engine.settings->api == API_GO && !job->query->is_users;
+    assay_strings_add(&argv, "%s", in_go ? isotope->compiler : isotope->program);
     assay_strings_add(&argv, "compile");
-    assay_strings_add(&argv, "%s",
-                      isotope->engine.settings->api == API_GO ? job->query->file : job->query->pipeline);
+    assay_strings_add(&argv, "%s", in_go ? job->query->file : job->query->pipeline);
     add_params(&isotope->engine, job, &argv);
     OWNED_BUFFER command = {0};
     for (size_t i = 0; i < argv.count; i++)
@@ -72,8 +73,10 @@ static bool compile(Isotope *isotope, const Job *job, Error *error)
     if (isotope->compiled && command.bytes && strcmp(isotope->compiled, command.bytes) == 0)
         return true;
     OWNED char *plan = NULL;
-    if (!assay_process_run(&(ProcessSpec){.argv = argv.items, .log_path = isotope->log}, COMPILE_TIMEOUT_MS,
-                           &plan, error) ||
+    /* Lets a pipeline in any folder import from "nexmark". */
+    OWNED char *packages = assay_format("NODE_PATH=%s/..", isotope->engine.suite_dir);
+    ProcessSpec spec = {.argv = argv.items, .env = (char *[]){packages, NULL}, .log_path = isotope->log};
+    if (!assay_process_run(&spec, COMPILE_TIMEOUT_MS, &plan, error) ||
         !assay_file_write(isotope->plan, plan, error))
         return false;
     free(isotope->compiled);
@@ -87,7 +90,7 @@ static void add_flags(const Isotope *isotope, const Job *job, Strings *argv)
     assay_strings_add(argv, "--threads=%" PRId64, settings->threads);
     assay_strings_add(argv, "--stats=%s", isotope->stats);
     assay_strings_add(argv, "--digest");
-    if (job->kind == JOB_TIMED || job->kind == JOB_STATE)
+    if (job->kind != JOB_LIVE && !assay_engine_writes(&isotope->engine, job))
         assay_strings_add(argv, "--discard");
     if (job->kind == JOB_STATE)
         assay_strings_add(argv, "--measure-state");
@@ -109,6 +112,8 @@ static Outcome start(Engine *engine, const Job *job, Error *error)
     if (!compile(isotope, job, error))
         return OUTCOME_REFUSED;
     OWNED_STRINGS argv = {0};
+    if (job->profile)
+        assay_perf_record(engine->dir, &argv);
     assay_strings_add(&argv, "%s", isotope->program);
     assay_strings_add(&argv, "run");
     assay_strings_add(&argv, "%s", isotope->plan);
@@ -141,6 +146,8 @@ static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, 
     if (!assay_process_finish(isotope->process, engine->settings->suite.timeout_ms, error) ||
         !read_stats(isotope, measurement, error))
         outcome = isotope->process->exit_code == EXIT_USAGE ? OUTCOME_REFUSED : OUTCOME_BROKE;
+    else if (job->profile && !assay_perf_read(engine->dir, isotope->program, job->profile, error))
+        outcome = OUTCOME_REFUSED;
     assay_process_stop(isotope->process);
     isotope->process = NULL;
     return outcome;
@@ -159,5 +166,12 @@ static void close_isotope(Engine *engine)
     free(isotope->compiled);
 }
 
-const EngineType assay_isotope_engine = {"isotope", sizeof(Isotope), open_isotope,
-                                         start,     finish,          close_isotope};
+const EngineType assay_isotope_engine = {
+    .name = "isotope",
+    .size = sizeof(Isotope),
+    .work = assay_isotope_work,
+    .open = open_isotope,
+    .start = start,
+    .finish = finish,
+    .close = close_isotope,
+};

@@ -91,7 +91,19 @@ static bool judge_and_record(const Heat *live, const Turn *turns, Error *error)
     return ok;
 }
 
-static bool run_at(const Heat *heat, const Query *query, int64_t rate, bool *sustained, Error *error)
+static size_t slowest_of(const Heat *heat)
+{
+    size_t slowest = 0;
+    for (size_t i = 1; i < heat->count; i++)
+        if (assay_samples_median(&heat->entries[i].result->samples_ms) >
+            assay_samples_median(&heat->entries[slowest].result->samples_ms))
+            slowest = i;
+    return slowest;
+}
+
+/* Unless the rate is `final`, the first engine to fall behind ends the attempt, and nothing is recorded. */
+static bool run_at(const Heat *heat, const Query *query, int64_t rate, bool final, bool *sustained,
+                   Error *error)
 {
     Input input = input_at(heat, rate);
     Heat live = *heat;
@@ -101,14 +113,16 @@ static bool run_at(const Heat *heat, const Query *query, int64_t rate, bool *sus
     Turn turns[MAX_ENGINES] = {0};
     bool ok = triggers != NULL;
     *sustained = true;
-    for (size_t i = 0; ok && i < live.count; i++) {
+    for (size_t turn = 0, slowest = slowest_of(heat); ok && (final || *sustained) && turn < live.count;
+         turn++) {
+        size_t i = (slowest + turn) % live.count;
         turns[i].pace.rate = rate;
         ok = assay_entry_failed(&live.entries[i]) ||
              assay_turn_take(&live, &live.entries[i], triggers, &turns[i], error);
         *sustained &= !ok || assay_entry_failed(&live.entries[i]) || !shortfall(&live, &turns[i]);
     }
     assay_triggers_free(triggers);
-    ok = ok && judge_and_record(&live, turns, error);
+    ok = ok && (!(final || *sustained) || judge_and_record(&live, turns, error));
     for (size_t i = 0; i < live.count; i++)
         assay_answer_free(live.entries[i].answer);
     return ok;
@@ -131,14 +145,14 @@ static bool repeat_for_gate(const Heat *heat, const Query *query, int64_t rate, 
         again = false;
         for (size_t i = 0; i < heat->count; i++)
             again |= assay_sampler_wants_live(&samplers[i], &heat->bench->gate, heat->entries[i].result);
-        ok = !again || run_at(heat, query, rate, &sustained, error);
+        ok = !again || run_at(heat, query, rate, true, &sustained, error);
     }
     for (size_t i = 0; i < heat->count; i++)
         assay_sampler_free_live(&samplers[i]);
     return ok;
 }
 
-bool assay_heat_measure_latency(Heat *heat, Error *error)
+static bool measure(const Heat *heat, Error *error)
 {
     if (!assay_json_text(heat->query->trigger, "kind") && !assay_query_uses_clock(heat->query)) {
         assay_warn("%s has no @trigger line, so its latency is not measured", heat->query->name);
@@ -151,12 +165,18 @@ bool assay_heat_measure_latency(Heat *heat, Error *error)
     shortened.params = params;
     int64_t fixed = fixed_rate(heat), rate = fixed ? fixed : first_rate(heat);
     for (int attempt = 1;; attempt++, rate /= 2) {
-        bool sustained;
-        if (!run_at(heat, &shortened, rate, &sustained, error))
+        bool sustained, final = fixed || attempt == MAX_ATTEMPTS || rate == 1;
+        if (!run_at(heat, &shortened, rate, final, &sustained, error))
             return false;
-        if (sustained || fixed || attempt == MAX_ATTEMPTS || rate == 1)
+        if (sustained || final)
             return repeat_for_gate(heat, &shortened, rate, error);
         assay_say("%s: %s events/s was not sustained; trying half of that", heat->query->name,
                   assay_figure_count((double)rate).text);
     }
+}
+
+bool assay_heat_measure_latency(Heat *heat, Error *error)
+{
+    Heat live = assay_heat_for(heat, &(Job){.kind = JOB_LIVE, .query = heat->query, .input = heat->input});
+    return live.count == 0 || measure(&live, error);
 }

@@ -30,7 +30,8 @@ load helpers
     nexmark 0 --events 40K --rate 2000 --queries q5,q6 --param top_n=3 --param slide=5s --runs 2 \
         --save-output "the 'answers'" --work-dir "it's #1 at 100%"
     says "geometric mean of 2 queries"
-    results true '.status == "ok" and .rows_out > 0 and (.samples_ms | length) == 2 and .peak_memory_bytes > 0
+    results true '.status == "ok" and .rows_out > 0 and (.samples_ms | length) == 2 and .read_events_per_second > 0
+        and (.peak_memory_bytes > 0) == (.system == "isotope" or .query == "q5")
         and (.events_per_second * .median_ms / 1000 - .events | fabs) < 1
         and .state_bytes > 10000 and .checkpoint_overhead == null
         and .latency_ms == {p50: null, p95: null, p99: null}' 4

@@ -34,6 +34,7 @@ bad_bid() {
     refused "did you mean window_size?" --param windowsize=5s
     refused "takes a positive duration" --param "slide=2'); DROP"
     refused "did you mean flink?" --engines flnk
+    refused "takes sizes such as 512m" --flink-heap 512
     refused "--mix takes three whole numbers" --mix 5:95
     refused "not both" --events 10 --duration 1s
     refused "cannot go with --input" --input "$fixture" --events 10

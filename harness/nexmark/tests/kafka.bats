@@ -103,6 +103,13 @@ EOF
     results '.system == "isotope"' '.events_per_second == null and .latency_ms.p50 == null' 1
 }
 
+@test "a user's streaming engine is verified through Kafka, and its latency is measured" {
+    nexmark 0 --kafka "$KAFKA" --engines isotope,kcat --queries q0,q3 --events 1000 --rate 1000 --live 1s --skip checkpoints
+    results '.query == "q0"' '.status == "ok" and .live.verified and .live.rows_out == 850 and .live.triggers > 600
+        and .live.sustained == (.latency_ms.p99 > 0)' 2
+    results '.system == "kcat" and .query == "q3"' '.status == "skipped"' 1
+}
+
 @test "Ctrl-C deletes the run's topics, and no others" {
     "$ASSAY" nexmark generate --kafka "$KAFKA" --events 10 --topic-prefix kept
     tamper_with_isotope before <<<"touch '$PWD/started'; exec sleep 600"

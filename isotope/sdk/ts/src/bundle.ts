@@ -1,6 +1,6 @@
 // Compiles a pipeline's file and its imports into one ES module, whatever project is or is not around it.
 import { readFile } from "node:fs/promises";
-import { dirname, extname, resolve } from "node:path";
+import { delimiter, dirname, extname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
 import * as esbuild from "esbuild";
@@ -92,6 +92,7 @@ export async function bundle(file: string): Promise<Bundle> {
       entryPoints: [entry],
       absWorkingDir: process.cwd(),
       bundle: true,
+      nodePaths: process.env.NODE_PATH?.split(delimiter) ?? [],
       platform: "node",
       format: "esm",
       // CommonJS code in an ES module needs a `require`.

@@ -17,6 +17,7 @@ import org.apache.flink.table.types.logical.RowType;
 final class DigestSink implements Sink<RowData> {
     private static final long serialVersionUID = 1;
     private static final long NULL_HASH = 0x5bd1e9955bd1e995L;
+    private static final int BUFFER_BYTES = 1 << 18;
     private static final long MIXER = 0x9e3779b97f4a7c15L;
 
     private final RowType type;
@@ -55,7 +56,9 @@ final class DigestSink implements Sink<RowData> {
                 getters[i] = RowData.createFieldGetter(type.getTypeAt(i), i);
             }
             String name = "part-" + context.getTaskInfo().getIndexOfThisSubtask() + ".jsonl";
-            file = folder == null ? null : new BufferedOutputStream(Files.newOutputStream(Path.of(folder, name)));
+            file = folder == null
+                    ? null
+                    : new BufferedOutputStream(Files.newOutputStream(Path.of(folder, name)), BUFFER_BYTES);
             try {
                 encoder.open(context.asSerializationSchemaInitializationContext());
             } catch (Exception failure) {
@@ -81,7 +84,10 @@ final class DigestSink implements Sink<RowData> {
         }
 
         @Override
-        public void flush(boolean endOfInput) {
+        public void flush(boolean endOfInput) throws IOException {
+            if (file != null) {
+                file.flush();
+            }
             if (endOfInput) {
                 seen.sinkEnded(digest);
             }

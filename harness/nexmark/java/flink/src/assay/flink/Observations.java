@@ -27,6 +27,7 @@ final class Observations {
     private static volatile Observations current;
 
     final String summedColumn;
+    private final Profiler profiler;
     private final AtomicLong columnSum = new AtomicLong();
     private final List<AtomicLong> readers = new ArrayList<>();
     private final List<Counter> lateRows = new ArrayList<>();
@@ -42,12 +43,14 @@ final class Observations {
     private long checkpointBytes;
     private long checkpointMillis;
 
-    private Observations(String summedColumn) {
+    private Observations(String summedColumn, Profiler profiler) {
+        this.profiler = profiler;
         this.summedColumn = summedColumn;
     }
 
-    static Observations reset(String summedColumn) {
-        current = new Observations(summedColumn);
+    /** The profiler may be null. */
+    static Observations reset(String summedColumn, Profiler profiler) {
+        current = new Observations(summedColumn, profiler);
         return current;
     }
 
@@ -76,6 +79,9 @@ final class Observations {
 
     synchronized void firstRow() {
         if (startNanos == 0) {
+            if (profiler != null) {
+                profiler.begin();
+            }
             startCpuNanos = SYSTEM.getProcessCpuTime();
             startNanos = System.nanoTime();
         }
@@ -85,6 +91,9 @@ final class Observations {
         endNanos = System.nanoTime();
         endCpuNanos = SYSTEM.getProcessCpuTime();
         digest += sinkDigest;
+        if (profiler != null) {
+            profiler.end();
+        }
     }
 
     void addToColumnSum(long value) {

@@ -25,7 +25,7 @@ import org.apache.flink.table.api.TableEnvironment;
  * A request has "settings", "tables" (statements), "query" and "sink" (connector options). A job whose sources
  * never end also has "hold": it runs until it has read "rows" rows and, if "column" is given, until that column of
  * its results adds up to them. After "linger_ms" more, a snapshot goes to "dir", and with "drain" the final
- * watermark is sent.
+ * watermark is sent. "profile" names a file for the job's sampled stacks.
  */
 final class SqlJob {
     private static final long POLL_MILLIS = 20;
@@ -33,13 +33,15 @@ final class SqlJob {
     private static final long SETTLE_MILLIS = 400;
 
     private final JsonNode request;
+    private final Profiler profiler;
     private final Observations seen;
     private JobClient client;
     private CompletableFuture<?> ended;
 
     SqlJob(JsonNode request) {
         this.request = request;
-        this.seen = Observations.reset(request.path("hold").path("column").asText(""));
+        this.profiler = request.has("profile") ? new Profiler() : null;
+        this.seen = Observations.reset(request.path("hold").path("column").asText(""), profiler);
     }
 
     static Map<String, String> texts(JsonNode object) {
@@ -76,6 +78,9 @@ final class SqlJob {
             runUntil(() -> false);
         }
         seen.report(reply);
+        if (profiler != null) {
+            profiler.save(Path.of(request.path("profile").asText()));
+        }
         Observations.awaitIdle();
     }
 

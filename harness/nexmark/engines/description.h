@@ -1,0 +1,24 @@
+/* The YAML file that describes a user's engine. docs/extending.md gives its keys and placeholders. */
+#pragma once
+
+#include "harness/core/json.h"
+#include "harness/core/memory.h"
+
+#include <stdint.h>
+
+/* A command or a text that the file leaves out is empty or NULL. */
+typedef struct {
+    char *dir; /* the file's folder */
+    char *format, *name, *kind, *started, *ready, *done;
+    Strings sources, queries;
+    Strings version, start, run, live, stop;
+    bool digest;
+    int64_t timeout_ms;
+} Description;
+
+/* Free it even after a failure. */
+bool assay_description_read(Description *description, const char *path, Error *error);
+void assay_description_free(Description *description);
+
+/* Adds the command's words to `argv`. A placeholder with no text in `values` becomes empty. */
+void assay_command_expand(const Strings *command, json_object *values, Strings *argv);

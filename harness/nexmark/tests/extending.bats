@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016 # helpers.bash sets the variables; the engines' scripts expand their own
+# Users' own engines and queries are verified and measured like ours.
+
+load helpers
+
+# engine [LINE]...: describes an engine whose script, on standard input, has the job in $query, $mode and $output.
+engine() {
+    { echo 'query=$1 mode=$2 output=$3 answers=$4 metrics=$5' && cat; } >mine.sh
+    printf '%s\n' "name: mine" "ready: up" "$@" \
+        "run: [bash, '{dir}/mine.sh', '{query}', '{mode}', '{output}', '$fixture/expected', '{metrics}']" >mine.yaml
+}
+
+on_fixture() {
+    nexmark "$1" --input "$fixture" --expected "$fixture/expected" "${@:2}"
+}
+
+@test "DuckDB gives the known answers, as a batch engine" {
+    [[ -d $reference_set ]] || reference_set=$fixture
+    nexmark 0 --input "$reference_set" --expected "$reference_set/expected" --engines duckdb
+    says "a batch engine"
+    results '.status != "skipped"' '.status == "ok" and .batch and .sink == "digest" and .state_bytes == null' 11
+    results '.status == "skipped"' '.query == "q1" or .query == "q12"' 2
+}
+
+@test "a wrong row, a crash and a hang are each reported, and the other queries still run" {
+    engine "timeout: 1s" <<'EOF'
+echo up
+case $query-$mode in
+q0-*) echo "out of cheese" >&2 && kill -SEGV $$ ;;
+q1-*) sleep 600 ;;
+q2-*) sed 's/"price":900/"price":901/' "$answers/q2.jsonl" >"$output" ;;
+q3-time) head -n 1 "$answers/q3.jsonl" >"$output" ;;
+q4-*) ;;
+q6-*) echo "not JSON" >"$output" ;;
+*) cp "$answers/$query.jsonl" "$output" ;;
+esac
+EOF
+    on_fixture 1 --engines mine.yaml --queries q0,q1,q2,q3,q4,q6,q7
+    says "q0 on mine FAILED: bash was ended by signal 11"
+    says "out of cheese"
+    says "q1 on mine FAILED: bash timed out after 1 s"
+    says "column price: 900 against 901"
+    says "q3 on mine FAILED: a timed run gave another answer"
+    says "q4 on mine FAILED: it wrote nothing"
+    results '.query != "q7"' '.status == "FAILED" and .events_per_second == null' 6
+    results '.query == "q7"' '.status == "ok" and .sink == "file"' 1
+}
+
+@test "a server is started and stopped, the clock runs from ready to done, and retractions fold" {
+    engine "done: finished" "start: [sh, -c, 'echo start >>calls; echo listening; exec sleep 600']" \
+        "started: listening" "stop: [sh, -c, 'echo stop >>calls']" "version: echo 1.2.3" <<'EOF'
+echo up
+read -r _
+sleep 0.1
+printf '%s\n' '{"auction":1,"price":2}' '{"_retract":true,"auction":1,"price":2}' | cat - "$answers/q2.jsonl" >"$output"
+echo '{"state_bytes":77}' >"$metrics"
+echo finished
+sleep 600
+EOF
+    nexmark 0 --input "$fixture" --engines isotope,./mine.yaml --queries q2
+    results true '.status == "ok"' 2
+    results '.system == "mine"' '.state_bytes == 77 and .cpu_seconds == null and .median_ms >= 100' 1
+    jq --exit-status '.environment.versions.mine == "1.2.3"' "$json"
+    [[ $(<calls) == $'start\nstop' ]]
+}
+
+@test "a faulty description is refused with its line" {
+    for case in 'redy: x|mine.yaml:3: unknown key "redy"; did you mean ready?' \
+        'stop: x {bids}|unknown placeholder "bids"; did you mean bid?' 'stop: x > y|no shell reads this' \
+        'format: 2|expected 1, not "2"' 'timeout: soon|expected a time' 'name: ../up|letters, digits' \
+        'start: no-such-server|cannot start no-such-server'; do
+        engine "${case%|*}" </dev/null
+        on_fixture 2 --engines mine.yaml --queries q2
+        says "${case#*|}"
+    done
+    no_scratch_folder
+}
+
+@test "a user's folder is a query, with a profile, a file sink and a heap of its own" {
+    cp -r "$BATS_TEST_DIRNAME/busy-channels" .
+    nexmark 0 --events 200K --queries busy-channels --param size=5s --skip state --sink file --flink-heap 300m --profile
+    results true '.query == "busy-channels" and .status == "ok" and .sink == "file" and .peak_memory_bytes > 0
+        and (.profile | length == 7 and (add - 1 | fabs) < 0.01 and .decoding > 0.02 and .operators > 0)' 2
+    results '.system == "flink"' '.flink_heap == "300m" and .profile.gc > 0' 1
+    grep -q '(json/' profiles/isotope/busy-channels.svg
+    grep -q 'formats.json' profiles/flink/busy-channels.folded
+    rm busy-channels/*.tsx
+    nexmark 2 --queries ./busy-channels
+    says "has no pipeline"
+}

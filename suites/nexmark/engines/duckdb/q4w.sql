@@ -1,0 +1,3 @@
+SELECT window_start, window_start + INTERVAL 1 MINUTE AS window_end, category, whole_mean(price) AS avg_price
+FROM (SELECT date_trunc('minute', expires) AS window_start, category, price FROM winning)
+GROUP BY window_start, category
