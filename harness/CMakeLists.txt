@@ -27,6 +27,7 @@ assay_scenarios(harness_commands tests/commands.bats)
 set_tests_properties(harness_commands PROPERTIES LABELS unit)
 
 add_subdirectory(gate)
+add_subdirectory(report)
 add_subdirectory(nexmark)
 add_subdirectory(spatial)
-target_link_libraries(assay PRIVATE harness_nexmark harness_spatial)
+target_link_libraries(assay PRIVATE harness_report harness_nexmark harness_spatial)

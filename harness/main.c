@@ -5,15 +5,15 @@
 #include "harness/core/memory.h"
 #include "harness/core/progress.h"
 #include "harness/nexmark/nexmark.h"
+#include "harness/report/report.h"
 #include "harness/spatial/spatial.h"
 
 #include <string.h>
 
 static const Command *const commands[] = {
-    &assay_nexmark_run_command, &assay_nexmark_generate_command,
-    &assay_spatial_command,     &assay_diff_command,
-    &assay_up_command,          &assay_down_command,
-    &assay_doctor_command,      &assay_clean_command,
+    &assay_nexmark_run_command, &assay_nexmark_generate_command, &assay_spatial_command,
+    &assay_diff_command,        &assay_report_command,           &assay_up_command,
+    &assay_down_command,        &assay_doctor_command,           &assay_clean_command,
 };
 
 static void print_usage(FILE *out)

@@ -64,6 +64,7 @@ static void record(Check *check, json_object *entry, Result *result, const Findi
     json_object *stored = assay_json_child(assay_json_child(result->fields, "gate"), finding->measure);
     assay_json_set_text(stored, "verdict", assay_verdict_name(finding->verdict));
     assay_json_set_number(stored, "baseline_ms", finding->baseline_ms);
+    assay_json_set_bool(stored, "fails", finding->verdict >= VERDICT_REGRESSED);
     assay_json_set_bool(stored, "noisy", finding->noisy);
 }
 

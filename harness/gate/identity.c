@@ -4,8 +4,9 @@
 #include "harness/core/memory.h"
 #include "harness/core/run_file.h"
 
-#define ALL (SAME_WORK | SAME_ANSWER | SAME_SETUP)
-#define HOW (SAME_WORK | SAME_SETUP) /* changes the time, and not the answer */
+#define SIZE (SAME_WORK | SAME_ANSWER | SAME_SETUP)
+#define ALL (SIZE | SAME_BUT_SIZE)
+#define HOW (SAME_WORK | SAME_SETUP | SAME_BUT_SIZE) /* changes the time, and not the answer */
 
 typedef struct {
     const char *name;
@@ -15,26 +16,26 @@ typedef struct {
 
 static const Fact facts[] = {
     {"suite", false, ALL},
-    {"query", false, SAME_WORK | SAME_ANSWER},
+    {"query", false, SAME_WORK | SAME_ANSWER | SAME_BUT_SIZE},
     {"system", false, HOW},
     {"seed", true, ALL},
     {"own_queries", true, SAME_SETUP},
 
-    {"params", false, SAME_WORK | SAME_ANSWER},
+    {"params", false, SAME_WORK | SAME_ANSWER | SAME_BUT_SIZE},
     {"threads", false, HOW},
     {"source", false, HOW},
     {"sink", false, HOW},
     {"flink_heap", false, SAME_WORK},
-    {"events", true, ALL},
+    {"events", true, SIZE},
     {"rate", true, ALL},
     {"mix", true, ALL},
     {"disorder_ms", true, ALL},
     {"watermark_ms", true, ALL},
     {"partitions", true, HOW},
-    {"input_digest", true, ALL},
+    {"input_digest", true, SIZE},
 
     {"parameters", false, SAME_WORK | SAME_ANSWER},
-    {"size", false, ALL},
+    {"size", false, SIZE},
     {"compressed", false, HOW},
     {"orbit", true, ALL},
     {"timespan_ms", true, ALL},

@@ -10,9 +10,10 @@ typedef struct {
 
 /* Each is a set of facts in which two results must agree. */
 typedef enum {
-    SAME_WORK = 1,   /* their times are comparable */
-    SAME_ANSWER = 2, /* they must give the same rows */
-    SAME_SETUP = 4,  /* a run that measures one could have measured the other */
+    SAME_WORK = 1,     /* their times are comparable */
+    SAME_ANSWER = 2,   /* they must give the same rows */
+    SAME_SETUP = 4,    /* a run that measures one could have measured the other */
+    SAME_BUT_SIZE = 8, /* they are points on one curve of growth */
 } Likeness;
 
 bool assay_identity_alike(Measured a, Measured b, Likeness likeness);
