@@ -9,7 +9,7 @@ GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java duckdb bench bench-full bundle test test-go sanitize fuzz lint format clean
+.PHONY: all setup configure sdk go build java duckdb bench bench-full publish bundle test test-go sanitize fuzz lint format clean
 
 all: setup build java
 
@@ -52,6 +52,9 @@ bench: all
 bench-full: all
 	$(ASSAY) nexmark run --events 3000000 --threads 2 --runs 5
 	$(ASSAY) spatial --size 100000,500000,1000000 --runs 5
+
+publish: all duckdb
+	BUILD=$(BUILD) scripts/publish $(STEPS)
 
 bundle: all
 	scripts/bundle $(BUILD) $(BUILD)/assay-bundle.tar.gz

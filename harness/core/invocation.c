@@ -9,7 +9,7 @@
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%"
 
 static const char *const left_out[] = {
-    "json",         "config",   "work-dir",        "save-output",      "keep", "profile-dir",
+    "json",         "config",   "work-dir",        "save-output",      "keep",      "profile-dir",
     "topic-prefix", "baseline", "create-baseline", "check-regression", "threshold",
 };
 
