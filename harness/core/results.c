@@ -5,6 +5,7 @@
 #include "harness/core/memory.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 const char *assay_status_name(Status status)
 {
@@ -87,6 +88,13 @@ bool assay_results_save(const Results *results, const char *path, Error *error)
 {
     OWNED_JSON *file = assay_results_describe(results);
     return assay_run_file_save(file, path, error);
+}
+
+bool assay_results_save_so_far(const Results *results, const char *path, Error *error)
+{
+    struct stat status;
+    return !path || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+           assay_results_save(results, path, error);
 }
 
 ExitStatus assay_results_exit_status(const Results *results)

@@ -40,6 +40,14 @@ static const Fact facts[] = {
     {"orbit", true, ALL},
     {"timespan_ms", true, ALL},
     {"index", true, HOW},
+    {"template_digest", false, SAME_WORK | SAME_ANSWER},
+    {"table", true, ALL},
+    {"columns", true, ALL},
+    {"from", true, ALL},
+    {"to", true, ALL},
+    {"gpu_pattern", true, HOW},
+    {"gpu_settings", true, HOW},
+    {"cpu_settings", true, HOW},
 };
 
 static json_object *value_of(Measured measured, const Fact *fact)

@@ -1,9 +1,10 @@
 # The spatial suite. It learns from pg_config where the server and its extensions lie.
-pkg_check_modules(SPATIAL_LIBS REQUIRED IMPORTED_TARGET libpq erfa)
+pkg_check_modules(SPATIAL_LIBS REQUIRED IMPORTED_TARGET libpq erfa zlib)
+find_library(CSV_LIBRARY csv REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c query/*.c report/*.c server/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c ephemeris/*.c query/*.c report/*.c server/*.c)
 add_library(harness_spatial STATIC ${sources})
-target_link_libraries(harness_spatial PUBLIC harness_gate PkgConfig::SPATIAL_LIBS)
+target_link_libraries(harness_spatial PUBLIC harness_gate PkgConfig::SPATIAL_LIBS ${CSV_LIBRARY})
 
 foreach(folder BINDIR PKGLIBDIR SHAREDIR)
     string(TOLOWER --${folder} flag)
@@ -21,9 +22,11 @@ target_link_options(bundle_launcher PRIVATE -static)
 set_target_properties(bundle_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 assay_unit_test(test_break_even SOURCES tests/test_break_even.c LIBRARIES harness_spatial)
+assay_unit_test(test_ephemeris SOURCES tests/test_ephemeris.c LIBRARIES harness_spatial)
 assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)
 assay_unit_test(test_templates SOURCES tests/test_templates.c LIBRARIES harness_spatial)
+assay_fuzz_target(fuzz_ephemeris SOURCES tests/fuzz_ephemeris.c LIBRARIES harness_spatial CORPUS tests/ephemerides)
 
-foreach(scenario bundle comparing measuring private_server users_server)
+foreach(scenario bundle comparing measuring private_server users_data users_server)
     assay_scenarios(spatial_${scenario} tests/${scenario}.bats)
 endforeach()

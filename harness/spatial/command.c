@@ -1,8 +1,11 @@
 /* The options of `assay spatial`. */
 #include "harness/compare/compare.h"
 #include "harness/spatial/data/fleet.h"
+#include "harness/spatial/ephemeris/readings.h"
 #include "harness/spatial/run.h"
 #include "harness/spatial/spatial.h"
+
+#include <string.h>
 
 #define MAX_SIZE 10000000000LL
 #define MAX_TIMESPAN_MS (3660 * 86400000LL)
@@ -11,6 +14,7 @@ static const char *const ORBITS[] = {
     [ORBIT_LEO] = "LEO", [ORBIT_MEO] = "MEO", [ORBIT_GEO] = "GEO", [FLEET_MIXED] = "mixed", NULL};
 static const char *const INDEXES[] = {[INDEX_BTREE] = "btree", [INDEX_GIST] = "gist", NULL};
 static const char *const DEVICES[] = {[DEVICE_GPU] = "gpu", [DEVICE_ANY] = "any", NULL};
+static const char *const UNITS[] = {[UNITS_UNSTATED] = "auto", [UNITS_M] = "m", [UNITS_KM] = "km", NULL};
 
 static const Option options[] = {
     {OPTION("size", COUNTS, SpatialSettings, sizes), "N,...", "Rows in each data set",
@@ -21,16 +25,35 @@ static const Option options[] = {
      .preset = "24h", .min = 1000, .max = MAX_TIMESPAN_MS},
     {OPTION("seed", COUNT, SpatialSettings, seed), "N", "Decides the orbits", .preset = "1"},
     {OPTION("dsn", TEXT, SpatialSettings, dsn), "CONNINFO", "Use this server in place of a private one"},
+    {OPTION("ephemeris", TEXT, SpatialSettings, ephemeris), "FILE",
+     "Load this SP3 or CSV file in place of generated orbits"},
+    {OPTION("units", CHOICE, SpatialSettings, units), NULL, "Of a CSV ephemeris", .preset = "auto",
+     .choices = UNITS},
+    {OPTION("time-scale", CHOICE, SpatialSettings, time_scale), NULL, "Of an ephemeris that names none",
+     .preset = "auto", .choices = assay_timescale_names},
+    {OPTION("table", TEXT, SpatialSettings, table), "NAME",
+     "Measure this table at --dsn, which is only read"},
+    {OPTION("columns", TEXT, SpatialSettings, columns), "ROLE=NAME,...",
+     "The table's or CSV file's names for time, object_id, orbit, and geom or x, y and z"},
+    {OPTION("from", TEXT, SpatialSettings, from), "TIME", "Leave out the table's rows before this time"},
+    {OPTION("to", TEXT, SpatialSettings, to), "TIME", "Leave out the table's rows from this time on"},
     {OPTION("keep", FLAG, SpatialSettings, keep), NULL,
      "Leave the last data set in assay.positions; without --dsn, on the server of `assay up postgres`"},
     {OPTION("queries", LIST, SpatialSettings, queries), "NAME,...", "The templates to run (default: all)"},
     {OPTION("param", PAIRS, SpatialSettings, parameters), "NAME=VALUE", "Set a parameter of the templates"},
     {OPTION("templates", TEXT, SpatialSettings, templates), "DIR",
      "Run these .sql files in place of Assay's"},
+    {OPTION("dry-run", FLAG, SpatialSettings, dry_run), NULL, "Print the SQL, and measure nothing"},
     {OPTION("compare", FLAG, SpatialSettings, compare), NULL,
      "Also run on the GPU, and compare that with the CPU"},
     {OPTION("device", CHOICE, SpatialSettings, device), NULL,
      "For --compare; any accepts a CPU OpenCL driver", .preset = "gpu", .choices = DEVICES},
+    {OPTION("gpu-pattern", TEXT, SpatialSettings, gpu_pattern), "REGEX",
+     "Compare another GPU extension, whose path this marks in EXPLAIN ANALYZE"},
+    {OPTION("gpu-setting", PAIRS, SpatialSettings, gpu_settings), "NAME=VALUE",
+     "A setting that turns that extension on"},
+    {OPTION("cpu-setting", PAIRS, SpatialSettings, cpu_settings), "NAME=VALUE",
+     "A setting that turns it off"},
     {OPTION("tolerance", NUMBER, SpatialSettings, tolerance), "X", "The relative error allowed in floats",
      .preset = DEFAULT_TOLERANCE},
     {OPTION("index", CHOICE, SpatialSettings, index), NULL,
@@ -39,10 +62,54 @@ static const Option options[] = {
     {0},
 };
 
+/* An option that would be ignored is refused, so that nobody reports a run that they did not make. */
+static const struct {
+    const char *option, *needs;
+} DEPENDENCIES[] = {
+    {"device", "compare"},
+    {"gpu-pattern", "compare"},
+    {"gpu-setting", "gpu-pattern"},
+    {"cpu-setting", "gpu-pattern"},
+    {"table", "dsn"},
+    {"from", "table"},
+    {"to", "table"},
+    {"units", "ephemeris"},
+    {"time-scale", "ephemeris"},
+};
+
+static const struct {
+    const char *option, *excludes[8];
+} CONFLICTS[] = {
+    {"ephemeris", {"size", "orbit", "timespan", "seed"}},
+    {"table", {"size", "orbit", "timespan", "seed", "ephemeris", "index", "keep"}},
+    {"gpu-pattern", {"device"}},
+    {"dry-run", {"create-baseline", "check-regression"}},
+};
+
+static bool has(const SpatialSettings *settings, const OptionParser *parser, const char *option)
+{
+    return strcmp(option, "compare") == 0 ? settings->compare : common_options_given(parser, option);
+}
+
+static bool check_combination(const SpatialSettings *settings, const OptionParser *parser, Error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(DEPENDENCIES); i++)
+        if (common_options_given(parser, DEPENDENCIES[i].option) &&
+            !has(settings, parser, DEPENDENCIES[i].needs))
+            return assay_fail(error, "--%s needs --%s", DEPENDENCIES[i].option, DEPENDENCIES[i].needs);
+    for (size_t i = 0; i < COUNT_OF(CONFLICTS); i++)
+        for (const char *const *other = CONFLICTS[i].excludes; *other; other++)
+            if (common_options_given(parser, CONFLICTS[i].option) && common_options_given(parser, *other))
+                return assay_fail(error, "--%s has no effect with --%s", *other, CONFLICTS[i].option);
+    return true;
+}
+
 static bool check(const SpatialSettings *settings, const OptionParser *parser, Error *error)
 {
-    if (common_options_given(parser, "device") && !settings->compare)
-        return assay_fail(error, "--device has no effect without --compare");
+    if (!check_combination(settings, parser, error))
+        return false;
+    if (settings->columns && !settings->table && !settings->ephemeris)
+        return assay_fail(error, "--columns needs --table or --ephemeris");
     if (settings->tolerance >= 1)
         return assay_fail(error, "--tolerance must be below 1, or any two numbers would match");
     for (int i = 0; i < settings->sizes.count; i++)

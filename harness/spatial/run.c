@@ -1,58 +1,67 @@
-/* The order of a run: templates, a server and a schema; then for each size, load, measure and report. */
+/* The order of a run: templates, data and a server; then for each data set, load, measure and report. */
 #include "harness/spatial/run.h"
 
 #include "harness/core/progress.h"
 #include "harness/core/resources.h"
+#include "harness/spatial/data/hypertable.h"
 #include "harness/spatial/report/comparison.h"
+#include "harness/spatial/report/dry_run.h"
 #include "harness/spatial/report/record.h"
 #include "harness/spatial/report/tables.h"
 #include "harness/spatial/server/service.h"
 
 #include <stdlib.h>
 
+/* Sessions see the death of their server a moment before its parent does. */
+#define DEATH_NOTICE_MS 200
+
 typedef struct {
     const SpatialSettings *settings;
     Templates templates;
-    Trial *trials; /* size by size, one for each template */
+    Source source;
+    OtherGpu other_gpu;
+    Trial *trials; /* data set by data set, one for each template */
     Server server;
     Features features;
-    Schema schema;
+    Visit visit;
+    Schema schema; /* none for a user's table */
     TrialSpec trial_spec;
     Results results;
     Gate gate;
 } Run;
 
-static Fleet fleet_of(const SpatialSettings *settings, int size_index)
+static Trial *trials_of(const Run *run, size_t dataset)
 {
-    return assay_fleet_plan((FleetSpec){settings->sizes.items[size_index], settings->orbits,
-                                        settings->timespan_ms, settings->seed});
+    return run->trials + dataset * run->templates.count;
 }
 
-static Trial *trials_of(const Run *run, int size_index)
-{
-    return run->trials + size_index * run->templates.count;
-}
-
-/* Everything that can be refused without a server. */
-static bool prepare_trials(Run *run, Error *error)
+static bool read_inputs(Run *run, Error *error)
 {
     const SpatialSettings *settings = run->settings;
     OWNED char *dir = settings->templates
                           ? assay_copy(settings->templates)
                           : assay_resource_require("suites/spatial", "name a folder with --templates", error);
-    if (!dir || !assay_templates_load(&run->templates, dir, &settings->queries, error) ||
-        !assay_statement_check_given(&run->templates, &settings->parameters, error))
-        return false;
+    return dir && assay_templates_load(&run->templates, dir, &settings->queries, error) &&
+           assay_statement_check_given(&run->templates, &settings->parameters, error) &&
+           (!settings->gpu_pattern ||
+            assay_other_gpu_init(&run->other_gpu, settings->gpu_pattern, &settings->gpu_settings,
+                                 &settings->cpu_settings, error)) &&
+           assay_source_open(&run->source, settings, error);
+}
 
-    run->trials = assay_alloc(settings->sizes.count * run->templates.count, sizeof(Trial));
-    for (int size = 0; size < settings->sizes.count; size++) {
-        Fleet fleet = fleet_of(settings, size);
+static bool bind_statements(Run *run, Error *error)
+{
+    run->trials = assay_alloc(run->source.count * run->templates.count, sizeof(Trial));
+    for (size_t index = 0; index < run->source.count; index++) {
+        const Dataset *dataset = &run->source.datasets[index];
         for (size_t i = 0; i < run->templates.count; i++) {
-            Trial *trial = &trials_of(run, size)[i];
-            trial->size = fleet.spec.size;
-            if (!assay_statement_bind(&trial->statement, &run->templates.items[i], &settings->parameters,
-                                      &fleet, error))
+            Trial *trial = &trials_of(run, index)[i];
+            trial->size = dataset->rows;
+            if (!assay_statement_bind(&trial->statement, &run->templates.items[i], &run->settings->parameters,
+                                      dataset->facts, error))
                 return false;
+            if (run->settings->table)
+                assay_statement_define(&trial->statement, run->source.table.definition);
         }
     }
     return true;
@@ -61,9 +70,10 @@ static bool prepare_trials(Run *run, Error *error)
 static bool reach_server(Run *run, Error *error)
 {
     const SpatialSettings *settings = run->settings;
+    int64_t rows = assay_source_most_rows(&run->source);
     if (!settings->dsn &&
-        !(settings->keep ? assay_server_borrow(&run->server, error)
-                         : assay_server_start(&run->server, settings->suite.work_dir, error)))
+        !(settings->keep ? assay_server_borrow(&run->server, rows, error)
+                         : assay_server_start(&run->server, settings->suite.work_dir, rows, error)))
         return false;
     const char *dsn = settings->dsn ? settings->dsn : run->server.address;
     if (!assay_features_read(&run->features, dsn, error))
@@ -71,48 +81,64 @@ static bool reach_server(Run *run, Error *error)
     if (!run->features.versions[EXTENSION_POSTGIS])
         return assay_fail(error,
                           "the database has no PostGIS; a superuser adds it with CREATE EXTENSION postgis");
-    run->trial_spec = (TrialSpec){
-        .session = {.schema = &run->schema,
+    return assay_visit_begin(&run->visit, dsn, &run->features, error);
+}
+
+/* Only a user's table needs its server before the SQL is known. Other mistakes show before one is started. */
+static bool prepare_trials(Run *run, Error *error)
+{
+    return read_inputs(run, error) &&
+           (!run->settings->table ||
+            (reach_server(run, error) &&
+             assay_source_reach_table(&run->source, run->settings, &run->visit, error))) &&
+           bind_statements(run, error);
+}
+
+static bool make_schema(Run *run, Error *error)
+{
+    return reach_server(run, error) &&
+           assay_schema_open(&run->schema, &run->visit, run->server.process != NULL, error) &&
+           (!run->settings->keep || assay_schema_can_keep(&run->schema, error));
+}
+
+static TrialSpec specify_trials(const Run *run)
+{
+    const SpatialSettings *settings = run->settings;
+    const UserTable *table = &run->source.table;
+    return (TrialSpec){
+        .session = {.visit = &run->visit,
+                    .table = !settings->table ? "positions"
+                             : table->owned   ? table->name
+                                              : NULL,
                     .device = settings->device == DEVICE_ANY ? "any" : "gpu",
+                    .other_gpu = settings->gpu_pattern ? &run->other_gpu : NULL,
                     .timeout_ms = settings->suite.timeout_ms},
         .systems = settings->compare ? SYSTEMS : SYSTEM_CPU + 1,
         .runs = settings->suite.runs,
         .tolerance = settings->tolerance,
         .gate = &run->gate,
     };
-    return assay_schema_open(&run->schema, dsn, &run->features, error) &&
-           (!settings->keep || assay_schema_can_keep(&run->schema, error));
 }
 
 static bool describe_conditions(Run *run, Error *error)
 {
     const SpatialSettings *settings = run->settings;
     OWNED_CONNECTION *db = assay_session_open(&run->trial_spec.session, SYSTEM_STOCK, error);
-    json_object *server = db ? assay_session_settings(db, error) : NULL;
+    OWNED_JSON *server = db ? assay_session_settings(db, error) : NULL;
     if (!server)
         return false;
-    assay_record_server(&run->results, &run->features);
-    json_object *recorded = assay_json_child(run->results.environment, "settings");
-    assay_json_set_text(recorded, "orbit",
-                        settings->orbits == FLEET_MIXED ? "mixed" : assay_orbit_class_name(settings->orbits));
-    assay_json_set_number(recorded, "timespan_ms", (double)settings->timespan_ms);
-    json_object_object_add(recorded, "seed", json_object_new_int64(settings->seed));
-    assay_json_set_text(recorded, "index", settings->index == INDEX_GIST ? "gist" : "btree");
-    assay_json_set_bool(recorded, "own_queries", settings->templates != NULL);
-    assay_json_set_number(recorded, "tolerance", settings->tolerance);
-    assay_json_set_number(recorded, "runs", (double)settings->suite.runs);
-    assay_json_set_text(recorded, "device", settings->compare ? run->trial_spec.session.device : NULL);
-    json_object_object_add(recorded, "server", server);
+    assay_record_options(&run->results, settings, &run->source);
+    assay_record_server(&run->results, &run->features, server);
 
     assay_print_server(&run->features, server);
-    if (!run->features.can_compress && settings->index != INDEX_GIST)
+    if (!run->features.can_compress && settings->index != INDEX_GIST && !settings->table)
         printf("The table is not compressed, as this server cannot do that. To compress it, %s.\n",
                settings->dsn ? "install TimescaleDB Community there" : COMMUNITY_EDITION_ADVICE);
     fflush(stdout);
     return true;
 }
 
-/* Plans each statement on the empty table, so that a mistake in one shows before any long step. */
+/* Plans each statement, so that a mistake in one shows before any long step. */
 static bool rehearse(const Run *run, const Trial *trials, Error *error)
 {
     OWNED_CONNECTION *db = assay_session_open(&run->trial_spec.session, SYSTEM_STOCK, error);
@@ -128,25 +154,33 @@ static bool rehearse(const Run *run, const Trial *trials, Error *error)
     return db != NULL;
 }
 
-static bool measure_size(Run *run, int size_index, Error *error)
+static bool furnish(Run *run, size_t index, Error *error)
 {
-    Dataset dataset = {.fleet = fleet_of(run->settings, size_index),
-                       .gist = run->settings->index == INDEX_GIST};
-    if (dataset.fleet.track_length < dataset.fleet.instants)
-        assay_warn("%lld rows cover only the start of the timespan; raise --size or shorten --timespan",
-                   (long long)dataset.fleet.spec.size);
-    Trial *trials = trials_of(run, size_index);
-    if (!assay_dataset_create(&dataset, &run->schema, error) ||
-        (size_index == 0 && !rehearse(run, trials, error)) ||
-        !assay_dataset_load(&dataset, &run->schema, error))
-        return false;
+    Dataset *dataset = &run->source.datasets[index];
+    if (run->settings->table)
+        return rehearse(run, run->trials, error);
+    return assay_hypertable_create(dataset, &run->schema, error) &&
+           (index > 0 || rehearse(run, run->trials, error)) &&
+           assay_hypertable_load(dataset, &run->schema, run->settings->index == INDEX_GIST, error);
+}
+
+static bool measure(Run *run, size_t index, Error *error)
+{
+    const Dataset *dataset = &run->source.datasets[index];
+    Trial *trials = trials_of(run, index);
     for (size_t i = 0; i < run->templates.count; i++) {
-        assay_record_workload(&trials[i], &dataset);
+        assay_record_workload(&trials[i], dataset);
         if (!assay_trial_run(&trials[i], &run->trial_spec, &run->results, error))
             return false;
+        /* A server that was killed gave no wrong answer. */
+        bool suspect = assay_results_exit_status(&run->results) != EXIT_OK;
+        if (!assay_server_check_alive(&run->server, suspect ? DEATH_NOTICE_MS : 0, error))
+            return false;
         assay_record_trial(&trials[i]);
+        if (!assay_results_save_so_far(&run->results, run->settings->suite.json, error))
+            return false;
     }
-    assay_print_trials(&dataset, trials, run->templates.count);
+    assay_print_trials(dataset, trials, run->templates.count);
     return true;
 }
 
@@ -164,14 +198,16 @@ static bool keep_table(const Run *run, Error *error)
 static bool perform(Run *run, Error *error)
 {
     const SpatialSettings *settings = run->settings;
-    if (!assay_gate_open(&run->gate, error) || !prepare_trials(run, error) || !reach_server(run, error) ||
-        !describe_conditions(run, error))
+    if (!settings->table && !make_schema(run, error))
         return false;
-    for (int size = 0; size < settings->sizes.count; size++)
-        if (!measure_size(run, size, error))
+    run->trial_spec = specify_trials(run);
+    if (!describe_conditions(run, error))
+        return false;
+    for (size_t index = 0; index < run->source.count; index++)
+        if (!furnish(run, index, error) || !measure(run, index, error))
             return false;
     if (settings->compare)
-        assay_print_gpu_verdict(run->trials, run->templates.count, settings->sizes.count);
+        assay_print_gpu_verdict(run->trials, run->templates.count, run->source.count);
     return true;
 }
 
@@ -184,19 +220,36 @@ static ExitStatus conclude(Run *run, Error *error)
     return ok ? status : EXIT_USAGE;
 }
 
+static ExitStatus direct(Run *run, Error *error)
+{
+    if (!prepare_trials(run, error))
+        return EXIT_USAGE;
+    if (run->settings->dry_run) {
+        assay_print_dry_run(run->trials, run->templates.count, run->source.count);
+        return EXIT_OK;
+    }
+    if (assay_gate_open(&run->gate, error) && perform(run, error))
+        return conclude(run, error);
+    assay_server_check_alive(&run->server, DEATH_NOTICE_MS, error);
+    return EXIT_USAGE;
+}
+
 ExitStatus assay_spatial_run(const SpatialSettings *settings, Error *error)
 {
     Run run = {.settings = settings};
     assay_results_init(&run.results, "spatial");
     run.gate = (Gate){.settings = &settings->suite, .results = &run.results, .queries = &settings->queries};
-    ExitStatus status = perform(&run, error) ? conclude(&run, error) : EXIT_USAGE;
+    ExitStatus status = direct(&run, error);
 
     assay_schema_close(&run.schema);
-    assay_server_stop(&run.server);
-    assay_features_free(&run.features);
-    for (size_t i = 0; run.trials && i < settings->sizes.count * run.templates.count; i++)
+    for (size_t i = 0; run.trials && i < run.source.count * run.templates.count; i++)
         assay_trial_free(&run.trials[i]);
     free(run.trials);
+    assay_source_close(&run.source);
+    assay_visit_end(&run.visit);
+    assay_server_stop(&run.server);
+    assay_features_free(&run.features);
+    assay_other_gpu_free(&run.other_gpu);
     assay_templates_free(&run.templates);
     assay_gate_close(&run.gate);
     assay_results_free(&run.results);

@@ -15,6 +15,13 @@ typedef struct {
     double tolerance;
     int index;
     int device;
+    bool dry_run;
+    const char *table, *columns, *from, *to;
+    const char *ephemeris;
+    int units;      /* a Units */
+    int time_scale; /* a TimeScale */
+    const char *gpu_pattern;
+    PairList gpu_settings, cpu_settings;
 } SpatialSettings;
 
 enum {

@@ -29,39 +29,66 @@ const char *assay_system_name(System system)
     return names[system];
 }
 
-const char *assay_system_obstacle(System system, const Features *features)
+static char *lacking(const char *setting)
 {
+    return setting ? assay_format("the setting %s does not exist on the server", setting) : NULL;
+}
+
+char *assay_system_obstacle(const SessionSpec *spec, System system)
+{
+    const Features *features = spec->visit->features;
     if (system == SYSTEM_STOCK)
         return NULL;
+    if (spec->other_gpu)
+        return system == SYSTEM_GPU ? lacking(assay_other_gpu_missing_setting(spec->other_gpu, features))
+                                    : NULL;
     if (system == SYSTEM_GPU && !features->has_dispatch)
-        return "the setting " DISPATCH_SETTING " does not exist on the server";
+        return lacking(DISPATCH_SETTING);
     if (!features->versions[EXTENSION_PG_ECEF])
-        return "the database has no pg_ecef extension";
-    return features->has_executor ? NULL : "the setting " ENABLE_SETTING " does not exist on the server";
+        return assay_format("the database has no pg_ecef extension%s",
+                            system == SYSTEM_GPU ? "; for another GPU extension, give --gpu-pattern" : "");
+    return lacking(features->has_executor ? NULL : ENABLE_SETTING);
 }
 
 static bool become(PGconn *db, const SessionSpec *spec, System system, Error *error)
 {
-    const Features *features = spec->schema->features;
-    const char *threshold = system == SYSTEM_GPU ? ALWAYS_DISPATCH : NEVER_DISPATCH;
+    const Features *features = spec->visit->features;
+    bool on_device = system == SYSTEM_GPU, batched = system != SYSTEM_STOCK && features->versions[EXTENSION_PG_ECEF];
     return assay_features_activate(features, db, error) &&
            (!features->has_executor ||
-            assay_db_set(db, ENABLE_SETTING, system == SYSTEM_STOCK ? "off" : "on", error)) &&
-           (!features->has_dispatch || assay_db_set(db, DISPATCH_SETTING, threshold, error)) &&
-           (system != SYSTEM_GPU || assay_db_set(db, DEVICE_SETTING, spec->device, error));
+            assay_db_set(db, ENABLE_SETTING, batched ? "on" : "off", error)) &&
+           (!features->has_dispatch ||
+            assay_db_set(db, DISPATCH_SETTING, on_device ? ALWAYS_DISPATCH : NEVER_DISPATCH, error)) &&
+           (!on_device || !features->has_executor || assay_db_set(db, DEVICE_SETTING, spec->device, error)) &&
+           (!spec->other_gpu || assay_other_gpu_switch(spec->other_gpu, features, db, on_device, error));
 }
 
 PGconn *assay_session_open(const SessionSpec *spec, System system, Error *error)
 {
-    PGconn *db = assay_schema_connect(spec->schema, error);
-    if (db && become(db, spec, system, error) &&
-        assay_db_run(db, error, "%s; SET jit = off; SET default_transaction_read_only = on",
-                     GENEROUS_SETTINGS) &&
-        assay_db_run(db, error, "SET statement_timeout = %lld",
-                     (long long)(spec->timeout_ms < INT32_MAX ? spec->timeout_ms : INT32_MAX)))
+    PGconn *db = assay_visit_connect(spec->visit, error);
+    if (db && assay_db_run(db, error, "%s; SET jit = off", GENEROUS_SETTINGS) &&
+        become(db, spec, system, error) &&
+        assay_db_run(db, error, "SET default_transaction_read_only = on; SET statement_timeout = %lld",
+                     (long long)(spec->timeout_ms < INT32_MAX ? spec->timeout_ms : INT32_MAX)) &&
+        assay_visit_join_snapshot(spec->visit, db, error))
         return db;
     PQfinish(db);
     return NULL;
+}
+
+/* A role that may not empty the cache can still go without it. */
+bool assay_session_chill(PGconn *db, const SessionSpec *spec, Error *error)
+{
+    if (!spec->table)
+        return assay_db_set(db, USE_CACHE_SETTING, "off", error);
+    OWNED_RESULT *dropped =
+        assay_db_query(db, "SELECT pg_ecef_cache_reset($1::regclass)", spec->table, error);
+    return dropped != NULL;
+}
+
+bool assay_session_thaw(PGconn *db, const SessionSpec *spec, Error *error)
+{
+    return spec->table || assay_db_set(db, USE_CACHE_SETTING, "on", error);
 }
 
 json_object *assay_session_settings(PGconn *db, Error *error)
@@ -127,4 +154,15 @@ bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, 
     *timed_out = execution.timed_out;
     return rows && (assay_plan_read(plan, PQgetvalue(rows, 0, 0)) ||
                     assay_fail(error, "cannot read the output of EXPLAIN"));
+}
+
+bool assay_session_find_mark(PGconn *db, const OtherGpu *other, const Statement *statement, Plan *plan,
+                             bool *timed_out, Error *error)
+{
+    Execution execution = assay_session_execute(db, "EXPLAIN (ANALYZE, TIMING off) ", statement, error);
+    OWNED_RESULT *lines = execution.rows;
+    *timed_out = execution.timed_out;
+    if (lines && assay_other_gpu_ran(other, lines))
+        plan->path = "gpu";
+    return lines != NULL;
 }

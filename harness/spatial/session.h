@@ -1,9 +1,10 @@
 /* A connection set up as one of the measured systems, and the running of a statement on it. */
 #pragma once
 
-#include "harness/spatial/data/schema.h"
+#include "harness/spatial/other_gpu.h"
 #include "harness/spatial/query/plan.h"
 #include "harness/spatial/query/statement.h"
+#include "harness/spatial/server/visit.h"
 
 /* The systems differ only in settings: all run the same text on the same table. */
 typedef enum {
@@ -14,8 +15,10 @@ typedef enum {
 } System;
 
 typedef struct {
-    const Schema *schema;
-    const char *device; /* for pg_ecef.device */
+    const Visit *visit;
+    const char *table;         /* whose column cache a cold run empties; NULL if this role may not */
+    const char *device;        /* for pg_ecef.device */
+    const OtherGpu *other_gpu; /* NULL if the GPU path is pg_ecef's */
     int64_t timeout_ms;
 } SessionSpec;
 
@@ -28,8 +31,8 @@ typedef struct {
 
 const char *assay_system_name(System system);
 
-/* Why the server cannot be that system, or NULL. */
-const char *assay_system_obstacle(System system, const Features *features);
+/* Why the server cannot be that system, for the caller to free; or NULL. */
+char *assay_system_obstacle(const SessionSpec *spec, System system);
 
 /* A read-only session. NULL on error. */
 PGconn *assay_session_open(const SessionSpec *spec, System system, Error *error);
@@ -37,9 +40,18 @@ PGconn *assay_session_open(const SessionSpec *spec, System system, Error *error)
 /* The settings that bear on speed, by name. NULL on error. */
 json_object *assay_session_settings(PGconn *db, Error *error);
 
+/* An execution between these two finds nothing in pg_ecef's column cache. */
+bool assay_session_chill(PGconn *db, const SessionSpec *spec, Error *error);
+bool assay_session_thaw(PGconn *db, const SessionSpec *spec, Error *error);
+
 /* Runs `prefix` ("" or an EXPLAIN) and the statement. An error names the template's file and line. */
 Execution assay_session_execute(PGconn *db, const char *prefix, const Statement *statement, Error *error);
 
 /* Runs it under EXPLAIN ANALYZE. Timing each node slows PostgreSQL's plans by half, and pg_ecef's hardly. */
 bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, Plan *plan, bool *timed_out,
                            Error *error);
+
+/* Runs it under EXPLAIN ANALYZE as text, and makes the plan's path "gpu" if the other extension's mark is
+ * there. */
+bool assay_session_find_mark(PGconn *db, const OtherGpu *other, const Statement *statement, Plan *plan,
+                             bool *timed_out, Error *error);

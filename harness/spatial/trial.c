@@ -45,45 +45,53 @@ static void withdraw_after_error(Contest *contest, System system, bool timed_out
     }
 }
 
-static void tune_stock(Contest *contest)
-{
-    PGconn *db = contest->sessions[SYSTEM_STOCK];
-    Error error;
-    bool timed_out = false;
-    if (db && !assay_tuning_choose(db, &contest->trial->statement,
-                                   &contest->trial->systems[SYSTEM_STOCK].plan, &timed_out, &error))
-        withdraw_after_error(contest, SYSTEM_STOCK, timed_out, &error);
-}
-
-/* Times of a device that did not run would be the CPU's under another name. */
+/* Times of a device that did not run would be the CPU's under another name, and the other way round. */
 static void require_device(Contest *contest, const Plan *plan)
 {
-    if (!contest->sessions[SYSTEM_GPU] || assay_plan_used_device(plan))
+    if (!contest->sessions[SYSTEM_GPU])
         return;
-    const char *why = plan->fallback_reason          ? plan->fallback_reason
-                      : assay_plan_took(plan, "cpu") ? "EXPLAIN shows the CPU path"
-                                                     : "EXPLAIN shows PostgreSQL's own plan";
-    OWNED char *reason = assay_format("the device did not run: %s", why);
-    withdraw(contest, SYSTEM_GPU, STATUS_SKIPPED, reason);
+    const Measurement *systems = contest->trial->systems;
+    if (assay_plan_used_device(&systems[SYSTEM_STOCK].plan) ||
+        assay_plan_used_device(&systems[SYSTEM_CPU].plan)) {
+        withdraw(contest, SYSTEM_GPU, STATUS_SKIPPED,
+                 "EXPLAIN shows the GPU path where it should be off; check --cpu-setting and --gpu-pattern");
+    } else if (!assay_plan_used_device(plan)) {
+        const char *why = contest->spec->session.other_gpu ? "nothing in EXPLAIN matches --gpu-pattern"
+                          : plan->fallback_reason          ? plan->fallback_reason
+                          : assay_plan_took(plan, "cpu")   ? "EXPLAIN shows the CPU path"
+                                                           : "EXPLAIN shows PostgreSQL's own plan";
+        OWNED char *reason = assay_format("the device did not run: %s", why);
+        withdraw(contest, SYSTEM_GPU, STATUS_SKIPPED, reason);
+    }
 }
 
-static void observe_path(Contest *contest, System system, Plan *plan)
+/* With `tune`, the plan is that of the settings under which PostgreSQL's own executor is fastest. */
+static void observe_path(Contest *contest, System system, Plan *plan, bool tune)
 {
     PGconn *db = contest->sessions[system];
+    if (!db)
+        return;
+    const Statement *statement = &contest->trial->statement;
+    const OtherGpu *other = contest->spec->session.other_gpu;
     Error error;
     bool timed_out = false;
-    if (db && !assay_session_explain(db, &contest->trial->statement, true, plan, &timed_out, &error))
+    bool ok = tune ? assay_tuning_choose(db, statement, plan, &timed_out, &error)
+                   : assay_session_explain(db, statement, true, plan, &timed_out, &error);
+    if (ok && other && !plan->batched)
+        ok = assay_session_find_mark(db, other, statement, plan, &timed_out, &error);
+    if (!ok)
         withdraw_after_error(contest, system, timed_out, &error);
     else if (system == SYSTEM_GPU)
         require_device(contest, plan);
 }
 
+/* Without pg_ecef, cpu is PostgreSQL's executor too, and another GPU extension must beat that at its best. */
 static void warm_up(Contest *contest, System system)
 {
-    if (system == SYSTEM_STOCK)
-        tune_stock(contest);
-    else
-        observe_path(contest, system, &contest->trial->systems[system].plan);
+    const Features *features = contest->spec->session.visit->features;
+    bool has_pg_ecef = features->versions[EXTENSION_PG_ECEF] && features->has_executor;
+    bool tune = system == SYSTEM_STOCK || (system == SYSTEM_CPU && !has_pg_ecef);
+    observe_path(contest, system, &contest->trial->systems[system].plan, tune);
 }
 
 static void compare(Contest *contest, System base, System system, const RowSet *answer)
@@ -134,25 +142,27 @@ static void sample(Contest *contest, System system, bool cold)
     PQclear(execution.rows);
 }
 
-/* False if the system has no cache to empty. */
-static bool empty_cache(Contest *contest, System system)
+/* Takes one step towards or away from an empty column cache. False if the system has no such cache. */
+static bool set_cache(Contest *contest, System system, bool (*step)(PGconn *, const SessionSpec *, Error *))
 {
     PGconn *db = contest->sessions[system];
-    if (!db || !contest->spec->session.schema->features->has_cache ||
-        assay_plan_took(&contest->trial->systems[system].plan, "stock"))
+    if (!db || !contest->spec->session.visit->features->has_cache ||
+        !contest->trial->systems[system].plan.batched)
         return false;
     Error error;
-    if (assay_db_run(db, &error, "SELECT pg_ecef_cache_reset('positions')"))
+    if (step(db, &contest->spec->session, &error))
         return true;
     withdraw_after_error(contest, system, false, &error);
     return false;
 }
 
-/* The cold execution fills the cache for the warm one. */
+/* The cold execution, or else the warm-up, has filled the cache for the warm one. */
 static void take_turn(Contest *contest, System system)
 {
-    if (empty_cache(contest, system))
+    if (set_cache(contest, system, assay_session_chill)) {
         sample(contest, system, true);
+        set_cache(contest, system, assay_session_thaw);
+    }
     sample(contest, system, false);
 }
 
@@ -167,10 +177,12 @@ static void sample_for_gate(Contest *contest, System system)
 static void inspect(Contest *contest, System system)
 {
     Measurement *measurement = &contest->trial->systems[system];
-    if (empty_cache(contest, system))
-        observe_path(contest, system, &measurement->cold_plan);
+    if (set_cache(contest, system, assay_session_chill)) {
+        observe_path(contest, system, &measurement->cold_plan, false);
+        set_cache(contest, system, assay_session_thaw);
+    }
     if (!assay_plan_took(&measurement->plan, "stock"))
-        observe_path(contest, system, &measurement->plan);
+        observe_path(contest, system, &measurement->plan, false);
     if (contest->sessions[system])
         measurement->peak_rss_bytes = assay_usage_peak_bytes(contest->sessions[system]);
 }
@@ -202,14 +214,15 @@ static void judge(Contest *contest)
 char *assay_trial_obstacle(const Template *template, const Features *features)
 {
     for (Extension extension = 0; extension < EXTENSIONS; extension++)
-        if (template->needs[extension] && !features->versions[extension])
+        if (template->needs[extension] &&
+            !(extension == EXTENSION_PG_ECEF ? features->has_frames : features->versions[extension] != NULL))
             return assay_format("the database has no %s extension", assay_extension_name(extension));
     return NULL;
 }
 
 static void enter(Contest *contest, System system, Results *results)
 {
-    const Features *features = contest->spec->session.schema->features;
+    const Features *features = contest->spec->session.visit->features;
     const Template *template = contest->trial->statement.template;
     contest->trial->systems[system] = (Measurement){
         .result = assay_results_add(results, template->name, assay_system_name(system)),
@@ -218,8 +231,9 @@ static void enter(Contest *contest, System system, Results *results)
         .cold_plan = assay_plan_none(),
     };
     assay_json_merge(contest->trial->systems[system].result->fields, contest->trial->workload);
-    OWNED char *template_obstacle = assay_trial_obstacle(template, features);
-    const char *obstacle = template_obstacle ? template_obstacle : assay_system_obstacle(system, features);
+    OWNED char *obstacle = assay_trial_obstacle(template, features);
+    if (!obstacle)
+        obstacle = assay_system_obstacle(&contest->spec->session, system);
     if (obstacle) {
         withdraw(contest, system, STATUS_SKIPPED, obstacle);
     } else if (!contest->aborted) {

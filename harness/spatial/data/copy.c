@@ -74,16 +74,16 @@ static bool put_row(const Position *position, void *context)
     return out->length < SEND_BYTES || send_pending(stream);
 }
 
-bool assay_copy_fleet(PGconn *db, const Fleet *fleet, Error *error)
+bool assay_copy_dataset(PGconn *db, const Dataset *dataset, Error *error)
 {
     static const char signature[] = "PGCOPY\n\377\r\n"; /* with its NUL */
     if (!assay_db_run(db, error, "COPY positions (time, object_id, orbit, geom) FROM STDIN (FORMAT binary)"))
         return false;
 
-    Stream stream = {.db = db, .size = fleet->spec.size};
+    Stream stream = {.db = db, .size = dataset->rows};
     assay_buffer_append(&stream.pending, signature, sizeof signature);
     put_integer(&stream.pending, 0, 8); /* no flags, and no header extension */
-    bool sent = assay_fleet_walk(fleet, put_row, &stream);
+    bool sent = assay_dataset_walk(dataset, put_row, &stream);
     put_integer(&stream.pending, UINT16_MAX, 2);
     sent = sent && send_pending(&stream);
     assay_buffer_free(&stream.pending);

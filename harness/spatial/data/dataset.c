@@ -1,83 +1,129 @@
-/* Builds the table as a careful TimescaleDB user would, so that stock PostGIS is measured at its best. */
+/* Takes from a data set the facts that give every template an answer on it. */
 #include "harness/spatial/data/dataset.h"
 
-#include "harness/core/progress.h"
-#include "harness/spatial/data/copy.h"
+#include "harness/core/table.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
-#define CHUNKS_PER_TIMESPAN 4
-
-bool assay_dataset_create(const Dataset *dataset, const Schema *schema, Error *error)
+static int64_t divide_down(int64_t dividend, int64_t divisor)
 {
-    OWNED_CONNECTION *db = assay_schema_connect(schema, error);
-    if (!db ||
-        !assay_db_run(db, error,
-                      "DROP TABLE IF EXISTS %s.positions;"
-                      "CREATE TABLE %s.positions (time timestamptz NOT NULL, object_id integer NOT NULL,"
-                      "    orbit text NOT NULL, geom geometry(PointZ, 4978) NOT NULL);"
-                      "COMMENT ON TABLE positions IS '" OWNERSHIP_COMMENT "'",
-                      schema->name, schema->name))
-        return false;
-    return !schema->features->versions[EXTENSION_TIMESCALEDB] ||
-           assay_db_run(db, error,
-                        "SELECT create_hypertable('positions', 'time', create_default_indexes => false,"
-                        "                         chunk_time_interval => interval '%lld milliseconds')",
-                        (long long)(dataset->fleet.spec.timespan_ms / CHUNKS_PER_TIMESPAN));
+    return dividend / divisor - (dividend % divisor < 0);
 }
 
-static bool count_chunks(Dataset *dataset, PGconn *db, Error *error)
+static void set_instant(Dataset *dataset, const char *name, int64_t unix_ms)
 {
-    OWNED char *count = assay_db_value(db, "SELECT count(*) FROM show_chunks('positions')", NULL, error);
-    dataset->chunks = count ? (int)strtol(count, NULL, 10) : 0;
-    return count != NULL;
+    time_t seconds = divide_down(unix_ms, 1000);
+    struct tm utc;
+    char date[32];
+    strftime(date, sizeof date, "%04Y-%m-%d %T", gmtime_r(&seconds, &utc));
+    OWNED char *text = assay_format("%s.%03d+00", date, (int)(unix_ms - seconds * 1000));
+    assay_json_set_text(dataset->facts, name, text);
 }
 
-static bool compress(Dataset *dataset, PGconn *db, Error *error)
+Dataset assay_dataset_new(int64_t rows, int64_t start_ms, int64_t end_ms)
 {
-    assay_progress("compressing %d chunks", dataset->chunks);
-    /* Column statistics can only be gathered before the rows leave the heap. */
-    if (!assay_db_run(db, error, "ANALYZE positions") ||
-        !assay_db_run(
-            db, error,
-            "ALTER TABLE positions SET (timescaledb.compress,"
-            "    timescaledb.compress_segmentby = 'object_id', timescaledb.compress_orderby = 'time')") ||
-        !assay_db_run(db, error, "SELECT compress_chunk(chunk) FROM show_chunks('positions') chunk"))
-        return false;
-
-    OWNED char *ratio =
-        assay_db_value(db,
-                       "SELECT before_compression_total_bytes::float8 / after_compression_total_bytes "
-                       "FROM hypertable_compression_stats('positions') "
-                       "WHERE number_compressed_chunks = total_chunks",
-                       NULL, error);
-    if (!ratio)
-        return false;
-    dataset->compressed = *ratio != '\0';
-    dataset->compression_ratio = strtod(ratio, NULL);
-    return dataset->compressed || assay_fail(error, "TimescaleDB left some chunks uncompressed");
+    Dataset dataset = {.rows = rows,
+                       .span_ms = end_ms - start_ms,
+                       .facts = json_object_new_object(),
+                       .compression_ratio = NAN};
+    set_instant(&dataset, "start", start_ms);
+    set_instant(&dataset, "middle", dataset.span_ms > 1 ? start_ms + dataset.span_ms / 2 : end_ms);
+    set_instant(&dataset, "end", end_ms);
+    return dataset;
 }
 
-static bool index_and_vacuum(const Dataset *dataset, PGconn *db, Error *error)
+static void set_number(Dataset *dataset, const char *name, double number)
 {
-    assay_progress("indexing and analysing");
-    return assay_db_run(db, error, "CREATE INDEX ON positions (time)") &&
-           assay_db_run(db, error, "CREATE INDEX ON positions (object_id, time)") &&
-           (!dataset->gist ||
-            assay_db_run(db, error, "CREATE INDEX ON positions USING gist (geom gist_geometry_ops_nd)")) &&
-           assay_db_run(db, error, "VACUUM (FREEZE, ANALYZE) positions");
+    OWNED char *text = assay_format("%.0f", number);
+    assay_json_set_text(dataset->facts, name, text);
 }
 
-bool assay_dataset_load(Dataset *dataset, const Schema *schema, Error *error)
+void assay_dataset_set_track(Dataset *dataset, const double point[3])
 {
-    const Features *features = schema->features;
-    dataset->compression_ratio = NAN;
-    OWNED_CONNECTION *db = assay_schema_connect(schema, error);
-    return (db && assay_db_set(db, "maintenance_work_mem", "256MB", error) &&
-            assay_copy_fleet(db, &dataset->fleet, error) &&
-            (!features->versions[EXTENSION_TIMESCALEDB] || count_chunks(dataset, db, error)) &&
-            (!features->can_compress || dataset->gist || compress(dataset, db, error)) &&
-            index_and_vacuum(dataset, db, error)) ||
-           assay_fail_within(error, "loading %lld rows", (long long)dataset->fleet.spec.size);
+    set_number(dataset, "track_x", point[0]);
+    set_number(dataset, "track_y", point[1]);
+    set_number(dataset, "track_z", point[2]);
+}
+
+static bool take_first(const Position *first, void *dataset)
+{
+    assay_dataset_set_track(dataset, first->ecef);
+    return false;
+}
+
+static Buffer count_objects(const int32_t objects[ORBIT_CLASSES])
+{
+    Buffer text = {0};
+    int32_t total = objects[ORBIT_LEO] + objects[ORBIT_MEO] + objects[ORBIT_GEO];
+    assay_buffer_print(&text, "%s object%s", assay_figure_count(total).text, total == 1 ? "" : "s");
+    const char *separator = " (";
+    for (OrbitClass class = 0; class < ORBIT_CLASSES; class ++) {
+        if (objects[class]) {
+            assay_buffer_print(&text, "%s%d %s", separator, objects[class], assay_orbit_class_name(class));
+            separator = ", ";
+        }
+    }
+    assay_buffer_print(&text, ")");
+    return text;
+}
+
+Dataset assay_dataset_of_fleet(Fleet fleet)
+{
+    int64_t start_ms = FLEET_START_UNIX_SECONDS * 1000;
+    Dataset dataset = assay_dataset_new(fleet.spec.size, start_ms, start_ms + fleet.spec.timespan_ms);
+    dataset.fleet = fleet;
+    assay_fleet_walk(&fleet, take_first, &dataset);
+    set_number(&dataset, "id_20", FACT_ID_RANK);
+    Buffer objects = count_objects(fleet.objects);
+    assay_buffer_print(&objects, " every %s s",
+                       assay_figure_number((double)dataset.span_ms / 1000 / (double)fleet.instants).text);
+    dataset.objects = assay_buffer_take(&objects);
+    return dataset;
+}
+
+/* The greatest id, if there are fewer objects than that. */
+static int32_t id_of_rank(const Ephemeris *ephemeris, int rank)
+{
+    int32_t id = -1;
+    while (rank-- > 0) {
+        int32_t next = INT32_MAX;
+        for (const Position *at = ephemeris->positions; at < ephemeris->positions + ephemeris->count; at++)
+            next = at->object_id > id && at->object_id < next ? at->object_id : next;
+        id = next < INT32_MAX ? next : id;
+    }
+    return id;
+}
+
+Dataset assay_dataset_of_ephemeris(const Ephemeris *ephemeris)
+{
+    const Position *first = ephemeris->positions, *last = first + ephemeris->count - 1;
+    Dataset dataset = assay_dataset_new((int64_t)ephemeris->count, divide_down(first->unix_micros, 1000),
+                                        divide_down(last->unix_micros, 1000) + 1);
+    dataset.ephemeris = ephemeris;
+    assay_dataset_set_track(&dataset, first->ecef);
+    set_number(&dataset, "id_20", id_of_rank(ephemeris, FACT_ID_RANK));
+    Buffer objects = count_objects(ephemeris->objects);
+    assay_buffer_print(&objects, " over %s h", assay_figure_number((double)dataset.span_ms / 3600e3).text);
+    dataset.objects = assay_buffer_take(&objects);
+    return dataset;
+}
+
+bool assay_dataset_walk(const Dataset *dataset, PositionVisitor visit, void *context)
+{
+    if (!dataset->ephemeris)
+        return assay_fleet_walk(&dataset->fleet, visit, context);
+    for (size_t i = 0; i < dataset->ephemeris->count; i++)
+        if (!visit(&dataset->ephemeris->positions[i], context))
+            return false;
+    return true;
+}
+
+void assay_dataset_free(Dataset *dataset)
+{
+    json_object_put(dataset->facts);
+    free(dataset->objects);
+    free(dataset->storage);
+    *dataset = (Dataset){0};
 }

@@ -1,21 +1,36 @@
-/* The table of positions that a run measures: created, loaded, compressed and indexed. */
+/* A data set: what is known of the rows that a run measures, wherever they come from. */
 #pragma once
 
+#include "harness/core/json.h"
 #include "harness/spatial/data/fleet.h"
-#include "harness/spatial/data/schema.h"
+#include "harness/spatial/ephemeris/ephemeris.h"
+
+/* The fact "id_20" is the object id of this rank. */
+#define FACT_ID_RANK 20
 
 typedef struct {
-    Fleet fleet;
-    bool gist; /* an uncompressed table with a GiST index on the points */
+    int64_t rows, span_ms;
+    json_object *facts; /* that templates may use as parameters, by name */
+    char *objects;      /* "100 objects (100 LEO) every 86.4 s" */
 
-    /* Known once it is loaded: */
-    int chunks;               /* 0 for a plain table, on a server without TimescaleDB */
+    /* The rows to load, unless they are in a user's table: */
+    const Ephemeris *ephemeris;
+    Fleet fleet; /* if there is no ephemeris */
+
+    /* Known once they are in a table: */
+    char *storage;            /* "4 chunks, compressed 3.2x" */
     bool compressed;          /* every chunk is */
-    double compression_ratio; /* of the rows' bytes; NaN unless compressed */
+    double compression_ratio; /* of the rows' bytes; NaN if unknown */
 } Dataset;
 
-/* Puts an empty table in the schema, in place of the previous one. */
-bool assay_dataset_create(const Dataset *dataset, const Schema *schema, Error *error);
+Dataset assay_dataset_of_fleet(Fleet fleet);
+Dataset assay_dataset_of_ephemeris(const Ephemeris *ephemeris);
 
-/* Fills that table, and leaves it vacuumed and analysed. */
-bool assay_dataset_load(Dataset *dataset, const Schema *schema, Error *error);
+/* Its time runs from `start_ms` up to, but not including, `end_ms`. The caller adds `objects`. */
+Dataset assay_dataset_new(int64_t rows, int64_t start_ms, int64_t end_ms);
+void assay_dataset_set_track(Dataset *dataset, const double point[3]);
+
+/* Visits the rows to load, in order of time and then of object. False if the visitor stopped it. */
+bool assay_dataset_walk(const Dataset *dataset, PositionVisitor visit, void *context);
+
+void assay_dataset_free(Dataset *dataset);

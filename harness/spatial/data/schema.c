@@ -4,17 +4,13 @@
 #include "harness/core/cleanup.h"
 #include "harness/core/progress.h"
 
-#include <sys/random.h>
-
 #define NAME_PREFIX "assay_run_"
-#define LOCK_CLASS "1634956153" /* "assy" */
-#define RUN_LOCKS "pg_locks WHERE locktype = 'advisory' AND objsubid = 2 AND classid = " LOCK_CLASS
 
 static const char ABANDONED_SCHEMAS[] =
     "SELECT nspname FROM pg_namespace "
     "WHERE nspname ~ '^" NAME_PREFIX "[0-9]+$' AND pg_has_role(nspowner, 'USAGE')"
     "  AND obj_description(oid, 'pg_namespace') = '" OWNERSHIP_COMMENT "'"
-    "  AND NOT EXISTS (SELECT FROM " RUN_LOCKS " AND nspname = '" NAME_PREFIX "' || objid)";
+    "  AND NOT EXISTS (SELECT FROM " VISIT_LOCKS " AND nspname = '" NAME_PREFIX "' || objid)";
 
 static const char OBSTACLE_TO_KEEPING[] =
     "SELECT CASE WHEN NOT has_schema_privilege(n.oid, 'CREATE') THEN 'this role cannot create in schema "
@@ -37,53 +33,35 @@ static void remove_schema(void *argument)
 {
     const Schema *schema = argument;
     Error error;
-    OWNED_CONNECTION *db = assay_db_connect_patiently(schema->dsn, &error);
-    if (!db ||
-        !assay_db_run(db, &error, "SELECT pg_terminate_backend(pid) FROM " RUN_LOCKS " AND objid = %u",
-                      schema->key) ||
-        !drop(db, schema->name, &error))
+    OWNED_CONNECTION *db = assay_visit_dismiss(schema->visit, &error);
+    if (!db || !drop(db, schema->name, &error))
         assay_warn("schema %s stays until `assay clean --dsn`: %s", schema->name, error.text);
 }
 
-PGconn *assay_schema_connect(const Schema *schema, Error *error)
+bool assay_schema_open(Schema *schema, Visit *visit, bool disposable, Error *error)
 {
-    PGconn *db = assay_db_connect_patiently(schema->dsn, error);
-    OWNED char *path = assay_format("%s, %s", schema->name, schema->features->search_path);
-    /* Held, so that no session joins the run once a signal has begun to end it. */
-    assay_cleanup_hold();
-    bool joined =
-        db && assay_db_run(db, error, "SELECT pg_advisory_lock_shared(" LOCK_CLASS ", %u)", schema->key);
-    assay_cleanup_release();
-    if (joined && assay_db_set(db, "search_path", path, error))
-        return db;
-    PQfinish(db);
-    return NULL;
-}
-
-bool assay_schema_open(Schema *schema, const char *dsn, const Features *features, Error *error)
-{
-    *schema = (Schema){.dsn = dsn, .features = features};
-    if (getrandom(&schema->key, sizeof schema->key, 0) != sizeof schema->key)
-        return assay_fail(error, "cannot get random bytes: %m");
-    schema->key &= INT32_MAX;
-    snprintf(schema->name, sizeof schema->name, NAME_PREFIX "%u", schema->key);
-    schema->keeper = assay_schema_connect(schema, error);
-    if (!schema->keeper)
-        return false;
+    *schema = (Schema){.visit = visit};
+    snprintf(schema->name, sizeof schema->name, NAME_PREFIX "%u", visit->key);
+    visit->schema = schema->name;
 
     assay_cleanup_hold();
-    if (assay_db_run(schema->keeper, error,
-                     "CREATE SCHEMA %s; COMMENT ON SCHEMA %s IS '" OWNERSHIP_COMMENT "'", schema->name,
-                     schema->name))
+    bool created = assay_db_run(visit->keeper, error,
+                                "CREATE SCHEMA %s; COMMENT ON SCHEMA %s IS '" OWNERSHIP_COMMENT "'",
+                                schema->name, schema->name);
+    if (created && !disposable)
         schema->removal = assay_cleanup_add(remove_schema, schema);
     assay_cleanup_release();
-    return schema->removal ||
+    return created ||
            assay_fail_within(error, "cannot create the run's schema, which takes CREATE on the database");
 }
 
 void assay_schema_close(Schema *schema)
 {
-    PQfinish(schema->keeper);
+    if (schema->visit) {
+        /* It leaves first, or the server would log its dismissal as an error. */
+        PQfinish(schema->visit->keeper);
+        schema->visit->keeper = NULL;
+    }
     assay_cleanup_run(schema->removal);
     *schema = (Schema){0};
 }
@@ -96,12 +74,12 @@ static bool can_keep(PGconn *db, Error *error)
 
 bool assay_schema_can_keep(const Schema *schema, Error *error)
 {
-    return can_keep(schema->keeper, error) || assay_fail_within(error, "--keep");
+    return can_keep(schema->visit->keeper, error) || assay_fail_within(error, "--keep");
 }
 
 bool assay_schema_keep(const Schema *schema, Error *error)
 {
-    OWNED_CONNECTION *db = assay_schema_connect(schema, error);
+    OWNED_CONNECTION *db = assay_visit_connect(schema->visit, error);
     return (db && can_keep(db, error) &&
             assay_db_run(db, error,
                          "CREATE SCHEMA IF NOT EXISTS assay;"

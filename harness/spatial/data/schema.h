@@ -1,28 +1,23 @@
 /* The schema that one run owns. Nothing outside it is changed, except by assay_schema_keep. */
 #pragma once
 
-#include "harness/spatial/server/features.h"
-
-#include <stdint.h>
+#include "harness/spatial/server/visit.h"
 
 /* What Assay writes on its schemas and tables. One without it is never dropped. */
 #define OWNERSHIP_COMMENT "Made by assay spatial (format 1)"
 
 typedef struct {
-    const char *dsn;
-    const Features *features;
-    uint32_t key; /* in the schema's name, and in an advisory lock that every session of the run holds */
+    Visit *visit;
     char name[32];
-    PGconn *keeper; /* holds that lock throughout, which tells a live run's schema from an abandoned one */
     struct Cleanup *removal;
 } Schema;
 
-/* The schema is dropped by assay_schema_close, or on a signal. */
-bool assay_schema_open(Schema *schema, const char *dsn, const Features *features, Error *error);
-void assay_schema_close(Schema *schema); /* does nothing to a zeroed one */
-
-/* A new session in which `positions` is the run's table. NULL on error. */
-PGconn *assay_schema_connect(const Schema *schema, Error *error);
+/*
+ * From then on, `positions` is the run's table in the visit's new sessions. The schema is dropped by
+ * assay_schema_close or on a signal, unless the whole server is `disposable`.
+ */
+bool assay_schema_open(Schema *schema, Visit *visit, bool disposable, Error *error);
+void assay_schema_close(Schema *schema); /* ends the visit's sessions; does nothing to a zeroed one */
 
 /* Fails if assay.positions is there and is not Assay's to replace. */
 bool assay_schema_can_keep(const Schema *schema, Error *error);

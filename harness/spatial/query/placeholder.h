@@ -19,6 +19,3 @@ typedef struct {
 
 /* The first at or after `from`, which is the start of `sql` or the end of a placeholder in it. */
 bool assay_placeholder_next(const char *sql, const char *from, Placeholder *found);
-
-/* The length of the parameter name that `text` starts with; 0 if none. */
-size_t assay_placeholder_name_length(const char *text);

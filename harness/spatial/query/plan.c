@@ -41,6 +41,7 @@ static bool read_pg_ecef_node(Plan *plan, json_object *node)
         plan->fallback_reason = reason;
     if (!path || strcmp(path, "stock") == 0)
         return false;
+    plan->batched = true;
     if (!assay_plan_used_device(plan)) {
         plan->path = path;
         plan->device = assay_json_text(node, "Device");

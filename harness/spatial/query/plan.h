@@ -11,6 +11,7 @@ typedef struct {
     double rows_processed, workers;
     bool rows_rounded; /* PostgreSQL rounds the counts of a scan that ran more than once */
     bool jit;
+    bool batched; /* pg_ecef ran it, or a part of it */
     double execution_ms, kernel_ms, transfer_ms, peak_device_bytes;
 } Plan;
 

@@ -2,42 +2,12 @@
 #include "harness/spatial/query/statement.h"
 
 #include "common/suggest.h"
+#include "harness/spatial/query/lexer.h"
 #include "harness/spatial/query/placeholder.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-static void add_instant(json_object *facts, const char *name, int64_t offset_ms)
-{
-    time_t seconds = FLEET_START_UNIX_SECONDS + offset_ms / 1000;
-    struct tm utc;
-    char date[32];
-    strftime(date, sizeof date, "%F %T", gmtime_r(&seconds, &utc));
-    OWNED char *text = assay_format("%s.%03d+00", date, (int)(offset_ms % 1000));
-    assay_json_set_text(facts, name, text);
-}
-
-static bool add_track_point(const Position *first, void *facts)
-{
-    static const char *const names[] = {"track_x", "track_y", "track_z"};
-    for (int axis = 0; axis < 3; axis++) {
-        OWNED char *metres = assay_format("%.0f", first->ecef[axis]);
-        assay_json_set_text(facts, names[axis], metres);
-    }
-    return false;
-}
-
-static json_object *facts_about(const Fleet *fleet)
-{
-    json_object *facts = json_object_new_object();
-    add_instant(facts, "start", 0);
-    add_instant(facts, "middle", fleet->spec.timespan_ms / 2);
-    add_instant(facts, "end", fleet->spec.timespan_ms);
-    assay_fleet_walk(fleet, add_track_point, facts);
-    return facts;
-}
 
 static const char *value_of(const char *name, const Template *template, const PairList *given,
                             json_object *facts)
@@ -90,10 +60,9 @@ static int line_at(const char *text, const char *place)
 }
 
 bool assay_statement_bind(Statement *statement, const Template *template, const PairList *given,
-                          const Fleet *fleet, Error *error)
+                          json_object *facts, Error *error)
 {
     *statement = (Statement){.template = template, .parameters = json_object_new_object()};
-    OWNED_JSON *facts = facts_about(fleet);
     OWNED_BUFFER sql = {0};
     const char *copied = template->sql;
     for (Placeholder found; assay_placeholder_next(template->sql, copied, &found); copied = found.end) {
@@ -109,6 +78,20 @@ bool assay_statement_bind(Statement *statement, const Template *template, const 
     assay_buffer_print(&sql, "%s", copied);
     statement->sql = assay_buffer_take(&sql);
     return true;
+}
+
+void assay_statement_define(Statement *statement, const char *definition)
+{
+    Token first = assay_sql_token(statement->sql), next = first;
+    bool has_with = assay_sql_is_keyword(first, "WITH");
+    if (has_with)
+        next = assay_sql_token_after(first);
+    if (has_with && assay_sql_is_keyword(next, "RECURSIVE"))
+        next = assay_sql_token_after(next);
+    OWNED char *before = statement->sql;
+    statement->sql = assay_format("%.*s%s%s%s\n%s", (int)(next.start - before), before,
+                                  has_with ? "" : "WITH ", definition, has_with ? "," : "", next.start);
+    statement->added_lines = line_at(definition, definition + strlen(definition));
 }
 
 void assay_statement_free(Statement *statement)
@@ -152,5 +135,6 @@ int assay_statement_line(const Statement *statement, long character)
     const char *at = statement->sql;
     for (; *at && character > 1; at++)
         character -= (at[1] & 0xC0) != 0x80; /* The server counts characters, not bytes of UTF-8. */
-    return line_at(statement->sql, at);
+    int line = line_at(statement->sql, at) - statement->added_lines;
+    return line > 1 ? line : 1;
 }

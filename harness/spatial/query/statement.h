@@ -2,22 +2,25 @@
 #pragma once
 
 #include "harness/core/json.h"
-#include "harness/spatial/data/fleet.h"
 #include "harness/spatial/query/template.h"
 
 typedef struct {
     const Template *template;
     char *sql;
     json_object *parameters; /* the values used, by name */
+    int added_lines;         /* by assay_statement_define */
 } Statement;
 
 /*
  * A parameter takes its value from `given` (--param), else from the template's default, else from a fact
- * about the fleet such as "start". The statement must be freed even on failure.
+ * about the data such as "start". The statement must be freed even on failure.
  */
 bool assay_statement_bind(Statement *statement, const Template *template, const PairList *given,
-                          const Fleet *fleet, Error *error);
+                          json_object *facts, Error *error);
 void assay_statement_free(Statement *statement);
+
+/* Makes `definition`, "NAME AS (...)", the first item of the statement's WITH clause. */
+void assay_statement_define(Statement *statement, const char *definition);
 
 /* Refuses a --param that no template reads. */
 bool assay_statement_check_given(const Templates *templates, const PairList *given, Error *error);

@@ -3,12 +3,13 @@
 
 #include "common/suggest.h"
 #include "harness/core/files.h"
-#include "harness/spatial/query/placeholder.h"
+#include "harness/spatial/query/lexer.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #define SUFFIX ".sql"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -24,7 +25,7 @@ static char *trim(char *text)
 static bool read_param(Template *template, char *rest, Error *error)
 {
     const char *name = trim(strsep(&rest, "="));
-    if (!rest || !*name || assay_placeholder_name_length(name) != strlen(name))
+    if (!rest || !*name || assay_sql_name_length(name) != strlen(name))
         return assay_fail(error, "expected \"@param NAME = VALUE\"");
     assay_strings_add(&template->parameters, "%s", name);
     assay_strings_add(&template->defaults, "%s", trim(rest));
@@ -95,6 +96,14 @@ bool assay_template_parse(Template *template, const char *path, const char *text
         if (!read_line(template, strsep(&rest, "\n"), error))
             return assay_fail_within(error, "%s:%d", path, number);
     return true;
+}
+
+char *assay_template_digest(const Template *template)
+{
+    uint64_t digest = 0;
+    for (Token token = assay_sql_token(template->sql); token.length; token = assay_sql_token_after(token))
+        digest = XXH64(token.start, token.length, digest);
+    return assay_format("%016llx", (unsigned long long)digest);
 }
 
 void assay_template_free(Template *template)

@@ -23,6 +23,9 @@ typedef struct {
 bool assay_template_parse(Template *template, const char *path, const char *text, Error *error);
 void assay_template_free(Template *template);
 
+/* Of its SQL, apart from comments and layout. The caller frees it. */
+char *assay_template_digest(const Template *template);
+
 /* Reads the .sql files in `dir`: those in `names`, or all of them if that is empty. */
 bool assay_templates_load(Templates *templates, const char *dir, const TextList *names, Error *error);
 void assay_templates_free(Templates *templates);

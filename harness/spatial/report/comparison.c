@@ -10,7 +10,8 @@
 static const Plan *device_plan(const Trial *trials, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (assay_plan_used_device(&trials[i].systems[SYSTEM_GPU].plan))
+        if (assay_plan_used_device(&trials[i].systems[SYSTEM_GPU].plan) &&
+            trials[i].systems[SYSTEM_GPU].result->status != STATUS_SKIPPED)
             return &trials[i].systems[SYSTEM_GPU].plan;
     return NULL;
 }
@@ -20,7 +21,8 @@ static const char *match_of(const Trial *trial)
     Status cpu = trial->systems[SYSTEM_CPU].result->status, gpu = trial->systems[SYSTEM_GPU].result->status;
     if (cpu == STATUS_FAILED || gpu == STATUS_FAILED)
         return assay_status_name(STATUS_FAILED);
-    return gpu == STATUS_SKIPPED ? "device did not run" : assay_status_name(gpu);
+    bool idle = gpu == STATUS_SKIPPED && !assay_plan_used_device(&trial->systems[SYSTEM_GPU].plan);
+    return idle ? "device did not run" : assay_status_name(gpu);
 }
 
 static void add_comparison_row(Table *table, const Trial *trial)

@@ -1,12 +1,36 @@
 /* Writes what was measured, and under which conditions, into the fields of the results. */
 #include "harness/spatial/report/record.h"
 
-void assay_record_server(Results *results, const Features *features)
+void assay_record_server(Results *results, const Features *features, json_object *settings)
 {
+    json_object_object_add(assay_json_child(results->environment, "settings"), "server",
+                           json_object_get(settings));
     json_object *versions = assay_json_child(results->environment, "versions");
     assay_json_set_text(versions, "postgresql", features->postgres);
     for (Extension extension = 0; extension < EXTENSIONS; extension++)
         assay_json_set_text(versions, assay_extension_name(extension), features->versions[extension]);
+}
+
+static void record_pairs(json_object *recorded, const char *key, const PairList *pairs)
+{
+    for (int i = 0; i < pairs->count; i++)
+        assay_json_set_text(assay_json_child(recorded, key), pairs->items[i].name, pairs->items[i].value);
+}
+
+void assay_record_options(Results *results, const SpatialSettings *settings, const Source *source)
+{
+    json_object *recorded = assay_json_child(results->environment, "settings");
+    assay_source_record(source, settings, recorded);
+    assay_json_set_bool(recorded, "own_queries", settings->templates != NULL);
+    assay_json_set_number(recorded, "tolerance", settings->tolerance);
+    assay_json_set_number(recorded, "runs", (double)settings->suite.runs);
+    assay_json_set_text(recorded, "device",
+                        !settings->compare               ? NULL
+                        : settings->device == DEVICE_ANY ? "any"
+                                                         : "gpu");
+    assay_json_set_text(recorded, "gpu_pattern", settings->gpu_pattern);
+    record_pairs(recorded, "gpu_settings", &settings->gpu_settings);
+    record_pairs(recorded, "cpu_settings", &settings->cpu_settings);
 }
 
 void assay_record_workload(Trial *trial, const Dataset *dataset)
@@ -17,6 +41,8 @@ void assay_record_workload(Trial *trial, const Dataset *dataset)
     assay_json_set_number(fields, "compression_ratio", dataset->compression_ratio);
     json_object_object_add(fields, "parameters", json_object_get(trial->statement.parameters));
     const Template *template = trial->statement.template;
+    OWNED char *digest = assay_template_digest(template);
+    assay_json_set_text(fields, "template_digest", digest);
     json_object *scales = assay_json_child(fields, "scales");
     for (size_t i = 0; i < template->scaled_columns.count; i++)
         assay_json_set_number(scales, template->scales[i].column, template->scales[i].scale);

@@ -26,30 +26,6 @@ void assay_print_server(const Features *features, json_object *settings)
     putchar('\n');
 }
 
-static void print_dataset(const Dataset *dataset)
-{
-    const Fleet *fleet = &dataset->fleet;
-    printf("\n%s rows: %s objects", assay_figure_count((double)fleet->spec.size).text,
-           assay_figure_count(assay_fleet_objects(fleet)).text);
-    const char *separator = " (";
-    for (OrbitClass class = 0; class < ORBIT_CLASSES; class ++) {
-        if (fleet->objects[class]) {
-            printf("%s%d %s", separator, fleet->objects[class], assay_orbit_class_name(class));
-            separator = ", ";
-        }
-    }
-    printf(") every %s s, in ",
-           assay_figure_number((double)fleet->spec.timespan_ms / 1000 / (double)fleet->instants).text);
-    if (dataset->chunks)
-        printf("%d chunk%s, ", dataset->chunks, dataset->chunks == 1 ? "" : "s");
-    else
-        printf("a plain table, ");
-    if (dataset->compressed)
-        printf("compressed %s\n\n", assay_figure_ratio(dataset->compression_ratio).text);
-    else
-        printf("not compressed%s\n\n", dataset->gist ? ", with a GiST index" : "");
-}
-
 static void add_system_row(Table *table, const Trial *trial, System system)
 {
     const Measurement *measurement = &trial->systems[system];
@@ -126,8 +102,8 @@ static void print_verdict(const Measurement *measurement, System system)
                result->reason);
     } else if (system != SYSTEM_STOCK && assay_plan_took(&measurement->plan, "stock")) {
         const char *why = measurement->plan.fallback_reason;
-        printf("%s on %s: no speed-up is shown, as pg_ecef left it to PostgreSQL's own plan%s%s\n",
-               result->query, result->system, why ? ": " : "", why ? why : "");
+        printf("%s on %s: no speed-up is shown, as it ran on PostgreSQL's own plan%s%s\n", result->query,
+               result->system, why ? ": " : "", why ? why : "");
     }
 }
 
@@ -148,7 +124,8 @@ static void print_notes(const Trial *trial)
 void assay_print_trials(const Dataset *dataset, const Trial *trials, size_t count)
 {
     assay_progress_clear();
-    print_dataset(dataset);
+    printf("\n%s rows: %s, %s\n\n", assay_figure_count((double)dataset->rows).text, dataset->objects,
+           dataset->storage);
     print_systems(trials, count);
     print_mean(trials, count);
     if (trials->systems[SYSTEM_GPU].result)

@@ -9,13 +9,17 @@
 
 #define RECOVERY_WAIT_MS 60000
 
-static const char SESSION_SETTINGS[] = "SET client_min_messages = error;"
-                                       "SET lock_timeout = '10s';"
-                                       "SET statement_timeout = 0;"
-                                       "SET standard_conforming_strings = on;"
-                                       "SET extra_float_digits = 3;"
-                                       "SET TimeZone = 'GMT';" /* needs no time zone files */
-                                       "SET DateStyle = 'ISO, YMD'";
+static const char SESSION_SETTINGS[] =
+    "SET client_min_messages = error;"
+    "SET lock_timeout = '10s';"
+    "SET statement_timeout = 0;"
+    "SET standard_conforming_strings = on;"
+    "SET extra_float_digits = 3;"
+    "SET TimeZone = 'GMT';" /* needs no time zone files */
+    "SET DateStyle = 'ISO, YMD';"
+    /* A session waits while the others take their turns. */
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('idle_session_timeout', "
+    "'idle_in_transaction_session_timeout', 'transaction_timeout')";
 
 void assay_db_close_at(PGconn **variable)
 {

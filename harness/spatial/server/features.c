@@ -2,19 +2,17 @@
 #include "harness/spatial/server/features.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 static const char SEARCH_PATH[] =
     "SELECT concat_ws(', ', nullif(current_setting('search_path'), ''),"
     "                 string_agg(DISTINCT extnamespace::regnamespace::text, ', ')) "
     "FROM pg_extension WHERE extname IN ('postgis', 'timescaledb', 'pg_ecef')";
 
-/* SET accepts any dotted name without complaint. Only pg_settings tells whether a setting exists. */
 static const char ABILITIES[] =
     "SELECT split_part(current_setting('server_version'), ' ', 1),"
     "       EXISTS (SELECT FROM pg_settings WHERE name = 'timescaledb.license' AND setting = 'timescale'),"
-    "       EXISTS (SELECT FROM pg_settings WHERE name = '" ENABLE_SETTING "'),"
-    "       EXISTS (SELECT FROM pg_settings WHERE name = '" DISPATCH_SETTING "'),"
-    "       EXISTS (SELECT FROM pg_settings WHERE name = '" CACHE_SETTING "')";
+    "       EXISTS (SELECT FROM pg_proc WHERE proname = 'st_ecef_to_eci' AND pg_function_is_visible(oid))";
 
 static bool read_versions(Features *features, PGconn *db, Error *error)
 {
@@ -40,10 +38,28 @@ static bool read_abilities(Features *features, PGconn *db, Error *error)
         return false;
     features->postgres = assay_copy(PQgetvalue(result, 0, 0));
     features->can_compress = features->versions[EXTENSION_TIMESCALEDB] && is_true(result, 1);
-    features->has_executor = is_true(result, 2);
-    features->has_dispatch = is_true(result, 3);
-    features->has_cache = is_true(result, 4);
+    features->has_frames = is_true(result, 2);
     return true;
+}
+
+bool assay_features_has_setting(const Features *features, const char *name)
+{
+    for (size_t i = 0; i < features->settings.count; i++)
+        if (strcasecmp(features->settings.items[i], name) == 0)
+            return true;
+    return false;
+}
+
+/* SET accepts any dotted name without complaint. Only pg_settings tells whether a setting exists. */
+static bool read_settings(Features *features, PGconn *db, Error *error)
+{
+    OWNED_RESULT *names = assay_db_query(db, "SELECT name FROM pg_settings", NULL, error);
+    for (int row = 0; names && row < PQntuples(names); row++)
+        assay_strings_add(&features->settings, "%s", PQgetvalue(names, row, 0));
+    features->has_executor = assay_features_has_setting(features, ENABLE_SETTING);
+    features->has_dispatch = assay_features_has_setting(features, DISPATCH_SETTING);
+    features->has_cache = assay_features_has_setting(features, CACHE_SETTING);
+    return names != NULL;
 }
 
 bool assay_features_read(Features *features, const char *dsn, Error *error)
@@ -53,13 +69,15 @@ bool assay_features_read(Features *features, const char *dsn, Error *error)
         return false;
     features->search_path = assay_db_value(db, SEARCH_PATH, NULL, error);
     return features->search_path && assay_db_set(db, "search_path", features->search_path, error) &&
-           assay_features_activate(features, db, error) && read_abilities(features, db, error);
+           assay_features_activate(features, db, error) && read_abilities(features, db, error) &&
+           read_settings(features, db, error);
 }
 
 void assay_features_free(Features *features)
 {
     free(features->postgres);
     free(features->search_path);
+    assay_strings_free(&features->settings);
     for (Extension extension = 0; extension < EXTENSIONS; extension++)
         free(features->versions[extension]);
     *features = (Features){0};

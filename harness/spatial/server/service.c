@@ -4,14 +4,23 @@
 #include "harness/core/cleanup.h"
 #include "harness/core/files.h"
 #include "harness/core/progress.h"
+#include "harness/core/table.h"
 #include "harness/spatial/server/cluster.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define REFUGE "/tmp"
 #define REFUGE_LINK "elsewhere"
+
+/* At their peak, with a margin. The write-ahead log is recycled at its max_wal_size. */
+#define EMPTY_SERVER_BYTES 120e6
+#define TABLE_BYTES_PER_ROW 250
+#define LOG_BYTES_PER_ROW 300
+#define MOST_LOG_BYTES 5e9
 
 /* libpq's environment is meant for the user's own servers, and could lead a connection away from ours. */
 static void forget_libpq_environment(void)
@@ -30,22 +39,45 @@ static bool suits_server(const char *dir)
     return !objection;
 }
 
-bool assay_server_start(Server *server, const char *work_dir, Error *error)
+static bool check_room(const char *dir, int64_t rows, const char *advice, Error *error)
+{
+    struct statvfs disk;
+    double needed = EMPTY_SERVER_BYTES + (double)rows * TABLE_BYTES_PER_ROW +
+                    fmin((double)rows * LOG_BYTES_PER_ROW, MOST_LOG_BYTES);
+    double available = statvfs(dir, &disk) == 0 ? (double)disk.f_bavail * (double)disk.f_frsize : INFINITY;
+    return available >= needed ||
+           assay_fail(error, "%s rows need about %s of disk, and %s has %s free; %s",
+                      assay_figure_count((double)rows).text, assay_figure_bytes(needed).text, dir,
+                      assay_figure_bytes(available).text, advice);
+}
+
+bool assay_server_start(Server *server, const char *work_dir, int64_t rows, Error *error)
 {
     forget_libpq_environment();
     const char *parent = work_dir ? work_dir : assay_temporary_dir();
-    if (!assay_dir_make(parent, error) ||
-        !assay_workdir_open(&server->dir, suits_server(parent) ? parent : REFUGE, error))
+    if (!assay_dir_make(parent, error))
+        return false;
+    parent = suits_server(parent) ? parent : REFUGE;
+    if (!check_room(parent, rows, "name another folder with --work-dir", error) ||
+        !assay_workdir_open(&server->dir, parent, error))
         return false;
     server->process = assay_cluster_start(server->dir.path, false, &server->address, error);
     return server->process != NULL;
 }
 
-bool assay_server_borrow(Server *server, Error *error)
+bool assay_server_borrow(Server *server, int64_t rows, Error *error)
 {
     forget_libpq_environment();
+    if (!check_room(assay_temporary_dir(), rows, "name another folder in TMPDIR", error))
+        return false;
     server->address = assay_service_up(&assay_postgres_service, error);
     return server->address != NULL;
+}
+
+bool assay_server_check_alive(Server *server, int64_t patience_ms, Error *error)
+{
+    return !server->process || !assay_process_wait(server->process, patience_ms) ||
+           assay_process_blame(server->process, "stopped during the run", error);
 }
 
 void assay_server_stop(Server *server)

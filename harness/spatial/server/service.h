@@ -12,10 +12,13 @@ typedef struct {
     WorkDir dir;
 } Server;
 
-/* `work_dir` may be NULL. */
-bool assay_server_start(Server *server, const char *work_dir, Error *error);
+/* `work_dir` may be NULL. Both refuse a disk that is too full for a table of `rows`. */
+bool assay_server_start(Server *server, const char *work_dir, int64_t rows, Error *error);
 
 /* Uses the server of `assay up postgres`, and starts that if need be. */
-bool assay_server_borrow(Server *server, Error *error);
+bool assay_server_borrow(Server *server, int64_t rows, Error *error);
+
+/* False, with the end of its log, if a server that this run started has died. */
+bool assay_server_check_alive(Server *server, int64_t patience_ms, Error *error);
 
 void assay_server_stop(Server *server); /* does nothing to a zeroed one */

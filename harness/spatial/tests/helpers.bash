@@ -22,8 +22,17 @@ sql() {
 spatial() {
     json=$BATS_TEST_TMPDIR/run.json
     local size=(--size 10000)
-    [[ $* != *--size* ]] || size=()
+    [[ ! $* =~ --(size|table|ephemeris) ]] || size=()
     run "-$1" "$ASSAY" spatial --dsn "$DSN" "${size[@]}" --runs 1 --json "$json" "${@:2}"
+}
+
+# refused TEXT OPTION...: a run that must say TEXT, exit with 2 and leave nothing.
+refused() {
+    rm -f "$BATS_TEST_TMPDIR/run.json"
+    spatial 2 "${@:2}"
+    says "$1"
+    [[ ! -e $json ]]
+    no_run_schema
 }
 
 # Writes standard input to a template of this name in the folder $templates.
@@ -44,8 +53,10 @@ no_run_schema() {
 # Starts a run that sleeps in its first query, and sets $harness to its pid.
 start_sleeper() {
     template sleeper <<<"SELECT pg_sleep(300)::text"
+    local size=(--size 2000)
+    [[ $* != *--table* ]] || size=()
     # A shell's background jobs ignore SIGINT, unlike a command that is typed.
-    env --default-signal=INT "$ASSAY" spatial --size 2000 --templates "$templates" "$@" &>/dev/null 3>&- &
+    env --default-signal=INT "$ASSAY" spatial "${size[@]}" --templates "$templates" "$@" &>"$BATS_TEST_TMPDIR/said" 3>&- &
     # shellcheck disable=SC2034 # for the caller
     harness=$!
 }

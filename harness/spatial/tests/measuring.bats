@@ -124,13 +124,6 @@ SQL
     no_run_schema
 }
 
-refused() {
-    spatial 2 "${@:2}"
-    says "$1"
-    [[ ! -e $json ]]
-    no_run_schema
-}
-
 @test "bad options name their cause, and leave nothing" {
     refused "did you mean range_distance?" --queries range_distanc
     refused "did you mean radius?" --param radios=5

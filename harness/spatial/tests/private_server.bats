@@ -92,6 +92,41 @@ as_nobody() {
     is_empty "$TMPDIR"
 }
 
+@test "a killed server ends the run with 2, and the finished queries are saved" {
+    json=$BATS_TEST_TMPDIR/run.json
+    template quick <<<"SELECT count(*) FROM positions"
+    start_sleeper --json "$json"
+    eventually finds_sleeper
+    pid=$(postmaster)
+    mapfile -t children < <(pgrep --parent "$pid")
+    kill -KILL "$pid"
+    wait "$harness" || status=$?
+    ((status == 2))
+    grep "postgres stopped during the run" "$BATS_TEST_TMPDIR/said"
+    results true '.query == "quick" and .status == "ok"' 2
+    for child in "${children[@]}"; do
+        eventually is_gone "$child"
+    done
+    is_empty "$TMPDIR"
+}
+
+@test "two runs at once share nothing, and take no port" {
+    start_sleeper
+    eventually finds_sleeper
+    PGPORT=1 run -0 "$ASSAY" spatial --size 2000 --runs 1 --queries range_distance
+    is_sleeping
+    kill -TERM "$harness"
+    wait "$harness" || [[ $? == 143 ]]
+    is_empty "$TMPDIR"
+}
+
+@test "a table that the disk cannot hold is refused at once" {
+    (($(df --output=avail --block-size=1G "$TMPDIR" | tail -n 1) < 2000)) || skip "this disk has room for any size"
+    run -2 "$ASSAY" spatial --size 1e10
+    says "--work-dir"
+    is_empty "$TMPDIR"
+}
+
 @test "a wrong ASSAY_TIMESCALEDB is refused, and leaves nothing" {
     ASSAY_TIMESCALEDB=$TMPDIR/nothing run -2 "$ASSAY" spatial
     says "ASSAY_TIMESCALEDB must name a DESTDIR tree"

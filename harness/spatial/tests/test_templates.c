@@ -1,21 +1,25 @@
 /* Templates: their directives, and how parameters get into their text. */
 #include "common/tests/unit.h"
+#include "harness/spatial/data/dataset.h"
 #include "harness/spatial/query/statement.h"
+
+#include <string.h>
 
 /* The statement, or the error. */
 static char *bind_text(const char *text, const char *name, const char *value)
 {
     Pair pair = {name, value};
     PairList given = {&pair, name ? 1 : 0};
-    Fleet fleet = assay_fleet_plan((FleetSpec){1000, ORBIT_LEO, 3600001, 1});
+    Dataset dataset = assay_dataset_of_fleet(assay_fleet_plan((FleetSpec){1000, ORBIT_LEO, 3600001, 1}));
     Template template;
     Statement statement = {0};
     Error error;
     bool ok = assay_template_parse(&template, "dir/q.sql", text, &error) &&
-              assay_statement_bind(&statement, &template, &given, &fleet, &error);
+              assay_statement_bind(&statement, &template, &given, dataset.facts, &error);
     char *outcome = assay_copy(ok ? statement.sql : error.text);
     assay_statement_free(&statement);
     assay_template_free(&template);
+    assay_dataset_free(&dataset);
     return outcome;
 }
 
@@ -89,6 +93,31 @@ TEST(a_servers_position_counts_characters)
     assert_int_equal(assay_statement_line(&statement, 99), 3);
 }
 
+TEST(a_definition_joins_the_with_clause_and_keeps_the_lines)
+{
+    const char *const cases[][2] = {
+        {"-- with\nTABLE t", "-- with\nWITH t AS (x)\nTABLE t"},
+        {"with a AS (y)\nTABLE t", "with t AS (x),\na AS (y)\nTABLE t"},
+        {"WITH /**/ Recursive a AS (y)\nTABLE t", "WITH /**/ Recursive t AS (x),\na AS (y)\nTABLE t"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Statement statement = {.sql = assay_copy(cases[i][0])};
+        assay_statement_define(&statement, "t AS (x)");
+        assert_string_equal(statement.sql, cases[i][1]);
+        assert_int_equal(assay_statement_line(&statement, (long)strlen(statement.sql)), 2);
+        assay_statement_free(&statement);
+    }
+}
+
+TEST(a_digest_follows_the_sql_and_not_its_comments_or_layout)
+{
+    OWNED char *plain = assay_template_digest(&(Template){.sql = "SELECT 'a b', 1"});
+    OWNED char *laid_out = assay_template_digest(&(Template){.sql = "-- why\r\nSELECT\t'a b' ,1\n"});
+    OWNED char *changed = assay_template_digest(&(Template){.sql = "SELECT 'a  b', 1"});
+    assert_string_equal(plain, laid_out);
+    assert_string_not_equal(plain, changed);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +128,8 @@ int main(void)
         cmocka_unit_test(the_kept_table_stands_for_the_runs_own),
         cmocka_unit_test(mistakes_name_their_line),
         cmocka_unit_test(a_servers_position_counts_characters),
+        cmocka_unit_test(a_definition_joins_the_with_clause_and_keeps_the_lines),
+        cmocka_unit_test(a_digest_follows_the_sql_and_not_its_comments_or_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

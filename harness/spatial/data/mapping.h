@@ -1,0 +1,21 @@
+/* How a user's table stands in for `positions`: a select list that gives its columns the templates' names. */
+#pragma once
+
+#include "harness/core/json.h"
+#include "harness/spatial/data/columns.h"
+#include "harness/spatial/server/db.h"
+
+typedef struct {
+    char *select_list;
+    char *time;         /* the time column, quoted */
+    bool has_object;    /* there is an object_id */
+    json_object *names; /* the column of each role that has one */
+} Mapping;
+
+/*
+ * A role takes the column that is given for it, else that of its own name, else the only one of its type.
+ * `relation` is quoted. The mapping must be freed even on failure.
+ */
+bool assay_mapping_read(Mapping *mapping, PGconn *db, const char *relation, const ColumnNames *given,
+                        Error *error);
+void assay_mapping_free(Mapping *mapping);

@@ -1,0 +1,72 @@
+/* Rewrites a number as strtod reads it, refusing what only looks like one. */
+#include "harness/spatial/ephemeris/decimal.h"
+
+#include "harness/core/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define MINUS_SIGN "\u2212"
+#define MAX_LENGTH 100
+
+static const char *const ABSENT[] = {"", "NaN", "NA", "N/A", "#N/A", "NULL", "None", "\\N", "-"};
+static const char *const GROUP_MARKS[] = {".", ",", " ", "'", "\u2019", "\u00A0", "\u202F"};
+
+static char opposite(char mark)
+{
+    return mark == '.' ? ',' : '.';
+}
+
+char assay_decimal_mark(const char *text)
+{
+    double unused;
+    bool point = assay_decimal_parse(text, '.', &unused), comma = assay_decimal_parse(text, ',', &unused);
+    if (point == comma)
+        return 0;
+    return point ? '.' : ',';
+}
+
+/* The length of a mark that has exactly three digits after it, or 0. */
+static size_t group_mark_length(const char *text, char decimal_mark)
+{
+    for (size_t i = 0; i < COUNT_OF(GROUP_MARKS) && *text != decimal_mark; i++) {
+        size_t length = strlen(GROUP_MARKS[i]);
+        if (strncmp(text, GROUP_MARKS[i], length) == 0 && strspn(text + length, DIGITS) == 3)
+            return length;
+    }
+    return 0;
+}
+
+bool assay_decimal_parse(const char *text, char mark, double *value)
+{
+    *value = NAN;
+    for (size_t i = 0; i < COUNT_OF(ABSENT); i++)
+        if (strcasecmp(text, ABSENT[i]) == 0)
+            return true;
+    if (strlen(text) > MAX_LENGTH)
+        return false;
+
+    char plain[MAX_LENGTH + 1], *out = plain;
+    if (strncmp(text, MINUS_SIGN, strlen(MINUS_SIGN)) == 0) {
+        *out++ = '-';
+        text += strlen(MINUS_SIGN);
+    } else if (*text == '-' || *text == '+') {
+        *out++ = *text++;
+    }
+    size_t leading = strspn(text, DIGITS);
+    bool may_group = leading >= 1 && leading <= 3 && *text != '0';
+    out = mempcpy(out, text, leading);
+    text += leading;
+    for (size_t length; may_group && (length = group_mark_length(text, mark)); text += length + 3)
+        out = mempcpy(out, text + length, 3);
+    if (text[strspn(text, DIGITS ".,eE+-")] || strchr(text, opposite(mark)))
+        return false;
+    memcpy(out, text, strlen(text) + 1);
+    if (*out == mark)
+        *out = '.';
+    char *end;
+    *value = strtod(plain, &end);
+    return end > plain && !*end && isfinite(*value);
+}

@@ -1,0 +1,181 @@
+/* Finds the header, learns from the whole file how it writes numbers and dates, and then reads its rows. */
+#include "harness/spatial/ephemeris/delimited.h"
+
+#include "harness/spatial/ephemeris/calendar.h"
+#include "harness/spatial/ephemeris/decimal.h"
+#include "harness/spatial/ephemeris/headings.h"
+#include "harness/spatial/ephemeris/sheet.h"
+
+#include <string.h>
+
+#define DELIMITERS ",;\t|"
+#define MAX_TITLE_ROWS 100
+#define PLAIN_COLUMNS 5
+
+typedef struct {
+    char delimiter, decimal_mark;
+    DateOrder date_order;
+    Headings headings;
+    Strings header; /* empty if the file has none */
+    size_t width;
+    int first_line; /* of the data */
+} Layout;
+
+static void free_layout(Layout *layout)
+{
+    assay_strings_free(&layout->header);
+}
+
+/* Without a header, only "time, id, x, y, z" can be meant. */
+static bool is_plain_row(const Strings *cells)
+{
+    Instant instant;
+    Error other;
+    return cells->count == PLAIN_COLUMNS &&
+           (assay_calendar_parse(cells->items[0], ORDER_DAY_FIRST, &instant, &other) ||
+            assay_calendar_parse(cells->items[0], ORDER_MONTH_FIRST, &instant, &other));
+}
+
+/* On failure, `error` and `line` are about the row that came closest to being a header. */
+static bool find_header(Layout *layout, const char *text, const ColumnNames *given, int *line, Error *error)
+{
+    int closest = 0;
+    assay_error_set(error, "it is neither SP3 nor a CSV file with the columns time, id, x, y and z");
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+        OWNED_SHEET sheet;
+        assay_sheet_open(&sheet, text, *delimiter);
+        for (int row = 0; row <= MAX_TITLE_ROWS && assay_sheet_next(&sheet); row++) {
+            *layout = (Layout){.delimiter = *delimiter, .width = sheet.cells.count, .first_line = sheet.line};
+            if (row == 0 && is_plain_row(&sheet.cells)) {
+                layout->headings = (Headings){
+                    .columns = {[ROLE_TIME] = 0, [ROLE_OBJECT] = 1, [ROLE_X] = 2, [ROLE_Y] = 3, [ROLE_Z] = 4},
+                    .date_column = -1};
+                return true;
+            }
+            Error objection;
+            if (assay_headings_read(&layout->headings, &sheet.cells, given, &objection)) {
+                layout->header = sheet.cells;
+                sheet.cells = (Strings){0};
+                return true;
+            }
+            if (layout->headings.found > closest) {
+                closest = layout->headings.found;
+                *error = objection;
+                *line = sheet.line;
+            }
+        }
+    }
+    return false;
+}
+
+/* Titles, comments and the header, which joined files repeat, are not data. */
+static bool next_data_row(Sheet *sheet, const Layout *layout)
+{
+    while (assay_sheet_next(sheet)) {
+        const Strings *cells = &sheet->cells;
+        bool is_header = layout->header.count == cells->count;
+        for (size_t i = 0; is_header && i < cells->count; i++)
+            is_header = strcmp(cells->items[i], layout->header.items[i]) == 0;
+        bool is_comment = *cells->items[0] == '#' && cells->count != layout->width;
+        if (sheet->line >= layout->first_line && !is_header && !is_comment)
+            return true;
+    }
+    return false;
+}
+
+static const char *cell_at(const Sheet *sheet, int column)
+{
+    return column >= 0 && (size_t)column < sheet->cells.count ? sheet->cells.items[column] : "";
+}
+
+static char *time_of(const Sheet *sheet, const Headings *headings)
+{
+    const char *time = cell_at(sheet, headings->columns[ROLE_TIME]);
+    bool lacks_date = headings->date_column >= 0 && time[strspn(time, "0123456789")] == ':';
+    return lacks_date ? assay_format("%s %s", cell_at(sheet, headings->date_column), time) : assay_copy(time);
+}
+
+/* One value may not tell "1,234" from 1.234, or 01/02 from 02/01, where another in the file does. */
+static void learn_habits(Layout *layout, const char *text)
+{
+    OWNED_SHEET sheet;
+    assay_sheet_open(&sheet, text, layout->delimiter);
+    while (!(layout->decimal_mark && layout->date_order) && next_data_row(&sheet, layout)) {
+        for (Role role = ROLE_X; role <= ROLE_Z && !layout->decimal_mark; role++)
+            layout->decimal_mark = assay_decimal_mark(cell_at(&sheet, layout->headings.columns[role]));
+        OWNED char *time = time_of(&sheet, &layout->headings);
+        if (!layout->date_order)
+            layout->date_order = assay_calendar_order(time);
+    }
+    /* A wrong guess here puts every position inside the Earth, which is refused later. */
+    if (!layout->decimal_mark)
+        layout->decimal_mark = '.';
+}
+
+static bool check_width(const Sheet *sheet, const Layout *layout, Error *error)
+{
+    bool fits = true;
+    for (Role role = 0; role < ROLES; role++)
+        fits &= layout->headings.columns[role] < (int)sheet->cells.count;
+    for (size_t i = layout->width; i < sheet->cells.count; i++)
+        fits &= !*sheet->cells.items[i];
+    return fits || assay_fail(error, "expected %zu fields, not %zu", layout->width, sheet->cells.count);
+}
+
+static bool read_time(const Sheet *sheet, const Layout *layout, Readings *readings, Instant *instant,
+                      Error *error)
+{
+    OWNED char *time = time_of(sheet, &layout->headings);
+    if (!assay_calendar_parse(time, layout->date_order, instant, error))
+        return false;
+    if (instant->scale && readings->scale && instant->scale != readings->scale)
+        return assay_fail(error, "\"%s\" is in %s, but the file is in %s", time,
+                          assay_timescale_names[instant->scale], assay_timescale_names[readings->scale]);
+    readings->scale = instant->scale ? instant->scale : readings->scale;
+    return true;
+}
+
+static bool read_row(const Sheet *sheet, const Layout *layout, Readings *readings, Error *error)
+{
+    Instant instant;
+    if (!check_width(sheet, layout, error))
+        return false;
+    if (!read_time(sheet, layout, readings, &instant, error))
+        return assay_fail_within(error, "time");
+    const char *name = cell_at(sheet, layout->headings.columns[ROLE_OBJECT]);
+    if (!*name)
+        return assay_fail(error, "object_id: it is empty");
+    double xyz[3];
+    for (Role role = ROLE_X; role <= ROLE_Z; role++) {
+        const char *cell = cell_at(sheet, layout->headings.columns[role]);
+        if (!assay_decimal_parse(cell, layout->decimal_mark, &xyz[role - ROLE_X]))
+            return assay_fail(error, "%s: expected a number with \"%c\" as its decimal mark, not \"%.60s\"",
+                              assay_role_name(role), layout->decimal_mark, cell);
+    }
+    if (instant.leap)
+        readings->missing++;
+    else
+        assay_readings_add(readings, instant.micros, name, xyz);
+    return true;
+}
+
+bool assay_delimited_read(const char *text, const ColumnNames *given, Readings *readings, Error *error)
+{
+    __attribute__((cleanup(free_layout))) Layout layout = {0};
+    Error objection;
+    if (!find_header(&layout, text, given, &readings->line, &objection))
+        return assay_fail(error, "%s", objection.text);
+    learn_habits(&layout, text);
+    readings->units = layout.headings.units;
+    readings->scale = layout.headings.scale;
+
+    OWNED_SHEET sheet;
+    assay_sheet_open(&sheet, text, layout.delimiter);
+    while (next_data_row(&sheet, &layout)) {
+        readings->line = sheet.line;
+        if (!read_row(&sheet, &layout, readings, error))
+            return false;
+    }
+    readings->line = sheet.broken ? sheet.line : 0;
+    return !sheet.broken || assay_fail(error, "a quote is never closed, or the row is longer than 64 KiB");
+}

@@ -1,0 +1,24 @@
+/* Collects readings. */
+#include "harness/spatial/ephemeris/readings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void assay_readings_add(Readings *readings, int64_t micros, const char *name, const double xyz[3])
+{
+    if (isnan(xyz[0]) || isnan(xyz[1]) || isnan(xyz[2]) || (xyz[0] == 0 && xyz[1] == 0 && xyz[2] == 0)) {
+        readings->missing++;
+        return;
+    }
+    readings->items = assay_grow(readings->items, &readings->capacity, readings->count + 1, sizeof(Reading));
+    readings->items[readings->count++] =
+        (Reading){micros, {xyz[0], xyz[1], xyz[2]}, readings->names.length, readings->line};
+    assay_buffer_append(&readings->names, name, strlen(name) + 1);
+}
+
+void assay_readings_free(Readings *readings)
+{
+    free(readings->items);
+    assay_buffer_free(&readings->names);
+}

@@ -1,0 +1,96 @@
+/* Undoes what archives, Windows and spreadsheets do to a text file. */
+#include "harness/spatial/ephemeris/text.h"
+
+#include <iconv.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#define MAX_BYTES (1 << 30)
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+static bool read_all(gzFile file, Buffer *bytes, Error *error)
+{
+    char block[1 << 16];
+    for (int length; (length = gzread(file, block, sizeof block)) > 0;) {
+        if (bytes->length + length > MAX_BYTES)
+            return assay_fail(error, "it holds more than 1 GiB; load it yourself, and use --table");
+        assay_buffer_append(bytes, block, length);
+    }
+    int status;
+    gzerror(file, &status);
+    if (status == Z_ERRNO)
+        return assay_fail(error, "%m");
+    return status == Z_OK || assay_fail(error, "its gzip data is damaged or cut short");
+}
+
+bool assay_text_read(const char *path, Buffer *bytes, Error *error)
+{
+    gzFile file = gzopen(path, "rbe");
+    bool ok = file ? read_all(file, bytes, error) : assay_fail(error, "%m");
+    gzclose(file);
+    return ok || assay_fail_within(error, "cannot read %s", path);
+}
+
+static bool starts_with(const char *bytes, size_t length, const char *prefix)
+{
+    return length >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
+/* NULL unless the bytes are valid in that encoding, and hold no NUL. */
+static char *convert(const char *encoding, const char *bytes, size_t length)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return NULL;
+    size_t room = 3 * length;
+    char *text = assay_alloc(room + 2, 1), *out = text, *in = (char *)bytes;
+    bool valid = iconv(converter, &in, &length, &out, &room) != (size_t)-1 && !memchr(text, 0, out - text);
+    iconv_close(converter);
+    if (valid)
+        return text;
+    free(text);
+    return NULL;
+}
+
+/* `text` has room for one more byte. */
+static void mend_lines(char *text)
+{
+    char *out = text;
+    const char *in = text + (starts_with(text, strlen(text), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    for (; *in; in++) {
+        if (*in == '\r' && in[1] != '\n')
+            *out++ = '\n';
+        else if (*in != '\r' && *in != '\x1A') /* DOS's end of file */
+            *out++ = *in;
+    }
+    if (out > text && out[-1] != '\n')
+        *out++ = '\n';
+    *out = '\0';
+}
+
+char *assay_text_decode(const char *bytes, size_t length, Error *error)
+{
+    static const struct {
+        const char *magic, *complaint;
+    } PACKED[] = {
+        {"\x1F\x9D", "it is packed by compress; unpack it with gunzip"},
+        {"PK\x03\x04", "it is a zip archive or a workbook; unpack it, or save it as CSV"},
+    };
+    for (size_t i = 0; i < COUNT_OF(PACKED); i++) {
+        if (starts_with(bytes, length, PACKED[i].magic)) {
+            assay_error_set(error, "%s", PACKED[i].complaint);
+            return NULL;
+        }
+    }
+    bool wide = starts_with(bytes, length, "\xFF\xFE") || starts_with(bytes, length, "\xFE\xFF");
+    char *text = convert(wide ? "UTF-16" : "UTF-8", bytes, length);
+    if (!text && !wide)
+        text = convert("WINDOWS-1252", bytes, length);
+    if (text)
+        mend_lines(text);
+    else
+        assay_error_set(error, "it is not text in UTF-8, UTF-16 or Windows-1252");
+    return text;
+}

@@ -1,0 +1,38 @@
+/* Prints each statement as the systems would get it, once for all the sizes that share its text. */
+#include "harness/spatial/report/dry_run.h"
+
+#include "harness/core/progress.h"
+#include "harness/spatial/query/lexer.h"
+
+#include <string.h>
+
+/* A line break in a file's name must not end the comment. */
+static void print_heading(const Trial *trial)
+{
+    printf("-- ");
+    for (const char *at = trial->statement.template->name; *at; at++)
+        putchar((unsigned char)*at < ' ' ? '?' : *at);
+    printf(", on %lld rows\n", (long long)trial->size);
+}
+
+static void print_statement(const char *sql)
+{
+    Token first = assay_sql_token(sql);
+    const char *end = first.start;
+    for (Token token = first; token.length; token = assay_sql_token_after(token))
+        if (*token.start != ';')
+            end = token.start + token.length;
+    printf("%.*s;\n\n", (int)(end - first.start), first.start);
+}
+
+void assay_print_dry_run(const Trial *trials, size_t queries, size_t sizes)
+{
+    assay_progress_clear();
+    for (size_t i = 0; i < queries * sizes; i++) {
+        const char *sql = trials[i].statement.sql;
+        if (i >= queries && strcmp(sql, trials[i - queries].statement.sql) == 0)
+            continue;
+        print_heading(&trials[i]);
+        print_statement(sql);
+    }
+}

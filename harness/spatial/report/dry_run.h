@@ -1,0 +1,7 @@
+/* What --dry-run prints. */
+#pragma once
+
+#include "harness/spatial/trial.h"
+
+/* A script that psql can run. `trials` holds `queries` trials for each of `sizes` data sets. */
+void assay_print_dry_run(const Trial *trials, size_t queries, size_t sizes);

@@ -1,0 +1,226 @@
+/* SP3 and CSV files as people have them: the same positions, or a message that names the place and cause. */
+#include "common/tests/unit.h"
+#include "harness/spatial/ephemeris/ephemeris.h"
+
+#include <string.h>
+#include <time.h>
+
+#define HEADER "time,id,x,y,z\n"
+#define POINT ",7,7000000.5,-1000,250\n"
+#define EXPECTED "2024-03-25 12:00:00.000000 7 LEO 7000000.5 -1000 250\n"
+
+#define SP3(version, system, records)                                                                        \
+    "#" version "P2024  3 25  0  0  0.00000000       1 ORBIT IGS20 FIT TEST\n"                               \
+    "%c M  cc " system " ccc\n%c cc cc ccc ccc\n" records
+#define EPOCH "*  2024  3 25 12  0  0.00000000\n"
+#define RECORD "PG07   7000.000500     -1.000000      0.250000 999999.999999\n"
+
+/* A line for each position, or the error. */
+static char *read_bytes(const char *bytes, size_t length, const EphemerisHints *hints)
+{
+    Ephemeris ephemeris = {0};
+    Error error;
+    Buffer out = {0};
+    bool ok = assay_ephemeris_parse(&ephemeris, "f", &(Buffer){(char *)bytes, length, 0}, hints, &error);
+    for (size_t i = 0; ok && i < ephemeris.count; i++) {
+        const Position *at = &ephemeris.positions[i];
+        char date[32];
+        strftime(date, sizeof date, "%F %T", gmtime_r(&(time_t){at->unix_micros / MICROS}, &(struct tm){0}));
+        assay_buffer_print(&out, "%s.%06d %d %s %.15g %.15g %.15g\n", date, (int)(at->unix_micros % MICROS),
+                           at->object_id, assay_orbit_class_name(at->class), at->ecef[0], at->ecef[1],
+                           at->ecef[2]);
+    }
+    if (!ok)
+        assay_buffer_print(&out, "%s", error.text);
+    else if (ephemeris.missing || ephemeris.repeated)
+        assay_buffer_print(&out, "%d missing, %d repeated", (int)ephemeris.missing, (int)ephemeris.repeated);
+    assay_ephemeris_free(&ephemeris);
+    return assay_buffer_take(&out);
+}
+
+static void expect_with(EphemerisHints hints, const char *text, const char *part)
+{
+    OWNED char *outcome = read_bytes(text, strlen(text), &hints);
+    if (!strstr(outcome, part))
+        fail_msg("%s\ngave: %s\nexpected: %s", text, outcome, part);
+}
+
+static void expect(const char *text, const char *part)
+{
+    expect_with((EphemerisHints){0}, text, part);
+}
+
+TEST(sp3_time_systems_become_utc)
+{
+    expect(SP3("d", "GPS", EPOCH RECORD "EOF\n"), "2024-03-25 11:59:42.000000 1 LEO 7000000.5 -1000 250\n");
+    expect(SP3("c", "GAL", EPOCH RECORD), "11:59:42.000000");
+    expect(SP3("d", "BDT", EPOCH RECORD), "11:59:56.000000");
+    expect(SP3("c", "TAI", EPOCH RECORD), "11:59:23.000000");
+    expect(SP3("c", "UTC", EPOCH RECORD), "12:00:00.000000");
+    expect(SP3("c", "GLO", EPOCH RECORD), "12:00:00.000000");
+    expect(SP3("a", "ccc", EPOCH "P  7   7000.000500     -1.000000      0.250000\n"), "11:59:42.000000 1 ");
+    expect(SP3("c", "UTC", "*  2024  3 25 23 59 60.00000000\n" RECORD), "2024-03-26 00:00:00.000000");
+}
+
+TEST(a_leap_second_moves_the_offset_and_is_left_out)
+{
+    expect("time_gps,id,x,y,z\n2017-01-01 00:00:16" POINT "2017-01-01 00:00:17.5" POINT
+           "2017-01-01 00:00:18" POINT,
+           "2016-12-31 23:59:59.000000 7 LEO 7000000.5 -1000 250\n"
+           "2017-01-01 00:00:00.000000 7 LEO 7000000.5 -1000 250\n1 missing");
+}
+
+TEST(sp3_has_touching_fields_gaps_and_other_records)
+{
+    expect(
+        SP3("d", "UTC",
+            EPOCH "PR01-100000.000001-100000.000002-100000.000003\nVR01  1.0\nEP  55\n"
+                  "PG02      0.000000      0.000000      0.000000\n"
+                  "PG03 999999.999999 999999.999999 999999.999999\n"
+                  "PE01  29000.000000      0.000000      0.000000\nEOF"),
+        " 1 MEO 29000000 0 0\n2024-03-25 12:00:00.000000 2 GEO -100000000.001 -100000000.002 -100000000.003\n"
+        "2 missing");
+}
+
+TEST(a_damaged_sp3_file_is_refused)
+{
+    expect(SP3("c", "GPS", ""), "f: it is cut short: it has 0 of its 1 epochs");
+    expect(SP3("c", "GPS", EPOCH "PG07   7000.000500     -1.000000      0.2"),
+           "f:5: the position record is cut");
+    expect(SP3("c", "GPS", RECORD), "f:4: a position comes before");
+    expect(SP3("c", "GPS", "*  2024  2 30 12  0  0.0\n"), "f:4: expected an epoch");
+    expect(SP3("c", "GPS", EPOCH "PG07   7000.000500     -1,000000      0.250000"),
+           "f:5: y: expected kilometres");
+    expect(SP3("c", "XYZ", ""), "f:2: unknown time system");
+    expect(SP3("e", "GPS", ""), "f:1: this is SP3 version e");
+    expect(SP3("c", "GPS", EPOCH RECORD "EOF\n" EPOCH), "f:7: there is text after EOF");
+    expect("#cP2024  3 25  0  0  0.00000000       1 ORBIT J2000 FIT TEST",
+           "f:1: the coordinate system J2000");
+}
+
+TEST(layouts_of_a_csv_file)
+{
+    const char *const texts[] = {
+        "2024-03-25 12:00" POINT,
+        "\xEF\xBB\xBFtime,id,x,y,z\r\n\r\n,,,,\r\n2024-03-25 12:00,7,7000000.5,-1000,250",
+        "Orbits; March, \"final\"\r\rtime;id;x;y;z\r2024-03-25 12:00;7;7000000,5;-1000;250;\r",
+        "sep=;\nTime;ID;X;Y;Z\n2024-03-25 12:00;7.0;7.000.000,5;-1.000;250\n",
+        HEADER "# a comment\n 2024-03-25 12:00 , 007 ,\"7,000,000.5\",\"\u22121,000\",2.5e2\n" HEADER,
+        "z_km\tnote\tNORAD_CAT_ID\tECEF X "
+        "(km)\tposY\tEpoch\n0,25\t\"a\nb\"\t7\t7\u00A0000,0005\t-1\t2024-03-25 12:00\n",
+        "Date|Time|Satellite|x_eci|x|y|z|H\xF6he\n25.03.2024|12:00|7|1|7000.0005|-1|0.25|\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        expect(texts[i], EXPECTED);
+}
+
+TEST(utf16_is_text_and_other_bytes_are_not)
+{
+    OWNED_BUFFER wide = {0};
+    assay_buffer_append(&wide, "\xFF\xFE", 2);
+    for (const char *at = HEADER "2024-03-25 12:00" POINT; *at; at++)
+        assay_buffer_append(&wide, (char[]){*at, 0}, 2);
+    OWNED char *marked = read_bytes(wide.bytes, wide.length, &(EphemerisHints){0});
+    OWNED char *unmarked = read_bytes(wide.bytes + 2, wide.length - 2, &(EphemerisHints){0});
+    assert_string_equal(marked, EXPECTED);
+    assert_non_null(strstr(unmarked, "not text"));
+    expect("\x1F\x9D\x90", "unpack it with gunzip");
+}
+
+TEST(spellings_of_a_time)
+{
+    const char *const times[] = {
+        "2024-03-25T12:00:00Z",
+        "2024-03-25T17:30:00.000000000+05:30",
+        "2024-03-25 04:00:00 -0800",
+        "2024-03-25 12:00:00+00",
+        "2024/3/25 12:00:00 UTC",
+        "2024-03-25 12:00:18 GPS",
+        "2024-03-25 12:01:09,184 TT",
+        "25 Mar 2024 12:00:00.000",
+        "March 25, 2024 12:00 PM",
+        "25/03/2024 12:00",
+        "3/25/2024 12:00:00 pm",
+        "1711368000",
+        "1711368000000",
+        "20240325T120000Z",
+    };
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        OWNED char *text = assay_format(HEADER "\"%s\"" POINT, times[i]);
+        expect(text, EXPECTED);
+    }
+    expect(HEADER "2024-03-25 12:00:00.1234567" POINT, "12:00:00.123457");
+}
+
+TEST(a_later_row_settles_what_an_earlier_one_leaves_open)
+{
+    expect(HEADER "01/02/2024 00:00" POINT "13/02/2024 00:00" POINT, "2024-02-01 ");
+    expect(HEADER "01/02/2024 00:00" POINT "01/13/2024 00:00" POINT, "2024-01-02 ");
+    expect(HEADER "01/02/2024 00:00" POINT,
+           "f:2: time: \"01/02/2024 00:00\" may have its day or its month first");
+    expect("time;id;x;y;z\n2024-03-25;1;7000000;1.250;0\n2024-03-25;2;7.000.000;0;0\n",
+           "1 LEO 7000000 1250 0\n");
+    expect("time;id;x;y;z\n2024-03-25;1;7000000;1.250;0\n2024-03-25;2;7000000.5;0;0\n",
+           "1 LEO 7000000 1.25 0\n");
+}
+
+TEST(gaps_and_repeats_are_counted)
+{
+    expect(HEADER "2024-03-25 12:00" POINT
+                  "2024-03-25 13:00,7,,,\n2024-03-25 14:00,7,NaN,1,1\n2024-03-25 12:00" POINT,
+           EXPECTED "2 missing, 1 repeated");
+}
+
+TEST(a_bad_csv_file_names_its_line_and_field)
+{
+    expect("", "f: it is neither SP3 nor a CSV");
+    expect(HEADER, "f: it has no positions");
+    expect("title\nwhen,id,x,y,z\n", "f:2: no heading names the time; choose one with --columns time=");
+    expect("time,id,x,X,y,z\n", "f:1: \"x\" and \"X\" could both be the x");
+    expect("time,id,x_teme,y_teme,z_teme\n", "f:1: \"x_teme\" is inertial");
+    expect("time,id,x_m,y_km,z\n", "f:1: \"y_km\" has other units");
+    expect(HEADER "2024-02-30 12:00" POINT, "f:2: time: expected a time");
+    expect(HEADER "45376.5" POINT, "f:2: time: expected a time");
+    expect(HEADER "2024-03-25,,7000,0,0\n", "f:2: object_id: it is empty");
+    expect(HEADER "\n2024-03-25,7,7000,far,0\n", "f:3: y: expected a number");
+    expect(HEADER "2024-03-25,7,7000,5,1,5,2,5\n", "f:2: expected 5 fields, not 8");
+    expect(HEADER "2024-03-25,7,7000\n", "f:2: expected 5 fields, not 3");
+    expect(HEADER "2024-03-25,\"7,7000,0,0\n", "f:2: a quote is never closed");
+    expect(HEADER "2024-03-25" POINT "2024-03-26,7,7000,0,0\n", "f:3: read in m, this position is 7 km from");
+    expect(HEADER "2024-03-25,7,7000,0,0\n2024-03-25,7,7001,0,0\n",
+           "f:3: 7 has another position for the same time on line 2");
+    expect(HEADER "2024-03-25 12:00Z" POINT "2024-03-25 13:00 GPS" POINT,
+           "f:3: time: \"2024-03-25 13:00 GPS\" is in GPS");
+}
+
+TEST(options_fill_gaps_and_never_overrule_the_file)
+{
+    expect_with((EphemerisHints){.scale = SCALE_GPS}, HEADER "2024-03-25 12:00:18" POINT, EXPECTED);
+    expect_with((EphemerisHints){.scale = SCALE_GPS}, HEADER "2024-03-25 12:00Z" POINT,
+                "UTC time, against --time-scale");
+    expect_with((EphemerisHints){.units = UNITS_M}, SP3("c", "GPS", EPOCH RECORD), "km, against --units");
+
+    EphemerisHints hints = {0};
+    Error error;
+    assert_true(assay_columns_parse(&hints.columns, "time = Zeit, id=\"Nr, \"\"neu\"\"\"", &error));
+    expect_with(hints, "zeit,\"Nr, \"\"neu\"\"\",x,y,z\n2024-03-25 12:00" POINT, EXPECTED);
+    assay_columns_free(&hints.columns);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sp3_time_systems_become_utc),
+        cmocka_unit_test(a_leap_second_moves_the_offset_and_is_left_out),
+        cmocka_unit_test(sp3_has_touching_fields_gaps_and_other_records),
+        cmocka_unit_test(a_damaged_sp3_file_is_refused),
+        cmocka_unit_test(layouts_of_a_csv_file),
+        cmocka_unit_test(utf16_is_text_and_other_bytes_are_not),
+        cmocka_unit_test(spellings_of_a_time),
+        cmocka_unit_test(a_later_row_settles_what_an_earlier_one_leaves_open),
+        cmocka_unit_test(gaps_and_repeats_are_counted),
+        cmocka_unit_test(a_bad_csv_file_names_its_line_and_field),
+        cmocka_unit_test(options_fill_gaps_and_never_overrule_the_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
