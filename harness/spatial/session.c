@@ -53,10 +53,10 @@ char *assay_system_obstacle(const SessionSpec *spec, System system)
 static bool become(PGconn *db, const SessionSpec *spec, System system, Error *error)
 {
     const Features *features = spec->visit->features;
-    bool on_device = system == SYSTEM_GPU, batched = system != SYSTEM_STOCK && features->versions[EXTENSION_PG_ECEF];
+    bool on_device = system == SYSTEM_GPU,
+         batched = system != SYSTEM_STOCK && features->versions[EXTENSION_PG_ECEF];
     return assay_features_activate(features, db, error) &&
-           (!features->has_executor ||
-            assay_db_set(db, ENABLE_SETTING, batched ? "on" : "off", error)) &&
+           (!features->has_executor || assay_db_set(db, ENABLE_SETTING, batched ? "on" : "off", error)) &&
            (!features->has_dispatch ||
             assay_db_set(db, DISPATCH_SETTING, on_device ? ALWAYS_DISPATCH : NEVER_DISPATCH, error)) &&
            (!on_device || !features->has_executor || assay_db_set(db, DEVICE_SETTING, spec->device, error)) &&
