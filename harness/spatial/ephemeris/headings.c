@@ -5,10 +5,11 @@
 #include <string.h>
 
 /* In order of preference. A heading that is only a time scale, such as "UTC", has the name "clock". */
+static const char OBJECT_NAMES[] = "objectid satid satelliteid noradid noradcatid norad svid prn sv id "
+                                   "object sat satellite spacecraft objectname name";
 static const char *const NAMES[ROLES] = {
     [ROLE_TIME] = "time timestamp datetime epoch clock ts t date",
-    [ROLE_OBJECT] = "objectid satid satelliteid noradid noradcatid norad svid prn sv id object sat satellite "
-                    "spacecraft objectname name",
+    [ROLE_OBJECT] = OBJECT_NAMES,
     [ROLE_X] = "x",
     [ROLE_Y] = "y",
     [ROLE_Z] = "z",

@@ -4,13 +4,11 @@
 #include "harness/core/cleanup.h"
 #include "harness/core/files.h"
 #include "harness/core/progress.h"
-#include "harness/core/table.h"
 #include "harness/spatial/server/cluster.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define REFUGE "/tmp"
@@ -39,16 +37,12 @@ static bool suits_server(const char *dir)
     return !objection;
 }
 
-static bool check_room(const char *dir, int64_t rows, const char *advice, Error *error)
+static bool check_room(const char *dir, int64_t rows, Error *error)
 {
-    struct statvfs disk;
-    double needed = EMPTY_SERVER_BYTES + (double)rows * TABLE_BYTES_PER_ROW +
-                    fmin((double)rows * LOG_BYTES_PER_ROW, MOST_LOG_BYTES);
-    double available = statvfs(dir, &disk) == 0 ? (double)disk.f_bavail * (double)disk.f_frsize : INFINITY;
-    return available >= needed ||
-           assay_fail(error, "%s rows need about %s of disk, and %s has %s free; %s",
-                      assay_figure_count((double)rows).text, assay_figure_bytes(needed).text, dir,
-                      assay_figure_bytes(available).text, advice);
+    double bytes = EMPTY_SERVER_BYTES + (double)rows * TABLE_BYTES_PER_ROW +
+                   fmin((double)rows * LOG_BYTES_PER_ROW, MOST_LOG_BYTES);
+    OWNED char *purpose = assay_format("a server with %lld rows", (long long)rows);
+    return assay_dir_check_space(dir, bytes, purpose, error);
 }
 
 bool assay_server_start(Server *server, const char *work_dir, int64_t rows, Error *error)
@@ -58,8 +52,7 @@ bool assay_server_start(Server *server, const char *work_dir, int64_t rows, Erro
     if (!assay_dir_make(parent, error))
         return false;
     parent = suits_server(parent) ? parent : REFUGE;
-    if (!check_room(parent, rows, "name another folder with --work-dir", error) ||
-        !assay_workdir_open(&server->dir, parent, error))
+    if (!check_room(parent, rows, error) || !assay_workdir_open(&server->dir, parent, error))
         return false;
     server->process = assay_cluster_start(server->dir.path, false, &server->address, error);
     return server->process != NULL;
@@ -68,7 +61,7 @@ bool assay_server_start(Server *server, const char *work_dir, int64_t rows, Erro
 bool assay_server_borrow(Server *server, int64_t rows, Error *error)
 {
     forget_libpq_environment();
-    if (!check_room(assay_temporary_dir(), rows, "name another folder in TMPDIR", error))
+    if (!check_room(assay_temporary_dir(), rows, error))
         return false;
     server->address = assay_service_up(&assay_postgres_service, error);
     return server->address != NULL;
