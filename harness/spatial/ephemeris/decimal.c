@@ -28,15 +28,18 @@ char assay_decimal_mark(const char *text)
     return point ? '.' : ',';
 }
 
-/* The length of a mark that has exactly three digits after it, or 0. */
-static size_t group_mark_length(const char *text, char decimal_mark)
+static bool starts_group(const char *text, const char *mark)
 {
-    for (size_t i = 0; i < COUNT_OF(GROUP_MARKS) && *text != decimal_mark; i++) {
-        size_t length = strlen(GROUP_MARKS[i]);
-        if (strncmp(text, GROUP_MARKS[i], length) == 0 && strspn(text + length, DIGITS) == 3)
-            return length;
-    }
-    return 0;
+    return strncmp(text, mark, strlen(mark)) == 0 && strspn(text + strlen(mark), DIGITS) == 3;
+}
+
+/* The mark between thousands that `text` starts with, or NULL. A number keeps to one. */
+static const char *group_mark_at(const char *text, char decimal_mark)
+{
+    for (size_t i = 0; i < COUNT_OF(GROUP_MARKS) && *text != decimal_mark; i++)
+        if (starts_group(text, GROUP_MARKS[i]))
+            return GROUP_MARKS[i];
+    return NULL;
 }
 
 bool assay_decimal_parse(const char *text, char mark, double *value)
@@ -59,8 +62,9 @@ bool assay_decimal_parse(const char *text, char mark, double *value)
     bool may_group = leading >= 1 && leading <= 3 && *text != '0';
     out = mempcpy(out, text, leading);
     text += leading;
-    for (size_t length; may_group && (length = group_mark_length(text, mark)); text += length + 3)
-        out = mempcpy(out, text + length, 3);
+    const char *group = may_group ? group_mark_at(text, mark) : NULL;
+    for (; group && starts_group(text, group); text += strlen(group) + 3)
+        out = mempcpy(out, text + strlen(group), 3);
     if (text[strspn(text, DIGITS ".,eE+-")] || strchr(text, opposite(mark)))
         return false;
     memcpy(out, text, strlen(text) + 1);

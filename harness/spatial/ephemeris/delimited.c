@@ -56,6 +56,8 @@ static bool find_header(Layout *layout, const char *text, const ColumnNames *giv
             if (assay_headings_read(&layout->headings, &sheet.cells, given, &objection)) {
                 layout->header = sheet.cells;
                 sheet.cells = (Strings){0};
+                if (assay_sheet_next(&sheet) && assay_headings_read_units(&layout->headings, &sheet.cells))
+                    layout->first_line = sheet.line + 1;
                 return true;
             }
             if (layout->headings.found > closest) {

@@ -132,3 +132,20 @@ bool assay_headings_read(Headings *headings, const Strings *cells, const ColumnN
     }
     return complete && read_qualifiers(headings, cells, error);
 }
+
+bool assay_headings_read_units(Headings *headings, const Strings *cells)
+{
+    Headings read = *headings;
+    for (Role role = 0; role < ROLES; role++) {
+        int column = headings->columns[role];
+        if (column >= (int)cells->count ||
+            (role >= ROLE_X && (*analyse(cells->items[column]).name || !analyse(cells->items[column]).units)))
+            return false;
+    }
+    Error disagreement;
+    if (!read_qualifiers(&read, cells, &disagreement))
+        return false;
+    headings->units = read.units;
+    headings->scale = read.scale ? read.scale : headings->scale;
+    return true;
+}

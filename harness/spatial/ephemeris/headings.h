@@ -15,5 +15,8 @@ typedef struct {
 /* False unless each of time, id, x, y and z has one column. `found` is set in any case. */
 bool assay_headings_read(Headings *headings, const Strings *cells, const ColumnNames *given, Error *error);
 
+/* True if the row only gives the units of the headings above it, as in ",,km,km,km". It then sets them. */
+bool assay_headings_read_units(Headings *headings, const Strings *cells);
+
 /* True for the name of a frame that does not turn with the Earth. */
 bool assay_headings_is_inertial(const char *word);

@@ -104,6 +104,8 @@ TEST(layouts_of_a_csv_file)
         "2024-03-25 12:00" POINT,
         "\xEF\xBB\xBFtime,id,x,y,z\r\n\r\n,,,,\r\n2024-03-25 12:00,7,7000000.5,-1000,250",
         "Orbits; March, \"final\"\r\rtime;id;x;y;z\r2024-03-25 12:00;7;7000000,5;-1000;250;\r",
+        "time;id;x;y;z\nGPS;;[km];[km];[km]\n2024-03-25 12:00:18;7;7000,0005;-1;0,25\n",
+        "time;id;x;y;z\n2024-03-25 12:00;7;7 000 000,500;-1 000,000;250,000\n",
         "sep=;\nTime;ID;X;Y;Z\n2024-03-25 12:00;7.0;7.000.000,5;-1.000;250\n",
         HEADER "# a comment\n 2024-03-25 12:00 , 007 ,\"7,000,000.5\",\"\u22121,000\",2.5e2\n" HEADER,
         "z_km\tnote\tNORAD_CAT_ID\tECEF X "
