@@ -44,9 +44,9 @@ ECEF_INLINE int64_t ecef_sortable(int64_t bits)
 }
 
 /* The order of operations is PostGIS's, so that the bits are too. */
-ECEF_INLINE double ecef_distance(double dx, double dy, double dz)
+ECEF_INLINE double ecef_squared_length(double dx, double dy, double dz)
 {
-    return sqrt(dx * dx + dy * dy + dz * dz);
+    return dx * dx + dy * dy + dz * dz;
 }
 
 /* Floor division by way of a float, which vectorizes. Exact for a quotient under 2^50. */
@@ -70,6 +70,15 @@ ECEF_INLINE double ecef_sum_error(double a, double b, double sum)
     return (a - (sum - b_part)) + (b - b_part);
 }
 
+/* What rounding loses from a * b. */
+ECEF_INLINE double ecef_product_error(double a, double b)
+{
+    return fma(a, b, -(a * b));
+}
+
+/* OpenCL has no -fwrapv, so its compiler could drop a test for the overflow of signed integers. */
+#define ECEF_WRAPPED(sign) ((int64_t)((uint64_t)I(0) sign(uint64_t) I(1)))
+
 #define ECEF_BEYOND(value, limit) (!(fabs(value) <= (limit)))
 
 /*
@@ -83,6 +92,7 @@ ECEF_INLINE double ecef_sum_error(double a, double b, double sum)
     OP(SUB_F,    2, f, F(0) - F(1), ECEF_BEYOND(r, ECEF_MAX_FLOAT)) \
     OP(MUL_F,    2, f, F(0) * F(1), ECEF_BEYOND(r, ECEF_MAX_FLOAT) | ((r == 0) & (F(0) != 0) & (F(1) != 0))) \
     OP(DIV_F,    2, f, F(0) / F(1), ECEF_BEYOND(r, ECEF_MAX_FLOAT) | ((r == 0) & (F(0) != 0))) \
+    OP(RESIDUE,  1, f, ecef_product_error(F(0), F(0)), 0) \
     OP(NEGATE,   1, f, -F(0), 0) \
     OP(ABS,      1, f, fabs(F(0)), 0) \
     OP(SQRT,     1, f, sqrt(F(0)), F(0) < 0) \
@@ -92,9 +102,9 @@ ECEF_INLINE double ecef_sum_error(double a, double b, double sum)
     OP(TO_FLOAT, 1, f, (double)I(0), 0) \
     OP(TO_INT,   1, i, (int64_t)rint(ECEF_BEYOND(F(0), 0x1p62) ? 0.0 : F(0)), ECEF_BEYOND(F(0), 0x1p62)) \
     OP(SORTABLE, 1, i, ecef_sortable(I(0)), 0) \
-    OP(ADD_I,    2, i, I(0) + I(1), ((I(0) ^ r) & (I(1) ^ r)) < 0) \
-    OP(SUB_I,    2, i, I(0) - I(1), ((I(0) ^ I(1)) & (I(0) ^ r)) < 0) \
-    OP(MUL_I,    2, i, I(0) * I(1), ECEF_BEYOND((double)I(0) * (double)I(1), 0x1p62)) \
+    OP(ADD_I,    2, i, ECEF_WRAPPED(+), ((I(0) ^ r) & (I(1) ^ r)) < 0) \
+    OP(SUB_I,    2, i, ECEF_WRAPPED(-), ((I(0) ^ I(1)) & (I(0) ^ r)) < 0) \
+    OP(MUL_I,    2, i, ECEF_WRAPPED(*), ECEF_BEYOND((double)I(0) * (double)I(1), 0x1p62)) \
     OP(DIV_I,    2, i, I(0) / (I(1) > 0 ? I(1) : 1), I(1) <= 0) \
     OP(MOD_I,    2, i, I(0) % (I(1) > 0 ? I(1) : 1), I(1) <= 0) \
     OP(HIGH,     1, i, I(0) >> 32, 0) \
@@ -110,7 +120,8 @@ ECEF_INLINE double ecef_sum_error(double a, double b, double sum)
     OP(OR,       2, i, I(0) | I(1), 0) \
     OP(NOT,      1, i, I(0) ^ 1, 0) \
     OP(SELECT,   3, i, (I(1) & -I(0)) | (I(2) & ~-I(0)), 0) \
-    OP(DISTANCE, 6, f, ecef_distance(F(3) - F(0), F(4) - F(1), F(5) - F(2)), 0) \
+    OP(SQUARED,  6, f, ecef_squared_length(F(3) - F(0), F(4) - F(1), F(5) - F(2)), 0) \
+    OP(DISTANCE, 6, f, sqrt(ecef_squared_length(F(3) - F(0), F(4) - F(1), F(5) - F(2))), 0) \
     OP(DOT,      6, f, ecef_dot(F(0), F(1), F(2), F(3), F(4), F(5)), 0) \
     OP(REQUIRE,  1, i, I(0), I(0) == 0) \
     OP(RANGE,    3, i, I(0), (I(0) < I(1)) | (I(0) > I(2))) \
@@ -120,6 +131,11 @@ ECEF_INLINE double ecef_sum_error(double a, double b, double sum)
 #define ECEF_HOST_OPS(OP) \
     OP(POWER,    2, f, pow(F(0), F(1)), ECEF_BEYOND(r, ECEF_MAX_FLOAT) | ((fabs(r) < 1e-300) & (F(0) != 0))) \
     OP(ASIN,     1, f, asin(F(0)), ECEF_BEYOND(F(0), 1)) \
+    OP(ACOS,     1, f, acos(F(0)), ECEF_BEYOND(F(0), 1)) \
+    OP(ATAN,     1, f, atan(F(0)), 0) \
+    OP(SIN,      1, f, sin(F(0)), 0) \
+    OP(COS,      1, f, cos(F(0)), 0) \
+    OP(LN,       1, f, log(F(0)), F(0) <= 0) \
     OP(ATAN2,    2, f, atan2(F(0), F(1)), 0)
 
 typedef enum EcefOp {

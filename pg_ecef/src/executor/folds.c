@@ -4,6 +4,7 @@
  */
 #include "executor/folds.h"
 
+#include <endian.h>
 #include <string.h>
 
 #define SUMS_AT_ONCE 3
@@ -107,25 +108,38 @@ static void fold_stretch(EcefPattern pattern, int first, int count, const uint32
 
 /*
  * A count and three sums, as in a mean position, over few groups: each lane is then one addition of quads, in
- * a table that lasts for the batch.
+ * a table that lasts for the batch. Neighbours often share a group, so they take turns among copies of its
+ * entry, and none waits for the sum before it.
  */
 #define FEW_GROUPS 64
+#define COPIES 4
 
 ECEF_SIMD static void fold_means(int count, const uint32_t *groups, uint32_t group_count,
                                  const EcefFoldTarget *counts, const EcefFoldTarget *const *sums)
 {
     const EcefWord *x = sums[0]->values, *y = sums[1]->values, *z = sums[2]->values;
-    Quad table[FEW_GROUPS][2];
+    struct {
+        Quad sums, errors;
+    } table[FEW_GROUPS][COPIES], *entry;
 
     memset(table, 0, group_count * sizeof *table);
-    for (int lane = 0; lane < count; lane++)
-        add_quad(&table[groups[lane]][0], &table[groups[lane]][1],
-                 &(Quad){x[lane].f, y[lane].f, z[lane].f, 1});
+#pragma GCC unroll 4
+    for (uint32_t lane = 0; lane < (uint32_t)count; lane++) {
+        entry = &table[groups[lane]][lane % COPIES];
+        add_quad(&entry->sums, &entry->errors, &(Quad){x[lane].f, y[lane].f, z[lane].f, 1});
+    }
     for (uint32_t group = 0; group < group_count; group++) {
-        counts->states[group].i += (int64_t)table[group][0][SUMS_AT_ONCE];
+        entry = table[group];
+        for (int copy = 1; copy < COPIES; copy++) {
+            add_quad(&entry->sums, &entry->errors, &entry[copy].sums);
+            entry->errors += entry[copy].errors;
+        }
+        if (entry->sums[SUMS_AT_ONCE] == 0)
+            continue;
+        counts->states[group].i += (int64_t)entry->sums[SUMS_AT_ONCE];
         for (int i = 0; i < SUMS_AT_ONCE; i++) {
-            ecef_sum_add(&sums[i]->states[group], &sums[i]->errors[group], table[group][0][i]);
-            sums[i]->errors[group].f += table[group][1][i];
+            ecef_sum_add(&sums[i]->states[group], &sums[i]->errors[group], entry->sums[i]);
+            sums[i]->errors[group].f += entry->errors[i];
         }
     }
 }
@@ -150,17 +164,52 @@ static uint64_t try_means(int count, const uint32_t *groups, uint32_t group_coun
     return folded;
 }
 
+/*
+ * links[i] is the pattern of lanes i and i + 1. They are read eight at a time, and a run needs that many.
+ * Returns the length of the stretch at their start.
+ */
+ECEF_INLINE int next_stretch(int count, const uint8_t *links, EcefPattern *pattern)
+{
+    const int stride = sizeof(uint64_t);
+    uint64_t run = links[0] * 0x0101010101010101UL, word;
+    int length = 0;
+
+    for (memcpy(&word, links, stride); word == run && links[0] != ECEF_PATTERN_SCATTERED;
+         memcpy(&word, links + length, stride))
+        length += stride;
+    if (length == 0) {
+        *pattern = ECEF_PATTERN_SCATTERED;
+        for (length = 1; length < count; length += stride) {
+            memcpy(&word, links + length, stride);
+            if (word == 0 || word == 0x0101010101010101UL)
+                return length;
+        }
+        return count;
+    }
+    *pattern = links[0];
+    return length + __builtin_ctzll(le64toh(word ^ run)) / 8 + 1;
+}
+
 ECEF_SIMD void ecef_fold_lanes(int count, const uint32_t *groups, uint32_t group_count,
                                const EcefFoldTarget *targets, int target_count)
 {
-    uint64_t folded = try_means(count, groups, group_count, targets, target_count);
+    EcefPattern whole = ecef_pattern_of(count, groups), pattern = whole;
+    uint64_t folded =
+        whole == ECEF_PATTERN_SCATTERED ? try_means(count, groups, group_count, targets, target_count) : 0;
+    uint8_t links[ECEF_LANES + sizeof(uint64_t)];
 
     if (__builtin_popcountll(folded) == target_count)
         return;
-    for (int first = 0, length; first < count; first += length) {
-        EcefPattern pattern;
-
-        length = ecef_next_stretch(count - first, groups + first, &pattern);
+    if (whole == ECEF_PATTERN_SCATTERED) {
+        for (int lane = 0; lane < count - 1; lane++) {
+            uint32_t rise = groups[lane + 1] - groups[lane];
+            links[lane] = rise < ECEF_PATTERN_SCATTERED ? rise : ECEF_PATTERN_SCATTERED;
+        }
+        memset(links + count - 1, ECEF_PATTERN_SCATTERED, sizeof(uint64_t));
+    }
+    for (int first = 0, length = count; first < count; first += length) {
+        if (whole == ECEF_PATTERN_SCATTERED)
+            length = next_stretch(count - first, links + first, &pattern);
         for (int t = 0; t < target_count; t++)
             if (!(folded >> t & 1))
                 fold_stretch(pattern, first, length, groups, &targets[t]);

@@ -48,6 +48,19 @@ size_t ecef_groups_bytes(const EcefGroups *groups)
     return (size_t)groups->capacity * (groups->key_count + 1 + groups->word_count + 1) * sizeof(EcefWord);
 }
 
+static pg_attribute_always_inline bool has_key(const EcefGroups *groups, uint32 group, const int64 *key,
+                                               int key_count)
+{
+    const int64 *stored = groups->keys + (size_t)group * (key_count + 1);
+    int64 difference = 0;
+
+    if (group >= groups->count)
+        return false;
+    for (int k = 0; k <= key_count; k++)
+        difference |= stored[k] ^ key[k];
+    return difference == 0;
+}
+
 /* The slot that holds the key's group, or the empty one where it would go. */
 static pg_attribute_always_inline uint32 *slot_of(const EcefGroups *groups, const int64 *key, int key_count)
 {
@@ -57,12 +70,8 @@ static pg_attribute_always_inline uint32 *slot_of(const EcefGroups *groups, cons
         hash = ecef_hash(hash, key[k]);
     for (;; hash++) {
         uint32 *slot = &groups->slots[hash & mask];
-        const int64 *stored = ecef_group_key(groups, *slot);
-        int64 difference = 0;
 
-        for (int k = 0; k <= key_count; k++)
-            difference |= stored[k] ^ key[k];
-        if (difference == 0 || *slot == 0)
+        if (*slot == 0 || has_key(groups, *slot, key, key_count))
             return slot;
     }
 }
@@ -155,18 +164,21 @@ static bool look_up_cells(EcefGroups *groups, EcefMachine *machine, const EcefKe
         const EcefRegister *ordinals = &machine->registers[keys[k].ordinal];
 
         if (!ordinals->uniform) {
-            ecef_lanes_add_to_cells(count, cells, first, shared, ordinals->values, groups->ranges[k].bits,
+            ecef_lanes_add_to_cells(count, cells, first, shared,
+                                    ecef_machine_values(machine, keys[k].ordinal), groups->ranges[k].bits,
                                     shifts[k]);
             first = false;
         }
     }
     for (int lane = 0; first && lane < count; lane++)
         cells[lane] = shared;
+    ecef_machine_fetch_ahead(machine);
     return ecef_lanes_look_up(count, found, cells, groups->directory,
                               machine->alive < count ? machine->fates : NULL);
 }
 
-/* Finds the groups of the live lanes that have none yet. */
+/* Finds the groups of the live lanes that have none yet. Keys tend to repeat, or to come again in the same
+ * order. */
 static pg_attribute_always_inline void hash_lanes(EcefGroups *groups, const EcefMachine *machine,
                                                   const EcefWord **values, int key_count, bool add,
                                                   uint32 *found)
@@ -185,7 +197,8 @@ static pg_attribute_always_inline void hash_lanes(EcefGroups *groups, const Ecef
             key[k] = values[k][lane].i;
         }
         if (difference != 0)
-            group = find(groups, key, key_count, add);
+            group =
+                has_key(groups, group + 1, key, key_count) ? group + 1 : find(groups, key, key_count, add);
         found[lane] = group;
         first = false;
     }
@@ -200,6 +213,7 @@ void ecef_groups_find_lanes(EcefGroups *groups, EcefMachine *machine, const Ecef
 
     if (groups->directory)
         widen_directory(groups, machine, keys);
+    ecef_machine_fetch_ahead(machine);
 
     bool direct = groups->directory != NULL;
     if (direct && !look_up_cells(groups, machine, keys, cells, found))
@@ -233,7 +247,9 @@ void ecef_groups_fold_lanes(EcefGroups *groups, EcefMachine *machine, const uint
                 .values = accumulator.source >= 0 ? ecef_machine_values(machine, accumulator.source) : NULL,
             };
     }
+    ecef_machine_fetch_ahead(machine);
     ecef_fold_lanes(machine->batch.count, found, groups->count, targets, count);
+    ecef_machine_fetch_ahead(machine);
 }
 
 void ecef_groups_merge(EcefGroups *groups, uint32 group, const EcefWord *state)

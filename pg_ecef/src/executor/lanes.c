@@ -104,6 +104,17 @@ ECEF_SIMD void ecef_lanes_range(int count, const EcefWord *values, const int64_t
     *max = high;
 }
 
+ECEF_SIMD void ecef_lanes_measure(int count, EcefWord *restrict out, const EcefWord *const *in, EcefVector to,
+                                  bool squared)
+{
+    const EcefWord *in0 = in[0], *in1 = in[1], *in2 = in[2];
+
+    for (int lane = 0; lane < count; lane++) {
+        double square = ecef_squared_length(F(0) - to.x, F(1) - to.y, F(2) - to.z);
+        out[lane].f = squared ? square : sqrt(square);
+    }
+}
+
 ECEF_INLINE void spin(int first, int end, EcefWord *restrict x, EcefWord *restrict y, EcefWord *restrict z,
                       const EcefWord *const *in, EcefDay day, int64_t midnight, bool inverse)
 {
@@ -135,25 +146,29 @@ ECEF_SIMD void ecef_lanes_add_to_cells(int count, uint32_t *restrict cells, bool
         cells[lane] = (first ? shared : cells[lane]) | ((uint32_t)values[lane].i & mask) << shift;
 }
 
+/* Vectorized, this would move every cell out of a vector and every group into one, which is slower. */
+static void look_up_each(int count, uint32_t *groups, const uint32_t *cells,
+                         const volatile uint32_t *directory)
+{
+#pragma GCC unroll 8
+    for (int lane = 0; lane < count; lane++)
+        groups[lane] = directory[cells[lane]];
+}
+
 ECEF_SIMD bool ecef_lanes_look_up(int count, uint32_t *restrict groups, const uint32_t *cells,
                                   const uint32_t *directory, const int64_t *fates)
 {
+    const uint32_t *entry = directory + cells[0];
+    EcefPattern pattern = ecef_pattern_of(count, cells);
     uint32_t missing = 0;
 
-    for (int first = 0, length; first < count; first += length) {
-        const uint32_t *entry = directory + cells[first];
-        EcefPattern pattern;
-
-        length = ecef_next_stretch(count - first, cells + first, &pattern);
-        if (pattern == ECEF_PATTERN_CONSECUTIVE) {
-            memcpy(groups + first, entry, length * sizeof *groups);
-        } else if (pattern == ECEF_PATTERN_SAME) {
-            for (int i = 0; i < length; i++)
-                groups[first + i] = *entry;
-        } else {
-            for (int lane = first; lane < first + length; lane++)
-                groups[lane] = directory[cells[lane]];
-        }
+    if (pattern == ECEF_PATTERN_CONSECUTIVE) {
+        memcpy(groups, entry, count * sizeof *groups);
+    } else if (pattern == ECEF_PATTERN_SAME) {
+        for (int lane = 0; lane < count; lane++)
+            groups[lane] = *entry;
+    } else {
+        look_up_each(count, groups, cells, directory);
     }
     for (int lane = 0; lane < count; lane++) {
         uint32_t alive = fates ? (uint32_t)fates[lane] & ECEF_LANE_ALIVE : 1;

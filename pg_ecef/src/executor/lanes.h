@@ -47,6 +47,9 @@ void ecef_lanes_list_alive(int count, const int64_t *fates, uint32_t *lanes);
 /* Widens [*min, *max] to take in the live lanes. */
 void ecef_lanes_range(int count, const EcefWord *values, const int64_t *fates, int64_t *min, int64_t *max);
 
+/* SQUARED or DISTANCE, from the points in[0..2] to one point. */
+void ecef_lanes_measure(int count, EcefWord *out, const EcefWord *const *in, EcefVector to, bool squared);
+
 /* Converts lanes [first, end) of in[0..4] (x, y, z, epoch, extra turns), taking all to lie in one day. */
 void ecef_lanes_spin(int first, int end, EcefWord *const *out, const EcefWord *const *in, const EcefDay *day,
                      int64_t midnight, bool inverse);
@@ -59,36 +62,16 @@ typedef enum EcefPattern {
     ECEF_PATTERNS
 } EcefPattern;
 
-#define ECEF_SHORTEST_RUN 16
-#define ECEF_SCATTERED_STRETCH 32
-
-ECEF_INLINE bool ecef_run_continues(const uint32_t *numbers, uint32_t first, uint32_t stride)
+/* The pattern of all the lanes together. Stored rows have order, so runs are common. */
+ECEF_INLINE EcefPattern ecef_pattern_of(int count, const uint32_t *numbers)
 {
-    uint32_t difference = 0;
+    uint32_t next = numbers[0], stride = numbers[count - 1] != next, difference = 0;
 
-#pragma GCC unroll 1
-    for (uint32_t i = 0; i < ECEF_SHORTEST_RUN; i++)
-        difference |= numbers[i] ^ (first + i * stride);
-    return difference == 0;
-}
-
-/* Returns the length of the stretch at the start of `numbers`. Stored rows have order, so runs are common. */
-ECEF_INLINE int ecef_next_stretch(int count, const uint32_t *numbers, EcefPattern *pattern)
-{
-    uint32_t first = numbers[0], stride = count > 1 && numbers[1] != first;
-    int length = 0;
-
-    while (length + ECEF_SHORTEST_RUN <= count &&
-           ecef_run_continues(numbers + length, first + length * stride, stride))
-        length += ECEF_SHORTEST_RUN;
-    if (length == 0) {
-        *pattern = ECEF_PATTERN_SCATTERED;
-        return count < ECEF_SCATTERED_STRETCH ? count : ECEF_SCATTERED_STRETCH;
-    }
-    while (length < count && numbers[length] == first + length * stride)
-        length++;
-    *pattern = stride ? ECEF_PATTERN_CONSECUTIVE : ECEF_PATTERN_SAME;
-    return length;
+    if (numbers[count - 1] != next + (count - 1) * stride)
+        return ECEF_PATTERN_SCATTERED;
+    for (int i = 0; i < count; i++, next += stride)
+        difference |= numbers[i] ^ next;
+    return difference ? ECEF_PATTERN_SCATTERED : stride ? ECEF_PATTERN_CONSECUTIVE : ECEF_PATTERN_SAME;
 }
 
 /* Puts the low `bits` of each value into its cell number. The first call starts each number as `shared`. */

@@ -9,6 +9,10 @@
 /* Below one live lane in this many, it is cheaper to start again with the live ones alone. */
 #define SPARSE 4
 
+/* About as many words as the processor can wait for at once, and the lanes that SPIN converts meanwhile. */
+#define FETCH_WORDS 384
+#define SPIN_SLICE 64
+
 static void set_uniform(EcefRegister *r, EcefWord value)
 {
     if (r->uniform == 0 || r->lanes[0].i != value.i) {
@@ -18,6 +22,7 @@ static void set_uniform(EcefRegister *r, EcefWord value)
     r->values = r->lanes;
     r->min = r->max = value.i;
     r->gathered = 0;
+    r->next = NULL;
 }
 
 static EcefWord *writable(EcefRegister *r)
@@ -51,6 +56,17 @@ EcefMachine *ecef_machine_create(const EcefProgram *program, const EcefQuery *qu
     return machine;
 }
 
+void ecef_machine_fetch_ahead(EcefMachine *machine)
+{
+    const int line = 64 / sizeof(EcefWord);
+    uint32 word = machine->fetched_words,
+           end = Min(word + FETCH_WORDS, (uint32)machine->ahead_count * ECEF_LANES);
+
+    for (; word < end; word += line)
+        __builtin_prefetch(machine->ahead[word / ECEF_LANES] + word % ECEF_LANES, 0, 2);
+    machine->fetched_words = word;
+}
+
 static void defer_unless_ordinary(EcefMachine *machine, const uint8 *kinds, const EcefRows *rows)
 {
     machine->deferring = true;
@@ -74,6 +90,10 @@ static void load(EcefMachine *machine, const EcefStep *step)
         set_uniform(r, column->recode ? (EcefWord){.i = column->recode[word.i]} : word);
         return;
     }
+    if (column->shape.min == column->shape.max) {
+        set_uniform(r, (EcefWord){.i = column->shape.min});
+        return;
+    }
     if (rows->name != 0 && rows->name == r->gathered)
         return;
 
@@ -82,8 +102,10 @@ static void load(EcefMachine *machine, const EcefStep *step)
         ecef_lanes_gather(count, lanes, words, rows->list);
     else
         r->values = words + rows->first;
+    if (!rows->list && rows->name == 0)
+        r->next = r->values + count;
     if (column->recode) {
-        ecef_lanes_recode(count, lanes, r->values, column->recode);
+        ecef_lanes_recode(count, lanes, ecef_machine_values(machine, step->out), column->recode);
         r->values = lanes;
     }
     r->gathered = rows->name;
@@ -129,6 +151,27 @@ static void compute_once(EcefMachine *machine, const EcefStep *step, const EcefW
     set_uniform(&machine->registers[step->out], result);
 }
 
+/* A distance to one point, as in most queries, need not spread that point over the lanes. */
+static bool measure_to_point(EcefMachine *machine, const EcefStep *step)
+{
+    for (int fixed = 0; fixed <= 3; fixed += 3) {
+        const EcefRegister *x = &machine->registers[step->in[fixed]],
+                           *y = &machine->registers[step->in[fixed + 1]],
+                           *z = &machine->registers[step->in[fixed + 2]];
+        const EcefWord *points[3];
+
+        if (!x->uniform || !y->uniform || !z->uniform)
+            continue;
+        for (int i = 0; i < 3; i++)
+            points[i] = ecef_machine_values(machine, step->in[3 - fixed + i]);
+        ecef_lanes_measure(machine->batch.count, writable(&machine->registers[step->out]), points,
+                           (EcefVector){x->values->f, y->values->f, z->values->f},
+                           step->op == ECEF_OP_SQUARED);
+        return true;
+    }
+    return false;
+}
+
 static void compute(EcefMachine *machine, const EcefStep *step)
 {
     const EcefLaneOp *op = &ecef_lane_ops[step->op];
@@ -145,6 +188,9 @@ static void compute(EcefMachine *machine, const EcefStep *step)
         compute_once(machine, step, in);
         return;
     }
+    ecef_machine_fetch_ahead(machine);
+    if ((step->op == ECEF_OP_SQUARED || step->op == ECEF_OP_DISTANCE) && measure_to_point(machine, step))
+        return;
     for (int i = 0; i < op->operands; i++)
         ecef_machine_values(machine, step->in[i]);
     machine->deferring |=
@@ -199,8 +245,13 @@ static void spin(EcefMachine *machine, const EcefStep *step)
         int64 day = ecef_day_number(epochs[first].i), midnight = day * ECEF_DAY_USECS;
 
         end = one_day ? count : end_of_day(machine, epochs, first, midnight);
-        ecef_lanes_spin(first, end, out, in, ecef_day_get(step->immediate / 2, day), midnight,
-                        step->immediate % 2);
+
+        const EcefDay *orientation = ecef_day_get(step->immediate / 2, day);
+        for (; first < end; first += SPIN_SLICE) {
+            ecef_machine_fetch_ahead(machine);
+            ecef_lanes_spin(first, Min(end, first + SPIN_SLICE), out, in, orientation, midnight,
+                            step->immediate % 2);
+        }
     }
 }
 
@@ -278,6 +329,7 @@ void ecef_machine_run(EcefMachine *machine, const EcefBatch *batch)
 {
     machine->batch = *batch;
     machine->deferred_count = 0;
+    machine->ahead_count = machine->fetched_words = 0;
     for (;;) {
         bool finished = run_steps(machine);
 

@@ -21,9 +21,10 @@ typedef struct EcefBatch {
 typedef struct EcefRegister {
     const EcefWord *values; /* `lanes`, or a place in a column */
     EcefWord *lanes;
-    int uniform;     /* if not 0, all lanes have one value, which has been written to this many */
-    int64 min, max;  /* bounds on the live lanes, as integers */
-    uint64 gathered; /* the name of the rows that it holds */
+    int uniform;          /* if not 0, all lanes have one value, which has been written to this many */
+    int64 min, max;       /* bounds on the live lanes, as integers */
+    uint64 gathered;      /* the name of the rows that it holds */
+    const EcefWord *next; /* the same column in the next batch, until this batch is found to read it */
 } EcefRegister;
 
 typedef struct EcefMachine {
@@ -43,17 +44,29 @@ typedef struct EcefMachine {
     bool deferring; /* whether a lane may have been deferred in this pass */
     int untouched;  /* how many leading fates are known to be alive */
     uint32 survivors[ECEF_SIDES][ECEF_LANES];
+    const EcefWord *ahead[ECEF_MAX_INPUTS * ECEF_MAX_WORDS]; /* what the next batch is likely to read */
+    int ahead_count, fetched_words;
 } EcefMachine;
 
 EcefMachine *ecef_machine_create(const EcefProgram *program, const EcefQuery *query,
                                  const EcefColumn *columns);
 void ecef_machine_run(EcefMachine *machine, const EcefBatch *batch);
 
+/*
+ * Asks memory for a little more of the next batch. Steps read one column at a time, which the processor does
+ * not foresee, so calls between them let the waiting overlap with the arithmetic.
+ */
+void ecef_machine_fetch_ahead(EcefMachine *machine);
+
 /* A register's value in every lane. Only for a run that left some alive. */
 static inline const EcefWord *ecef_machine_values(EcefMachine *machine, int reg)
 {
     EcefRegister *r = &machine->registers[reg];
 
+    if (r->next && machine->ahead_count < (int)lengthof(machine->ahead)) {
+        machine->ahead[machine->ahead_count++] = r->next;
+        r->next = NULL;
+    }
     if (r->uniform > 0 && r->uniform < machine->batch.count) {
         ecef_lanes_fill(machine->batch.count, &r->lanes->i, r->lanes[0].i);
         r->uniform = machine->batch.count;

@@ -12,14 +12,16 @@ void ecef_column_adopt_texts(EcefColumn *column, EcefDictionary *dictionary)
         return;
 
     int64 *recode = palloc(column->shape.texts * sizeof *recode);
+    column->shape.min = PG_INT64_MAX;
+    column->shape.max = 0;
     for (uint32 code = 0; code < column->shape.texts; code++) {
         recode[code] = ecef_dictionary_code(dictionary, VARDATA(text), VARSIZE(text) - VARHDRSZ);
         same &= recode[code] == code;
+        column->shape.min = Min(column->shape.min, recode[code]);
+        column->shape.max = Max(column->shape.max, recode[code]);
         text += MAXALIGN(VARSIZE(text));
     }
     column->recode = same ? NULL : recode;
-    column->shape.min = 0;
-    column->shape.max = dictionary->count - 1;
 }
 
 Datum ecef_column_datum(const EcefColumn *column, uint32 row, const EcefDictionary *dictionary, bool *is_null)
