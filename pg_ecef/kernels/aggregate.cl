@@ -10,6 +10,9 @@
 #define EMPTY_KEY (~ECEF_LARGEST + 0x5EED)
 #define MAX_PROBES 128
 
+/* Knowing the size lets a GPU's compiler give each item more registers. */
+#define KERNEL kernel __attribute__((reqd_work_group_size(ECEF_WORK_GROUP, 1, 1)))
+
 #define AT(type, buffer, offset) ((global const type *)((global const char *)(buffer) + (offset)))
 
 enum {
@@ -228,7 +231,7 @@ static void fold(Item *item)
 static void aggregate_row(Item *item)
 {
     global const EcefTask *task = item->task;
-    bool changed = false, reserved = false;
+    bool changed = false, reserved = task->selects;
 
     if (!run_program(item, task->side_steps, task->main_steps))
         return;
@@ -268,7 +271,7 @@ static uint2 find_partners(Item *item)
     }
 }
 
-kernel void clear_table(global const EcefTask *task, global long *table, global EcefTaskResult *result)
+KERNEL void clear_table(global const EcefTask *task, global long *table, global EcefTaskResult *result)
 {
     global long *slot = table + get_global_id(0) * slot_width(task);
 
@@ -276,22 +279,35 @@ kernel void clear_table(global const EcefTask *task, global long *table, global 
         slot[k] = EMPTY_KEY;
     for (long w = 0; w < task->word_count; w++)
         slot[task->key_count + 1 + w] = ecef_fold_identity(task->accumulators[w].fold);
-    if (get_global_id(0) == 0)
+    if (get_global_id(0) == 0) {
         result->table_full = result->deferred = result->groups = result->pairs = 0;
+        result->fused = task->probe * task->probe - task->probe_squared;
+    }
 }
 
 typedef global const char *Buffer;
 
 /* A work-group takes a block of rows, and its items interleave, so that their reads coalesce. */
-kernel void aggregate(global const EcefTask *task, global long *table, global EcefTaskResult *result,
+KERNEL void aggregate(global const EcefTask *task, global long *table, global EcefTaskResult *result,
                       long first_row, Buffer b0, Buffer b1, Buffer b2, Buffer b3, Buffer b4, Buffer b5,
                       Buffer b6, Buffer b7, Buffer b8, Buffer b9, Buffer b10, Buffer b11, Buffer b12,
                       Buffer b13, Buffer b14, Buffer b15, Buffer index)
 {
-    Item item = {
-        task, {b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13, b14, b15, index}, table, result};
+    Buffer buffers[] = {b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13, b14, b15, index};
     long block = task->rows_per_item * ECEF_WORK_GROUP, start = first_row + get_group_id(0) * block;
     long pairs = 0;
+
+    /* No initializer: it would zero kilobytes for each item, which a GPU keeps in its slowest memory. */
+    Item item;
+    item.task = task;
+    item.table = table;
+    item.result = result;
+    for (int i = 0; i < ECEF_TASK_BUFFERS; i++)
+        item.buffers[i] = buffers[i];
+    for (long k = 0; k < task->key_count; k++)
+        item.key[k] = 0;
+    for (long w = 0; w < task->word_count; w++)
+        item.state[w].i = 0;
 
     item.invariants_hold = run_steps(&item, 0, task->invariant_steps) == ALIVE;
     item.key[task->key_count] = get_global_id(0) % task->stripes;
@@ -312,7 +328,7 @@ kernel void aggregate(global const EcefTask *task, global long *table, global Ec
         atom_add((global long *)&result->pairs, pairs);
 }
 
-kernel void collect_groups(global const EcefTask *task, global const long *table,
+KERNEL void collect_groups(global const EcefTask *task, global const long *table,
                            global EcefTaskResult *result)
 {
     global const long *slot = table + get_global_id(0) * slot_width(task),

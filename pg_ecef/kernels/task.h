@@ -45,6 +45,8 @@ typedef struct EcefTask {
     int64_t slot_count; /* of the table of groups: a power of two */
     int64_t stripes;    /* copies of each group in it, so that fewer work-items contend for one */
     int64_t deferred_capacity;
+    int64_t selects;             /* the rows that pass are handed back, like the deferred ones */
+    double probe, probe_squared; /* a number, and its square as the host rounds it */
     EcefTaskJoin join;
     EcefTaskInput inputs[ECEF_MAX_INPUTS];
     int32_t keys[ECEF_MAX_KEYS];
@@ -61,6 +63,7 @@ typedef struct EcefTaskResult {
     int64_t deferred; /* may exceed the capacity */
     int64_t groups;
     int64_t pairs;
+    double fused; /* not 0 if the compiler has fused a product with a sum, against the pragma */
 } EcefTaskResult;
 
 #endif

@@ -21,6 +21,7 @@ static void request_shared_memory(void)
 {
     if (previous_request_hook)
         previous_request_hook();
+    ecef_settings_report_conflict();
     ecef_cache_request();
     ecef_queue_request();
 }
@@ -41,8 +42,10 @@ void _PG_init(void)
 {
     ecef_settings_define();
     ecef_planner_install();
-    if (!process_shared_preload_libraries_in_progress)
+    if (!process_shared_preload_libraries_in_progress) {
+        ecef_settings_report_conflict();
         return;
+    }
 
     previous_request_hook = shmem_request_hook;
     shmem_request_hook = request_shared_memory;

@@ -1,18 +1,21 @@
 /* Carries a query from the planner to the executor, and binds its parameters. */
 #include "query.h"
 
+#include "catalog/pg_proc.h"
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/acl.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-/* An EcefQuery is nothing but lists. */
+/* An EcefQuery is lists, and then a flag. */
 typedef union Fields {
     EcefQuery query;
-    List *list[sizeof(EcefQuery) / sizeof(List *)];
+    List *list[offsetof(EcefQuery, selects) / sizeof(List *)];
 } Fields;
 
 List *ecef_query_pack(const EcefQuery *query)
@@ -22,7 +25,7 @@ List *ecef_query_pack(const EcefQuery *query)
 
     for (size_t i = 0; i < lengthof(fields.list); i++)
         packed = lappend(packed, fields.list[i]);
-    return packed;
+    return lappend(packed, makeBoolean(query->selects));
 }
 
 EcefQuery *ecef_query_unpack(List *packed)
@@ -31,7 +34,31 @@ EcefQuery *ecef_query_unpack(List *packed)
 
     for (size_t i = 0; i < lengthof(fields->list); i++)
         fields->list[i] = list_nth(packed, i);
+    fields->query.selects = boolVal(llast(packed));
     return &fields->query;
+}
+
+static bool is_forbidden(Oid function, void *context pg_attribute_unused())
+{
+#if PG_VERSION_NUM >= 160000
+    return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) != ACLCHECK_OK;
+#else
+    return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) != ACLCHECK_OK;
+#endif
+}
+
+static bool calls_forbidden(Node *node, void *context)
+{
+    return node && (check_functions_in_node(node, is_forbidden, NULL) ||
+                    expression_tree_walker(node, calls_forbidden, context));
+}
+
+bool ecef_query_is_permitted(const EcefQuery *query)
+{
+    List *filters =
+        list_make4(query->side_filters[0], query->side_filters[1], query->join_keys, query->filters);
+
+    return !calls_forbidden((Node *)list_make3(filters, query->keys, query->aggregates), NULL);
 }
 
 /* Queries guard divisions, as in "$1 = 0 OR x < 1 / $1", so one must not be evaluated ahead of its rows. */
@@ -63,6 +90,14 @@ bool ecef_is_constant(Node *expression)
     if (IsA(expression, List) || IsA(expression, CaseWhen) || IsA(expression, TargetEntry) ||
         IsA(expression, SortGroupClause))
         return false;
+#if PG_VERSION_NUM >= 160000
+    if (IsA(expression, JsonFormat) || IsA(expression, JsonReturning))
+        return false;
+#endif
+#if PG_VERSION_NUM >= 170000
+    if (IsA(expression, JsonBehavior))
+        return false;
+#endif
     return !depends_on_row(expression, NULL) && !contain_volatile_functions(expression);
 }
 

@@ -1,6 +1,6 @@
 /*
- * What the planner hands to the executor: a filtered scan of one table, or an inner join of two, and an
- * aggregation of its rows.
+ * What the planner hands to the executor: a filtered scan of one table, or an inner join of two, and
+ * perhaps an aggregation of its rows.
  *
  * The columns that it reads are its inputs. In every expression here, a Var's varno is its side plus 1 and
  * its varattno is its input's number plus 1. Side 0 is streamed; side 1, if any, is held in memory.
@@ -25,6 +25,7 @@ typedef struct EcefQuery {
     List *keys;
     List *aggregates; /* Aggref */
     List *outputs;    /* for each column of the result, a position in keys followed by aggregates */
+    bool selects;     /* it returns the rows that pass, and `outputs` holds the numbers of inputs */
 } EcefQuery;
 
 static inline bool ecef_query_is_join(const EcefQuery *query)
@@ -43,6 +44,9 @@ EcefQuery *ecef_query_unpack(List *packed);
 
 /* Whether the expression has one value throughout a run, which ecef_query_bind will put in its place. */
 bool ecef_is_constant(Node *expression);
+
+/* Whether the current user may execute all its functions, which the steps do not call. */
+bool ecef_query_is_permitted(const EcefQuery *query);
 
 /* A copy with parameters and stable expressions replaced by their present values. */
 EcefQuery *ecef_query_bind(const EcefQuery *query, ExprContext *context);

@@ -13,7 +13,6 @@ typedef struct EcefSettings {
     int work_mem_kb;
     bool cache;
     int cache_size_kb;
-    int gpu_min_batch_rows;
     int device; /* EcefDeviceKind */
     char *kernel_file;
 } EcefSettings;
@@ -21,3 +20,9 @@ typedef struct EcefSettings {
 extern EcefSettings ecef_settings;
 
 void ecef_settings_define(void);
+
+/* timescaledb.gpu_min_batch_rows, which may be another extension's setting. */
+int ecef_settings_min_batch_rows(void);
+
+/* Warns, once in a process, if it is. */
+void ecef_settings_report_conflict(void);

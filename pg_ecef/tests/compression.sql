@@ -33,6 +33,8 @@ VACUUM ANALYZE;
 CALL check_all(true);
 SELECT expect('compressed chunks are cached', (node_of(shape) -> 'Cache Misses')::int = 0) FROM shapes('fixes') shape;
 
+SELECT expect_rows(query, 'cpu', 'EcefScan') FROM selections('fixes') query;
+
 ALTER TABLE fixes ADD added int DEFAULT 42;
 SELECT expect_rows(format('SELECT %s, count(*), max(ST_Z(geom)) FROM fixes GROUP BY 1', name))
 FROM unnest('{id,class,small,big,day,level,ratio,flag,tag,note,nothing,added}'::text[]) name;

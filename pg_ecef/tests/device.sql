@@ -24,6 +24,8 @@ SELECT expect('the device reports', (node -> 'Peak Device Bytes')::int > 0 AND n
 FROM shapes('fixes') shape, expect_rows(shape, :'path') node;
 SELECT expect('cached columns stay on the device', count(*) = 4 AND bool_and(device_bytes = bytes)) FROM pg_ecef_cache;
 
+SELECT expect_rows(query, :'path', 'EcefScan') FROM selections('fixes') query;
+
 -- More groups than the device's first table has room for, and a key that is its mark of an empty slot.
 SELECT expect_rows('SELECT max(n), count(*) FROM (SELECT count(ST_X(geom)) AS n FROM fixes GROUP BY id, at) s', :'path'),
        expect_rows(format('SELECT id + %s AS k, max(ST_X(geom)) FROM fixes GROUP BY 1', -9223372036854775807 + 24290), :'path');
@@ -58,11 +60,15 @@ SELECT expect_error($$SELECT FROM dblink_get_result('other') t(d float8)$$, 'can
 SELECT pg_ecef_cache_reset();
 SELECT expect_soon('pg_ecef_cache_bytes() = 0 AND (SELECT bytes = 0 FROM pg_ecef_device)');
 
--- Kernels that do not build leave the answer right, and the device works again afterwards.
+-- Kernels that do not build, or that round otherwise, leave the answer right, and the device works again afterwards.
 \set broken :home '/broken.cl'
 COPY (SELECT 'this is not OpenCL') TO :'broken';
 SET pg_ecef.kernel_file = :'broken';
 SELECT expect_cpu(:'query', '%while building the kernels%');
+SELECT lo_from_bytea(0, convert_to(replace(pg_read_file(:'kernels'), 'task->probe * task->probe - task->probe_squared',
+                                           'fma(task->probe, task->probe, -task->probe_squared)'), 'UTF8')) AS fusing \gset
+SELECT lo_export(:fusing, :'broken');
+SELECT expect_cpu(:'query', '%fuses products with sums%');
 SET pg_ecef.kernel_file = 'missing.cl';
 SELECT expect_cpu(:'query', '%cannot be read');
 RESET pg_ecef.kernel_file;

@@ -1,13 +1,14 @@
--- 1,000 random queries give the same rows, or fail alike, on PostgreSQL's plan and on each of ours.
+-- 1,100 random queries give the same rows, or fail alike, on PostgreSQL's plan and on each of ours.
 -- conf: max_parallel_workers_per_gather = 0
 SET client_min_messages = error;
-\ir random_queries.sql
+\ir support/random_queries.sql
 
 CREATE TABLE outcomes (system text, n int, result jsonb, path text);
 
 CREATE PROCEDURE run_all(system text) LANGUAGE sql BEGIN ATOMIC
     INSERT INTO outcomes
-    SELECT system, n, result, CASE WHEN system <> 'stock' AND NOT result ? 'error' THEN node_of(statement) ->> 'Path' END
+    SELECT system, n, result, CASE WHEN system <> 'stock' AND NOT result ? 'error'
+        THEN coalesce(node_of(statement), node_of(statement, 'EcefScan')) ->> 'Path' END
     FROM queries, outcome(statement) result;
 END;
 

@@ -24,3 +24,5 @@ FROM unnest(ARRAY['id IN (3, 4) OR id > 9', 'id = 3', $$at > now() - interval '8
 
 SELECT expect('chunks are excluded at run time', (node -> 'Rows Processed')::int = 72 * 60)
 FROM expect_rows($$SELECT max(ST_X(geom)) FROM fixes WHERE at < (SELECT timestamptz '2024-02-28 23:00Z')$$) node;
+
+SELECT expect_rows(query, 'cpu', 'EcefScan') FROM selections('fixes') query;

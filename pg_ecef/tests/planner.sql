@@ -20,6 +20,23 @@ SELECT expect_rows(query) FROM unnest(ARRAY[
     $$SELECT count(*), max(ST_3DDistance(a.geom, b.geom)) FROM fixes a JOIN fixes b
       ON a.id = b.id AND b.at = a.at + interval '10 min'$$]) query;
 
+-- Times as people write them, in a zone with summer time and in one with an odd offset.
+SET timezone = 'Europe/Berlin';
+SELECT expect_rows($$SELECT date_trunc('hour', at + interval '750 hours'), max(ST_X(geom)) FROM fixes
+                     WHERE at >= date '2024-02-29' AND timestamp '2024-03-01 03:00' > at GROUP BY 1$$),
+       expect_rows($$SELECT (at + interval '750 hours')::date, max(ST_X(geom)) FROM fixes GROUP BY 1$$, NULL);
+SET timezone = 'Asia/Kolkata';
+SELECT expect_rows($$SELECT at::date, date_trunc('week', at), date_trunc('hour', at) AS hour, max(ST_X(geom)) FROM fixes
+                     WHERE at < current_date - interval '1 day' GROUP BY 1, 2, 3$$);
+RESET timezone;
+
+-- Functions in a schema that is off the search_path, through a view that has them resolved.
+CREATE VIEW heights AS SELECT class, max(ST_Z(ST_ECEF_To_ECI(geom, at))) FROM fixes GROUP BY 1;
+CREATE SCHEMA elsewhere;
+ALTER EXTENSION pg_ecef SET SCHEMA elsewhere;
+SELECT expect_rows('TABLE heights');
+ALTER EXTENSION pg_ecef SET SCHEMA public;
+
 -- What it does not understand, or has no business with.
 CREATE SCHEMA mine;
 CREATE FUNCTION mine.ST_X(geometry) RETURNS float8 LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN 1; END';
@@ -40,6 +57,8 @@ CREATE INDEX ON indexed USING gist (geom gist_geometry_ops_nd);
 ANALYZE indexed;
 SELECT expect_rows('SELECT max(ST_X(geom)) FROM indexed WHERE id = 5', NULL),
        expect_rows('SELECT count(*) FROM indexed WHERE ST_3DDWithin(geom, ST_PointZ(7e6, 0, 0, 4978), 3e5)', NULL),
+       expect_rows('SELECT id FROM indexed WHERE ST_3DDWithin(geom, ST_PointZ(7e6, 0, 0, 4978), 3e5)', NULL, 'EcefScan'),
+       expect_rows('SELECT count(*) FROM indexed a, indexed b WHERE a.id < 12 AND ST_3DDWithin(a.geom, b.geom, 10)', NULL),
        expect_rows('SELECT max(ST_X(geom)) FROM indexed WHERE id > 5');
 
 -- Partitions, one with its columns in another order, pruned by a value that the planner cannot see.

@@ -19,6 +19,14 @@ FROM expect_rows('SELECT max(ST_X(geom)) FROM fixes') node;
 SELECT expect_error('SELECT max(ST_X(geom)) FROM fixes WHERE id > 3', 'permission denied%');
 RESET ROLE;
 
+-- The steps call no function, but need the right to.
+REVOKE EXECUTE ON FUNCTION ST_X(geometry) FROM PUBLIC;
+SET ROLE visitor;
+SELECT expect_error('SELECT max(ST_X(geom)) FROM fixes', 'permission denied for function st_x'),
+       expect_error('SELECT geom FROM fixes WHERE ST_X(geom) > 0', 'permission denied for function st_x');
+RESET ROLE;
+GRANT EXECUTE ON FUNCTION ST_X(geometry) TO PUBLIC;
+
 -- The plan is made for the owner first, who sees every row.
 GRANT SELECT ON fixes TO visitor;
 CREATE POLICY few ON fixes TO visitor USING (id <= 3);
@@ -28,6 +36,7 @@ SELECT expect('the owner sees all', outcome('EXECUTE counted') = '1800' AND node
 SET ROLE visitor;
 SELECT expect('the policy holds', outcome('EXECUTE counted') = '180');
 SELECT expect_rows(shape, NULL) FROM shapes('fixes') shape;
+SELECT expect_rows('SELECT id FROM fixes WHERE ST_3DDWithin(geom, geom, 1)', NULL, 'EcefScan');
 RESET ROLE;
 
 CREATE VIEW some_fixes WITH (security_barrier) AS SELECT * FROM fixes WHERE id <> 5;

@@ -44,6 +44,12 @@ SELECT expect('sums by ' || key || ' are compensated',
               outcome(format('SELECT to_jsonb(sum(x)) FROM (SELECT sum(ST_X(geom)) x FROM cancelling GROUP BY %s) s', key)) = '1000')
 FROM unnest(ARRAY['n / 3000', 'n % 500', 'n * n % 5']) key;
 
+-- A spread of centimetres at geostationary height, where the squares cancel in their first 18 digits.
+CREATE TABLE tight AS SELECT ST_PointZ(42164000 + n % 2 / 32.0, 42164000.1, 0) AS geom FROM generate_series(1, 3000) n;
+SELECT expect('spreads keep their digits', abs((outcome(q) ->> 0)::float8 * 64 - 1) < 1e-10 AND outcome(q) -> 1 = '0'
+              AND node_of(q) ->> 'Path' = 'cpu')
+FROM format('SELECT jsonb_build_array(stddev_pop(ST_X(geom)), variance(ST_Y(geom))) FROM tight') q;
+
 -- Added columns, and values that are compressed in the tuple or stored outside it.
 ALTER TABLE fixes ADD weight int2 DEFAULT 7;
 INSERT INTO fixes (id, class, geom, weight) VALUES

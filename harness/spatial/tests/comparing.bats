@@ -38,7 +38,7 @@ teardown_file() {
 }
 
 @test "a wrong kernel gives FAILED, the first divergent row and exit 1" {
-    sed 's/sqrt(/1.000000001 * sqrt(/' "$(dirname "$ASSAY")"/../pg_ecef/stage/usr/share/postgresql/*/extension/pg_ecef.cl \
+    sed 's/return dx \* dx + dy \* dy + dz \* dz;/return 1.000000002 * (dx * dx + dy * dy + dz * dz);/' "$(dirname "$ASSAY")"/../pg_ecef/stage/usr/share/postgresql/*/extension/pg_ecef.cl \
         >"$TMPDIR/wrong.cl"
     chmod 644 "$TMPDIR/wrong.cl"
     PGOPTIONS="-c pg_ecef.kernel_file=$TMPDIR/wrong.cl" spatial 1 --compare --device any --queries range_distance

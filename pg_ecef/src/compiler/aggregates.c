@@ -10,9 +10,20 @@ static bool find_kind(const Aggref *call, EcefAggregateKind *kind)
         const char *name;
         EcefAggregateKind kind;
     } kinds[] = {
-        {"count", ECEF_AGGREGATE_COUNT}, {"sum", ECEF_AGGREGATE_SUM},     {"avg", ECEF_AGGREGATE_AVG},
-        {"min", ECEF_AGGREGATE_MIN},     {"max", ECEF_AGGREGATE_MAX},     {"bool_and", ECEF_AGGREGATE_MIN},
-        {"every", ECEF_AGGREGATE_MIN},   {"bool_or", ECEF_AGGREGATE_MAX},
+        {"count", ECEF_AGGREGATE_COUNT},
+        {"sum", ECEF_AGGREGATE_SUM},
+        {"avg", ECEF_AGGREGATE_AVG},
+        {"min", ECEF_AGGREGATE_MIN},
+        {"max", ECEF_AGGREGATE_MAX},
+        {"bool_and", ECEF_AGGREGATE_MIN},
+        {"every", ECEF_AGGREGATE_MIN},
+        {"bool_or", ECEF_AGGREGATE_MAX},
+        {"var_pop", ECEF_AGGREGATE_VAR_POP},
+        {"var_samp", ECEF_AGGREGATE_VAR_SAMP},
+        {"variance", ECEF_AGGREGATE_VAR_SAMP},
+        {"stddev_pop", ECEF_AGGREGATE_STDDEV_POP},
+        {"stddev_samp", ECEF_AGGREGATE_STDDEV_SAMP},
+        {"stddev", ECEF_AGGREGATE_STDDEV_SAMP},
     };
     const char *name = call->aggfnoid < FirstGenbkiObjectId ? get_func_name(call->aggfnoid) : "";
 
@@ -55,10 +66,23 @@ static int add_sum(EcefCompiler *c, EcefValue value, int filter)
     return word;
 }
 
+static int add_spread(EcefCompiler *c, EcefValue value, int filter)
+{
+    if (!ecef_type_is_float(value.type))
+        return ecef_refuse(c, "a variance of this type").reg;
+
+    int word = add_sum(c, value, filter);
+    add_sum(c, ecef_scalar(value.type, ecef_emit(c, ECEF_OP_MUL_F, value.reg, value.reg)), filter);
+    add_sum(c, ecef_scalar(value.type, ecef_emit(c, ECEF_OP_RESIDUE, value.reg)), filter);
+    return word;
+}
+
 static int add_state(EcefCompiler *c, EcefAggregateKind kind, EcefValue value, int filter)
 {
     if (kind == ECEF_AGGREGATE_COUNT)
         return 0;
+    if (ecef_aggregate_is_spread(kind))
+        return add_spread(c, value, filter);
     if (kind == ECEF_AGGREGATE_MIN || kind == ECEF_AGGREGATE_MAX) {
         if (!ecef_type_is_ordered(value.type))
             return ecef_refuse(c, "min or max of this type").reg;
@@ -71,6 +95,42 @@ static int add_state(EcefCompiler *c, EcefAggregateKind kind, EcefValue value, i
     if (kind == ECEF_AGGREGATE_SUM && value.type == ECEF_TYPE_FLOAT4)
         return ecef_refuse(c, "a sum of reals").reg;
     return add_sum(c, value, filter);
+}
+
+/*
+ * A correctly rounded square root keeps order, so the least distance is the root of the least square. If the
+ * steps from `first_step` on end in a distance for this aggregate alone, its square takes its place.
+ */
+static bool add_extreme_distance(EcefCompiler *c, EcefAggregate *aggregate, EcefValue value, int first_step,
+                                 int filter)
+{
+    EcefProgram *program = c->program;
+    EcefFold fold = aggregate->kind == ECEF_AGGREGATE_MIN ? ECEF_FOLD_MIN : ECEF_FOLD_MAX;
+
+    if ((aggregate->kind != ECEF_AGGREGATE_MIN && aggregate->kind != ECEF_AGGREGATE_MAX) ||
+        program->step_count == first_step)
+        return false;
+
+    EcefStep last = program->steps[program->step_count - 1];
+    if (last.op != ECEF_OP_DISTANCE || last.out != value.reg)
+        return false;
+    program->step_count--;
+    program->register_count--;
+    last.op = ECEF_OP_SQUARED;
+
+    /* The bits of a float that is not negative sort as they are. */
+    aggregate->word = add_accumulator(c, fold, -1, -1);
+    aggregate->squared = add_accumulator(c, fold, ecef_emit_step(c, last), filter);
+    return true;
+}
+
+/* CASE WHEN ... THEN ... END, which is the older way to write FILTER. */
+static bool is_conditional(const Node *argument)
+{
+    const CaseExpr *choice = (const CaseExpr *)argument;
+
+    return argument && IsA(argument, CaseExpr) && !choice->arg && list_length(choice->args) == 1 &&
+           IsA(choice->defresult, Const) && ((const Const *)choice->defresult)->constisnull;
 }
 
 void ecef_compile_aggregate(EcefCompiler *c, const Aggref *call, EcefAggregate *aggregate)
@@ -90,10 +150,20 @@ void ecef_compile_aggregate(EcefCompiler *c, const Aggref *call, EcefAggregate *
     }
 
     int filter = call->aggfilter ? ecef_compile_expression(c, (Node *)call->aggfilter).reg : -1;
+    if (is_conditional(argument)) {
+        const CaseWhen *arm = linitial(((CaseExpr *)argument)->args);
+        int condition = ecef_compile_expression(c, (Node *)arm->expr).reg;
+
+        filter = filter >= 0 ? ecef_emit(c, ECEF_OP_AND, filter, condition) : condition;
+        argument = (Node *)arm->result;
+    }
     if (argument) {
+        int first_step = c->program->step_count;
         EcefValue value = ecef_compile_expression(c, argument);
+
         aggregate->type = value.type;
-        aggregate->word = add_state(c, aggregate->kind, value, filter);
+        if (!add_extreme_distance(c, aggregate, value, first_step, filter))
+            aggregate->word = add_state(c, aggregate->kind, value, filter);
     }
     if (argument || filter >= 0)
         aggregate->skipped =

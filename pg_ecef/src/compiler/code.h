@@ -23,20 +23,31 @@ typedef enum EcefAggregateKind {
     ECEF_AGGREGATE_SUM,
     ECEF_AGGREGATE_AVG,
     ECEF_AGGREGATE_MIN,
-    ECEF_AGGREGATE_MAX
+    ECEF_AGGREGATE_MAX,
+    ECEF_AGGREGATE_VAR_POP, /* from here on, spreads */
+    ECEF_AGGREGATE_VAR_SAMP,
+    ECEF_AGGREGATE_STDDEV_POP,
+    ECEF_AGGREGATE_STDDEV_SAMP
 } EcefAggregateKind;
 
 /*
  * Where an aggregate lies in a group's state. Word 0 counts the group's rows. A sum of floats takes two
- * words, the sum and its error; a sum of bigints takes two, for the high and the low halves.
+ * words, the sum and its error; a sum of bigints takes two, for the high and the low halves. A spread is
+ * three sums of floats: of the values, of their squares, and of what rounding took from those.
  */
 typedef struct EcefAggregate {
     EcefAggregateKind kind;
     EcefType type; /* of the argument */
     int word;
     int skipped; /* the word that counts rows left out as NULL or by FILTER, or 0 if there can be none */
+    int squared; /* the word with the MIN or MAX of a distance's square, or 0; deferred rows use `word` */
     int key;     /* COUNT_DISTINCT groups by its argument as well, in this key */
 } EcefAggregate;
+
+static inline bool ecef_aggregate_is_spread(EcefAggregateKind kind)
+{
+    return kind >= ECEF_AGGREGATE_VAR_POP;
+}
 
 typedef struct EcefCode {
     EcefProgram sides[ECEF_SIDES]; /* of a join: each side's filters and key */
@@ -50,6 +61,7 @@ typedef struct EcefCode {
     EcefAggregate *aggregates;
 
     bool spatial; /* whether it does anything with a geometry */
+    bool partial; /* a selection's programs lack some filters, so PostgreSQL must test the rows that pass */
 } EcefCode;
 
 /*

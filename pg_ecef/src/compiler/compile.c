@@ -75,19 +75,38 @@ int ecef_compile_key(EcefCompiler *c, Node *expression)
     return position;
 }
 
-static void start_program(EcefCompiler *c, EcefProgram *program, List *filters)
+/* A selection can do without a filter that does not compile, since the steps only ever drop rows. */
+static void compile_filter(EcefCompiler *c, Node *filter, bool optional)
+{
+    EcefProgram *program = c->program;
+    int step_count = program->step_count, register_count = program->register_count;
+    bool spatial = c->code->spatial;
+
+    if (c->refusal)
+        return;
+    ecef_emit(c, ECEF_OP_KEEP, ecef_compile_expression(c, filter).reg);
+    if (c->refusal && optional) {
+        program->step_count = step_count;
+        program->register_count = register_count;
+        c->code->spatial = spatial;
+        c->code->partial = true;
+        c->refusal = NULL;
+    }
+}
+
+static void start_program(EcefCompiler *c, const EcefQuery *query, EcefProgram *program, List *filters)
 {
     ListCell *cell;
 
     c->program = program;
     foreach (cell, filters)
-        ecef_emit(c, ECEF_OP_KEEP, ecef_compile_expression(c, lfirst(cell)).reg);
+        compile_filter(c, lfirst(cell), query->selects);
 }
 
 /* A join without an equality is one on a key that all rows share. */
 static void compile_side(EcefCompiler *c, const EcefQuery *query, int side)
 {
-    start_program(c, &c->code->sides[side], query->side_filters[side]);
+    start_program(c, query, &c->code->sides[side], query->side_filters[side]);
     if (query->join_keys) {
         c->code->join_keys[side] = compile_key(c, list_nth(query->join_keys, side));
 
@@ -108,7 +127,7 @@ const char *ecef_compile(const EcefQuery *query, EcefDictionary *dictionary, Ece
     for (int side = 0; side < ECEF_SIDES && ecef_query_is_join(query); side++)
         compile_side(&c, query, side);
 
-    start_program(&c, &code->main, query->filters);
+    start_program(&c, query, &code->main, query->filters);
     foreach (cell, query->keys)
         ecef_compile_key(&c, lfirst(cell));
 

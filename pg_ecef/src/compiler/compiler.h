@@ -72,6 +72,9 @@ int64 ecef_interval_argument(EcefCompiler *c, const EcefCall *call, int position
 /* A timestamp plus or minus an interval. */
 EcefValue ecef_compile_time_shift(EcefCompiler *c, const EcefCall *call, EcefOp op);
 
+/* A constant date or timestamp, as the later type of time that it is compared with. */
+EcefValue ecef_compile_time_as(EcefCompiler *c, const EcefCall *call, int position, EcefType type);
+
 void ecef_compile_aggregate(EcefCompiler *c, const Aggref *call, EcefAggregate *aggregate);
 
 /* Adds a grouping key, and returns its position. */

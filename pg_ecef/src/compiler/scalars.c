@@ -24,11 +24,23 @@ static bool comparable(EcefType left, EcefType right, const EcefCall *call)
                                   : left != ECEF_TYPE_PADDED && left != ECEF_TYPE_GEOMETRY;
 }
 
+/* Whether PostgreSQL compares the two by converting the first. */
+static bool is_coarser_time(EcefType first, EcefType second)
+{
+    return first >= ECEF_TYPE_DATE && first < second && ecef_type_is_timestamp(second);
+}
+
 static EcefValue compile_comparison(EcefCompiler *c, const EcefCall *call)
 {
     static const EcefOp ops[2][4] = {{0, ECEF_OP_LT_I, ECEF_OP_EQ_I, ECEF_OP_LE_I},
                                      {0, ECEF_OP_LT_F, ECEF_OP_EQ_F, ECEF_OP_LE_F}};
     EcefValue left = ecef_compile_argument(c, call, 0), right = ecef_compile_argument(c, call, 1);
+
+    if (is_coarser_time(left.type, right.type))
+        left = ecef_compile_time_as(c, call, 0, right.type);
+    else if (is_coarser_time(right.type, left.type))
+        right = ecef_compile_time_as(c, call, 1, left.type);
+
     EcefOp op = ops[ecef_type_is_float(left.type)][call->variant & (COMPARE_LESS | COMPARE_EQUAL)];
 
     if (!comparable(left.type, right.type, call))
@@ -162,6 +174,11 @@ const EcefFunction ecef_scalar_functions[] = {
     {"pow", compile_float_function, ECEF_OP_POWER},
     {"power", compile_float_function, ECEF_OP_POWER},
     {"asin", compile_float_function, ECEF_OP_ASIN},
+    {"acos", compile_float_function, ECEF_OP_ACOS},
+    {"atan", compile_float_function, ECEF_OP_ATAN},
+    {"sin", compile_float_function, ECEF_OP_SIN},
+    {"cos", compile_float_function, ECEF_OP_COS},
+    {"ln", compile_float_function, ECEF_OP_LN},
     {"atan2", compile_float_function, ECEF_OP_ATAN2},
     {"degrees", compile_angle_unit, ECEF_OP_DIV_F},
     {"radians", compile_angle_unit, ECEF_OP_MUL_F},

@@ -35,11 +35,14 @@ static EcefValue compile_part(EcefCompiler *c, const EcefCall *call)
     return ecef_scalar(call->result, parts[call->variant]);
 }
 
+/* The variant is the number of dimensions. */
 static EcefValue compile_distance(EcefCompiler *c, const EcefCall *call)
 {
     EcefValue a = point_argument(c, call, 0), b = point_argument(c, call, 1);
 
     require_same_srid(c, a.srid, b.srid);
+    if (call->variant == 2)
+        a.z = b.z = ecef_emit_float(c, 0);
     return ecef_scalar(ECEF_TYPE_FLOAT8, ecef_emit(c, ECEF_OP_DISTANCE, a.reg, a.y, a.z, b.reg, b.y, b.z));
 }
 
@@ -147,8 +150,9 @@ const EcefFunction ecef_postgis_functions[] = {
     {"LWGEOM_x_point", compile_part, PART_X}, {"LWGEOM_y_point", compile_part, PART_Y},
     {"LWGEOM_z_point", compile_part, PART_Z}, {"LWGEOM_get_srid", compile_part, PART_SRID},
     {"LWGEOM_set_srid", compile_set_srid, 0}, {"LWGEOM_makepoint", compile_make_point, 3},
-    {"ST_PointZ", compile_make_point, 4},     {"ST_3DDistance", compile_distance, 0},
-    {"LWGEOM_dwithin3d", compile_within, 0},  {NULL, NULL, 0},
+    {"ST_PointZ", compile_make_point, 4},     {"ST_3DDistance", compile_distance, 3},
+    {"LWGEOM_dwithin3d", compile_within, 3},  {"ST_Distance", compile_distance, 2},
+    {"LWGEOM_dwithin", compile_within, 2},    {NULL, NULL, 0},
 };
 
 const EcefFunction ecef_frame_functions[] = {

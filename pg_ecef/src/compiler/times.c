@@ -1,11 +1,11 @@
-/* Compiles time_bucket, date_bin, date_trunc and shifts by an interval, where their units have a fixed
- * length. */
+/* Compiles time_bucket, date_bin, date_trunc, casts and shifts, where their units have a fixed length. */
 #include "compiler/compiler.h"
 
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "pgtime.h"
 #include "utils/builtins.h"
+#include "utils/date.h"
 #include "utils/timestamp.h"
 
 /* With this, times from the years 1 to 9999 stay valid whatever is done to them here. */
@@ -121,24 +121,73 @@ static int64 unit_length(const char *unit)
     return 0;
 }
 
+/*
+ * The session's offset from UTC, as far as units of this length can tell. Summer time moves most zones by a
+ * whole hour, which no unit up to an hour notices. That is checked for a span of years, and other rows defer.
+ */
+static int64 zone_offset(EcefCompiler *c, EcefValue time, int64 unit)
+{
+    const TimestampTz first = -10 * 365 * USECS_PER_DAY, last = 50 * 365 * USECS_PER_DAY;
+    pg_time_t now = timestamptz_to_time_t(first - 2 * unit), change;
+    long before = 0, after = 0;
+    int was_summer, is_summer, found;
+
+    if (time.type != ECEF_TYPE_TIMESTAMPTZ || pg_get_timezone_offset(session_timezone, &before))
+        return before * USECS_PER_SEC;
+    ecef_require_range(c, time.reg, first, last);
+    while ((found = pg_next_dst_boundary(&now, &before, &was_summer, &change, &after, &is_summer,
+                                         session_timezone)) > 0 &&
+           change <= timestamptz_to_time_t(last) &&
+           (after == before || (unit <= USECS_PER_HOUR && (after - before) * USECS_PER_SEC % unit == 0)))
+        now = change;
+    if (found < 0 || (found > 0 && change <= timestamptz_to_time_t(last)))
+        ecef_refuse(c, "this unit in a time zone whose offset changes");
+    return before * USECS_PER_SEC;
+}
+
 static EcefValue compile_date_trunc(EcefCompiler *c, const EcefCall *call)
 {
-    long zone_seconds = 0;
     Datum unit;
-
-    if (list_length(call->args) != 2 ||
-        (call->result == ECEF_TYPE_TIMESTAMPTZ && !pg_get_timezone_offset(session_timezone, &zone_seconds)))
-        return ecef_refuse(c, "date_trunc in a time zone whose offset changes");
-
     int64 width = ecef_constant_argument(c, call, 0, &unit) ? unit_length(TextDatumGetCString(unit)) : 1;
-    if (width == 0)
-        return ecef_refuse(c, "date_trunc to this unit");
-    return bucket(c, time_argument(c, call, 1), width, FIRST_MONDAY - zone_seconds * USECS_PER_SEC);
+
+    if (width == 0 || list_length(call->args) != 2)
+        return ecef_refuse(c, "date_trunc to this unit, or in another zone");
+
+    EcefValue time = time_argument(c, call, 1);
+    return bucket(c, time, width, FIRST_MONDAY - zone_offset(c, time, width));
+}
+
+/* A date is the number of its day. */
+static EcefValue compile_date(EcefCompiler *c, const EcefCall *call)
+{
+    EcefValue time = ecef_compile_argument(c, call, 0);
+
+    if (!ecef_type_is_timestamp(time.type))
+        return ecef_refuse(c, "this cast");
+    ecef_require_range(c, time.reg, ECEF_FIRST_EPOCH, ECEF_LAST_EPOCH);
+    time.reg = ecef_emit(c, ECEF_OP_ADD_I, time.reg, ecef_emit_int(c, zone_offset(c, time, USECS_PER_DAY)));
+    return ecef_scalar(ECEF_TYPE_DATE, bucket(c, time, USECS_PER_DAY, 0).ordinal);
+}
+
+EcefValue ecef_compile_time_as(EcefCompiler *c, const EcefCall *call, int position, EcefType type)
+{
+    bool is_date = exprType(list_nth(call->args, position)) == DATEOID;
+    Timestamp time = 0;
+    int overflow = 0;
+    Datum datum;
+
+    if (ecef_constant_argument(c, call, position, &datum))
+        time = !is_date ? timestamp2timestamptz_opt_overflow(DatumGetTimestamp(datum), &overflow)
+               : type == ECEF_TYPE_TIMESTAMP
+                   ? date2timestamp_opt_overflow(DatumGetDateADT(datum), &overflow)
+                   : date2timestamptz_opt_overflow(DatumGetDateADT(datum), &overflow);
+    return overflow ? ecef_refuse(c, "so distant a time") : ecef_scalar(type, ecef_emit_int(c, time));
 }
 
 const EcefFunction ecef_time_functions[] = {
     {"date_bin", compile_time_bucket, 0},
     {"date_trunc", compile_date_trunc, 0},
+    {"date", compile_date, 0},
     {NULL, NULL, 0},
 };
 

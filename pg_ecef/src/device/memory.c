@@ -8,8 +8,6 @@
 
 #include "clock.h"
 
-#define WORK_BUFFERS 3
-
 typedef struct Copy {
     uint64 serial;
     EcefEntry *entry; /* another one, or none, if its serial has changed */
@@ -22,9 +20,10 @@ static const EcefDriver *driver;
 static HTAB *copies;
 static size_t used, budget, largest_buffer;
 static uint64 job_number;
-static EcefBuffer *work[WORK_BUFFERS];
-static int work_count;
-static size_t work_bytes;
+static struct {
+    EcefBuffer *buffer;
+    size_t bytes;
+} work[ECEF_WORK_SPACES];
 
 void ecef_memory_start(const EcefDriver *chosen, const EcefDeviceInfo *info)
 {
@@ -102,26 +101,40 @@ const char *ecef_memory_copy_of(EcefEntry *entry, EcefBuffer **buffer, double *t
     return problem;
 }
 
-const char *ecef_memory_work_space(size_t bytes, EcefBuffer **buffer)
+static void release_work_space(EcefWorkSpace which)
 {
-    const char *problem = allocate(bytes, buffer);
+    if (work[which].bytes > 0)
+        driver->release(work[which].buffer);
+    used -= work[which].bytes;
+    work[which].bytes = 0;
+}
 
-    Assert(work_count < WORK_BUFFERS);
-    if (!problem) {
-        work[work_count++] = *buffer;
-        work_bytes += bytes;
+const char *ecef_memory_work_space(EcefWorkSpace which, size_t bytes, EcefBuffer **buffer)
+{
+    if (work[which].bytes < bytes) {
+        release_work_space(which);
+
+        const char *problem = allocate(bytes, &work[which].buffer);
+        if (problem)
+            return problem;
+        work[which].bytes = bytes;
     }
-    return problem;
+    *buffer = work[which].buffer;
+    return NULL;
+}
+
+void ecef_memory_release_work_space(void)
+{
+    for (int which = 0; which < ECEF_WORK_SPACES; which++)
+        release_work_space(which);
 }
 
 void ecef_memory_sweep(bool everything)
 {
     HASH_SEQ_STATUS position;
 
-    while (work_count > 0)
-        driver->release(work[--work_count]);
-    used -= work_bytes;
-    work_bytes = 0;
+    if (everything)
+        ecef_memory_release_work_space();
     job_number++;
 
     hash_seq_init(&position, copies);

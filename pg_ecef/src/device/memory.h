@@ -3,13 +3,23 @@
 
 #include "device/queue.h"
 
-void ecef_memory_start(const EcefDriver *driver, const EcefDeviceInfo *info);
+typedef enum EcefWorkSpace {
+    ECEF_WORK_TASK,
+    ECEF_WORK_TABLE,
+    ECEF_WORK_RESULT,
+    ECEF_WORK_SPACES
+} EcefWorkSpace;
+
+void ecef_memory_start(const EcefDriver *chosen, const EcefDeviceInfo *info);
 
 /* These return NULL or a problem. They may evict copies, but none that the current job has asked for. */
 const char *ecef_memory_copy_of(EcefEntry *entry, EcefBuffer **buffer, double *transfer_time);
-const char *ecef_memory_work_space(size_t bytes, EcefBuffer **buffer);
+const char *ecef_memory_work_space(EcefWorkSpace which, size_t bytes, EcefBuffer **buffer);
 
-/* Frees the work space, and the copies of entries that have gone from the cache; or all copies. */
+/* Work space stays from one job to the next, since a GPU takes longer to allocate it than to run a batch. */
+void ecef_memory_release_work_space(void);
+
+/* Frees the copies of entries that have gone from the cache; or all copies, and the work space. */
 void ecef_memory_sweep(bool everything);
 
 size_t ecef_memory_used(void);

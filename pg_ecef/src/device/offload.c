@@ -11,9 +11,13 @@
 #define FIRST_SLOT_COUNT 16384
 #define FIRST_STRIPES 64
 #define TABLE_GROWTH 4
-#define ROWS_PER_ITEM 16
-#define GPU_PAIRS_PER_LAUNCH (16 * 1024 * 1024)
-#define CPU_PAIRS_PER_LAUNCH (512 * 1024)
+
+/* A GPU needs thousands of items at once to hide its latency. A CPU driver pays for each item's start. */
+typedef struct Sizing {
+    int64 rows_per_item, pairs_per_launch, least_rows_per_launch;
+} Sizing;
+
+static const Sizing for_gpu = {4, 16 * 1024 * 1024, 8192}, for_cpu = {16, 512 * 1024, 1};
 
 /* One work-item takes all the partners of its row. */
 #define MAX_PARTNERS 32768
@@ -87,14 +91,15 @@ static const char *share_columns(EcefRun *run)
 static EcefJob *create_job(EcefRun *run)
 {
     const EcefOffload *offload = run->offload;
+    const Sizing *sizing = offload->status.info.is_gpu ? &for_gpu : &for_cpu;
     EcefTask *task = (EcefTask *)offload->task.data;
     size_t group_bytes = (task->key_count + task->word_count) * sizeof(EcefWord);
 
     task->join = offload->join;
     task->slot_count = offload->slot_count;
     task->stripes = offload->stripes;
-    task->rows_per_item = Max(1, ROWS_PER_ITEM / offload->most_partners);
-    task->deferred_capacity = task->rows / 4 + 4096;
+    task->rows_per_item = Max(1, sizing->rows_per_item / offload->most_partners);
+    task->deferred_capacity = (task->selects ? task->rows : task->rows / 4) + 4096;
 
     EcefJob plan = {
         .inputs[ECEF_MAX_INPUTS] = offload->index,
@@ -102,8 +107,8 @@ static EcefJob *create_job(EcefRun *run)
         .table_bytes = task->slot_count * (group_bytes + sizeof(EcefWord)),
         .result_bytes = sizeof(EcefTaskResult) + task->deferred_capacity * sizeof(EcefWord) +
                         task->slot_count * group_bytes,
-        .rows_per_launch = (offload->status.info.is_gpu ? GPU_PAIRS_PER_LAUNCH : CPU_PAIRS_PER_LAUNCH) /
-                           offload->most_partners,
+        .rows_per_launch =
+            Max(sizing->least_rows_per_launch, sizing->pairs_per_launch / offload->most_partners),
     };
     plan.self =
         ecef_cache_reserve(run->pins, NULL, MAXALIGN(sizeof plan) + plan.task_bytes + plan.result_bytes);
@@ -155,7 +160,7 @@ static void merge_result(EcefRun *run, EcefJob *job)
         if (rows[1] == ECEF_NO_PARTNER)
             ecef_join_probe_row(run, rows[0]);
         else
-            ecef_rowwise_aggregate(run, rows);
+            ecef_rowwise_take(run, rows);
     }
     ecef_run_check_memory(run, run->join ? run->join->bytes : 0);
 }
@@ -178,7 +183,8 @@ static const char *run_job(EcefRun *run)
         if (job->problem[0]) {
             problem = pstrdup(job->problem);
         } else if (ecef_job_result(job)->deferred > ecef_job_task(job)->deferred_capacity) {
-            problem = "too many rows are NULL or not ordinary points";
+            problem = run->selection ? "too many pairs pass the filters"
+                                     : "too many rows are NULL or not ordinary points";
         } else if (!full) {
             account(run, job);
             merge_result(run, job);
@@ -207,7 +213,7 @@ bool ecef_offload_segment(EcefRun *run, uint32 rows)
 {
     EcefStatistics *statistics = run->statistics;
 
-    if (rows < (uint32)ecef_settings.gpu_min_batch_rows || (run->offload && run->offload->closed))
+    if ((int64)rows < ecef_settings_min_batch_rows() || (run->offload && run->offload->closed))
         return false;
 
     const char *problem = offload_segment(run, rows);

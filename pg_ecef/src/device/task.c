@@ -156,7 +156,9 @@ const char *ecef_task_write(const EcefRun *run, uint32 rows, StringInfo buffer)
     int base = code->sides[0].register_count;
     EcefTask task = {
         .rows = rows,
-
+        .probe = M_PI,
+        .probe_squared = M_PI * M_PI,
+        .selects = run->query->selects,
         .key_count = run->groups->key_count,
         .word_count = code->accumulator_count,
     };

@@ -113,11 +113,11 @@ static const char *upload(EcefJob *job, EcefLaunch *launch)
         if (job->inputs[i])
             problem = ecef_memory_copy_of(job->inputs[i], &launch->inputs[i], &job->transfer_time);
     if (!problem)
-        problem = ecef_memory_work_space(job->table_bytes, &launch->table);
+        problem = ecef_memory_work_space(ECEF_WORK_TABLE, job->table_bytes, &launch->table);
     if (!problem)
-        problem = ecef_memory_work_space(job->result_bytes, &launch->result);
+        problem = ecef_memory_work_space(ECEF_WORK_RESULT, job->result_bytes, &launch->result);
     if (!problem)
-        problem = ecef_memory_work_space(job->task_bytes, &launch->task);
+        problem = ecef_memory_work_space(ECEF_WORK_TASK, job->task_bytes, &launch->task);
 
     double start = ecef_clock_ms();
     if (!problem)
@@ -154,6 +154,8 @@ static const char *download(EcefJob *job, EcefBuffer *buffer)
 
     if (!problem && (result->deferred < 0 || result->groups < 0 || result->groups > task->slot_count))
         problem = "the kernels returned impossible counts";
+    if (!problem && result->fused != 0)
+        problem = "the device's compiler fuses products with sums, and so rounds unlike PostGIS";
     if (!problem)
         problem = driver->read(buffer, sizeof *result, result + 1,
                                Min(result->deferred, task->deferred_capacity) * sizeof(EcefWord));
@@ -218,13 +220,18 @@ void ecef_worker_main(Datum argument pg_attribute_unused())
     ecef_queue_serve();
     find_device(&status);
 
-    while (!ShutdownRequestPending) {
+    for (bool woken = false; !ShutdownRequestPending;) {
         ResetLatch(MyLatch);
+
+        /* A query wakes the worker when it ends. Until then its next batch can use the same work space. */
+        EcefJob *job = ecef_queue_peek();
+        if (woken && !job)
+            ecef_memory_release_work_space();
         ecef_memory_sweep(false);
         status.bytes = ecef_memory_used();
         ecef_queue_publish(&status);
 
-        EcefJob *job = ecef_queue_peek();
+        woken = !job;
         if (job && (!driver || ecef_job_is_abandoned(job)))
             ecef_job_finish(job, status.problem);
         else if (job)

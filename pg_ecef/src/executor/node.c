@@ -8,6 +8,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "executor/selection.h"
+
 typedef struct NodeState {
     CustomScanState base;
     const EcefQuery *query;
@@ -37,6 +39,14 @@ static void begin(CustomScanState *node, EState *estate, int flags)
     state->run_memory = AllocSetContextCreate(estate->es_query_cxt, "pg_ecef run", ALLOCSET_DEFAULT_SIZES);
 }
 
+static void drop_run(NodeState *state)
+{
+    if (state->run && state->run->selection)
+        ecef_selection_end(state->run);
+    MemoryContextReset(state->run_memory);
+    state->run = NULL;
+}
+
 static void give_up(NodeState *state, const char *reason)
 {
     EState *estate = state->base.ss.ps.state;
@@ -47,8 +57,7 @@ static void give_up(NodeState *state, const char *reason)
     state->base.custom_ps =
         list_make1(ExecInitNode(linitial(plan_of(state)->custom_plans), estate, state->flags));
     MemoryContextSwitchTo(caller);
-    MemoryContextReset(state->run_memory);
-    state->run = NULL;
+    drop_run(state);
 }
 
 static void start_run(NodeState *state)
@@ -64,11 +73,15 @@ static void start_run(NodeState *state)
         give_up(state, state->run->problem);
 }
 
-static TupleTableSlot *next_group(ScanState *node)
+static TupleTableSlot *next_row(ScanState *node)
 {
     NodeState *state = (NodeState *)node;
     TupleTableSlot *slot = ExecClearTuple(node->ss_ScanTupleSlot);
 
+    if (state->run->selection) {
+        ecef_selection_next(state->run, slot);
+        return slot;
+    }
     if (state->next_group == state->run->groups->count)
         return slot;
 
@@ -86,7 +99,7 @@ static TupleTableSlot *next_result(ScanState *node)
     for (;;) {
         CHECK_FOR_INTERRUPTS();
         ResetExprContext(context);
-        context->ecxt_scantuple = next_group(node);
+        context->ecxt_scantuple = next_row(node);
         if (TupIsNull(context->ecxt_scantuple))
             return NULL;
         if (ExecQual(node->ps.qual, context))
@@ -115,11 +128,12 @@ static void rescan(CustomScanState *node)
 
     state->next_group = 1;
     if (node->ss.ps.chgParam) {
-        MemoryContextReset(state->run_memory);
-        state->run = NULL;
+        drop_run(state);
         if (stock)
             UpdateChangedParamSet(stock, node->ss.ps.chgParam);
     }
+    if (state->run && state->run->selection)
+        ecef_selection_rewind(state->run);
     if (stock && !stock->chgParam)
         ExecReScan(stock);
 }
@@ -128,6 +142,7 @@ static void end(CustomScanState *node)
 {
     NodeState *state = (NodeState *)node;
 
+    drop_run(state);
     MemoryContextDelete(state->run_memory);
     if (stock_plan(state))
         ExecEndNode(stock_plan(state));
@@ -143,7 +158,7 @@ static void explain(CustomScanState *node, List *ancestors pg_attribute_unused()
 }
 
 static const CustomExecMethods exec_methods = {
-    .CustomName = ECEF_NODE_NAME,
+    .CustomName = "Ecef",
     .BeginCustomScan = begin,
     .ExecCustomScan = execute,
     .ReScanCustomScan = rescan,
@@ -159,5 +174,6 @@ static Node *create_state(CustomScan *plan pg_attribute_unused())
     return (Node *)state;
 }
 
-const CustomScanMethods ecef_plan_methods = {.CustomName = ECEF_NODE_NAME,
-                                             .CreateCustomScanState = create_state};
+const CustomScanMethods ecef_aggregate_methods = {.CustomName = "EcefAggregate",
+                                                  .CreateCustomScanState = create_state};
+const CustomScanMethods ecef_scan_methods = {.CustomName = "EcefScan", .CreateCustomScanState = create_state};

@@ -8,9 +8,8 @@
 
 #include "executor/run.h"
 
-#define ECEF_NODE_NAME "EcefAggregate"
-
-extern const CustomScanMethods ecef_plan_methods;
+/* One node under two names: EcefScan runs a query that selects. */
+extern const CustomScanMethods ecef_aggregate_methods, ecef_scan_methods;
 
 void ecef_explain_query(const EcefQuery *query, ExplainState *explain);
 void ecef_explain_statistics(const EcefStatistics *statistics, bool joined, ExplainState *explain);

@@ -5,6 +5,8 @@
 #include "utils/fmgrprotos.h"
 #include "utils/numeric.h"
 
+#include "executor/folds.h"
+
 static void count_distinct(EcefRun *run, EcefGroups *merged, EcefGroups *seen, uint32 target,
                            const int64 *key)
 {
@@ -86,24 +88,70 @@ static Datum float_sum(const EcefAggregate *aggregate, EcefWord *const *states, 
     return Float8GetDatum(aggregate->kind == ECEF_AGGREGATE_SUM ? sum : sum / (double)count);
 }
 
+/* n times the sum of squares, less the square of the sum. They nearly cancel, so no rounding is let go. */
+static double scaled_scatter(EcefWord *const *words, uint32 group, double n)
+{
+    const double noise = 1e-28;
+    double sum = words[0][group].f, lost = words[1][group].f, squares = words[2][group].f;
+    double terms[] = {n * squares,
+                      -sum * sum,
+                      ecef_product_error(n, squares),
+                      -ecef_product_error(sum, sum),
+                      n * words[3][group].f,
+                      n * (words[4][group].f + words[5][group].f),
+                      -(2 * sum + lost) * lost};
+    EcefWord total = {0}, error = {0};
+
+    for (size_t i = 0; i < lengthof(terms); i++)
+        ecef_sum_add(&total, &error, terms[i]);
+    return total.f + error.f < noise * terms[0] ? 0 : total.f + error.f;
+}
+
+static Datum spread(const EcefAggregate *aggregate, EcefWord *const *states, uint32 group, int64 count,
+                    bool *is_null)
+{
+    EcefAggregateKind kind = aggregate->kind;
+    int64 degrees = count - (kind == ECEF_AGGREGATE_VAR_SAMP || kind == ECEF_AGGREGATE_STDDEV_SAMP);
+
+    *is_null = degrees == 0;
+    if (*is_null)
+        return 0;
+
+    double variance =
+        scaled_scatter(states + aggregate->word, group, (double)count) / (double)count / (double)degrees;
+    return Float8GetDatum(kind >= ECEF_AGGREGATE_STDDEV_POP ? sqrt(variance) : variance);
+}
+
+static Datum extreme(const EcefAggregate *aggregate, EcefWord *const *states, uint32 group)
+{
+    EcefFold fold = aggregate->kind == ECEF_AGGREGATE_MIN ? ECEF_FOLD_MIN : ECEF_FOLD_MAX;
+    EcefWord word = states[aggregate->word][group], square = states[aggregate->squared][group];
+
+    if (aggregate->squared && square.i != ecef_fold_identity(fold))
+        word.i = ecef_fold_integer(fold, word.i, (EcefWord){.f = sqrt(square.f)}.i);
+    if (ecef_type_is_float(aggregate->type))
+        word.i = ecef_sortable(word.i);
+    return ecef_word_to_datum(aggregate->type, word, NULL);
+}
+
 static Datum aggregate_value(const EcefAggregate *aggregate, EcefWord *const *states, uint32 group,
                              bool *is_null)
 {
     int64 count = states[0][group].i - (aggregate->skipped ? states[aggregate->skipped][group].i : 0);
-    EcefWord word = states[aggregate->word][group];
     bool is_float = ecef_type_is_float(aggregate->type);
 
     *is_null = false;
     if (aggregate->kind == ECEF_AGGREGATE_COUNT)
         return Int64GetDatum(count);
     if (aggregate->kind == ECEF_AGGREGATE_COUNT_DISTINCT)
-        return Int64GetDatum(word.i);
+        return Int64GetDatum(states[aggregate->word][group].i);
     *is_null = count == 0;
     if (*is_null)
         return 0;
     if (aggregate->kind == ECEF_AGGREGATE_MIN || aggregate->kind == ECEF_AGGREGATE_MAX)
-        return ecef_word_to_datum(aggregate->type, is_float ? (EcefWord){.i = ecef_sortable(word.i)} : word,
-                                  NULL);
+        return extreme(aggregate, states, group);
+    if (ecef_aggregate_is_spread(aggregate->kind))
+        return spread(aggregate, states, group, count, is_null);
     return is_float ? float_sum(aggregate, states, group, count)
                     : integer_sum(aggregate, states, group, count);
 }

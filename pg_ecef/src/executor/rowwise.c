@@ -4,6 +4,8 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 
+#include "executor/selection.h"
+
 typedef struct EcefRowwise {
     ExprContext *context;
     ExprState *side_filters[ECEF_SIDES];
@@ -17,6 +19,7 @@ static EcefRowwise *create(const EcefRun *run)
 {
     const EcefQuery *query = run->query;
     EcefRowwise *rowwise = palloc0(sizeof *rowwise);
+    List *filters = query->filters;
     ListCell *cell;
 
     rowwise->context = CreateStandaloneExprContext();
@@ -25,7 +28,9 @@ static EcefRowwise *create(const EcefRun *run)
     for (int side = 0; side < ECEF_SIDES; side++)
         rowwise->side_filters[side] = ExecInitQual(query->side_filters[side], NULL);
     rowwise->join_keys = ExecInitExprList(query->join_keys, NULL);
-    rowwise->filters = ExecInitQual(query->filters, NULL);
+    if (run->code.partial)
+        filters = list_concat(list_concat_copy(query->side_filters[0], query->side_filters[1]), filters);
+    rowwise->filters = ExecInitQual(filters, NULL);
     rowwise->keys = ExecInitExprList(run->code.key_expressions, NULL);
     foreach (cell, query->aggregates) {
         const Aggref *call = lfirst(cell);
@@ -100,6 +105,10 @@ static void take_value(EcefRun *run, const EcefAggregate *aggregate, EcefWord va
         if (is_float && isfinite(value.f) && ECEF_BEYOND(value.f, ECEF_MAX_FLOAT))
             run->problem = "a sum might overflow";
         words[0] = value;
+        if (ecef_aggregate_is_spread(aggregate->kind)) {
+            words[2].f = value.f * value.f;
+            words[4].f = ecef_product_error(value.f, value.f);
+        }
     }
 }
 
@@ -142,11 +151,15 @@ static void fold_row(EcefRun *run)
     ecef_groups_merge(run->groups, ecef_groups_find(run->groups, key, true), state);
 }
 
-void ecef_rowwise_aggregate(EcefRun *run, const uint32 *rows)
+void ecef_rowwise_take(EcefRun *run, const uint32 *rows)
 {
     MemoryContext caller = start_row(run, rows, 0, ECEF_SIDES - 1);
 
-    if (ExecQual(run->rowwise->filters, run->rowwise->context))
-        fold_row(run);
+    if (ExecQual(run->rowwise->filters, run->rowwise->context)) {
+        if (run->selection)
+            ecef_selection_add(run, rows);
+        else
+            fold_row(run);
+    }
     MemoryContextSwitchTo(caller);
 }

@@ -7,5 +7,5 @@
 /* Whether a row of one side of a join passes that side's filters and has a key, which it then sets. */
 bool ecef_rowwise_join_key(EcefRun *run, int side, uint32 row, int64 *key);
 
-/* Filters a row, or a pair of them in a join, and folds it into its group. */
-void ecef_rowwise_aggregate(EcefRun *run, const uint32 *rows);
+/* Filters a row, or a pair of them in a join, and adds it to its group or to the selection. */
+void ecef_rowwise_take(EcefRun *run, const uint32 *rows);

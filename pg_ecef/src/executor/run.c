@@ -8,6 +8,7 @@
 #include "device/offload.h"
 #include "executor/join.h"
 #include "executor/rowwise.h"
+#include "executor/selection.h"
 #include "settings.h"
 
 /* Past this many deferred rows, if they are most rows, PostgreSQL's parallel plan is the faster way. */
@@ -31,18 +32,37 @@ void ecef_run_machine(EcefRun *run, EcefMachine *machine, const EcefBatch *batch
         run->problem = "most rows are NULL or not ordinary points";
 }
 
+static void select_lanes(EcefRun *run)
+{
+    const EcefBatch *batch = &run->machine->batch;
+    uint32 lanes[ECEF_LANES];
+
+    ecef_lanes_list_alive(batch->count, run->machine->fates, lanes);
+    for (int i = 0; i < run->machine->alive; i++) {
+        uint32 rows[ECEF_SIDES] = {ecef_row_in_lane(&batch->sides[0], lanes[i]),
+                                   ecef_row_in_lane(&batch->sides[1], lanes[i])};
+
+        if (run->code.partial)
+            ecef_rowwise_take(run, rows);
+        else
+            ecef_selection_add(run, rows);
+    }
+}
+
 void ecef_run_batch(EcefRun *run, const EcefBatch *batch)
 {
     EcefMachine *machine = run->machine;
     uint32 groups[ECEF_LANES];
 
     ecef_run_machine(run, machine, batch);
-    if (machine->alive > 0) {
+    if (machine->alive > 0 && run->selection) {
+        select_lanes(run);
+    } else if (machine->alive > 0) {
         ecef_groups_find_lanes(run->groups, machine, run->code.keys, true, groups);
         ecef_groups_fold_lanes(run->groups, machine, groups);
     }
     for (int i = 0; i < machine->deferred_count; i++)
-        ecef_rowwise_aggregate(run, machine->deferred[i]);
+        ecef_rowwise_take(run, machine->deferred[i]);
     ecef_run_check_memory(run, run->join ? run->join->bytes : 0);
 }
 
@@ -95,6 +115,10 @@ static void compile(EcefRun *run)
 
     if (refusal)
         run->problem = psprintf("pg_ecef does not handle %s", refusal);
+    else if (!run->code.spatial && run->query->selects)
+        run->problem = "pg_ecef does not handle the spatial filter with these values";
+    else if (!ecef_query_is_permitted(run->query))
+        run->problem = "the user may not execute one of its functions";
     else if (IsolationIsSerializable())
         run->problem = "a serializable transaction must track what it reads";
 }
@@ -116,6 +140,8 @@ EcefRun *ecef_run(const EcefQuery *query, Snapshot snapshot, EcefStatistics *sta
     run->machine = ecef_machine_create(&code->main, query, run->columns);
     run->groups =
         ecef_groups_create(list_length(code->key_expressions), code->accumulators, code->accumulator_count);
+    if (query->selects)
+        ecef_selection_start(run);
     if (ecef_query_is_join(query))
         ecef_join_build(run);
     if (!run->join || run->join->rows > 0)

@@ -1,5 +1,4 @@
-/* One execution of a query: it reads every row into a table of groups, from which the node returns results.
- */
+/* One execution of a query: it reads every row into groups or a selection, which the node then returns. */
 #pragma once
 
 #include "executor/groups.h"
@@ -29,6 +28,7 @@ typedef struct EcefRun {
     EcefColumn columns[ECEF_MAX_INPUTS];
     EcefMachine *machine; /* of the main program */
     EcefGroups *groups;
+    struct EcefSelection *selection;
     struct EcefRowwise *rowwise;
     struct EcefJoin *join;
     struct EcefOffload *offload;
@@ -46,7 +46,7 @@ void ecef_run_scan(EcefRun *run, int side, void (*process)(EcefRun *run, uint32 
 /* Runs one of the run's machines, and gives up if most rows turn out to be deferred. */
 void ecef_run_machine(EcefRun *run, EcefMachine *machine, const EcefBatch *batch);
 
-/* Takes a batch through the main program into its groups. */
+/* Takes a batch through the main program into its groups or the selection. */
 void ecef_run_batch(EcefRun *run, const EcefBatch *batch);
 
 /* Gives up if the groups and `other_bytes` pass pg_ecef.work_mem. */

@@ -1,17 +1,20 @@
 /*
- * Puts one node in place of the scans, join, filters and aggregation of a spatial query.
+ * Puts one node in place of the scans, join, filters and aggregation of a spatial query. Where there is no
+ * aggregation, or one that it does not understand, a node can still take the scans, the join and the filters.
  *
  * The choice is by rule and not by cost: PostGIS declares costs for its functions that are far above their
  * time on points, so any estimate of ours would win, even against an index that is faster.
  */
 #include "planner/planner.h"
 
-#include "nodes/extensible.h"
-#include "nodes/makefuncs.h"
+#include "access/transam.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
 #include "optimizer/planner.h"
-#include "optimizer/tlist.h"
+#include "parser/parsetree.h"
 
 #include "compiler/code.h"
 #include "executor/node.h"
@@ -20,81 +23,81 @@
 /* A row costs PostgreSQL about this many times what it costs pg_ecef without its cache. */
 #define ROW_COST_RATIO 10
 
-/* Reading this many more rows than an index would is not worth a thought. */
+/* pg_ecef tests about this many pairs of a join in the time that it reads one row. */
+#define PAIRS_PER_ROW 20
+
+/* An aggregate may read this many more rows than an index would without a thought. */
 #define NEGLIGIBLE_ROWS 5000
 
-static create_upper_paths_hook_type previous_hook;
+static create_upper_paths_hook_type previous_upper_hook;
+static set_rel_pathlist_hook_type previous_table_hook;
+static set_join_pathlist_hook_type previous_join_hook;
 
-static Plan *create_plan_node(PlannerInfo *root pg_attribute_unused(), RelOptInfo *rel pg_attribute_unused(),
-                              CustomPath *path, List *targets, List *clauses pg_attribute_unused(),
-                              List *children)
+static void leave_alone(const char *part, const char *problem)
 {
-    CustomScan *node = makeNode(CustomScan);
-
-    node->methods = &ecef_plan_methods;
-    node->scan.plan.targetlist = targets;
-    node->custom_private = linitial(path->custom_private);
-    node->custom_scan_tlist = add_to_flat_tlist(NIL, lsecond(path->custom_private));
-    node->scan.plan.qual = copyObjectImpl(lthird(path->custom_private));
-    node->custom_plans = children;
-    return &node->scan.plan;
+    if (problem)
+        ereport(DEBUG1, errmsg_internal("pg_ecef leaves the %s to PostgreSQL: %s", part, problem));
 }
 
-static const CustomPathMethods path_methods = {.CustomName = ECEF_NODE_NAME,
-                                               .PlanCustomPath = create_plan_node};
-
+/* The cheapest that needs no values from another relation, or NULL. */
 static Path *cheapest_of(List *paths)
 {
-    Path *cheapest = linitial(paths);
+    Path *cheapest = NULL;
     ListCell *cell;
 
-    foreach (cell, paths)
-        if (((Path *)lfirst(cell))->total_cost < cheapest->total_cost)
-            cheapest = lfirst(cell);
+    foreach (cell, paths) {
+        Path *path = lfirst(cell);
+        if (!path->param_info && (!cheapest || path->total_cost < cheapest->total_cost))
+            cheapest = path;
+    }
     return cheapest;
 }
 
-/* PostgreSQL's own path stays below ours, to be run if the executor meets something that it cannot do. */
-static Path *create_path(RelOptInfo *grouped, Path *stock, const EcefShape *shape, List *having, double rows)
+/* Fills the leaves and counts their rows. `reading` is how PostgreSQL would scan and join the tables. */
+static const char *weigh(PlannerInfo *root, EcefShape *shape, Path *reading, double *rows)
 {
-    CustomPath *path = makeNode(CustomPath);
+    EcefCode *code = palloc(sizeof *code);
+    const char *problem = ecef_compile(&shape->query, ecef_dictionary_create(CurrentMemoryContext), code);
+    bool spatial = code->spatial;
 
-    path->path.pathtype = T_CustomScan;
-    path->path.parent = grouped;
-    path->path.pathtarget = grouped->reltarget;
-    path->path.rows = stock->rows;
-    path->path.startup_cost = Min(rows * cpu_operator_cost, stock->total_cost);
-    path->path.total_cost = path->path.startup_cost + stock->rows * cpu_tuple_cost;
-    path->methods = &path_methods;
-    path->custom_paths = list_make1(stock);
-    path->custom_private = list_make3(ecef_query_pack(&shape->query), shape->results, having);
-    return &path->path;
+    pfree(code);
+    if (problem || !spatial)
+        return problem ? problem : "no spatial function that it knows";
+    for (int side = 0; side < list_length(shape->query.aliases); side++) {
+        RelOptInfo *table = shape->tables[side];
+        Path *scan = table == reading->parent ? reading : table->cheapest_total_path;
+
+        if (!scan || !ecef_leaves_find(root, scan, &shape->query.leaves[side], rows))
+            return "a table that is empty or not stored here";
+    }
+    if (ecef_path_rows_fetched(reading) * ROW_COST_RATIO + (shape->query.selects ? 0 : NEGLIGIBLE_ROWS) <
+        *rows + shape->pairs / PAIRS_PER_ROW)
+        return "an index serves it better";
+    return NULL;
 }
 
 /* Returns NULL once the path is in place, or why the query is left alone. */
-static const char *take_over(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped, List *having)
+static const char *take_aggregation(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped, List *having)
 {
     Path *stock = cheapest_of(grouped->pathlist);
-    EcefCode *code = palloc(sizeof *code);
     EcefShape shape;
     double rows = 0;
-    const char *problem = ecef_shape_find(root, input, grouped, having, &shape);
 
+    if (!stock || IsA(stock, MinMaxAggPath))
+        return "an index serves it better";
+
+    const char *problem = ecef_shape_of_aggregation(root, input, grouped, having, &shape);
     if (!problem)
-        problem = ecef_compile(&shape.query, ecef_dictionary_create(CurrentMemoryContext), code);
+        problem = weigh(root, &shape, input->cheapest_total_path, &rows);
     if (problem)
         return problem;
-    if (!code->spatial)
-        return "a query without a spatial function";
-    for (int side = 0; side < list_length(shape.query.aliases); side++)
-        if (!ecef_leaves_find(root, shape.tables[side], &shape.query.leaves[side], &rows))
-            return "a table that is empty or not stored here";
-    if (IsA(stock, MinMaxAggPath) ||
-        ecef_path_rows_fetched(input->cheapest_total_path) * ROW_COST_RATIO + NEGLIGIBLE_ROWS < rows)
-        return "a query that an index serves better";
+
+    Path *path = ecef_path_create(grouped, stock, &shape, having);
+    path->startup_cost = Min(rows * cpu_operator_cost, stock->total_cost);
+    path->total_cost = path->startup_cost + stock->rows * cpu_tuple_cost;
 
     /* With no other path left, TimescaleDB's hook finds no aggregation to plan again. */
-    grouped->pathlist = list_make1(create_path(grouped, stock, &shape, having, rows));
+    grouped->pathlist = list_make1(path);
     grouped->partial_pathlist = NIL;
     return NULL;
 }
@@ -102,20 +105,109 @@ static const char *take_over(PlannerInfo *root, RelOptInfo *input, RelOptInfo *g
 static void add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
                             void *extra)
 {
-    if (previous_hook)
-        previous_hook(root, stage, input, output, extra);
-    if (!ecef_settings.enable || stage != UPPERREL_GROUP_AGG || !extra || IS_OTHER_REL(input) ||
-        IS_DUMMY_REL(input) || output->pathlist == NIL || !input->cheapest_total_path)
-        return;
+    if (previous_upper_hook)
+        previous_upper_hook(root, stage, input, output, extra);
+    if (ecef_settings.enable && stage == UPPERREL_GROUP_AGG && extra && !IS_OTHER_REL(input) &&
+        !IS_DUMMY_REL(input) && input->cheapest_total_path)
+        leave_alone("aggregation",
+                    take_aggregation(root, input, output, (List *)((GroupPathExtraData *)extra)->havingQual));
+}
 
-    const char *problem = take_over(root, input, output, (List *)((GroupPathExtraData *)extra)->havingQual);
+/* Spares the server's other queries any further look. */
+static bool calls_an_extension(Node *node, void *context)
+{
+    if (!node)
+        return false;
+    if (IsA(node, RestrictInfo))
+        return calls_an_extension((Node *)((RestrictInfo *)node)->clause, context);
+    return (IsA(node, FuncExpr) && ((FuncExpr *)node)->funcid >= FirstNormalObjectId) ||
+           expression_tree_walker(node, calls_an_extension, context);
+}
+
+/* The other paths stay, so an ordered or a parallel one can still win for the sake of what lies above. */
+static const char *take_selection(PlannerInfo *root, RelOptInfo *rel, List *restrictions)
+{
+    Path *stock = cheapest_of(rel->pathlist);
+    EcefShape shape;
+    double rows = 0;
+
+    if (!stock || IS_DUMMY_REL(rel) || rel->lateral_relids)
+        return "a relation that is empty or depends on another";
+    if (rel->consider_startup && !root->query_pathkeys && !root->parse->hasAggs)
+        return "the first rows may be all that is wanted";
+
+    const char *problem = ecef_shape_of_selection(root, rel, restrictions, &shape);
+    if (!problem)
+        problem = weigh(root, &shape, stock, &rows);
     if (problem)
-        ereport(DEBUG1, errmsg_internal("pg_ecef leaves to PostgreSQL: %s", problem));
+        return problem;
+
+    /* TimescaleDB's estimate for compressed chunks leaves out the filters on their rows. */
+    Path *path = ecef_path_create(rel, stock, &shape, NIL);
+    if (IS_SIMPLE_REL(rel))
+        path->rows =
+            Min(stock->rows,
+                clamp_row_est(rows * clauselist_selectivity(root, restrictions, 0, JOIN_INNER, NULL)));
+
+    /* Each row goes into a tuplestore and out again. */
+    path->startup_cost = stock->total_cost / ROW_COST_RATIO + path->rows * cpu_tuple_cost;
+    path->total_cost = path->startup_cost + path->rows * cpu_tuple_cost;
+    if (path->total_cost >= stock->total_cost)
+        return "a filter that costs little and passes many rows";
+
+    /* add_path frees the paths of the list that a new one beats. */
+    rel->pathlist = list_delete_ptr(rel->pathlist, stock);
+    add_path(rel, path);
+    return NULL;
+}
+
+/* PostgreSQL builds a partitioned table's paths anew from those of its partitions, so each gets a node. */
+static bool is_scanned_whole(PlannerInfo *root, const RelOptInfo *rel)
+{
+    const RangeTblEntry *entry = planner_rt_fetch(rel->relid, root);
+
+    if (entry->rtekind != RTE_RELATION || entry->relkind == RELKIND_PARTITIONED_TABLE)
+        return false;
+    return rel->reloptkind == RELOPT_BASEREL ||
+           (root->append_rel_array && root->append_rel_array[rel->relid] &&
+            planner_rt_fetch(root->append_rel_array[rel->relid]->parent_relid, root)->relkind ==
+                RELKIND_PARTITIONED_TABLE);
+}
+
+static void add_table_paths(PlannerInfo *root, RelOptInfo *rel, Index id, RangeTblEntry *entry)
+{
+    if (previous_table_hook)
+        previous_table_hook(root, rel, id, entry);
+    if (ecef_settings.enable && is_scanned_whole(root, rel) &&
+        calls_an_extension((Node *)rel->baserestrictinfo, NULL))
+        leave_alone("scan", take_selection(root, rel, rel->baserestrictinfo));
+}
+
+static void add_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
+                           JoinType type, JoinPathExtraData *extra)
+{
+    if (previous_join_hook)
+        previous_join_hook(root, join, outer, inner, type, extra);
+
+    /* The hook runs for both orders of the tables. After the second, PostgreSQL's paths are complete. */
+    if (ecef_settings.enable && type == JOIN_INNER && extra->sjinfo->jointype == JOIN_INNER &&
+        outer->reloptkind == RELOPT_BASEREL && inner->reloptkind == RELOPT_BASEREL &&
+        bms_equal(extra->sjinfo->syn_lefthand, inner->relids) &&
+        calls_an_extension((Node *)extra->restrictlist, NULL)) {
+        List *of_tables = list_concat_copy(outer->baserestrictinfo, inner->baserestrictinfo);
+
+        leave_alone("join", take_selection(root, join, list_concat(of_tables, extra->restrictlist)));
+    }
 }
 
 void ecef_planner_install(void)
 {
-    RegisterCustomScanMethods(&ecef_plan_methods);
-    previous_hook = create_upper_paths_hook;
+    RegisterCustomScanMethods(&ecef_aggregate_methods);
+    RegisterCustomScanMethods(&ecef_scan_methods);
+    previous_upper_hook = create_upper_paths_hook;
     create_upper_paths_hook = add_upper_paths;
+    previous_table_hook = set_rel_pathlist_hook;
+    set_rel_pathlist_hook = add_table_paths;
+    previous_join_hook = set_join_pathlist_hook;
+    set_join_pathlist_hook = add_join_paths;
 }

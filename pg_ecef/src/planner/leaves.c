@@ -8,6 +8,9 @@
 #include "optimizer/cost.h"
 #include "parser/parsetree.h"
 
+/* Starting a scan again, as for each probe of an index, takes as long as fetching about this many rows. */
+#define ROWS_PER_RESCAN 20
+
 static bool is_custom(const Path *path, const char *name)
 {
     return IsA(path, CustomPath) && strcmp(((const CustomPath *)path)->methods->CustomName, name) == 0;
@@ -43,7 +46,8 @@ static List *sources_of(Path *path)
     case T_MemoizePath:
         return list_make1(((MemoizePath *)path)->subpath);
     default:
-        if (is_custom(path, "ChunkAppend") || is_custom(path, "ConstraintAwareAppend"))
+        if (is_custom(path, "ChunkAppend") || is_custom(path, "ConstraintAwareAppend") ||
+            is_custom(path, ecef_path_methods.CustomName))
             return ((CustomPath *)path)->custom_paths;
         return NIL;
     }
@@ -55,7 +59,7 @@ static bool is_heap_scan(const Path *path)
            path->pathtype == T_IndexOnlyScan || path->pathtype == T_BitmapHeapScan;
 }
 
-static bool collect_leaves(PlannerInfo *root, Path *path, List **leaves, double *rows)
+bool ecef_leaves_find(PlannerInfo *root, Path *path, List **leaves, double *rows)
 {
     Path *batches = batches_of(path);
     ListCell *cell;
@@ -71,14 +75,9 @@ static bool collect_leaves(PlannerInfo *root, Path *path, List **leaves, double 
 
     List *sources = sources_of(path);
     foreach (cell, sources)
-        if (!collect_leaves(root, lfirst(cell), leaves, rows))
+        if (!ecef_leaves_find(root, lfirst(cell), leaves, rows))
             return false;
     return sources != NIL;
-}
-
-bool ecef_leaves_find(PlannerInfo *root, RelOptInfo *table, List **leaves, double *rows)
-{
-    return table->cheapest_total_path && collect_leaves(root, table->cheapest_total_path, leaves, rows);
 }
 
 /* Filters on the segmenting columns and on each batch's range spare whole batches, as an index would. */
@@ -87,6 +86,18 @@ static double share_of_batches(const Path *batches)
     double rows = batches->parallel_workers > 0 ? batches->parent->rows : batches->rows;
 
     return Min(1, rows / Max(1, batches->parent->tuples));
+}
+
+/* The pairs that a hash join or a merge join forms before its other filters. */
+static double pairs_formed(const JoinPath *join, List *equalities)
+{
+    double pairs = join->outerjoinpath->parent->rows * join->innerjoinpath->parent->rows;
+    ListCell *cell;
+
+    foreach (cell, equalities)
+        if (lfirst_node(RestrictInfo, cell)->norm_selec >= 0)
+            pairs *= lfirst_node(RestrictInfo, cell)->norm_selec;
+    return pairs;
 }
 
 double ecef_path_rows_fetched(Path *path)
@@ -105,9 +116,14 @@ double ecef_path_rows_fetched(Path *path)
     }
     if (IsA(path, NestPath) || IsA(path, HashPath) || IsA(path, MergePath)) {
         const JoinPath *join = (JoinPath *)path;
-        double loops = IsA(path, NestPath) ? join->outerjoinpath->rows * (1 + path->parallel_workers) : 1;
-        return ecef_path_rows_fetched(join->outerjoinpath) +
-               loops * ecef_path_rows_fetched(join->innerjoinpath);
+        double outer = ecef_path_rows_fetched(join->outerjoinpath),
+               inner = ecef_path_rows_fetched(join->innerjoinpath);
+
+        if (IsA(path, NestPath))
+            return outer + join->outerjoinpath->parent->rows * (inner + ROWS_PER_RESCAN);
+        return outer + inner +
+               pairs_formed(join, IsA(path, HashPath) ? ((HashPath *)path)->path_hashclauses
+                                                      : ((MergePath *)path)->path_mergeclauses);
     }
     if (path->pathtype == T_SeqScan)
         return path->parent->tuples;

@@ -3,6 +3,7 @@
 
 #include "postgres.h"
 
+#include "nodes/extensible.h"
 #include "nodes/pathnodes.h"
 
 #include "query.h"
@@ -13,15 +14,23 @@ void ecef_planner_install(void);
 typedef struct EcefShape {
     EcefQuery query;
     RelOptInfo *tables[ECEF_SIDES];
-    List *results; /* the keys and aggregates that the node produces, as the planner writes them */
+    List *
+        results; /* the columns, or keys and aggregates, that the node produces, as the planner writes them */
+    double pairs; /* an estimate of those with equal join keys */
 } EcefShape;
 
-/* Fills all but the leaves. Returns NULL, or what it does not understand. */
-const char *ecef_shape_find(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped, List *having,
-                            EcefShape *shape);
+/* These fill all but the leaves. They return NULL, or what they do not understand. */
+const char *ecef_shape_of_aggregation(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped, List *having,
+                                      EcefShape *shape);
+const char *ecef_shape_of_selection(PlannerInfo *root, RelOptInfo *rel, List *restrictions, EcefShape *shape);
 
-/* Finds the relations that PostgreSQL's own plan for the table would scan, and how many rows they hold. */
-bool ecef_leaves_find(PlannerInfo *root, RelOptInfo *table, List **leaves, double *rows);
+extern const CustomPathMethods ecef_path_methods;
 
-/* How many rows the path fetches, with the help of its indexes. */
+/* The caller sets its costs. `stock` stays below it, to be run if the executor meets what it cannot do. */
+Path *ecef_path_create(RelOptInfo *rel, Path *stock, const EcefShape *shape, List *having);
+
+/* Adds the relations that PostgreSQL's own path for a table would scan, and the rows that they hold. */
+bool ecef_leaves_find(PlannerInfo *root, Path *path, List **leaves, double *rows);
+
+/* How many rows the path fetches, with the help of its indexes, and how many pairs it forms. */
 double ecef_path_rows_fetched(Path *path);

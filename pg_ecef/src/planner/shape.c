@@ -1,5 +1,4 @@
-/* Restates a grouping query as an EcefQuery: finds its tables, sorts its filters by side, and numbers its
- * inputs. */
+/* Restates a query as an EcefQuery: finds its tables, sorts its filters by side, and numbers its inputs. */
 #include "planner/planner.h"
 
 #include "miscadmin.h"
@@ -10,6 +9,7 @@
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
+#include "utils/selfuncs.h"
 
 #include "compiler/code.h"
 
@@ -181,10 +181,9 @@ static Node *evaluation_of(Node *call)
 }
 
 /* The filters on tables, then the functions in FROM, then the filters on their results. */
-static List *ordered_filters(Finder *finder)
+static List *ordered_filters(Finder *finder, List *written)
 {
     PlannerInfo *root = finder->root;
-    List *written = collect_filters((Node *)root->parse->jointree, NIL);
     List *early = NIL, *late = NIL;
     ListCell *cell;
 
@@ -198,7 +197,7 @@ static List *ordered_filters(Finder *finder)
     for (int id = bms_next_member(finder->functions, -1); id >= 0;
          id = bms_next_member(finder->functions, id))
         early = lappend(early, evaluation_of(function_call(planner_rt_fetch(id, root))));
-    return (List *)restated(finder, list_concat(early, late));
+    return list_concat(early, late);
 }
 
 /* The operands of an equality between the sides, in order of side; or NIL. */
@@ -213,34 +212,49 @@ static List *join_keys_of(Node *filter)
     return sides_used(left) == 2 && sides_used(right) == 1 ? list_make2(right, left) : NIL;
 }
 
-/* Among several equalities, one of times is likely to pair the fewest rows. The others stay filters. */
-static void choose_join_keys(EcefQuery *query)
+/* The share of all pairs that pass an equality, as the planner writes it. */
+static double share_of_pairs(Finder *finder, const OpExpr *equality)
 {
-    Node *chosen = NULL;
+    double values = 1, rows = finder->shape->tables[0]->rows;
     ListCell *cell;
 
-    foreach (cell, query->filters) {
-        List *keys = join_keys_of(lfirst(cell));
-        if (keys && (!chosen || ecef_type_is_timestamp(ecef_type_of(exprType(linitial(keys)), -1)))) {
-            chosen = lfirst(cell);
+    foreach (cell, equality->args)
+        values = Max(values, estimate_num_groups(finder->root, list_make1(lfirst(cell)), rows, NULL, NULL));
+    return 1 / values;
+}
+
+/* Statistics may be missing, and then an equality of times is likely to pair the fewest rows. */
+static double rank_as_key(List *keys, double share)
+{
+    return ecef_type_is_timestamp(ecef_type_of(exprType(linitial(keys)), -1)) ? share / 2 : share;
+}
+
+/* Of several equalities between the sides, the one that pairs the fewest rows is the key. */
+static void distribute_filters(Finder *finder, List *written)
+{
+    EcefShape *shape = finder->shape;
+    EcefQuery *query = &shape->query;
+    Node *chosen = NULL;
+    double least_share = 1;
+    ListCell *cell;
+
+    foreach (cell, written) {
+        Node *filter = restated(finder, lfirst(cell));
+        int sides = ecef_query_is_join(query) ? sides_used(filter) : 3;
+        List **list = sides == 3 ? &query->filters : &query->side_filters[sides == 1 ? 0 : 1];
+        List *keys = ecef_query_is_join(query) ? join_keys_of(filter) : NIL;
+        double share = keys && IsA(lfirst(cell), OpExpr) ? share_of_pairs(finder, lfirst(cell)) : 1;
+
+        *list = lappend(*list, filter);
+        if (keys && (!chosen || rank_as_key(keys, share) < rank_as_key(query->join_keys, least_share))) {
+            chosen = filter;
             query->join_keys = keys;
+            least_share = share;
         }
     }
     query->filters = list_delete_ptr(query->filters, chosen);
-}
-
-static void distribute_filters(EcefQuery *query, List *filters)
-{
-    ListCell *cell;
-
-    foreach (cell, filters) {
-        int sides = ecef_query_is_join(query) ? sides_used(lfirst(cell)) : 3;
-        List **list = sides == 3 ? &query->filters : &query->side_filters[sides == 1 ? 0 : 1];
-
-        *list = lappend(*list, lfirst(cell));
-    }
     if (ecef_query_is_join(query))
-        choose_join_keys(query);
+        shape->pairs = shape->tables[0]->rows * shape->tables[1]->rows * least_share;
 }
 
 typedef struct Results {
@@ -294,13 +308,22 @@ static bool find_results(Finder *finder, List *targets, List *having)
     return true;
 }
 
-static bool reads_every_side(const EcefQuery *query)
+static const char *check_inputs(const Finder *finder)
 {
-    return sides_used((Node *)query->inputs) == (1 << list_length(query->aliases)) - 1;
+    const EcefQuery *query = &finder->shape->query;
+    ListCell *cell;
+
+    foreach (cell, query->inputs)
+        if (ecef_type_of(exprType(lfirst(cell)), exprTypmod(lfirst(cell))) == ECEF_TYPE_NONE)
+            return "a column of this type";
+    if (list_length(query->inputs) > ECEF_MAX_INPUTS ||
+        sides_used((Node *)query->inputs) != (1 << list_length(query->aliases)) - 1)
+        return "so many columns, or none";
+    return finder->problem;
 }
 
-const char *ecef_shape_find(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped, List *having,
-                            EcefShape *shape)
+const char *ecef_shape_of_aggregation(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped, List *having,
+                                      EcefShape *shape)
 {
     Finder finder = {.root = root, .shape = shape};
     List *targets = grouped->reltarget->exprs;
@@ -313,10 +336,42 @@ const char *ecef_shape_find(PlannerInfo *root, RelOptInfo *input, RelOptInfo *gr
         return "a subquery that runs for each row";
     if (!find_tables(&finder, input->relids))
         return "a FROM list other than one or two plain tables";
-    distribute_filters(&shape->query, ordered_filters(&finder));
+    distribute_filters(&finder,
+                       ordered_filters(&finder, collect_filters((Node *)root->parse->jointree, NIL)));
     if (!find_results(&finder, targets, having))
         return "GROUPING()";
-    if (list_length(shape->query.inputs) > ECEF_MAX_INPUTS || !reads_every_side(&shape->query))
-        return "so many columns, or none";
-    return finder.problem;
+    return check_inputs(&finder);
+}
+
+const char *ecef_shape_of_selection(PlannerInfo *root, RelOptInfo *rel, List *restrictions, EcefShape *shape)
+{
+    Finder finder = {.root = root, .shape = shape};
+    CmdType command = root->parse->commandType;
+    List *filters = NIL;
+    ListCell *cell;
+
+    *shape = (EcefShape){.query.selects = true};
+    if ((command != CMD_SELECT && command != CMD_INSERT) || root->rowMarks || root->qual_security_level > 0)
+        return "rows that are locked or written, or under a security policy";
+    if (root->placeholder_list || !find_tables(&finder, rel->relids) || finder.functions)
+        return "other than one or two plain tables";
+    foreach (cell, restrictions) {
+        Node *filter = (Node *)lfirst_node(RestrictInfo, cell)->clause;
+
+        if (lfirst_node(RestrictInfo, cell)->pseudoconstant || contain_subplans(filter) ||
+            contain_volatile_functions(filter))
+            return "a filter that is constant or volatile, or runs a subquery";
+        filters = lappend(filters, filter);
+    }
+    distribute_filters(&finder, ordered_filters(&finder, filters));
+
+    shape->results = list_concat_unique(NIL, rel->reltarget->exprs);
+    foreach (cell, shape->results) {
+        Node *input = restated(&finder, lfirst(cell));
+
+        if (!IsA(input, Var))
+            return "a result that is not a plain column";
+        shape->query.outputs = lappend_int(shape->query.outputs, ((Var *)input)->varattno - 1);
+    }
+    return check_inputs(&finder);
 }

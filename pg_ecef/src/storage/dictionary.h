@@ -7,6 +7,10 @@
 #include "varatt.h"
 #endif
 
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+
 typedef struct EcefDictionary {
     MemoryContext memory;
     struct codes_hash *codes;

@@ -48,12 +48,13 @@ CREATE FUNCTION stock_outcome(statement text) RETURNS jsonb LANGUAGE sql SET pg_
 RETURN outcome(statement);
 
 -- What EXPLAIN ANALYZE says of our node, or NULL if the plan has none.
-CREATE FUNCTION node_of(statement text) RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE FUNCTION node_of(statement text, name text DEFAULT 'EcefAggregate') RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     plan jsonb;
 BEGIN
     EXECUTE 'EXPLAIN (ANALYZE, VERBOSE, FORMAT JSON) ' || statement INTO plan;
-    RETURN jsonb_path_query_first(plan, 'strict $.** ? (@."Custom Plan Provider" == "EcefAggregate")', silent => true);
+    RETURN jsonb_path_query_first(plan, 'strict $.** ? (@."Custom Plan Provider" == $name)',
+                                  jsonb_build_object('name', name), true);
 END $$;
 
 -- Results match as multisets, and exactly but for the columns sum1 and sum2. Those hold sums of floats, which
@@ -76,11 +77,12 @@ SELECT expect('the comparison notices a wrong value, a wrong sum and a missing r
               AND NOT same_rows('[{"n": 1}, {"n": 1}]', '[{"n": 1}]'));
 
 -- The query gives PostgreSQL's own rows, on this path. A NULL path means that the planner leaves it alone.
-CREATE FUNCTION expect_rows(query text, path text DEFAULT 'cpu') RETURNS jsonb LANGUAGE plpgsql AS $$
+CREATE FUNCTION expect_rows(query text, path text DEFAULT 'cpu', name text DEFAULT 'EcefAggregate')
+RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     expected jsonb := stock_outcome(collecting(query));
     actual jsonb := outcome(collecting(query));
-    node jsonb := node_of(query);
+    node jsonb := node_of(query, name);
 BEGIN
     PERFORM expect(format('%s has rows', query), jsonb_array_length(expected) > 0);
     PERFORM expect(format('%s gives %s, not %s', query, left(expected::text, 300), left(actual::text, 300)),
@@ -109,6 +111,16 @@ CREATE FUNCTION shapes(relation text) RETURNS SETOF text LANGUAGE sql BEGIN ATOM
           FROM %1$s a JOIN %1$s b ON a.at = b.at AND a.id < b.id WHERE a.id <= 2 GROUP BY 1, 2$$,
         $$SELECT date_bin('5 hours', at, '2024-01-01'), class, count(*), avg(ST_Y(geom)) AS sum1, max(ST_Z(geom))
           FROM %s GROUP BY 1, 2$$]) shape;
+END;
+
+-- Queries that want rows, or an aggregate that only PostgreSQL has.
+CREATE FUNCTION selections(relation text) RETURNS SETOF text LANGUAGE sql BEGIN ATOMIC
+    SELECT format(query, relation, 'ST_3DDWithin(geom, ST_PointZ(7e6, 0, 0, 4978), 3e6)') FROM unnest(ARRAY[
+        $$SELECT at, id, class, ST_AsEWKT(geom) FROM %s WHERE at >= '2024-02-28 15:00Z' AND %s$$,
+        $$SELECT DISTINCT id FROM %s WHERE %s$$,
+        $$SELECT id, array_agg(at ORDER BY at) FROM %s WHERE %s AND class LIKE 'l%%' GROUP BY id$$,
+        $$SELECT a.at, a.id AS a, b.id AS b, ST_3DDistance(a.geom, b.geom) FROM %1$s a JOIN %1$s b USING (at)
+          WHERE a.id <= 3 AND a.id < b.id AND ST_3DDWithin(a.geom, b.geom, 8e6) ORDER BY 4, 1, 2, 3 LIMIT 20$$]) query;
 END;
 
 -- For what another process does in its own time.

@@ -48,27 +48,30 @@ RETURN format(pick('@g, %s', '%s, @g'), pick('ST_PointZ(7e6, 0, 0, 4978)', $$'SR
 
 CREATE FUNCTION any_measure() RETURNS text LANGUAGE sql VOLATILE
 RETURN format(pick('%s', '%s', '%s', '%s', 'abs(%s) / 1000', '%s * @f', '-%s + @n', 'greatest(%s, 0)', 'sqrt(abs(%s))',
-                   'CASE WHEN @n > 4 THEN %s ELSE 1 END', '(%s / 1e4) ^ 2'),
+                   'CASE WHEN @n > 4 THEN %s ELSE 1 END', '(%s / 1e4) ^ 2', 'cos(%s / 1e6)'),
               pick('ST_X(@g)', 'ST_Y(@g)', 'ST_Z(@g)', format('ST_3DDistance(%s)', any_pair()),
-                   format('ST_3DDistance(%s)', any_pair()), format('ST_%s(%s)', pick('X', 'Y', 'Z'), any_eci()),
+                   format('ST_3DDistance(%s)', any_pair()), format('ST_Distance(%s)', any_pair()),
+                   format('ST_%s(%s)', pick('X', 'Y', 'Z'), any_eci()),
                    $$ST_Y(ST_ECI_To_ECEF(ST_SetSRID(@g, 900002), @t, 'J2000', 0.1, 0.3, 0.2))$$));
 
 CREATE FUNCTION any_test() RETURNS text LANGUAGE sql VOLATILE
 RETURN pick(format('ST_3DDWithin(%s, #radius)', any_pair()), format('NOT ST_3DDWithin(%s, 5e6)', any_pair()),
             format('%s %s #radius', any_measure(), pick('<', '<=', '>', '>=', '<>')),
+            format('ST_DWithin(%s, 3e6)', any_pair()), $$@t < timestamp '2024-02-28 13:00'$$,
             '@t >= #since', $$@t BETWEEN #since AND #since + interval '95 min'$$, '@n <= 5', '@n % 3 = 1',
             '@n IN (1, 2, 7, 55)', '@n NOT IN (3, 4)', $$@b = 'low'$$, $$@b <> 'high'$$, $$@b IN ('low', 'high')$$,
             '@g IS NOT NULL', '(@b IS NULL OR @f > 0.2)', '(@f < 0.5) IS NOT FALSE', 'ST_SRID(@g) = 4978');
 
 CREATE FUNCTION any_key() RETURNS text LANGUAGE sql VOLATILE
-RETURN pick('@n', '@b', '@t', '@n / 4', '@f > 0', 'round(@f * 3)', $$date_trunc('hour', @t)$$,
+RETURN pick('@n', '@b', '@t', '@n / 4', '@f > 0', 'round(@f * 3)', '@t::date', $$date_trunc('hour', @t)$$,
             $$date_bin('25 min', @t, '2030-01-01Z')$$, format('floor(%s / 1e7)', any_measure()),
             CASE WHEN :'have_timescaledb' THEN $$time_bucket('1 hour', @t)$$ ELSE '@b' END);
 
 CREATE FUNCTION any_aggregate(measure text) RETURNS text LANGUAGE sql VOLATILE
 RETURN pick('count(DISTINCT @n)', concat(
     pick('count(*)', 'count(@g)', 'min(@t)', 'max(@f)', 'sum(@n)', 'avg(@n)', 'bool_or(@f > 0.6)',
-         format('min(%s)', measure), format('max(%s)', measure), format('count(%s)', measure)),
+         format('min(%s)', measure), format('max(%s)', measure), format('count(%s)', measure),
+         format('max(CASE WHEN @n > 3 THEN %s END)', measure)),
     maybe(0.25, format(' FILTER (WHERE %s)', any_test()))), format('min(%s)', measure));
 
 CREATE FUNCTION with_columns(text text, alias text, columns text[]) RETURNS text LANGUAGE sql
@@ -101,10 +104,15 @@ BEGIN
         source := format('%s, LATERAL %s eci', source, any_eci());
         measure := pick('ST_X(eci)', 'ST_Z(eci)');
     END IF;
+    IF (shape < 0.25 OR shape >= 0.35) AND random() < 0.15 THEN
+        RETURN with_columns(format('SELECT @n, @b, @f, md5(ST_AsEWKB(@g)) FROM %s WHERE %s', source, concat_ws(' AND ',
+            CASE WHEN shape < 0.25 THEN measure || ' <= #radius' ELSE format('ST_3DDWithin(%s, #radius)', any_pair()) END,
+            '(' || nullif(filter, '') || ')', maybe(0.3, $x$@b::text LIKE '%i%'$x$))), 'a', a.columns);
+    END IF;
     keys := array_remove(keys, NULL);
     RETURN with_columns(concat(
         'SELECT ', (SELECT string_agg(format('%s AS k%s, ', key, n), '') FROM unnest(keys) WITH ORDINALITY u(key, n)),
-        format('%s AS a1, %s AS a2, %s(%s) AS sum1', any_aggregate(measure), any_aggregate(measure), pick('avg', 'sum'), measure),
+        format('%s AS a1, %s AS a2, %s(%s) AS sum1', any_aggregate(measure), any_aggregate(measure), pick('avg', 'sum', 'avg', 'sum', 'stddev', 'stddev_pop'), measure),
         ' FROM ', source, ' WHERE ' || nullif(filter, ''), ' GROUP BY ' || nullif(array_to_string(keys, ', '), ''),
         maybe(0.15, ' HAVING count(*) > 3')), 'a', a.columns);
 END $$;
@@ -113,7 +121,7 @@ END $$;
 CREATE TABLE queries AS
 SELECT n, any_query() AS query, pick('5e6', '5e6', '2.5e7', '0') AS radius,
        quote_literal(timestamptz '2024-02-28 12:00Z' + floor(random() * 12) * interval '10 min') AS since
-FROM generate_series(1, 1000) n;
+FROM generate_series(1, 1100) n;
 ALTER TABLE queries ADD statement text;
 UPDATE queries SET statement = CASE WHEN n % 3 = 0 THEN format('EXECUTE q%s(%s, %s)', n, radius, since)
     ELSE collecting(replace(replace(query, '#radius', radius), '#since', 'timestamptz ' || since)) END;
