@@ -13,7 +13,7 @@ target_compile_options(libisotope PRIVATE -fno-strict-aliasing -ffp-contract=off
 if(NOT ASSAY_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     target_compile_options(libisotope PRIVATE -O3)
 endif()
-target_link_libraries(libisotope PRIVATE common PkgConfig::JSONC PkgConfig::ISOTOPE_LIBRARIES Threads::Threads m)
+target_link_libraries(libisotope PRIVATE common_kafka PkgConfig::JSONC PkgConfig::ISOTOPE_LIBRARIES Threads::Threads m)
 
 # For other programs: it exports only what isotope.h declares.
 add_library(libisotope_shared SHARED $<TARGET_OBJECTS:libisotope>)

@@ -16,8 +16,7 @@ typedef struct {
 typedef struct {
     int partition;
     int64_t offset, size;
-    ISO_LIST(void *) messages;
-    ISO_LIST(int64_t) message_offsets;
+    struct KafkaChunk *kafka;
     Buffer buffer;
     Text lines; /* whole lines within `buffer`, with JSON_PADDING around them */
 } Chunk;
@@ -28,6 +27,15 @@ typedef enum {
     CLAIM_IDLE,   /* nothing has been written */
     CLAIM_END,
 } Claim;
+
+/* What a source is told between rounds. */
+typedef enum {
+    SOURCE_START,  /* its positions are now known */
+    SOURCE_ROUND,  /* a round is about to read */
+    SOURCE_DRAIN,  /* end at what has been written so far */
+    SOURCE_REPORT, /* tell others how far the job has read */
+    SOURCE_EVENTS
+} SourceEvent;
 
 struct SourceType {
     Source *(*open)(const Endpoint *endpoint, IoContext *io);
@@ -40,11 +48,7 @@ struct SourceType {
     /* The position of a partition, between rounds. */
     void (*save)(Source *source, int partition, Buffer *out);
     void (*load)(Source *source, int partition, Reader *reader, bool ended);
-
-    /* The rest are optional, and called between rounds. */
-    void (*tend)(Source *source);   /* after every round */
-    void (*drain)(Source *source);  /* end at what has been written so far */
-    void (*report)(Source *source); /* tell others how far the job has read */
+    void (*on[SOURCE_EVENTS])(Source *source); /* optional */
 };
 
 extern const SourceType iso_file_source, iso_kafka_source;

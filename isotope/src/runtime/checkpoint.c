@@ -277,7 +277,7 @@ static void take(IsoJob *job, bool periodic)
         complete(job);
     }
     if (periodic)
-        iso_feed_report(&job->feed);
+        iso_feed_tell(&job->feed, SOURCE_REPORT);
     double now = iso_clock_steady_ms();
     job->stats.checkpoint_pause_ms += periodic ? now - checkpoints->started_ms : 0;
     checkpoints->due_ms = now + (double)job->io.checkpoint_ms;

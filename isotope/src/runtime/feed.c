@@ -150,8 +150,6 @@ bool iso_feed_close_round(Feed *feed)
         if (!source->idle && source->op->time_column >= 0)
             active = MIN(active, source->watermark);
         ended &= source->ended;
-        if (source->source->type->tend)
-            source->source->type->tend(source->source);
     }
     /* A wholly idle source follows the others, or it would hold up their joins. */
     for (size_t s = 0; s < feed->sources.count && active != INT64_MAX; s++) {
@@ -173,21 +171,12 @@ void iso_feed_wait(Feed *feed)
     poll(wakeups, count, WAIT_MS);
 }
 
-void iso_feed_drain(Feed *feed)
+void iso_feed_tell(Feed *feed, SourceEvent event)
 {
     for (size_t s = 0; s < feed->sources.count; s++) {
         Source *source = feed->sources.items[s]->source;
-        if (source->type->drain)
-            source->type->drain(source);
-    }
-}
-
-void iso_feed_report(Feed *feed)
-{
-    for (size_t s = 0; s < feed->sources.count; s++) {
-        Source *source = feed->sources.items[s]->source;
-        if (source->type->report)
-            source->type->report(source);
+        if (source->type->on[event])
+            source->type->on[event](source);
     }
 }
 

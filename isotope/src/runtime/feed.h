@@ -51,7 +51,6 @@ void iso_feed_wait(Feed *feed);
 /* A line for each column that was read and never had a value, which mostly means a mistyped name. */
 void iso_feed_warn(const Feed *feed, Buffer *out);
 
-void iso_feed_drain(Feed *feed);
-void iso_feed_report(Feed *feed);
+void iso_feed_tell(Feed *feed, SourceEvent event);
 void iso_feed_save(const Feed *feed, Buffer *out);
 void iso_feed_load(Feed *feed, Reader *reader);

@@ -125,7 +125,7 @@ static void finish(void *context)
     for (size_t id = 0; id < job->plan->operators.count; id++)
         if (job->sinks[id])
             job->sinks[id]->type->finish(job->sinks[id]);
-    iso_feed_report(&job->feed);
+    iso_feed_tell(&job->feed, SOURCE_REPORT);
     Counters counters = iso_job_counters(job);
     IsoStats *stats = &job->stats;
     stats->rows_in = counters.rows_in;

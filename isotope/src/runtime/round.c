@@ -22,8 +22,9 @@ static void begin_round(IsoJob *job)
 {
     if (job->drain_asked && !job->draining) {
         job->draining = true;
-        iso_feed_drain(&job->feed);
+        iso_feed_tell(&job->feed, SOURCE_DRAIN);
     }
+    iso_feed_tell(&job->feed, SOURCE_ROUND);
     for (size_t id = 0; id < job->plan->operators.count; id++)
         if (job->inboxes[id])
             iso_inbox_clear(job->inboxes[id]);
@@ -37,6 +38,7 @@ void iso_round_first(IsoJob *job)
 {
     iso_checkpoints_begin(job);
     job->started_ms = iso_clock_steady_ms();
+    iso_feed_tell(&job->feed, SOURCE_START);
     begin_round(job);
 }
 
