@@ -29,19 +29,19 @@ static char *padded(void)
 /* The plainest possible reading of what a token is. */
 static void expect_tokens(const char *text, size_t length, const JsonIndex *index)
 {
-    int tokens = 0, controls = 0;
+    int tokens = 0;
     bool escaped = false, bad = false;
     for (size_t at = 0; at < length; at++) {
         bool control = (unsigned char)text[at] < ' ';
-        if (control)
-            assert_int_equal(index->controls[controls++], tokens);
         if (control || (text[at] == '"' && !escaped))
             assert_int_equal(index->tokens[tokens++], at);
         escaped = text[at] == '\\' && !escaped;
         bad |= escaped && json_escape_length(text + at) == 0;
     }
     assert_int_equal(index->token_count, tokens);
-    assert_int_equal(index->control_count, controls);
+    for (size_t at = 0; at < length; at += 7)
+        for (size_t size = 0; at + size <= length; size += 1 + size / 2)
+            assert_int_equal(iso_index_has_backslash(index, at, size), memchr(text + at, '\\', size) != NULL);
     assert_int_equal(index->has_bad_escape, bad);
 }
 
@@ -49,9 +49,10 @@ static void index_random_bytes(void *unused)
 {
     (void)unused;
     static const char *const alphabets[] = {"\"\\\\\\", "\"\"\"\n", "aaaaaaaaaaaaaaaaaaan\"\\\n\t\xc3u0"};
-    char *text = padded();
+    char *room = padded();
     JsonIndex *index = ISO_NEW(JsonIndex);
     for (uint64_t round = 0, seed = 1; round < 3000; round++) {
+        char *text = room + round % 64;
         const char *alphabet = alphabets[round % ISO_LENGTH(alphabets)];
         size_t length = 1 + random_below(&seed, 400);
         for (size_t at = 0; at < length; at++)

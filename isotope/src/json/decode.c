@@ -175,7 +175,7 @@ static void learn_from(JsonDecoder *decoder, const char *line)
 typedef struct {
     const char *bytes;
     bool sound; /* its escapes and UTF-8 are valid, so shapes may vouch for its lines */
-    int control, token, offset;
+    int token, offset;
 } Segment;
 
 /* Sorts lines by shape until the batch is full or the segment ends. Returns the first row without one, or -1.
@@ -186,28 +186,30 @@ static int sort_lines(JsonDecoder *decoder, Segment *segment, DecodedBatch *batc
     Segment at = *segment;
     int row = batch->count, stranger = -1, shape = decoder->next_victim;
     memset(decoder->shaped_count, 0, sizeof decoder->shaped_count);
-    for (; at.control < index->control_count && row < BATCH_ROWS; at.control++) {
-        int last = index->controls[at.control], count = last + 1 - at.token, tries = 0;
-        if (at.bytes[index->tokens[last]] != '\n')
-            continue;
+    while (at.token < index->token_count && row < BATCH_ROWS) {
+        int tries = at.sound ? 0 : SHAPES;
         while (tries < SHAPES && !iso_shape_matches(&decoder->shapes[shape], at.bytes, at.offset,
-                                                    index->tokens + at.token, count)) {
+                                                    index->tokens + at.token, index->token_count - at.token)) {
             shape = (shape + SHAPES - 1) % SHAPES;
             tries++;
         }
         decoder->line_starts[row] = at.bytes + at.offset;
-        if (__builtin_expect(tries < SHAPES && at.sound, 1)) {
+        if (__builtin_expect(tries < SHAPES, 1)) {
             decoder->shaped[shape][decoder->shaped_count[shape]++] =
                 (ShapedLine){(uint16_t)at.token, (RowIndex)row};
             row++;
-        } else if (is_blank(at.bytes + at.offset)) {
-            decoder->result.lines++;
+            at.token += decoder->shapes[shape].token_count;
         } else {
-            stranger = stranger < 0 ? row : stranger;
-            decoder->refused[row++] = true;
+            if (is_blank(at.bytes + at.offset)) {
+                decoder->result.lines++;
+            } else {
+                stranger = stranger < 0 ? row : stranger;
+                decoder->refused[row++] = true;
+            }
+            while (at.bytes[index->tokens[at.token++]] != '\n')
+                continue;
         }
-        at.token = last + 1;
-        at.offset = index->tokens[last] + 1;
+        at.offset = index->tokens[at.token - 1] + 1;
     }
     *segment = at;
     batch->count = row;
@@ -254,7 +256,7 @@ static const char *read_segment(JsonDecoder *decoder, Text text, const char *inp
                        .sound = !index->has_bad_escape &&
                                 (!index->has_non_ascii || iso_utf8_valid_prefix(text) == text.length)};
     const char *wrong = NULL;
-    while (!wrong && segment.control < index->control_count)
+    while (!wrong && segment.token < index->token_count)
         wrong = read_run(decoder, &segment, open_batch(decoder, input_end - text.bytes - segment.offset));
     return wrong;
 }

@@ -1,6 +1,7 @@
 /* The byte-level loops of the JSON decoder, one set per instruction set. */
 #pragma once
 
+#include "base/word.h"
 #include "value/type.h"
 
 /* A segment's tokens fit 16 bits, and it stays in the first-level cache together with them. */
@@ -11,11 +12,28 @@
 
 /* Where the tokens of a run of whole lines are. A token is an unescaped quote or a control character. */
 typedef struct {
-    uint16_t tokens[JSON_SEGMENT_BYTES + 64];
-    uint16_t controls[JSON_SEGMENT_BYTES + 1]; /* for each control character, its place in `tokens` */
-    int token_count, control_count;
-    bool has_escapes, has_bad_escape, has_non_ascii;
+    uint16_t tokens[JSON_SEGMENT_BYTES + 128];
+    int token_count;
+    uint64_t backslashes[JSON_SEGMENT_BYTES / 64 + 4]; /* a bit for each byte, after `lead` others */
+    size_t lead;
+    bool has_escapes, has_bad_escape;
+    bool has_non_ascii; /* may also be set by a neighbouring line */
 } JsonIndex;
+
+/* Whether `length` bytes from `offset` have a backslash. Up to 112 of them take no branch. */
+static inline bool iso_index_has_backslash(const JsonIndex *index, size_t offset, size_t length)
+{
+    const size_t step = 56;
+    const char *bits = (const char *)index->backslashes + (index->lead + offset) / 8;
+    const uint64_t mask = (UINT64_C(1) << step) - 1, shift = (index->lead + offset) % 8;
+    for (;; bits += 2 * step / 8, length -= 2 * step) {
+        uint64_t first = iso_word_load(bits) >> shift & mask, second = iso_word_load(bits + step / 8) >> shift & mask;
+        size_t nearest = __builtin_ctzll(first | (mask + 1));
+        nearest += first ? 0 : __builtin_ctzll(second | (mask + 1));
+        if (__builtin_expect(length <= 2 * step || nearest < 2 * step, 1))
+            return nearest < length;
+    }
+}
 
 typedef struct {
     const char *name;

@@ -10,23 +10,23 @@ AVX2 ALWAYS_INLINE uint64_t tops(__m256i low, __m256i high)
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32;
 }
 
-AVX2 ALWAYS_INLINE BlockMasks classify(const char *block)
+AVX2 ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
 {
-    __m256i low = _mm256_loadu_si256((const __m256i *)block),
-            high = _mm256_loadu_si256((const __m256i *)block + 1);
-    __m256i quote = _mm256_set1_epi8('"'), backslash = _mm256_set1_epi8('\\'), space = _mm256_set1_epi8(' ');
-    uint64_t non_ascii = tops(low, high);
+    __m256i low = _mm256_load_si256((const __m256i *)block), high = _mm256_load_si256((const __m256i *)block + 1);
+    __m256i quote = _mm256_set1_epi8('"'), backslash = _mm256_set1_epi8('\\'), lift = _mm256_set1_epi8(0x80 - ' ');
+    *(__m256i *)seen |= low | high;
     return (BlockMasks){
         .quotes = tops(_mm256_cmpeq_epi8(low, quote), _mm256_cmpeq_epi8(high, quote)),
         .backslashes = tops(_mm256_cmpeq_epi8(low, backslash), _mm256_cmpeq_epi8(high, backslash)),
-        .controls = tops(_mm256_cmpgt_epi8(space, low), _mm256_cmpgt_epi8(space, high)) & ~non_ascii,
-        .non_ascii = non_ascii,
+        .controls = ~tops(_mm256_adds_epu8(low, lift), _mm256_adds_epu8(high, lift)),
     };
 }
 
 AVX2 static void index_avx2(const char *bytes, size_t length, JsonIndex *index)
 {
-    index_blocks(bytes, length, index, classify, list_bits);
+    __m256i seen = _mm256_setzero_si256();
+    index_blocks(bytes, length, index, &seen, classify, list_bits);
+    index->has_non_ascii = _mm256_movemask_epi8(seen) != 0;
 }
 
 /* Copies 32 bytes at a time, and steps back to each backslash. */

@@ -5,14 +5,14 @@
 
 #define AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")))
 
-AVX512 ALWAYS_INLINE BlockMasks classify(const char *block)
+AVX512 ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
 {
-    __m512i bytes = _mm512_loadu_si512(block);
+    __m512i bytes = _mm512_load_si512(block);
+    *(__m512i *)seen |= bytes;
     return (BlockMasks){
         .quotes = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')),
         .backslashes = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')),
         .controls = _mm512_cmplt_epu8_mask(bytes, _mm512_set1_epi8(' ')),
-        .non_ascii = _mm512_movepi8_mask(bytes),
     };
 }
 
@@ -21,16 +21,21 @@ AVX512 ALWAYS_INLINE void list_compressed(uint64_t bits, size_t base, uint16_t *
     const __m512i positions =
         _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
                          0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-    __m512i found = _mm512_maskz_compress_epi8(bits, positions), offset = _mm512_set1_epi16((short)base);
-    _mm512_storeu_si512(out, _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_castsi512_si256(found)), offset));
-    if (__builtin_expect(__builtin_popcountll(bits) > 32, 0))
-        _mm512_storeu_si512(
-            out + 32, _mm512_add_epi16(_mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64(found, 1)), offset));
+    __m512i found = _mm512_maskz_compress_epi8(bits, positions);
+    __m256i offset = _mm256_set1_epi16((short)base);
+    for (int left = __builtin_popcountll(bits);; left -= 16, out += 16) {
+        _mm256_storeu_si256((__m256i *)out, _mm256_add_epi16(_mm256_cvtepu8_epi16(_mm512_castsi512_si128(found)), offset));
+        if (__builtin_expect(left <= 16, 1))
+            return;
+        found = _mm512_alignr_epi64(found, found, 2);
+    }
 }
 
 AVX512 static void index_avx512(const char *bytes, size_t length, JsonIndex *index)
 {
-    index_blocks(bytes, length, index, classify, list_compressed);
+    __m512i seen = _mm512_setzero_si512();
+    index_blocks(bytes, length, index, &seen, classify, list_compressed);
+    index->has_non_ascii = _mm512_movepi8_mask(seen) != 0;
 }
 
 /* Translates each escaped letter by its low six bits, and squeezes the backslashes out. */

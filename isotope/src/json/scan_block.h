@@ -8,7 +8,7 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 typedef struct {
-    uint64_t quotes, backslashes, controls, non_ascii;
+    uint64_t quotes, backslashes, controls;
 } BlockMasks;
 
 /* The backslashes that start an escape: within each run, those at an even distance from its start.
@@ -30,39 +30,45 @@ ALWAYS_INLINE void list_bits(uint64_t bits, size_t base, uint16_t *out)
     } while (bits);
 }
 
-ALWAYS_INLINE void index_blocks(const char *bytes, size_t length, JsonIndex *index,
-                                BlockMasks (*classify)(const char *),
-                                void (*list)(uint64_t, size_t, uint16_t *))
-{
-    uint64_t carry = 0, backslashes = 0, non_ascii = 0;
-    size_t tokens = 0, controls = 0;
-    index->has_bad_escape = false;
-    for (size_t at = 0; at < length; at += 64) {
-        BlockMasks masks = classify(bytes + at);
-        if (__builtin_expect(length - at < 64, 0)) {
-            uint64_t inside = (UINT64_C(1) << (length - at)) - 1;
-            masks = (BlockMasks){masks.quotes & inside, masks.backslashes & inside, masks.controls & inside,
-                                 masks.non_ascii & inside};
-        }
-        uint64_t starts = escape_starts(masks.backslashes & ~carry), escaped = starts << 1 | carry;
-        carry = starts >> 63;
-        backslashes |= masks.backslashes;
-        non_ascii |= masks.non_ascii;
-        for (uint64_t rare = escaped & ~(masks.quotes | masks.backslashes); __builtin_expect(rare != 0, 0);
-             rare &= rare - 1)
-            index->has_bad_escape |= json_escape_length(bytes + at + __builtin_ctzll(rare) - 1) == 0;
+/* `classify` also ORs the block's bytes into `seen`, whose form is its own. */
+typedef BlockMasks Classify(const char *block, void *seen);
+typedef void ListBits(uint64_t bits, size_t base, uint16_t *out);
 
-        uint64_t found = (masks.quotes & ~escaped) | masks.controls, rest = masks.controls;
-        list(found, at, index->tokens + tokens);
-        do {
-            index->controls[controls] = (uint16_t)(tokens + __builtin_popcountll(found & ~rest & (rest - 1)));
-            controls += rest != 0;
-            rest &= rest - 1;
-        } while (__builtin_expect(rest != 0, 0));
-        tokens += __builtin_popcountll(found);
+typedef struct {
+    uint64_t carry, any_backslash, *backslashes;
+    uint16_t *tokens;
+} BlockScan;
+
+ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t inside, const char *bytes, ptrdiff_t at,
+                               JsonIndex *index, ListBits *list)
+{
+    uint64_t quotes = masks.quotes & inside, backslashes = masks.backslashes & inside;
+    uint64_t starts = escape_starts(backslashes & ~scan->carry), escaped = starts << 1 | scan->carry;
+    scan->carry = starts >> 63;
+    scan->any_backslash |= *scan->backslashes++ = backslashes;
+    for (uint64_t rare = escaped & ~(quotes | backslashes); __builtin_expect(rare != 0, 0); rare &= rare - 1)
+        index->has_bad_escape |= json_escape_length(bytes + at + __builtin_ctzll(rare) - 1) == 0;
+    uint64_t found = (quotes & ~escaped) | (masks.controls & inside);
+    list(found, at, scan->tokens);
+    scan->tokens += __builtin_popcountll(found);
+}
+
+/* Blocks are whole cache lines, so the first and the last reach outside the bytes. */
+ALWAYS_INLINE void index_blocks(const char *bytes, size_t length, JsonIndex *index, void *seen, Classify *classify,
+                                ListBits *list)
+{
+    BlockScan scan = {.backslashes = index->backslashes, .tokens = index->tokens};
+    index->has_bad_escape = false;
+    index->lead = (uintptr_t)bytes % 64;
+    ptrdiff_t at = -(ptrdiff_t)index->lead, end = (ptrdiff_t)length;
+    uint64_t inside = ~UINT64_C(0) << index->lead;
+    if (at + 64 <= end) {
+        index_block(&scan, classify(bytes + at, seen), inside, bytes, at, index, list);
+        inside = ~UINT64_C(0);
+        for (at += 64; at + 64 <= end; at += 64)
+            index_block(&scan, classify(bytes + at, seen), ~UINT64_C(0), bytes, at, index, list);
     }
-    index->token_count = (int)tokens;
-    index->control_count = (int)controls;
-    index->has_escapes = backslashes != 0;
-    index->has_non_ascii = non_ascii != 0;
+    index_block(&scan, classify(bytes + at, seen), inside & ((UINT64_C(1) << (end - at)) - 1), bytes, at, index, list);
+    index->token_count = (int)(scan.tokens - index->tokens);
+    index->has_escapes = scan.any_backslash != 0;
 }

@@ -8,7 +8,7 @@ static uint64_t pack(uint64_t tops)
     return (tops >> 7) * UINT64_C(0x0102040810204080) >> 56;
 }
 
-ALWAYS_INLINE BlockMasks classify(const char *block)
+ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
 {
     BlockMasks masks = {0};
     for (int at = 0; at < 64; at += 8) {
@@ -16,14 +16,16 @@ ALWAYS_INLINE BlockMasks classify(const char *block)
         masks.quotes |= pack(iso_word_equal(word, '"')) << at;
         masks.backslashes |= pack(iso_word_equal(word, '\\')) << at;
         masks.controls |= pack(iso_word_below(word, ' ')) << at;
-        masks.non_ascii |= pack(word & EACH_BYTE(0x80)) << at;
+        *(uint64_t *)seen |= word;
     }
     return masks;
 }
 
 static void index_portable(const char *bytes, size_t length, JsonIndex *index)
 {
-    index_blocks(bytes, length, index, classify, list_bits);
+    uint64_t seen = 0;
+    index_blocks(bytes, length, index, &seen, classify, list_bits);
+    index->has_non_ascii = (seen & EACH_BYTE(0x80)) != 0;
 }
 
 static bool supported(void)

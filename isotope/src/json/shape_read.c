@@ -150,22 +150,27 @@ static void read_timestamps(Lane lane, const ShapeValue *value, const ShapeReade
     }
 }
 
-/* Where a segment has escapes, copying every string costs less than asking which ones have any. */
+/* Strings point into the input, but for those with an escape. Listing those first spares a branch on each. */
 static void read_strings(Lane lane, const ShapeReader *reader, const ShapedLine *lines, int count)
 {
-    size_t total = 0;
     for (const ShapedLine *line = lines; line < lines + count; line++) {
         const char *start = value_start(&lane, *line);
-        size_t length = value_end(&lane, *line) - start;
-        lane.column.texts[line->row] = (Text){start, length};
+        lane.column.texts[line->row] = (Text){start, value_end(&lane, *line) - start};
         lane.column.nulls[line->row] = false;
-        total += length;
     }
     if (!reader->index->has_escapes)
         return;
-    char *plain = iso_arena_alloc(reader->arena, total + 64);
+    RowIndex escaped[BATCH_ROWS];
+    size_t escaped_count = 0, total = 0;
     for (const ShapedLine *line = lines; line < lines + count; line++) {
-        Text *text = &lane.column.texts[line->row];
+        Text text = lane.column.texts[line->row];
+        escaped[escaped_count] = line->row;
+        escaped_count += iso_index_has_backslash(reader->index, text.bytes - reader->bytes, text.length);
+        total += text.length;
+    }
+    char *plain = escaped_count ? iso_arena_alloc(reader->arena, total + 64) : NULL;
+    for (size_t i = 0; i < escaped_count; i++) {
+        Text *text = &lane.column.texts[escaped[i]];
         *text = (Text){plain, reader->scanner->unescape(*text, plain)};
         plain += text->length;
     }

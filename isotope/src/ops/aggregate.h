@@ -5,6 +5,13 @@
 #include "ops/output.h"
 #include "state/group.h"
 
+/* Of each window, only the first n groups by one measure matter. */
+typedef struct {
+    int64_t n; /* 0: all do */
+    int measure;
+    bool descending;
+} GroupLimit;
+
 typedef struct {
     Operator base;
     ISO_LIST(Measure) measures;
@@ -15,6 +22,7 @@ typedef struct {
     /* For windows: the end of a row's first window, and the distance between ends if windows overlap. */
     int first_end_column;
     int64_t slide;
+    GroupLimit limit; /* for overlapping windows */
 } AggregateOperator;
 
 /* Emits updates, once per round for each group that changed. */

@@ -13,7 +13,7 @@ typedef struct {
 
 /* A row of the arriving batch and a stored row of the other side, before the condition is checked. */
 typedef struct {
-    uint32_t stored;
+    StoredRow *stored;
     RowIndex row;
 } Candidate;
 
@@ -96,12 +96,11 @@ static void emit(JoinTask *task, int port, const Row *row, const Row *other, boo
 
 static void apply_condition(JoinTask *task)
 {
-    const StoredRow *stored = task->sides[!task->port].store.rows.items;
     int count = task->candidate_count;
     flush_output(task);
     for (int i = 0; i < count; i++) {
         task->output[task->port][i] = task->rows[task->candidates[i].row];
-        task->output[!task->port][i] = iso_stored_row(&stored[task->candidates[i].stored]);
+        task->output[!task->port][i] = iso_stored_row(task->candidates[i].stored);
     }
     unpack_output(task, count);
     Batch pairs = {.count = count, .columns = task->base.buffers};
@@ -122,7 +121,7 @@ static void match_candidates(JoinTask *task)
         apply_condition(task);
     for (int i = 0; i < task->candidate_count; i++) {
         Candidate match = task->candidates[i];
-        StoredRow *other = &task->sides[!port].store.rows.items[match.stored];
+        StoredRow *other = match.stored;
         bool retraction = task->retractions && task->retractions[match.row], was_matched = other->matches > 0;
         other->matches += retraction ? -(uint32_t)was_matched : 1;
         task->matches[match.row]++;
@@ -137,11 +136,11 @@ static void match_candidates(JoinTask *task)
 static void probe(JoinTask *task, const StoredRow *times, const Row *key, int row)
 {
     const JoinStore *store = &task->sides[!task->port].store;
-    for (uint32_t at = iso_store_first(store, times->hash, key); at != NO_STORED_ROW;
-         at = iso_store_seek(store, store->rows.items[at].next, times->hash, key)) {
-        if (store->rows.items[at].low > times->high || store->rows.items[at].high < times->low)
+    for (StoredRow *stored = iso_store_at(store, iso_store_chain(store, times->hash)); stored;
+         stored = iso_store_at(store, stored->next)) {
+        if (stored->hash != times->hash || stored->low > times->high || stored->high < times->low || !iso_row_equal(iso_stored_key(stored), key))
             continue;
-        task->candidates[task->candidate_count++] = (Candidate){at, (RowIndex)row};
+        task->candidates[task->candidate_count++] = (Candidate){stored, (RowIndex)row};
         if (task->candidate_count == BATCH_ROWS)
             match_candidates(task);
     }
@@ -179,7 +178,7 @@ static bool find_span(const JoinTask *task, const Batch *batch, int row, StoredR
 static void watch(JoinTask *task, int port, uint32_t position)
 {
     SideState *side = &task->sides[port];
-    const StoredRow *stored = &side->store.rows.items[position];
+    const StoredRow *stored = iso_store_at(&side->store, position);
     if (operator_of(task)->waits && operator_of(task)->sides[port].alone == ALONE_IF_UNMATCHED &&
         stored->matches == 0)
         iso_timers_add(&side->unmatched, stored->high, (void *)(uintptr_t)position);
@@ -192,7 +191,7 @@ static void settle(JoinTask *task, int row)
     Alone alone = op->sides[task->port].alone;
     bool stored = task->positions[row] != NO_STORED_ROW, matched = task->matches[row] > 0;
     if (stored) {
-        task->sides[task->port].store.rows.items[task->positions[row]].matches = task->matches[row];
+        iso_store_at(&task->sides[task->port].store, task->positions[row])->matches = task->matches[row];
         watch(task, task->port, task->positions[row]);
     }
     if (!task->ignored[row] && (alone == ALONE_IF_MATCHED ? matched : !matched && !(op->waits && stored)))
@@ -206,7 +205,10 @@ static void join_push(Task *base, int port, const Batch *batch)
     task->port = port;
     task->retractions = iso_retractions(base, port, batch);
     iso_rows_pack(&operator_of(task)->sides[port].stored, batch, &base->context->scratch, task->rows);
-    iso_store_chain(&task->sides[!port].store);
+    for (int row = 0; row < batch->count; row++) {
+        iso_store_prefetch(&task->sides[0].store, (uint32_t)batch->hashes[row]);
+        iso_store_prefetch(&task->sides[1].store, (uint32_t)batch->hashes[row]);
+    }
     for (int row = 0; row < batch->count; row++) {
         StoredRow times;
         task->positions[row] = NO_STORED_ROW;
@@ -218,7 +220,7 @@ static void join_push(Task *base, int port, const Batch *batch)
         if (keeps && task->retractions && task->retractions[row])
             task->ignored[row] = !iso_store_take(&own->store, &times, batch->keys[row], task->rows[row]);
         else if (keeps)
-            task->positions[row] = iso_store_add(&own->store, times, batch->keys[row], task->rows[row]);
+            task->positions[row] = iso_store_add(&own->store, &times, batch->keys[row], task->rows[row]);
         if (!task->ignored[row])
             probe(task, &times, batch->keys[row], row);
     }
@@ -235,8 +237,7 @@ static Watermark join_advance(Task *base, Watermark watermark)
         SideState *side = &task->sides[port];
         side->floor = iso_timing_floor(operator_of(task)->sides[port].horizon, watermark);
         while (iso_timers_due(&side->unmatched, side->floor)) {
-            const StoredRow *stored =
-                &side->store.rows.items[(uintptr_t)iso_timers_take(&side->unmatched).subject];
+            const StoredRow *stored = iso_store_at(&side->store, (uint32_t)(uintptr_t)iso_timers_take(&side->unmatched).subject);
             if (stored->matches == 0)
                 emit(task, port, iso_stored_row(stored), NULL, false);
         }
@@ -244,7 +245,7 @@ static Watermark join_advance(Task *base, Watermark watermark)
         if (!iso_store_sweep(&side->store, side->floor) || side->unmatched.count == 0)
             continue;
         side->unmatched.count = 0;
-        for (uint32_t position = 0; position < side->store.rows.count; position++)
+        for (uint32_t position = NO_STORED_ROW; (position = iso_store_after(&side->store, position));)
             watch(task, port, position);
     }
     return watermark;
@@ -255,11 +256,11 @@ static void join_save(Task *base, Buffer *out)
     JoinTask *task = (JoinTask *)base;
     for (int port = 0; port < 2; port++) {
         const SideState *side = &task->sides[port];
-        for (size_t i = 0; i < side->store.rows.count && side->floor != INT64_MAX; i++) {
-            const StoredRow *stored = &side->store.rows.items[i];
-            if (!stored->key || stored->high < side->floor)
+        for (uint32_t at = NO_STORED_ROW; side->floor != INT64_MAX && (at = iso_store_after(&side->store, at));) {
+            const StoredRow *stored = iso_store_at(&side->store, at);
+            if (!iso_stored_is_live(stored, side->floor))
                 continue;
-            size_t record = iso_record_begin(out, stored->key);
+            size_t record = iso_record_begin(out, iso_stored_key(stored));
             const uint64_t head[] = {(uint64_t)port << 32 | stored->matches, stored->low, stored->high};
             iso_buffer_append(out, head, sizeof head);
             iso_put_row(out, iso_stored_row(stored));
@@ -278,7 +279,7 @@ static void join_load(Task *base, uint64_t hash, const Row *key, Reader *record)
                        .hash = (uint32_t)hash,
                        .matches = (uint32_t)head[0]};
     const Row *row = iso_get_row(record, &operator_of(task)->sides[port].stored);
-    watch(task, port, iso_store_add(&task->sides[port].store, times, key, row));
+    watch(task, port, iso_store_add(&task->sides[port].store, &times, key, row));
 }
 
 static const char *join_describe(const Operator *base)

@@ -3,11 +3,15 @@
  * after its last. The work per window therefore does not grow with size / slide. */
 #include "ops/aggregate.h"
 
+#include "state/bag.h"
+#include "state/leaders.h"
 #include "state/table.h"
 #include "state/timers.h"
 
 /* About how many rows one round may emit; the windows after those wait for the next. */
 #define ROUND_OUTPUT 65536
+
+#define PREFETCH_DISTANCE 8
 
 typedef struct {
     int64_t first_end, last_end;
@@ -21,7 +25,8 @@ typedef struct {
     Timers waiting; /* by first_end */
     Timers entered; /* by last_end */
     GroupShape total_shape;
-    Table total;
+    Table total;     /* each Group is followed by its place among the leaders */
+    Leaders leaders; /* only with a limit */
     int64_t next_end; /* of the window that the total stands for, while any pane has entered */
 } WindowTask;
 
@@ -36,7 +41,7 @@ static void window_open(Task *base)
     iso_aggregate_open(&task->common);
     task->panes.payload_size = sizeof(Pane);
     task->total_shape = iso_group_shape(task->common.shape.measures, task->common.shape.measure_count, true);
-    task->total.payload_size = (uint32_t)task->total_shape.size;
+    task->total.payload_size = (uint32_t)(task->total_shape.size + sizeof(LeaderPlace));
 }
 
 static Pane *find_pane(WindowTask *task, int64_t first_end, int64_t last_end)
@@ -70,24 +75,56 @@ static void window_push(Task *base, int port, const Batch *batch)
     }
 }
 
-static void emit_window(WindowTask *task, const Table *groups, const GroupShape *shape, int64_t end)
+static void emit_group(WindowTask *task, const Table *groups, const GroupShape *shape, const Group *group, int64_t end)
 {
     AggregateTask *common = &task->common;
-    for (uint32_t i = 0; i < groups->count; i++) {
-        iso_group_results(shape, groups->entries[i], common->results);
-        iso_aggregate_emit(common, iso_table_key(groups, groups->entries[i]), common->results, false);
-        iso_output_set(&common->output, COLUMN_WINDOW_END, (Value){.cell.integer = end});
+    iso_group_results(shape, group, common->results);
+    iso_aggregate_emit(common, iso_table_key(groups, group), common->results, false);
+    iso_output_set(&common->output, COLUMN_WINDOW_END, (Value){.cell.integer = end});
+}
+
+/* These return how many rows they emitted. */
+static size_t emit_all(WindowTask *task, const Table *groups, const GroupShape *shape, int64_t end)
+{
+    for (uint32_t i = 0; i < groups->count; i++)
+        emit_group(task, groups, shape, groups->entries[i], end);
+    return groups->count;
+}
+
+static size_t emit_leaders(WindowTask *task, int64_t end)
+{
+    iso_leaders_find(&task->leaders, operator_of(task)->limit.n);
+    for (size_t i = 0; i < task->leaders.best.count; i++)
+        emit_group(task, &task->total, &task->total_shape,
+                   (const Group *)((char *)task->leaders.best.items[i] - task->total_shape.size), end);
+    return task->leaders.best.count;
+}
+
+static void rank(WindowTask *task, Group *total)
+{
+    GroupLimit limit = operator_of(task)->limit;
+    LeaderPlace *place = (LeaderPlace *)((char *)total + task->total_shape.size);
+    if (total->rows == 0) {
+        iso_leaders_remove(&task->leaders, place);
+        return;
     }
+    iso_group_results(&task->total_shape, total, task->common.results);
+    int64_t score = iso_order_score(task->total_shape.measures[limit.measure].result, task->common.results[limit.measure]);
+    iso_leaders_set(&task->leaders, place, limit.descending ? ~score : score);
 }
 
 static void move_pane(WindowTask *task, const Pane *pane, int64_t weight)
 {
     AggregateTask *common = &task->common;
     for (uint32_t i = 0; i < pane->groups.count; i++) {
+        if (i + PREFETCH_DISTANCE < pane->groups.count)
+            iso_table_prefetch(&task->total, iso_table_hash(pane->groups.entries[i + PREFETCH_DISTANCE]));
         const Group *part = pane->groups.entries[i];
         Group *total = iso_table_get(&task->total, &common->pool, iso_table_hash(part),
                                      iso_table_key(&pane->groups, part));
         iso_group_merge(&task->total_shape, total, &common->shape, part, weight, &common->memory);
+        if (operator_of(task)->limit.n)
+            rank(task, total);
         if (total->rows == 0) {
             iso_group_release(&task->total_shape, total, &common->pool);
             iso_table_remove(&task->total, &common->pool, total);
@@ -108,8 +145,7 @@ static size_t fire(WindowTask *task, int64_t end)
     int64_t slide = operator_of(task)->slide;
     if (slide == 0) {
         Pane *pane = iso_timers_take(&task->waiting).subject;
-        size_t rows = pane->groups.count;
-        emit_window(task, &pane->groups, &task->common.shape, end);
+        size_t rows = emit_all(task, &pane->groups, &task->common.shape, end);
         free_pane(task, pane);
         return rows;
     }
@@ -118,8 +154,7 @@ static size_t fire(WindowTask *task, int64_t end)
         move_pane(task, pane, 1);
         iso_timers_add(&task->entered, pane->last_end, pane);
     }
-    size_t rows = task->total.count;
-    emit_window(task, &task->total, &task->total_shape, end);
+    size_t rows = operator_of(task)->limit.n ? emit_leaders(task, end) : emit_all(task, &task->total, &task->total_shape, end);
     while (iso_timers_due(&task->entered, end + 1)) {
         Pane *pane = iso_timers_take(&task->entered).subject;
         move_pane(task, pane, -1);
@@ -184,8 +219,9 @@ static void window_load(Task *base, uint64_t hash, const Row *key, Reader *recor
 
 static const char *window_describe(const Operator *op)
 {
-    (void)op;
-    return "emits and frees a window at the watermark";
+    int64_t n = ((const AggregateOperator *)op)->limit.n;
+    return n ? iso_format("emits the first %lld groups of a window at the watermark, and frees it", (long long)n)
+             : "emits and frees a window at the watermark";
 }
 
 const OperatorType iso_window_aggregate_operator = {.name = "window aggregate",

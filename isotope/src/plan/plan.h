@@ -24,5 +24,8 @@ struct IsoPlan {
 /* prune.c: lists the operators that lead to the sinks, and works out which columns each must produce. */
 void iso_plan_prune(IsoPlan *plan, Operator *const *sinks, size_t count);
 
+/* limits.c: after pruning. */
+void iso_plan_push_limits(IsoPlan *plan);
+
 /* explain.c */
 const char *iso_plan_describe(const IsoPlan *plan);

@@ -90,3 +90,16 @@ uint64_t *iso_order_write(uint64_t *out, Type type, Value value, bool descending
         *start = ~*start;
     return out;
 }
+
+int64_t iso_order_score(Type type, Value value)
+{
+    if (value.null)
+        return INT64_MIN;
+    if (type.kind == TYPE_DECIMAL)
+        return (int64_t)MAX(MIN(value.cell.decimal, INT64_MAX), INT64_MIN);
+    if (type.kind == TYPE_STRING)
+        value.cell.text.length = MIN(value.cell.text.length, TEXT_PER_WORD);
+    uint64_t words[3];
+    iso_order_write(words, type, value, false);
+    return (int64_t)(words[1] ^ SIGN_BIT);
+}

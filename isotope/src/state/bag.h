@@ -44,3 +44,6 @@ static inline size_t iso_order_words(Type type, Value value)
 /* Writes words that sort as the value does, with null lowest. No value's words begin another's, so values can
  * follow one another. Returns the end. */
 uint64_t *iso_order_write(uint64_t *out, Type type, Value value, bool descending);
+
+/* One word that never contradicts that order, though it may tie values that differ. */
+int64_t iso_order_score(Type type, Value value);

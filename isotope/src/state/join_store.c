@@ -3,86 +3,152 @@
 
 #include <sys/param.h>
 
+#define HEADER_WORDS (sizeof(StoredRow) / sizeof(Row))
+#define BLOCK_NUMBERS (UINT32_C(1) << (32 - STORE_BLOCK_BITS))
 #define SMALLEST_SWEEP 1024
+#define FEWEST_BUCKETS 64
 
-uint32_t iso_store_add(JoinStore *store, StoredRow times, const Row *key, const Row *row)
+static uint32_t position_of(const JoinStore *store, size_t block, uint32_t word)
 {
-    if (store->rows.count >= INT32_MAX)
-        iso_raise(ISO_ERROR_SYSTEM, "one thread cannot hold more than %d rows of a join", INT32_MAX);
-    times.words = (uint32_t)(iso_row_words(key) + iso_row_words(row));
-    times.key = iso_pool_alloc(&store->pool, times.words * sizeof(Row));
-    iso_row_copy(iso_row_copy(times.key, key), row);
-    store->highest = store->rows.count ? MAX(store->highest, times.high) : times.high;
-    ISO_APPEND(store->rows, times);
-    return (uint32_t)store->rows.count - 1;
+    return (uint32_t)(store->dropped + 1 + block) << STORE_BLOCK_BITS | word;
 }
 
-void iso_store_chain(JoinStore *store)
+uint32_t iso_store_after(const JoinStore *store, uint32_t position)
 {
-    if (!store->buckets || store->rows.count > store->mask) {
-        for (store->mask = 15; store->mask < 2 * store->rows.count;)
-            store->mask = 2 * store->mask + 1;
-        iso_free(store->buckets);
-        store->buckets = iso_alloc(((size_t)store->mask + 1) * sizeof *store->buckets);
-        store->chained = 0;
+    size_t block = 0;
+    if (position != NO_STORED_ROW) {
+        uint32_t word = position % STORE_BLOCK_WORDS + iso_store_at(store, position)->words;
+        block = (position >> STORE_BLOCK_BITS) - store->dropped - 1;
+        if (word < store->blocks.items[block].used)
+            return position_of(store, block, word);
+        block++;
     }
-    if (store->chained == 0)
-        memset(store->buckets, 0xff, ((size_t)store->mask + 1) * sizeof *store->buckets);
-    for (uint32_t at = store->chained; at < store->rows.count; at++) {
-        StoredRow *stored = &store->rows.items[at];
-        if (!stored->key)
+    return block < store->blocks.count ? position_of(store, block, 0) : NO_STORED_ROW;
+}
+
+static void link_row(JoinStore *store, StoredRow *stored, uint32_t position)
+{
+    uint32_t *bucket = &store->buckets[stored->hash & store->mask];
+    stored->next = *bucket;
+    *bucket = position;
+}
+
+static void build_chains(JoinStore *store)
+{
+    size_t buckets = FEWEST_BUCKETS;
+    while (buckets < 2 * store->count)
+        buckets *= 2;
+    uint32_t *old = store->buckets;
+    store->buckets = ISO_NEW_ARRAY(uint32_t, buckets);
+    store->mask = (uint32_t)(buckets - 1);
+    iso_free(old);
+    for (uint32_t at = NO_STORED_ROW; (at = iso_store_after(store, at));)
+        if (iso_stored_is_live(iso_store_at(store, at), INT64_MIN))
+            link_row(store, iso_store_at(store, at), at);
+}
+
+/* A row that is larger than a block gets a larger block to itself. */
+static __attribute__((noinline)) void add_block(JoinStore *store, size_t words)
+{
+    if (store->dropped + store->blocks.count + 1 >= BLOCK_NUMBERS)
+        iso_raise(ISO_ERROR_SYSTEM, "one thread cannot hold more than 24 GiB of one side of a join");
+    ISO_APPEND(store->blocks,
+               (StoreBlock){iso_alloc(MAX(words, STORE_BLOCK_WORDS) * sizeof(Row)), .highest = INT64_MIN});
+}
+
+uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, const Row *row)
+{
+    size_t words = HEADER_WORDS + iso_row_words(key) + iso_row_words(row);
+    if (store->count >= store->mask)
+        build_chains(store);
+    if (!store->blocks.count || store->blocks.items[store->blocks.count - 1].used + words > STORE_BLOCK_WORDS)
+        add_block(store, words);
+    StoreBlock *block = &store->blocks.items[store->blocks.count - 1];
+    uint32_t position = position_of(store, store->blocks.count - 1, block->used);
+    StoredRow *stored = (StoredRow *)(block->words + block->used);
+    *stored = (StoredRow){head->low, head->high, head->hash, .words = (uint32_t)words, .matches = head->matches};
+    iso_row_copy(iso_row_copy((Row *)(stored + 1), key), row);
+    link_row(store, stored, position);
+    block->used += (uint32_t)words;
+    block->rows++;
+    block->highest = MAX(block->highest, head->high);
+    store->count++;
+    return position;
+}
+
+bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row *row)
+{
+    if (!store->buckets)
+        return false;
+    uint32_t *link = &store->buckets[head->hash & store->mask];
+    for (StoredRow *stored; (stored = iso_store_at(store, *link)); link = &stored->next) {
+        if (stored->hash != head->hash || !iso_row_equal(iso_stored_key(stored), key) ||
+            !iso_row_equal(iso_stored_row(stored), row))
             continue;
-        stored->next = store->buckets[stored->hash & store->mask];
-        store->buckets[stored->hash & store->mask] = at;
-    }
-    store->chained = (uint32_t)store->rows.count;
-}
-
-bool iso_store_take(JoinStore *store, StoredRow *times, const Row *key, const Row *row)
-{
-    iso_store_chain(store);
-    for (uint32_t *link = &store->buckets[times->hash & store->mask]; *link != NO_STORED_ROW;) {
-        StoredRow *stored = &store->rows.items[*link];
-        if (stored->hash == times->hash && iso_row_equal(stored->key, key) &&
-            iso_row_equal(iso_stored_row(stored), row)) {
-            *link = stored->next;
-            iso_pool_free(&store->pool, stored->key, stored->words * sizeof(Row));
-            stored->key = NULL;
-            store->removed++;
-            *times = *stored;
-            return true;
-        }
-        link = &stored->next;
+        *head = *stored;
+        *link = stored->next;
+        stored->low = INT64_MAX;
+        stored->high = INT64_MIN;
+        store->removed++;
+        return true;
     }
     return false;
 }
 
-static void release(JoinStore *store)
+static void drop_blocks(JoinStore *store, int64_t floor)
 {
-    iso_pool_release(&store->pool);
-    iso_free(store->rows.items);
-    iso_free(store->buckets);
-    *store = (JoinStore){0};
+    size_t count = 0;
+    for (; count < store->blocks.count && store->blocks.items[count].highest < floor; count++) {
+        store->count -= store->blocks.items[count].rows;
+        iso_free(store->blocks.items[count].words);
+    }
+    if (count == 0)
+        return;
+    store->dropped += (uint32_t)count;
+    store->blocks.count -= count;
+    memmove(store->blocks.items, store->blocks.items + count, store->blocks.count * sizeof(StoreBlock));
 }
 
+static size_t count_live(const JoinStore *store, int64_t floor)
+{
+    size_t live = 0;
+    for (uint32_t at = NO_STORED_ROW; (at = iso_store_after(store, at));)
+        live += iso_stored_is_live(iso_store_at(store, at), floor);
+    return live;
+}
+
+/* Each block is freed once it has been copied, so this needs little more memory. */
+static void compact(JoinStore *store, int64_t floor)
+{
+    JoinStore old = *store;
+    *store = (JoinStore){0};
+    iso_free(old.buckets);
+    for (const StoreBlock *block = old.blocks.items; block < old.blocks.items + old.blocks.count; block++) {
+        for (uint32_t word = 0; word < block->used;) {
+            const StoredRow *stored = (const StoredRow *)(block->words + word);
+            if (iso_stored_is_live(stored, floor))
+                iso_store_add(store, stored, iso_stored_key(stored), iso_stored_row(stored));
+            word += stored->words;
+        }
+        iso_free(block->words);
+    }
+    iso_free(old.blocks.items);
+    store->count_at_sweep = store->count;
+}
+
+/* A long-lived row can keep expired ones behind it in the log. That is looked into whenever the log has doubled. */
 bool iso_store_sweep(JoinStore *store, int64_t floor)
 {
-    size_t count = store->rows.count, kept = 0;
-    if (count > 0 && store->highest < floor) {
-        release(store);
-        return true;
+    drop_blocks(store, floor);
+    bool wasteful = store->dropped > BLOCK_NUMBERS / 4 || store->mask > 16 * (store->count + SMALLEST_SWEEP);
+    store->count_at_sweep = MIN(store->count_at_sweep, 2 * store->count);
+    if (!wasteful && ((floor > INT64_MIN && store->count >= 2 * store->count_at_sweep + SMALLEST_SWEEP) ||
+                      store->removed >= store->count / 2 + SMALLEST_SWEEP)) {
+        wasteful = count_live(store, floor) < store->count - store->count / 4;
+        store->count_at_sweep = store->count;
+        store->removed = 0;
     }
-    bool grown =
-        floor > INT64_MIN && count >= store->kept_by_sweep + store->kept_by_sweep / 2 + SMALLEST_SWEEP;
-    if (!grown && store->removed < count / 2 + SMALLEST_SWEEP)
-        return false;
-    for (const StoredRow *stored = store->rows.items; stored < store->rows.items + count; stored++) {
-        if (stored->key && stored->high >= floor)
-            store->rows.items[kept++] = *stored;
-        else
-            iso_pool_free(&store->pool, stored->key, stored->words * sizeof(Row));
-    }
-    store->rows.count = store->kept_by_sweep = kept;
-    store->removed = store->chained = 0;
-    return true;
+    if (wasteful)
+        compact(store, floor);
+    return wasteful;
 }

@@ -1,57 +1,81 @@
-/* The rows that one side of a join keeps: a dense array in order of arrival, with hash chains through it.
- * The chains are brought up to date only when somebody searches, and expired rows go in occasional sweeps,
- * so a row costs about one append. Zero is an empty store. */
+/* The rows that one side of a join keeps: a log of blocks in order of arrival, with hash chains through it from
+ * newer rows to older. Rows mostly expire in that order, so the oldest block is simply dropped, and a chain ends
+ * where it leaves the log. Zero is an empty store. */
 #pragma once
 
-#include "base/pool.h"
 #include "state/row.h"
 
-#define NO_STORED_ROW UINT32_MAX
+#define STORE_BLOCK_BITS 12
+#define STORE_BLOCK_WORDS (1U << STORE_BLOCK_BITS)
 
+/* A position is a block's number and a word in it. Block 0 never exists. */
+#define NO_STORED_ROW 0
+
+/* The key and the packed row follow. A removed row has an empty span. */
 typedef struct {
-    Row *key;          /* the packed row follows it; NULL once removed */
     int64_t low, high; /* the times that it can meet */
     uint32_t hash, next;
-    uint32_t words; /* of the key and the row */
+    uint32_t words; /* with this header */
     uint32_t matches;
 } StoredRow;
 
 typedef struct {
-    ISO_LIST(StoredRow) rows;
-    Pool pool;
-    uint32_t *buckets;
-    uint32_t mask, chained; /* how many of the rows are in the chains */
-    size_t removed, kept_by_sweep;
+    Row *words;
+    uint32_t used, rows;
     int64_t highest;
+} StoreBlock;
+
+typedef struct {
+    ISO_LIST(StoreBlock) blocks;
+    uint32_t dropped; /* blocks.items[0] has the number dropped + 1 */
+    uint32_t *buckets, mask;
+    size_t count, removed, count_at_sweep; /* `count` includes rows that are removed or expired */
 } JoinStore;
+
+static inline const Row *iso_stored_key(const StoredRow *stored)
+{
+    return (const Row *)(stored + 1);
+}
 
 static inline const Row *iso_stored_row(const StoredRow *stored)
 {
-    return stored->key + iso_row_words(stored->key);
+    return iso_stored_key(stored) + iso_row_words(iso_stored_key(stored));
 }
 
-/* Copies the key and the row. `times` gives low, high and the hash. Returns the position. */
-uint32_t iso_store_add(JoinStore *store, StoredRow times, const Row *key, const Row *row);
-
-/* Call after adding and before searching. */
-void iso_store_chain(JoinStore *store);
-
-/* The first row with this key in the chain from `at`, newest first. */
-static inline uint32_t iso_store_seek(const JoinStore *store, uint32_t at, uint32_t hash, const Row *key)
+static inline bool iso_stored_is_live(const StoredRow *stored, int64_t floor)
 {
-    while (at != NO_STORED_ROW &&
-           (store->rows.items[at].hash != hash || !iso_row_equal(store->rows.items[at].key, key)))
-        at = store->rows.items[at].next;
-    return at;
+    return stored->low <= stored->high && stored->high >= floor;
 }
 
-static inline uint32_t iso_store_first(const JoinStore *store, uint32_t hash, const Row *key)
+/* NULL for a position before the log. */
+static inline StoredRow *iso_store_at(const JoinStore *store, uint32_t position)
 {
-    return iso_store_seek(store, store->buckets[hash & store->mask], hash, key);
+    uint32_t block = position >> STORE_BLOCK_BITS;
+    if (block <= store->dropped)
+        return NULL;
+    return (StoredRow *)(store->blocks.items[block - store->dropped - 1].words + position % STORE_BLOCK_WORDS);
 }
 
-/* Removes one row equal to this one, and gives its times. False if there is none. */
-bool iso_store_take(JoinStore *store, StoredRow *times, const Row *key, const Row *row);
+/* The start of the chain that has the rows with this hash, among others. */
+static inline uint32_t iso_store_chain(const JoinStore *store, uint32_t hash)
+{
+    return store->buckets ? store->buckets[hash & store->mask] : NO_STORED_ROW;
+}
 
-/* When enough has changed to pay for it, frees the rows whose `high` is below `floor`. True if rows moved. */
+static inline void iso_store_prefetch(const JoinStore *store, uint32_t hash)
+{
+    if (store->buckets)
+        __builtin_prefetch(&store->buckets[hash & store->mask]);
+}
+
+/* Goes through all rows in order of arrival: from NO_STORED_ROW to the first, and from the last back to it. */
+uint32_t iso_store_after(const JoinStore *store, uint32_t position);
+
+/* Copies the key and the row. `head` gives the span, the hash and the matches. Returns the position. */
+uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, const Row *row);
+
+/* Removes one row equal to this one, and gives its span. False if there is none. */
+bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row *row);
+
+/* Frees rows whose `high` is below `floor`, as far as that is cheap. True if the others changed position. */
 bool iso_store_sweep(JoinStore *store, int64_t floor);

@@ -38,6 +38,12 @@ static inline void *iso_table_find(const Table *table, uint64_t hash, const Row 
     return NULL;
 }
 
+static inline void iso_table_prefetch(const Table *table, uint64_t hash)
+{
+    if (table->capacity)
+        __builtin_prefetch(&table->slots[(uint32_t)hash & (table->capacity - 1)]);
+}
+
 /* For a key that is not there. The payload starts as zeros. */
 void *iso_table_insert(Table *table, Pool *pool, uint64_t hash, const Row *key);
 
