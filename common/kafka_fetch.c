@@ -177,7 +177,8 @@ static FetchStatus read_batches(KafkaFetcher *fetcher, FetchBuffer *batches, siz
         else if (cut_off)
             status = receive(fetcher, fetcher->unread, MSG_TRUNC);
         else
-            status = receive(fetcher, MAX(lacking + KAFKA_BATCH_HEADER, MIN(SMALLEST_READ, (int64_t)enough)), 0);
+            status =
+                receive(fetcher, MAX(lacking + KAFKA_BATCH_HEADER, MIN(SMALLEST_READ, (int64_t)enough)), 0);
     }
     if (gathered.whole)
         status = hand_out(fetcher, gathered, batches);
@@ -232,7 +233,8 @@ static int connect_to(const rd_kafka_metadata_broker_t *broker)
         fd = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (fd < 0)
             continue;
-        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){CONNECT_SECONDS, 0}, sizeof(struct timeval));
+        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){CONNECT_SECONDS, 0},
+                   sizeof(struct timeval));
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
         if (connect(fd, place->ai_addr, place->ai_addrlen) != 0) {
             close(fd);

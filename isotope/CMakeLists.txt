@@ -1,4 +1,4 @@
-pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libpcre2-8 libutf8proc libxxhash rdkafka)
+pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libpcre2-8 libutf8proc libxxhash rdkafka zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
@@ -47,9 +47,11 @@ endforeach()
 
 assay_unit_test(test_isotope_expressions SOURCES tests/test_expressions.c LIBRARIES libisotope common)
 target_include_directories(test_isotope_expressions PRIVATE src)
-foreach(parser expressions plans)
+foreach(parser expressions plans events checkpoints)
     assay_fuzz_target(fuzz_${parser} SOURCES tests/fuzz_${parser}.c LIBRARIES libisotope common
                       CORPUS tests/corpus/${parser})
     target_include_directories(fuzz_${parser} PRIVATE src)
 endforeach()
+target_compile_definitions(fuzz_checkpoints PRIVATE FIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures/format-1")
+add_subdirectory(bench)
 add_subdirectory(tests/differential)

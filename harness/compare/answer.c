@@ -1,11 +1,11 @@
 /* Rows that can match fall in the same part of each answer, so large answers are compared part by part. */
 #include "harness/compare/answer.h"
 
+#include "common/memory_limit.h"
 #include "harness/compare/mismatch.h"
 #include "harness/compare/spill.h"
 #include "harness/compare/value.h"
 #include "harness/core/files.h"
-#include "harness/core/machine.h"
 
 #include <stdlib.h>
 
@@ -29,7 +29,7 @@ Answer *assay_answer_new(const char *dir, size_t memory)
     Answer *answer = assay_alloc(1, sizeof *answer);
     *answer = (Answer){.rows = assay_rows_new(),
                        .dir = assay_copy(dir),
-                       .memory = memory ? memory : assay_machine_memory() / MEMORY_SHARE};
+                       .memory = memory ? memory : common_memory_limit() / MEMORY_SHARE};
     return answer;
 }
 

@@ -6,7 +6,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -25,24 +24,6 @@ int assay_machine_cores(void)
             cores = (quota + period - 1) / period;
     }
     return cores > 0 ? (int)cores : 1;
-}
-
-size_t assay_machine_memory(void)
-{
-    static const char *const groups[] = {"/sys/fs/cgroup/memory.max",
-                                         "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
-    static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
-    size_t least = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        OWNED char *text = assay_file_read(groups[i], &(Error){""});
-        size_t limit = text ? strtoull(text, NULL, 10) : 0;
-        least = limit > 0 && limit < least ? limit : least;
-    }
-    struct rlimit limit;
-    for (size_t i = 0; i < COUNT_OF(resources); i++)
-        if (getrlimit(resources[i], &limit) == 0 && limit.rlim_cur < least)
-            least = limit.rlim_cur;
-    return least;
 }
 
 /* Copies the value of a `key: value` or `key="value"` line into the description. */

@@ -6,8 +6,5 @@
 /* The CPUs that this process may use: its affinity mask, capped by its control group's quota. */
 int assay_machine_cores(void);
 
-/* The bytes of memory that it may use: the machine's, capped by its control group and its resource limits. */
-size_t assay_machine_memory(void);
-
 /* Hardware, system, date and Assay's version, with no user or host name. */
 json_object *assay_machine_describe(void);

@@ -1,8 +1,6 @@
-pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET rdkafka)
-
 file(GLOB sources CONFIGURE_DEPENDS *.c engines/*.c events/*.c kafka/*.c live/*.c profile/*.c)
 add_library(harness_nexmark STATIC ${sources})
-target_link_libraries(harness_nexmark PUBLIC harness_gate PkgConfig::RDKAFKA)
+target_link_libraries(harness_nexmark PUBLIC harness_gate common_kafka)
 
 add_subdirectory(java)
 

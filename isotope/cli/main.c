@@ -17,6 +17,10 @@ static const Option options[] = {
      "time between checkpoints (default: the pipeline's, or 10s)", .min = 1},
     {OPTION("kafka-config", TEXT, Settings, kafka_config), "FILE",
      "librdkafka properties for every client, such as SASL and TLS"},
+    {OPTION("bad-lines", TEXT, Settings, bad_lines), "FILE",
+     "skip input lines that cannot be read, and keep them here"},
+    {OPTION("memory-limit", COUNT, Settings, memory_limit), "BYTES",
+     "stop with an error past this, such as 2GiB (default: 80% of what there is)", .min = 1 << 20},
     {OPTION("stats", TEXT, Settings, stats), "FILE",
      "write the run's figures as JSON, in place of the summary line"},
     {OPTION("digest", FLAG, Settings, digest), NULL,
@@ -53,7 +57,7 @@ static int run(const Request *request)
 static int check(const Request *request)
 {
     printf("%s: ok\n", request->path);
-    return 0;
+    return request->settings->state_dir ? check_checkpoint(request->plan, request->settings) : 0;
 }
 
 static int explain(const Request *request)
@@ -88,7 +92,7 @@ typedef struct {
 
 static const Command commands[] = {
     {"run", "Run a pipeline until its input ends. SIGTERM stops it; SIGUSR1 drains its topics.", run},
-    {"check", "Check a pipeline's elements, columns and types, without reading any input.", check},
+    {"check", "Check a pipeline's elements, columns and types; with --state-dir, its checkpoint too.", check},
     {"explain", "Show a pipeline's operators, their columns, and what frees their state.", explain},
     {"compile", "Print a pipeline's JSON plan, which runs without Node.js.", compile},
     {"export", "Print a Flink SQL script that gives the same results on a Flink cluster.", export},

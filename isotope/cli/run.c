@@ -56,6 +56,8 @@ static void print_stats(FILE *out, const IsoStats *stats, const Settings *settin
             stats->rows_in, stats->rows_out, stats->retractions, stats->late_rows);
     fprintf(out, ",\"peak_memory_bytes\":%" PRIu64 ",\"restored\":%s,\"stopped\":%s",
             stats->peak_memory_bytes, stats->restored ? "true" : "false", stats->stopped ? "true" : "false");
+    if (settings->bad_lines)
+        fprintf(out, ",\"bad_lines\":%" PRIu64, stats->bad_lines);
     if (settings->digest)
         fprintf(out, ",\"digest\":\"%016" PRIx64 "\"", stats->digest);
     if (settings->measure_state && !stats->stopped)
@@ -101,6 +103,37 @@ static void report(const IsoJob *job, const Settings *settings)
         fprintf(stderr, "isotope: %" PRIu64 " bytes of state\n", stats->state_bytes);
 }
 
+static IsoOptions options_of(const Settings *settings)
+{
+    return (IsoOptions){.threads = (int)settings->threads,
+                        .batch_bytes = settings->batch_bytes,
+                        .simd = settings->simd,
+                        .digest = settings->digest,
+                        .discard = settings->discard,
+                        .state_dir = settings->state_dir,
+                        .checkpoint_ms = settings->checkpoint_ms,
+                        .kafka_config = settings->kafka_config,
+                        .measure_state = settings->measure_state,
+                        .bad_lines = settings->bad_lines,
+                        .memory_limit = settings->memory_limit};
+}
+
+int check_checkpoint(const IsoPlan *plan, const Settings *settings)
+{
+    IsoOptions options = options_of(settings);
+    options.restore_only = true;
+    IsoError error;
+    IsoJob *job = iso_job_create(plan, &options, &error);
+    bool fits = job && iso_job_run(job, &error);
+    if (fits)
+        printf("%s: %s\n", settings->state_dir,
+               iso_job_stats(job)->restored ? "a run would resume from its checkpoint" : "no checkpoint yet");
+    else
+        fprintf(stderr, "isotope: %s\n", error.message);
+    iso_job_free(job);
+    return fits ? 0 : EXIT_BAD_INPUT;
+}
+
 int run_plan(const IsoPlan *plan, const Settings *settings)
 {
     /* Windows free and allocate in waves. Memory that went back to the kernel would be faulted in each time.
@@ -111,15 +144,7 @@ int run_plan(const IsoPlan *plan, const Settings *settings)
         fprintf(
             stderr,
             "isotope: warning: the pipeline asks for checkpoints, but none are taken without --state-dir\n");
-    IsoOptions options = {.threads = (int)settings->threads,
-                          .batch_bytes = settings->batch_bytes,
-                          .simd = settings->simd,
-                          .digest = settings->digest,
-                          .discard = settings->discard,
-                          .state_dir = settings->state_dir,
-                          .checkpoint_ms = settings->checkpoint_ms,
-                          .kafka_config = settings->kafka_config,
-                          .measure_state = settings->measure_state};
+    IsoOptions options = options_of(settings);
     IsoError error;
     IsoJob *job = iso_job_create(plan, &options, &error);
     watch_signals(job);

@@ -8,10 +8,11 @@
 
 typedef struct {
     PairList params;
-    int64_t threads, batch_bytes, checkpoint_ms;
-    const char *state_dir, *kafka_config, *stats, *simd;
+    int64_t threads, batch_bytes, checkpoint_ms, memory_limit;
+    const char *state_dir, *kafka_config, *stats, *simd, *bad_lines;
     bool digest, discard, measure_state;
 } Settings;
 
-/* Returns the exit status. */
+/* These return the exit status. */
 int run_plan(const IsoPlan *plan, const Settings *settings);
+int check_checkpoint(const IsoPlan *plan, const Settings *settings);

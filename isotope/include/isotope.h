@@ -57,6 +57,9 @@ typedef struct {
     int64_t checkpoint_ms;    /* default: the plan's interval, or else 10 s */
     const char *kafka_config; /* a file of librdkafka properties for every Kafka client */
     bool measure_state;       /* compute IsoStats.state_bytes */
+    const char *bad_lines; /* a file for input lines that cannot be read; default: the first ends the job */
+    size_t memory_limit;   /* in bytes; default: 80% of what the process may use */
+    bool restore_only;     /* load the checkpoint and end, reading no rows and writing nothing */
 } IsoOptions;
 
 /* The row counts and the digest go on from a restored checkpoint; the rest describes this run. */
@@ -77,6 +80,7 @@ typedef struct {
     uint64_t checkpoints, checkpoint_bytes;
     double checkpoint_ms, checkpoint_pause_ms;
     uint64_t state_bytes; /* a snapshot's size after the last row and before the final watermark */
+    uint64_t bad_lines;   /* skipped; it goes on from a checkpoint too */
 } IsoStats;
 
 typedef struct IsoJob IsoJob;

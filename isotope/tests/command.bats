@@ -145,3 +145,51 @@ source "$BATS_TEST_DIRNAME/engine.bash"
     [[ $(wc -l <&7) == 499999 ]]
     wait "$engine"
 }
+
+@test "reads gzip from a file, a folder or a pipe, and refuses a damaged one" {
+    events 0 20000 >expected
+    { head -n 7000 expected | gzip && tail -n +7001 expected | head -c -1 | gzip; } >in.gz
+    mkdir parts
+    cp in.gz parts
+    for in in in.gz parts -; do
+        compile copy=true in=$in
+        "$ISOTOPE" run plan.json --batch-bytes 5000 < <(cat in.gz)
+        cmp expected out.jsonl
+    done
+    run -2 "$ISOTOPE" run plan.json < <(head -c 9000 in.gz)
+    says "standard input: the gzip data is damaged: it ends too early"
+}
+
+@test "a key may differ from its column in case and underscores, unless that is ambiguous" {
+    compile copy=true
+    printf '%s\n' '{"K":1,"T_":2}' '{"K":9,"k":3,"_t":9,"t":4}' >in.jsonl
+    "$ISOTOPE" run plan.json
+    [[ $(<out.jsonl) == $'{"k":1,"t":2}\n{"k":3,"t":4}' ]]
+    echo '{"K":1,"k_":2,"t":3}' >>in.jsonl
+    run -2 "$ISOTOPE" run plan.json
+    says 'in.jsonl:3: fields "K" and "k_" could both mean the column "k"'
+}
+
+@test "--bad-lines skips, counts and keeps what cannot be read" {
+    compile copy=true
+    events 0 9000 | sed -e '3~7s/,/;/' -e '5~7s/"k":/"k":true,"x":/' >in.jsonl
+    run -0 "$ISOTOPE" run plan.json --bad-lines bad --batch-bytes 70000 --threads 3 --stats stats.json
+    says "2572 bad lines were skipped, and kept in bad; this run's first is in.jsonl:3: malformed JSON"
+    stats '.bad_lines == 2572 and .rows_in == 6428'
+    grep -v -e ';' -e true in.jsonl | cmp - out.jsonl
+    grep -e ';' -e true in.jsonl | cmp - bad
+    run -2 "$ISOTOPE" run plan.json --bad-lines in.jsonl
+    says "is also read or written by another element"
+}
+
+@test "a line or a state past its limit is refused at once" {
+    local caps=(prlimit --cpu=10 --data=$((400 << 20)))
+    compile in=-
+    run -2 "${caps[@]}" "$ISOTOPE" run plan.json --threads 2 </dev/zero
+    says "is longer than 64 MiB"
+    run -2 "${caps[@]}" "$ISOTOPE" run plan.json --threads 2 < <(printf '{"k":' && yes [ | head -n 99999 | tr -d '\n')
+    says "values nest more than 1000 deep"
+    run -2 "${caps[@]}" "$ISOTOPE" run plan.json --threads 2 --memory-limit 20MiB < <(seq -f '{"k":%.0f,"t":0}' 1e9)
+    says "the job needs more than its 20 MiB of memory"
+    [[ ! -e out.jsonl ]]
+}

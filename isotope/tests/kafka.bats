@@ -69,6 +69,18 @@ drain() {
     says 'topic "odd", partition 0, offset 1: malformed JSON'
 }
 
+@test "a partition whose batches turn compressed is read whole and in order" {
+    "$CREATE_TOPIC" "$broker" mixed 1
+    compile kafka="$broker" topic=mixed copy=true
+    events 0 30000 | tee sent | kcat -P -b "$broker" -t mixed -X batch.num.messages=700
+    for codec in lz4 none; do
+        events 0 5000 | tee -a sent | kcat -P -b "$broker" -t mixed -z $codec
+    done
+    echo max.partition.fetch.bytes=50000 >small.properties
+    "$ISOTOPE" run plan.json --kafka-config small.properties --batch-bytes 30000 --threads 3
+    cmp sent out.jsonl
+}
+
 @test "a consumer group goes on where it stopped" {
     "$CREATE_TOPIC" "$broker" grouped 1
     compile kafka="$broker" topic=grouped copy=true group=readers

@@ -117,3 +117,34 @@ refused() {
     run -2 flock state "$ISOTOPE" run plan.json --state-dir state
     says "another job is using the state folder"
 }
+
+@test "a gzip input and the file of bad lines resume too" {
+    events 0 300000 | sed '0~1000s/^/?/' >plain
+    gzip -1 <plain >in.gz
+    compile in=in.gz
+    RANDOM=${SEED:-1}
+    for ((kills = 0; kills < 5; kills++)); do
+        start --state-dir state --checkpoint 2ms --batch-bytes 500 --bad-lines bad
+        kill_within 60 || break
+    done
+    "$ISOTOPE" run plan.json --state-dir state --bad-lines bad --stats stats.json
+    stats '.restored and .bad_lines == 300'
+    grep '?' plain | cmp - bad
+    grep -v '?' plain | counted >expected
+    "$ASSAY" diff expected out.jsonl
+    refused "give it the same --bad-lines again"
+}
+
+# The fixture was stopped halfway by the first release. It must never be made again.
+@test "a checkpoint of format 1 resumes" {
+    cp "$BATS_TEST_DIRNAME"/fixtures/format-1/* .
+    mkdir state
+    cp "$BATS_TEST_DIRNAME/corpus/checkpoints/format-1" state/checkpoint
+    run -0 "$ISOTOPE" check plan.json --state-dir state
+    says "a run would resume"
+    "$ISOTOPE" run plan.json --state-dir state --threads 3 --stats stats.json
+    stats '.restored and .rows_in == 40'
+    mv out.jsonl resumed
+    "$ISOTOPE" run plan.json
+    "$ASSAY" diff out.jsonl resumed
+}

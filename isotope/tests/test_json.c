@@ -112,9 +112,10 @@ static const char *decode(JsonDecoder *decoder, JsonEncoder *encoder, const char
 {
     Decoded decoded = iso_decoder_run(decoder, (Text){lines, strlen(lines)});
     out->length = 0;
-    if (decoded.problem)
-        iso_buffer_printf(out, "line %d: %s", (int)decoded.lines + 1, decoded.problem);
-    for (const DecodedBatch *batch = decoded.batches; batch < decoded.batches + decoded.batch_count; batch++)
+    if (decoded.bad_count)
+        iso_buffer_printf(out, "line %d: %s", (int)decoded.bad_lines->index + 1, decoded.bad_lines->problem);
+    for (const DecodedBatch *batch = decoded.batches;
+         !decoded.bad_count && batch < decoded.batches + decoded.batch_count; batch++)
         for (int row = 0; row < batch->count; row++)
             iso_encoder_write(encoder, &(Batch){.count = batch->count, .columns = batch->columns}, row, false,
                               out);

@@ -3,6 +3,7 @@
 
 #include "harness/core/clock.h"
 #include "harness/core/memory.h"
+#include "harness/nexmark/kafka/skim.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -178,6 +179,8 @@ bool assay_topics_read_rate(const Topics *topics, const bool chosen[STREAM_COUNT
 {
     Consumer consumer;
     Tally tally = {0};
+    if (assay_topics_skim(topics, chosen, events, rate))
+        return true;
     bool ok = open_consumer(&consumer, topics, (bool[]){chosen[PERSON], chosen[AUCTION], chosen[BID], false},
                             error);
     for (Watch watch = {0}; ok && tally.count < events; ok = still_moving(&watch, tally.count, topics, error))

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct HeapBlock {
     _Alignas(16) HeapBlock *next;
@@ -69,9 +70,25 @@ static HeapBlock *disown(Heap *heap, void *memory)
     return block;
 }
 
+static void admit(Heap *heap, size_t more)
+{
+    if (!heap->limit)
+        return;
+    pthread_mutex_lock(&heap->lock);
+    bool fits = heap->bytes <= heap->limit && more <= heap->limit - heap->bytes;
+    pthread_mutex_unlock(&heap->lock);
+    if (!fits)
+        iso_raise(
+            ISO_ERROR_SYSTEM,
+            "the job needs more than its %zu MiB of memory; `isotope explain` shows which state is never "
+            "freed, and --memory-limit sets another limit",
+            heap->limit >> 20);
+}
+
 void *iso_realloc(void *memory, size_t size)
 {
     Heap *heap = iso_current_heap();
+    admit(heap, size - (memory ? MIN(size, ((HeapBlock *)memory)[-1].size) : 0));
     HeapBlock *old = memory ? disown(heap, memory) : NULL;
     HeapBlock *block = size < SIZE_MAX / 2 ? realloc(old, sizeof *block + size) : NULL;
     if (!block) {

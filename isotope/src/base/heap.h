@@ -15,6 +15,7 @@ struct Heap {
     HeapBlock *blocks;
     HeapCleanup *cleanups;
     size_t bytes, peak_bytes;
+    size_t limit; /* 0: none */
 };
 
 void iso_heap_init(Heap *heap);

@@ -1,35 +1,31 @@
 /* Reads JSON Lines from a file, from each file under a folder, or from a pipe.
- * A chunk of a file is the lines that start within a range of bytes, so all threads read one file at once. */
+ * A chunk of a plain file is the lines that start within a range of bytes, so all threads read one file at
+ * once. */
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "io/line_stream.h"
 #include "io/source.h"
 
-#define LONGEST_LINE ((size_t)64 << 20)
 #define LOOKAHEAD 1024 /* read past a chunk's range, in the hope of finding its last line's end */
 #define HEAD_BYTES 4096
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define GZIP_MARK "\x1f\x8b"
 
 typedef struct {
     const char *path;
     int64_t size, next;
+    LineStream *stream; /* for a pipe or gzip; `next` then counts the bytes that it has given */
 } File;
 
 typedef struct {
     Source base;
     IoContext *io;
     ISO_LIST(File) files;
-    /* For a pipe, which `wakeup` holds: the start of a line whose end has not come. */
-    Buffer rest;
-    bool pipe_ended;
 } FileSource;
 
 static void add_path(FileSource *source, const char *path, const struct stat *status);
@@ -73,9 +69,11 @@ static void add_path(FileSource *source, const char *path, const struct stat *st
     }
     if (!S_ISREG(status->st_mode))
         iso_raise(ISO_ERROR_PLAN, "%s is not a regular file; give it a source of its own", path);
-    if (access(path, R_OK) != 0)
-        iso_raise_errno("cannot read %s", path);
-    ISO_APPEND(source->files, (File){.path = path, .size = status->st_size});
+    Buffer head = {0};
+    bool compressed = iso_file_read_at(path, 0, 1, &head) && *head.bytes == GZIP_FIRST_BYTE;
+    iso_free(head.bytes);
+    ISO_APPEND(source->files,
+               (File){path, status->st_size, .stream = compressed ? iso_stream_open(path, -1) : NULL});
     ISO_APPEND(source->io->files, (FileIdentity){status->st_dev, status->st_ino});
 }
 
@@ -95,7 +93,8 @@ static void open_pipe(FileSource *source, const char *path)
     if (source->base.wakeup < 0)
         iso_raise_errno("cannot read %s", path);
     iso_heap_defer(close_pipe, source);
-    ISO_APPEND(source->files, (File){.path = standard ? "standard input" : path});
+    path = standard ? "standard input" : path;
+    ISO_APPEND(source->files, (File){path, .stream = iso_stream_open(path, source->base.wakeup)});
 }
 
 static Source *file_open(const Endpoint *endpoint, IoContext *io)
@@ -116,49 +115,21 @@ static Source *file_open(const Endpoint *endpoint, IoContext *io)
     return &source->base;
 }
 
-static _Noreturn void raise_too_long(const File *file, int64_t offset)
+static Claim claim_from_stream(File *file, size_t enough, Chunk *chunk)
 {
-    iso_raise(ISO_ERROR_DATA,
-              "%s: a line near byte %lld is longer than 64 MiB; each object needs a line of its own",
-              file->path, (long long)offset);
-}
-
-static Claim claim_from_pipe(FileSource *source, Chunk *chunk)
-{
-    File *file = &source->files.items[0];
-    Buffer *rest = &source->rest;
-    size_t before = rest->length;
-    while (!source->pipe_ended && rest->length - before < source->io->batch_bytes &&
-           poll(&(struct pollfd){source->base.wakeup, POLLIN, 0}, 1, 0) > 0) {
-        ssize_t got = read(source->base.wakeup, iso_buffer_reserve(rest, source->io->batch_bytes),
-                           source->io->batch_bytes);
-        if (got < 0 && errno != EINTR && errno != EAGAIN)
-            iso_raise_errno("cannot read %s", file->path);
-        source->pipe_ended = got == 0;
-        rest->length += MAX(got, 0);
-    }
-    const char *last =
-        rest->length > before ? memrchr(rest->bytes + before, '\n', rest->length - before) : NULL;
-    size_t whole = source->pipe_ended ? rest->length : last ? (size_t)(last + 1 - rest->bytes) : 0;
-    if (rest->length - whole > LONGEST_LINE)
-        raise_too_long(file, file->next);
-    if (whole == 0)
-        return source->pipe_ended ? CLAIM_END : CLAIM_IDLE;
     iso_chunk_begin(chunk);
-    iso_buffer_append(&chunk->buffer, rest->bytes, whole);
-    rest->length -= whole;
-    memmove(rest->bytes, rest->bytes + whole, rest->length);
+    size_t taken = iso_stream_ended(file->stream) ? 0 : iso_stream_take(file->stream, enough, &chunk->buffer);
     chunk->offset = file->next;
-    file->next += (int64_t)whole;
-    return CLAIM_READY;
+    file->next += (int64_t)taken;
+    return taken ? CLAIM_READY : iso_stream_ended(file->stream) ? CLAIM_END : CLAIM_IDLE;
 }
 
 static Claim file_claim(Source *base, int partition, Chunk *chunk)
 {
     FileSource *source = (FileSource *)base;
     File *file = &source->files.items[partition];
-    if (base->wakeup >= 0)
-        return claim_from_pipe(source, chunk);
+    if (file->stream)
+        return claim_from_stream(file, source->io->batch_bytes, chunk);
     if (file->next >= file->size)
         return CLAIM_END;
     chunk->offset = file->next;
@@ -167,25 +138,12 @@ static Claim file_claim(Source *base, int partition, Chunk *chunk)
     return CLAIM_READY;
 }
 
-/* Appends up to `count` bytes. The file is opened each time, so a folder may hold more files than a process
- * may have open. */
+/* Appends up to `count` bytes, of those that the file had at the start. */
 static size_t read_at(const File *file, int64_t offset, size_t count, Buffer *buffer)
 {
     count = MIN(count, (size_t)(file->size - offset));
-    char *into = iso_buffer_reserve(buffer, count);
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        iso_raise_errno("cannot read %s", file->path);
-    size_t done = 0;
-    ssize_t got = 1;
-    while (done < count && (got = pread(fd, into + done, count - done, offset + (int64_t)done)) > 0)
-        done += got;
-    close(fd);
-    if (got < 0)
-        iso_raise_errno("cannot read %s", file->path);
-    if (done < count)
+    if (iso_file_read_at(file->path, offset, count, buffer) < count)
         iso_raise(ISO_ERROR_SYSTEM, "%s got shorter while it was being read", file->path);
-    buffer->length += count;
     return count;
 }
 
@@ -208,7 +166,7 @@ static size_t read_lines(const File *file, Chunk *chunk)
            offset < file->size) {
         searched = buffer->length;
         if (searched - chunk->size > LONGEST_LINE)
-            raise_too_long(file, chunk->offset + chunk->size);
+            iso_raise_long_line(file->path, chunk->offset + chunk->size);
         offset += (int64_t)read_at(file, offset, searched, buffer);
     }
     if (end)
@@ -224,12 +182,9 @@ static bool starts_with(const Buffer *buffer, size_t at, const char *mark)
 static void file_fetch(Source *base, Chunk *chunk)
 {
     const File *file = &((FileSource *)base)->files.items[chunk->partition];
-    size_t start = base->wakeup >= 0 ? JSON_PADDING : read_lines(file, chunk);
+    size_t start = file->stream ? JSON_PADDING : read_lines(file, chunk);
     if (chunk->offset == 0 && starts_with(&chunk->buffer, start, BYTE_ORDER_MARK))
         start += strlen(BYTE_ORDER_MARK);
-    if (chunk->offset == 0 && starts_with(&chunk->buffer, start, GZIP_MARK))
-        iso_raise(ISO_ERROR_DATA, "%s is compressed with gzip; pipe it through zcat, and give the path \"-\"",
-                  file->path);
     iso_chunk_end(chunk, start);
 }
 
@@ -265,9 +220,12 @@ static void file_load(Source *base, int partition, Reader *reader, bool ended)
         iso_raise(ISO_ERROR_STATE, "it read %.*s where there is now %s", (int)path.length, path.bytes,
                   file->path);
     file->next = (int64_t)iso_get(reader);
-    if (file->next < 0 || file->next > file->size || iso_get(reader) != hash_head(file))
+    int64_t left = file->next < 0 ? -1
+                   : file->stream ? iso_stream_skip(file->stream, file->next)
+                                  : file->size - file->next;
+    if (left < 0 || iso_get(reader) != hash_head(file))
         iso_raise(ISO_ERROR_STATE, "%s is no longer the file that it read", file->path);
-    if (ended && file->next != file->size)
+    if (ended && left > 0)
         iso_raise(ISO_ERROR_STATE, "%s has grown since the job reached its end and closed its windows",
                   file->path);
 }

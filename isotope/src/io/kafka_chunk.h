@@ -11,8 +11,8 @@ typedef struct {
     size_t end; /* in the chunk's buffer */
 } KafkaLine;
 
-/* It holds either librdkafka's messages, or batches as the broker sent them. Of the batches, the chunk has the
- * `size` offsets from `offset` on. */
+/* It holds either librdkafka's messages, or batches as the broker sent them. Of the batches, the chunk has
+ * the `size` offsets from `offset` on. */
 typedef struct KafkaChunk {
     rd_kafka_message_t *messages[LARGEST_CLAIM];
     size_t message_count;

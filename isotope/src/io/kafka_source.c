@@ -1,6 +1,6 @@
-/* Reads the partitions of a topic, each on its own so that they can be read in step. A partition comes straight
- * from its leader for as long as that is simple (common/kafka_fetch.h), and through librdkafka from then on.
- * Offsets live in checkpoints. A consumer group is only told about them, and never joined. */
+/* Reads the partitions of a topic, each on its own so that they can be read in step. A partition comes
+ * straight from its leader for as long as that is simple (common/kafka_fetch.h), and through librdkafka from
+ * then on. Offsets live in checkpoints. A consumer group is only told about them, and never joined. */
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
@@ -74,12 +74,14 @@ static int64_t query_offsets(KafkaSource *source, int p)
 static Source *kafka_open(const Endpoint *endpoint, IoContext *io)
 {
     KafkaSource *source = ISO_NEW(KafkaSource);
-    *source = (KafkaSource){.base.type = &iso_kafka_source, .endpoint = endpoint, .batch_bytes = io->batch_bytes};
+    *source =
+        (KafkaSource){.base.type = &iso_kafka_source, .endpoint = endpoint, .batch_bytes = io->batch_bytes};
     source->claim_size = MIN(io->batch_bytes / USUAL_MESSAGE_BYTES + 1, LARGEST_CLAIM);
     source->client = iso_kafka_connect(
         RD_KAFKA_CONSUMER, endpoint, io,
         SETTINGS("fetch.wait.max.ms", "100", "fetch.error.backoff.ms", "100", "queued.min.messages", "8192",
-                 "queued.max.messages.kbytes", "8192", "max.partition.fetch.bytes", "4194304", "isolation.level", "read_committed"),
+                 "queued.max.messages.kbytes", "8192", "max.partition.fetch.bytes", "4194304",
+                 "isolation.level", "read_committed"),
         SETTINGS("enable.partition.eof", "true", "auto.offset.reset", "error", "enable.auto.commit", "false",
                  "enable.auto.offset.store", "false", "auto.commit.enable", "false"));
     source->topic = iso_kafka_topic(source->client, endpoint->name, &source->base.partition_count);
@@ -120,17 +122,20 @@ static void start_queue(KafkaSource *source, int p)
         iso_kafka_check(source->client, rd_kafka_last_error(), "read the topic");
 }
 
-/* Not at open, because a checkpoint may move the offsets. After one failure, no more connections are tried. */
+/* Not at open, because a checkpoint may move the offsets. After one failure, no more connections are tried.
+ */
 static void kafka_start(Source *base)
 {
     KafkaSource *source = (KafkaSource *)base;
     const rd_kafka_metadata_t *metadata = NULL;
-    bool direct = base->partition_count <= MOST_CONNECTIONS &&
-                  !rd_kafka_metadata(source->client->handle, false, source->topic, &metadata, KAFKA_START_TIMEOUT_MS);
+    bool direct =
+        base->partition_count <= MOST_CONNECTIONS &&
+        !rd_kafka_metadata(source->client->handle, false, source->topic, &metadata, KAFKA_START_TIMEOUT_MS);
     for (int p = 0; direct && p < base->partition_count; p++) {
         KafkaPartition *partition = &source->partitions[p];
         if (partition->next < partition->end)
-            direct = (partition->fetcher = kafka_fetcher_open(source->client->handle, metadata, p, partition->next));
+            direct = (partition->fetcher =
+                          kafka_fetcher_open(source->client->handle, metadata, p, partition->next));
     }
     if (metadata)
         rd_kafka_metadata_destroy(metadata);
@@ -183,8 +188,7 @@ static Claim claim_from_queue(KafkaSource *source, int p, KafkaChunk *chunk)
     /* Asking for no more than there is keeps the call from waiting. */
     size_t ready = rd_kafka_queue_length(partition->queue);
     ssize_t count = ready == 0 ? 0
-                               : rd_kafka_consume_batch_queue(partition->queue, 100,
-                                                              chunk->messages,
+                               : rd_kafka_consume_batch_queue(partition->queue, 100, chunk->messages,
                                                               MIN(ready, source->claim_size));
     rd_kafka_resp_err_t problem = sort_messages(partition, chunk, count);
     if (problem) {
@@ -321,5 +325,13 @@ static void kafka_report(Source *base)
     iso_free(offsets);
 }
 
-const SourceType iso_kafka_source = {kafka_open, kafka_claim, kafka_fetch, kafka_locate, kafka_save, kafka_load,
-                                     {[SOURCE_START] = kafka_start, [SOURCE_ROUND] = kafka_tend, [SOURCE_DRAIN] = kafka_drain, [SOURCE_REPORT] = kafka_report}};
+const SourceType iso_kafka_source = {kafka_open,
+                                     kafka_claim,
+                                     kafka_fetch,
+                                     kafka_locate,
+                                     kafka_save,
+                                     kafka_load,
+                                     {[SOURCE_START] = kafka_start,
+                                      [SOURCE_ROUND] = kafka_tend,
+                                      [SOURCE_DRAIN] = kafka_drain,
+                                      [SOURCE_REPORT] = kafka_report}};

@@ -5,13 +5,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "value/timestamp.h"
-#include "json/convert.h"
 #include "json/escape.h"
+#include "json/row_reader.h"
 #include "json/shape.h"
 
 #define SHAPES 8
-#define QUOTED_BYTES 60
 
 /* Learning a shape costs about as much as parsing a line. It is rationed, so that input without repeats
  * loses little. */
@@ -26,12 +24,12 @@ struct JsonDecoder {
     Shape shapes[SHAPES];
     int next_victim;
     int64_t lesson_credit;
-    JsonLine parsed;
-    ISO_LIST(int) value_columns;
+    RowReader general;
 
     Arena arena;
     ISO_LIST(DecodedBatch) batches;
-    Decoded result;
+    ISO_LIST(BadLine) bad_lines;
+    uint64_t lines;
 
     /* The current run: lines of one segment whose rows are consecutive in one batch. */
     ShapedLine shaped[SHAPES][BATCH_ROWS];
@@ -47,6 +45,7 @@ JsonDecoder *iso_decoder_new(const JsonField *fields, int count, const JsonScann
     decoder->fields = fields;
     decoder->field_count = count;
     decoder->scanner = scanner;
+    decoder->general = (RowReader){fields, count, &decoder->arena, .keys = ISO_NEW_ARRAY(ColumnKey, count)};
     decoder->lesson_credit = (int64_t)SHAPES * LINES_PER_LESSON;
     decoder->types = ISO_NEW_ARRAY(Type, count);
     for (int i = 0; i < count; i++)
@@ -73,78 +72,6 @@ static DecodedBatch *open_batch(JsonDecoder *decoder, size_t bytes_left)
     return &decoder->batches.items[decoder->batches.count - 1];
 }
 
-static int column_of(JsonDecoder *decoder, Text key)
-{
-    if (!key.bytes)
-        return -1;
-    Value plain;
-    iso_json_convert(key, JSON_STRING, TYPE_OF(STRING), &decoder->arena, &plain);
-    key = plain.cell.text;
-    for (int i = 0; i < decoder->field_count; i++) {
-        const char *name = decoder->fields[i].name;
-        if (name && *name == *key.bytes && strlen(name) == key.length &&
-            memcmp(name, key.bytes, key.length) == 0)
-            return i;
-    }
-    return -1;
-}
-
-/* A prefix that is short enough for a message and ends between characters. */
-static int quotable(Text text)
-{
-    return (int)iso_utf8_valid_prefix((Text){text.bytes, MIN(text.length, QUOTED_BYTES)});
-}
-
-static const char *describe_syntax(const JsonLine *parsed, const char *line)
-{
-    Text key = parsed->problem_key;
-    return iso_format("malformed JSON at column %td%s: %s", parsed->problem_at - line + 1,
-                      key.bytes ? iso_format(", in field \"%.*s\"", quotable(key), key.bytes) : "",
-                      parsed->problem);
-}
-
-static const char *describe_mismatch(const JsonField *field, const JsonValue *value)
-{
-    const char *quote = value->kind == JSON_STRING ? "\"" : "";
-    int shown = quotable(value->text);
-    return iso_format("field \"%s\": %s%.*s%s%s is not a valid %s%s", field->name, quote, shown,
-                      value->text.bytes, (size_t)shown < value->text.length ? "..." : "", quote,
-                      iso_type_name(field->type),
-                      field->type.kind == TYPE_TIMESTAMP ? ", such as \"2026-01-01 00:00:00.123\"" : "");
-}
-
-static bool is_bad_time(Vector column, int row)
-{
-    return column.nulls[row] | (column.integers[row] < TIMESTAMP_MIN) |
-           (column.integers[row] > TIMESTAMP_MAX);
-}
-
-/* Fills one row by the general parser. Returns what is wrong with the line, or NULL. */
-static const char *parse_row(JsonDecoder *decoder, const char *line, const Vector *columns, int row)
-{
-    if (!iso_json_parse_line(&decoder->parsed, line))
-        return describe_syntax(&decoder->parsed, line);
-    decoder->value_columns.count = 0;
-    for (size_t i = 0; i < decoder->parsed.values.count; i++) {
-        const JsonValue *value = &decoder->parsed.values.items[i];
-        int column = column_of(decoder, value->key);
-        ISO_APPEND(decoder->value_columns, column);
-        if (column < 0)
-            continue;
-        Value converted;
-        if (!iso_json_convert(value->text, value->kind, decoder->types[column], &decoder->arena, &converted))
-            return describe_mismatch(&decoder->fields[column], value);
-        iso_vector_set(columns[column], decoder->types[column], row, converted);
-    }
-    for (int i = 0; i < decoder->field_count; i++)
-        if (decoder->fields[i].is_event_time && is_bad_time(columns[i], row))
-            return iso_format("field \"%s\": the event time is %s", decoder->fields[i].name,
-                              columns[i].nulls[row]
-                                  ? "missing or null"
-                                  : "outside the years 0000 to 9999; it must be in milliseconds");
-    return NULL;
-}
-
 static bool is_blank(const char *line)
 {
     return *line != '{' && *iso_json_skip_space(line) == '\n';
@@ -167,7 +94,7 @@ static void learn_from(JsonDecoder *decoder, const char *line)
         return;
     decoder->lesson_credit -= LINES_PER_LESSON;
     Text text = {line, (const char *)rawmemchr(line, '\n') + 1 - line};
-    iso_shape_learn(choose_victim(decoder), text, &decoder->parsed, decoder->value_columns.items,
+    iso_shape_learn(choose_victim(decoder), text, &decoder->general.parsed, decoder->general.columns.items,
                     decoder->types);
 }
 
@@ -188,8 +115,9 @@ static int sort_lines(JsonDecoder *decoder, Segment *segment, DecodedBatch *batc
     memset(decoder->shaped_count, 0, sizeof decoder->shaped_count);
     while (at.token < index->token_count && row < BATCH_ROWS) {
         int tries = at.sound ? 0 : SHAPES;
-        while (tries < SHAPES && !iso_shape_matches(&decoder->shapes[shape], at.bytes, at.offset,
-                                                    index->tokens + at.token, index->token_count - at.token)) {
+        while (tries < SHAPES &&
+               !iso_shape_matches(&decoder->shapes[shape], at.bytes, at.offset, index->tokens + at.token,
+                                  index->token_count - at.token)) {
             shape = (shape + SHAPES - 1) % SHAPES;
             tries++;
         }
@@ -201,7 +129,7 @@ static int sort_lines(JsonDecoder *decoder, Segment *segment, DecodedBatch *batc
             at.token += decoder->shapes[shape].token_count;
         } else {
             if (is_blank(at.bytes + at.offset)) {
-                decoder->result.lines++;
+                decoder->lines++;
             } else {
                 stranger = stranger < 0 ? row : stranger;
                 decoder->refused[row++] = true;
@@ -216,8 +144,39 @@ static int sort_lines(JsonDecoder *decoder, Segment *segment, DecodedBatch *batc
     return stranger;
 }
 
-/* Returns the line that is wrong, or NULL. */
-static const char *read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch)
+/* By the general parser. A bad line is noted, and false. */
+static bool read_line(JsonDecoder *decoder, const char *line, const Vector *columns, int row)
+{
+    const char *problem = iso_row_read(&decoder->general, line, columns, row);
+    if (problem)
+        ISO_APPEND(decoder->bad_lines,
+                   (BadLine){.text = {line, (const char *)rawmemchr(line, '\n') + 1 - line}, problem});
+    return !problem;
+}
+
+/* Closes up the rows from `first` on that are still refused. The rest become nulls again. */
+static void drop_refused(JsonDecoder *decoder, DecodedBatch *batch, int first)
+{
+    RowIndex rows[BATCH_ROWS];
+    int kept = 0;
+    for (int row = first; row < batch->count; row++) {
+        rows[kept] = (RowIndex)row;
+        kept += !decoder->refused[row];
+        decoder->refused[row] = false;
+    }
+    for (int i = 0; i < decoder->field_count; i++) {
+        if (!decoder->fields[i].name)
+            continue;
+        Type type = decoder->types[i];
+        iso_vector_gather(iso_vector_slice(batch->columns[i], type, first), batch->columns[i], type, rows,
+                          kept);
+        iso_vector_fill(iso_vector_slice(batch->columns[i], type, first + kept), type, NULL_VALUE,
+                        batch->count - first - kept);
+    }
+    batch->count = first + kept;
+}
+
+static void read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch)
 {
     int first = batch->count, stranger = sort_lines(decoder, segment, batch), end = batch->count;
     uint8_t *refused = decoder->refused;
@@ -230,69 +189,69 @@ static const char *read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch
     for (int i = 0; i < decoder->field_count; i++) {
         Vector column = batch->columns[i];
         for (int row = first; decoder->fields[i].is_event_time && row < end; row++)
-            if (__builtin_expect(is_bad_time(column, row), 0))
+            if (__builtin_expect(iso_is_bad_event_time(column, row), 0))
                 refused[row] = true;
     }
 
-    decoder->result.lines += end - first;
+    decoder->lines += end - first;
     decoder->lesson_credit = MIN(decoder->lesson_credit + end - first, (int64_t)SHAPES * LINES_PER_LESSON);
-    for (uint8_t *next; (next = memchr(refused + first, true, end - first)); first++) {
-        first = (int)(next - refused);
-        *next = false;
-        decoder->result.problem = parse_row(decoder, decoder->line_starts[first], batch->columns, first);
-        if (decoder->result.problem)
-            return decoder->line_starts[first];
-        if (first == stranger && segment->sound)
-            learn_from(decoder, decoder->line_starts[first]);
+    size_t bad_before = decoder->bad_lines.count;
+    for (uint8_t *next = refused + first; (next = memchr(next, true, refused + end - next)); next++) {
+        int row = (int)(next - refused);
+        *next = !read_line(decoder, decoder->line_starts[row], batch->columns, row);
+        if (!*next && row == stranger && segment->sound)
+            learn_from(decoder, decoder->line_starts[row]);
     }
-    return NULL;
+    if (decoder->bad_lines.count > bad_before)
+        drop_refused(decoder, batch, first);
 }
 
-static const char *read_segment(JsonDecoder *decoder, Text text, const char *input_end)
+static void read_segment(JsonDecoder *decoder, Text text, const char *input_end)
 {
     JsonIndex *index = &decoder->index;
     decoder->scanner->index(text.bytes, text.length, index);
     Segment segment = {.bytes = text.bytes,
                        .sound = !index->has_bad_escape &&
                                 (!index->has_non_ascii || iso_utf8_valid_prefix(text) == text.length)};
-    const char *wrong = NULL;
-    while (!wrong && segment.token < index->token_count)
-        wrong = read_run(decoder, &segment, open_batch(decoder, input_end - text.bytes - segment.offset));
-    return wrong;
+    while (segment.token < index->token_count)
+        read_run(decoder, &segment, open_batch(decoder, input_end - text.bytes - segment.offset));
 }
 
-static const char *read_long_line(JsonDecoder *decoder, const char *line, const char *input_end)
+static void read_long_line(JsonDecoder *decoder, const char *line, const char *input_end)
 {
-    decoder->result.lines++;
+    decoder->lines++;
     if (is_blank(line))
-        return NULL;
+        return;
     DecodedBatch *batch = open_batch(decoder, input_end - line);
-    decoder->result.problem = parse_row(decoder, line, batch->columns, batch->count++);
-    return decoder->result.problem ? line : NULL;
+    int row = batch->count++;
+    decoder->refused[row] = !read_line(decoder, line, batch->columns, row);
+    drop_refused(decoder, batch, row);
+}
+
+static void number_bad_lines(JsonDecoder *decoder, const char *at)
+{
+    uint64_t index = 0;
+    for (size_t i = 0; i < decoder->bad_lines.count; i++) {
+        for (; at < decoder->bad_lines.items[i].text.bytes; index++)
+            at = (const char *)rawmemchr(at, '\n') + 1;
+        decoder->bad_lines.items[i].index = index;
+    }
 }
 
 Decoded iso_decoder_run(JsonDecoder *decoder, Text lines)
 {
     iso_arena_reset(&decoder->arena);
-    decoder->batches.count = 0;
-    decoder->result = (Decoded){0};
-    const char *wrong = NULL;
-    for (const char *at = lines.bytes, *end = at + lines.length, *last; !wrong && at < end; at = last + 1) {
+    decoder->lines = decoder->batches.count = decoder->bad_lines.count = 0;
+    for (const char *at = lines.bytes, *end = at + lines.length, *last; at < end; at = last + 1) {
         last = memrchr(at, '\n', MIN(end - at, JSON_SEGMENT_BYTES));
         if (last) {
-            wrong = read_segment(decoder, (Text){at, last + 1 - at}, end);
+            read_segment(decoder, (Text){at, last + 1 - at}, end);
         } else {
             last = rawmemchr(at, '\n');
-            wrong = read_long_line(decoder, at, end);
+            read_long_line(decoder, at, end);
         }
     }
-    if (wrong) {
-        memset(decoder->refused, false, sizeof decoder->refused);
-        decoder->batches.count = decoder->result.lines = 0;
-        for (const char *at = lines.bytes; at < wrong; at++)
-            decoder->result.lines += *at == '\n';
-    }
-    decoder->result.batches = decoder->batches.items;
-    decoder->result.batch_count = decoder->batches.count;
-    return decoder->result;
+    number_bad_lines(decoder, lines.bytes);
+    return (Decoded){decoder->batches.items, decoder->batches.count, decoder->lines, decoder->bad_lines.items,
+                     decoder->bad_lines.count};
 }

@@ -7,7 +7,8 @@
 typedef struct {
     const char *name; /* NULL for a column that is not read */
     Type type;
-    bool is_event_time; /* must be there, and within the years 0000 to 9999 */
+    bool is_event_time;      /* must be there, and within the years 0000 to 9999 */
+    const char *unread_name; /* the name of a column that is not read, whose key no other may take */
 } JsonField;
 
 typedef struct JsonDecoder JsonDecoder;
@@ -17,12 +18,19 @@ typedef struct {
     Vector *columns;
 } DecodedBatch;
 
+typedef struct {
+    uint64_t index; /* among the input's lines */
+    Text text;      /* with its line feed */
+    const char *problem;
+} BadLine;
+
 /* Valid until the decoder's next call, and while the input is. */
 typedef struct {
     const DecodedBatch *batches;
     size_t batch_count;
-    uint64_t lines;      /* those that were read without a problem */
-    const char *problem; /* with the next line, if not NULL */
+    uint64_t lines;
+    const BadLine *bad_lines; /* they give no row */
+    size_t bad_count;
 } Decoded;
 
 /* One per thread. Column i of its batches is fields[i]. */

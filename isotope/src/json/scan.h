@@ -27,7 +27,8 @@ static inline bool iso_index_has_backslash(const JsonIndex *index, size_t offset
     const char *bits = (const char *)index->backslashes + (index->lead + offset) / 8;
     const uint64_t mask = (UINT64_C(1) << step) - 1, shift = (index->lead + offset) % 8;
     for (;; bits += 2 * step / 8, length -= 2 * step) {
-        uint64_t first = iso_word_load(bits) >> shift & mask, second = iso_word_load(bits + step / 8) >> shift & mask;
+        uint64_t first = iso_word_load(bits) >> shift & mask,
+                 second = iso_word_load(bits + step / 8) >> shift & mask;
         size_t nearest = __builtin_ctzll(first | (mask + 1));
         nearest += first ? 0 : __builtin_ctzll(second | (mask + 1));
         if (__builtin_expect(length <= 2 * step || nearest < 2 * step, 1))

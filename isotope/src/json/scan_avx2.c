@@ -12,8 +12,10 @@ AVX2 ALWAYS_INLINE uint64_t tops(__m256i low, __m256i high)
 
 AVX2 ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
 {
-    __m256i low = _mm256_load_si256((const __m256i *)block), high = _mm256_load_si256((const __m256i *)block + 1);
-    __m256i quote = _mm256_set1_epi8('"'), backslash = _mm256_set1_epi8('\\'), lift = _mm256_set1_epi8(0x80 - ' ');
+    __m256i low = _mm256_load_si256((const __m256i *)block),
+            high = _mm256_load_si256((const __m256i *)block + 1);
+    __m256i quote = _mm256_set1_epi8('"'), backslash = _mm256_set1_epi8('\\'),
+            lift = _mm256_set1_epi8(0x80 - ' ');
     *(__m256i *)seen |= low | high;
     return (BlockMasks){
         .quotes = tops(_mm256_cmpeq_epi8(low, quote), _mm256_cmpeq_epi8(high, quote)),

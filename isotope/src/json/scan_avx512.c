@@ -24,7 +24,8 @@ AVX512 ALWAYS_INLINE void list_compressed(uint64_t bits, size_t base, uint16_t *
     __m512i found = _mm512_maskz_compress_epi8(bits, positions);
     __m256i offset = _mm256_set1_epi16((short)base);
     for (int left = __builtin_popcountll(bits);; left -= 16, out += 16) {
-        _mm256_storeu_si256((__m256i *)out, _mm256_add_epi16(_mm256_cvtepu8_epi16(_mm512_castsi512_si128(found)), offset));
+        _mm256_storeu_si256((__m256i *)out,
+                            _mm256_add_epi16(_mm256_cvtepu8_epi16(_mm512_castsi512_si128(found)), offset));
         if (__builtin_expect(left <= 16, 1))
             return;
         found = _mm512_alignr_epi64(found, found, 2);

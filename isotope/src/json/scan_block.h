@@ -39,8 +39,8 @@ typedef struct {
     uint16_t *tokens;
 } BlockScan;
 
-ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t inside, const char *bytes, ptrdiff_t at,
-                               JsonIndex *index, ListBits *list)
+ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t inside, const char *bytes,
+                               ptrdiff_t at, JsonIndex *index, ListBits *list)
 {
     uint64_t quotes = masks.quotes & inside, backslashes = masks.backslashes & inside;
     uint64_t starts = escape_starts(backslashes & ~scan->carry), escaped = starts << 1 | scan->carry;
@@ -54,8 +54,8 @@ ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t insid
 }
 
 /* Blocks are whole cache lines, so the first and the last reach outside the bytes. */
-ALWAYS_INLINE void index_blocks(const char *bytes, size_t length, JsonIndex *index, void *seen, Classify *classify,
-                                ListBits *list)
+ALWAYS_INLINE void index_blocks(const char *bytes, size_t length, JsonIndex *index, void *seen,
+                                Classify *classify, ListBits *list)
 {
     BlockScan scan = {.backslashes = index->backslashes, .tokens = index->tokens};
     index->has_bad_escape = false;
@@ -68,7 +68,8 @@ ALWAYS_INLINE void index_blocks(const char *bytes, size_t length, JsonIndex *ind
         for (at += 64; at + 64 <= end; at += 64)
             index_block(&scan, classify(bytes + at, seen), ~UINT64_C(0), bytes, at, index, list);
     }
-    index_block(&scan, classify(bytes + at, seen), inside & ((UINT64_C(1) << (end - at)) - 1), bytes, at, index, list);
+    index_block(&scan, classify(bytes + at, seen), inside & ((UINT64_C(1) << (end - at)) - 1), bytes, at,
+                index, list);
     index->token_count = (int)(scan.tokens - index->tokens);
     index->has_escapes = scan.any_backslash != 0;
 }

@@ -56,13 +56,13 @@ void iso_shape_learn(Shape *shape, Text line, const JsonLine *parsed, const int 
 
 void iso_shape_read(const Shape *shape, const ShapeReader *reader, const ShapedLine *lines, int count);
 
-/* A line starts at the offset `start`, and has the first of these `count` tokens. The shape's text accounts for
- * each of its tokens and ends with a line feed, so a match also finds the line's end. */
+/* A line starts at the offset `start`, and has the first of these `count` tokens. The shape's text accounts
+ * for each of its tokens and ends with a line feed, so a match also finds the line's end. */
 static inline bool iso_shape_matches(const Shape *shape, const char *bytes, int start, const uint16_t *tokens,
                                      int count)
 {
-    if ((unsigned)shape->token_count - 1 >= (unsigned)count || bytes[tokens[shape->token_count - 1]] != '\n' ||
-        tokens[0] + shape->probes.items[0].at.delta != start)
+    if ((unsigned)shape->token_count - 1 >= (unsigned)count ||
+        bytes[tokens[shape->token_count - 1]] != '\n' || tokens[0] + shape->probes.items[0].at.delta != start)
         return false;
     Sixteen differences = {0, 0};
     const Probe *probe = shape->probes.items;

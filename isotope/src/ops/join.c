@@ -138,7 +138,8 @@ static void probe(JoinTask *task, const StoredRow *times, const Row *key, int ro
     const JoinStore *store = &task->sides[!task->port].store;
     for (StoredRow *stored = iso_store_at(store, iso_store_chain(store, times->hash)); stored;
          stored = iso_store_at(store, stored->next)) {
-        if (stored->hash != times->hash || stored->low > times->high || stored->high < times->low || !iso_row_equal(iso_stored_key(stored), key))
+        if (stored->hash != times->hash || stored->low > times->high || stored->high < times->low ||
+            !iso_row_equal(iso_stored_key(stored), key))
             continue;
         task->candidates[task->candidate_count++] = (Candidate){stored, (RowIndex)row};
         if (task->candidate_count == BATCH_ROWS)
@@ -237,7 +238,8 @@ static Watermark join_advance(Task *base, Watermark watermark)
         SideState *side = &task->sides[port];
         side->floor = iso_timing_floor(operator_of(task)->sides[port].horizon, watermark);
         while (iso_timers_due(&side->unmatched, side->floor)) {
-            const StoredRow *stored = iso_store_at(&side->store, (uint32_t)(uintptr_t)iso_timers_take(&side->unmatched).subject);
+            const StoredRow *stored =
+                iso_store_at(&side->store, (uint32_t)(uintptr_t)iso_timers_take(&side->unmatched).subject);
             if (stored->matches == 0)
                 emit(task, port, iso_stored_row(stored), NULL, false);
         }
@@ -256,7 +258,8 @@ static void join_save(Task *base, Buffer *out)
     JoinTask *task = (JoinTask *)base;
     for (int port = 0; port < 2; port++) {
         const SideState *side = &task->sides[port];
-        for (uint32_t at = NO_STORED_ROW; side->floor != INT64_MAX && (at = iso_store_after(&side->store, at));) {
+        for (uint32_t at = NO_STORED_ROW;
+             side->floor != INT64_MAX && (at = iso_store_after(&side->store, at));) {
             const StoredRow *stored = iso_store_at(&side->store, at);
             if (!iso_stored_is_live(stored, side->floor))
                 continue;

@@ -70,7 +70,7 @@ struct Operator {
 };
 
 typedef struct {
-    uint64_t rows_in, rows_out, retractions, late_rows, digest;
+    uint64_t rows_in, rows_out, retractions, late_rows, digest, bad_lines;
 } Counters;
 
 /* What the tasks of one thread share. */

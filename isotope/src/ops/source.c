@@ -7,10 +7,12 @@ static void source_require(Operator *base)
     if (op->time_column >= 0)
         base->needed[op->time_column] = true;
     op->fields = ISO_NEW_ARRAY(JsonField, base->columns.count);
-    for (int c = FIRST_COLUMN; c < (int)base->columns.count; c++)
-        if (base->needed[c])
-            op->fields[c] =
-                (JsonField){base->columns.items[c].name, base->columns.items[c].type, c == op->time_column};
+    for (int c = FIRST_COLUMN; c < (int)base->columns.count; c++) {
+        Column column = base->columns.items[c];
+        op->fields[c] = base->needed[c]
+                            ? (JsonField){column.name, column.type, .is_event_time = c == op->time_column}
+                            : (JsonField){.unread_name = column.name};
+    }
 }
 
 static const char *source_describe(const Operator *base)

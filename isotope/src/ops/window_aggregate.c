@@ -25,8 +25,8 @@ typedef struct {
     Timers waiting; /* by first_end */
     Timers entered; /* by last_end */
     GroupShape total_shape;
-    Table total;     /* each Group is followed by its place among the leaders */
-    Leaders leaders; /* only with a limit */
+    Table total;      /* each Group is followed by its place among the leaders */
+    Leaders leaders;  /* only with a limit */
     int64_t next_end; /* of the window that the total stands for, while any pane has entered */
 } WindowTask;
 
@@ -47,7 +47,7 @@ static void window_open(Task *base)
 static Pane *find_pane(WindowTask *task, int64_t first_end, int64_t last_end)
 {
     const Row key[] = {3, (Row)first_end, (Row)last_end};
-    uint64_t hash = iso_word_mix(key[1], key[2] << 20);
+    uint64_t hash = iso_row_hash(key, task->common.memory.seed);
     Pane *pane = iso_table_find(&task->panes, hash, key);
     if (pane)
         return pane;
@@ -75,7 +75,8 @@ static void window_push(Task *base, int port, const Batch *batch)
     }
 }
 
-static void emit_group(WindowTask *task, const Table *groups, const GroupShape *shape, const Group *group, int64_t end)
+static void emit_group(WindowTask *task, const Table *groups, const GroupShape *shape, const Group *group,
+                       int64_t end)
 {
     AggregateTask *common = &task->common;
     iso_group_results(shape, group, common->results);
@@ -109,7 +110,8 @@ static void rank(WindowTask *task, Group *total)
         return;
     }
     iso_group_results(&task->total_shape, total, task->common.results);
-    int64_t score = iso_order_score(task->total_shape.measures[limit.measure].result, task->common.results[limit.measure]);
+    int64_t score = iso_order_score(task->total_shape.measures[limit.measure].result,
+                                    task->common.results[limit.measure]);
     iso_leaders_set(&task->leaders, place, limit.descending ? ~score : score);
 }
 
@@ -154,7 +156,8 @@ static size_t fire(WindowTask *task, int64_t end)
         move_pane(task, pane, 1);
         iso_timers_add(&task->entered, pane->last_end, pane);
     }
-    size_t rows = operator_of(task)->limit.n ? emit_leaders(task, end) : emit_all(task, &task->total, &task->total_shape, end);
+    size_t rows = operator_of(task)->limit.n ? emit_leaders(task, end)
+                                             : emit_all(task, &task->total, &task->total_shape, end);
     while (iso_timers_due(&task->entered, end + 1)) {
         Pane *pane = iso_timers_take(&task->entered).subject;
         move_pane(task, pane, -1);
@@ -220,7 +223,8 @@ static void window_load(Task *base, uint64_t hash, const Row *key, Reader *recor
 static const char *window_describe(const Operator *op)
 {
     int64_t n = ((const AggregateOperator *)op)->limit.n;
-    return n ? iso_format("emits the first %lld groups of a window at the watermark, and frees it", (long long)n)
+    return n ? iso_format("emits the first %lld groups of a window at the watermark, and frees it",
+                          (long long)n)
              : "emits and frees a window at the watermark";
 }
 

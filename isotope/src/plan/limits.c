@@ -1,5 +1,5 @@
-/* Tells an aggregation over sliding windows when all that follows is a top n of each window. It then emits only
- * each thread's n best groups and their ties, in place of every group in every window. */
+/* Tells an aggregation over sliding windows when all that follows is a top n of each window. It then emits
+ * only each thread's n best groups and their ties, in place of every group in every window. */
 #include "ops/aggregate.h"
 #include "ops/project.h"
 #include "ops/topn.h"

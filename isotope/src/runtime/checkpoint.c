@@ -111,7 +111,7 @@ static const uint64_t *restore(IsoJob *job)
     Reader reader = job->checkpoints->file;
     iso_error_place(resuming_from(job->checkpoints->folder->current));
     Summary summary = read_summary(job, &reader);
-    const uint64_t *positions = iso_get_words(&reader, job->plan->operators.count);
+    const uint64_t *positions = iso_get_words(&reader, job->plan->operators.count + 1);
     iso_feed_load(&job->feed, &reader);
     job->checkpoints->number = summary.number;
     job->clock = summary.clock;
@@ -129,6 +129,27 @@ static void join_writer(void *resource)
     checkpoints->in_background = false;
 }
 
+/* Its position in a checkpoint is one more than its length, so that 0 can mean that there is none. */
+static void open_rejects(IsoJob *job, const uint64_t *positions)
+{
+    size_t id = job->plan->operators.count;
+    uint64_t saved = positions ? positions[id] : 0;
+    if (saved && !job->options.bad_lines)
+        iso_raise(ISO_ERROR_STATE, "its job skipped bad lines; give it the same --bad-lines again");
+    if (job->options.bad_lines)
+        job->sinks[id] = job->feed.rejects = iso_file_sink.open(
+            &(Endpoint){.name = job->options.bad_lines}, &job->io, saved ? &(uint64_t){saved - 1} : NULL);
+}
+
+/* Touches neither the folder's files nor the sinks. */
+static void open_to_check(IsoJob *job)
+{
+    read_file(job, job->checkpoints->folder->current, &job->checkpoints->file);
+    if (job->checkpoints->file.at)
+        restore(job);
+    iso_error_place(NULL);
+}
+
 void iso_checkpoints_open(IsoJob *job)
 {
     const uint64_t *positions = NULL;
@@ -136,6 +157,10 @@ void iso_checkpoints_open(IsoJob *job)
         job->checkpoints = ISO_NEW(Checkpoints);
         job->checkpoints->folder = iso_state_folder_open(job->options.state_dir);
         job->checkpoints->parts = ISO_NEW_ARRAY(Buffer, job->stats.threads + 1);
+        if (job->options.restore_only) {
+            open_to_check(job);
+            return;
+        }
         choose_file(job);
         positions = job->checkpoints->file.at ? restore(job) : NULL;
     }
@@ -147,6 +172,8 @@ void iso_checkpoints_open(IsoJob *job)
         job->sinks[id] = sink->connector->open(&sink->endpoint, &job->io, positions ? &positions[id] : NULL);
         job->writes_in_order |= sink->base.ordered;
     }
+    iso_error_place(positions ? resuming_from(job->checkpoints->folder->current) : NULL);
+    open_rejects(job, positions);
     iso_error_place(NULL);
     if (job->checkpoints)
         iso_heap_defer(join_writer, job->checkpoints);
@@ -198,6 +225,7 @@ static Buffer save_positions(IsoJob *job, uint64_t number)
         iso_put(&out, job->sinks[id] && job->sinks[id]->type->mark
                           ? job->sinks[id]->type->mark(job->sinks[id])
                           : 0);
+    iso_put(&out, job->feed.rejects ? job->feed.rejects->type->mark(job->feed.rejects) + 1 : 0);
     iso_feed_save(&job->feed, &out);
     return out;
 }
@@ -217,7 +245,7 @@ static void write_parts(void *context)
     IsoJob *job = context;
     Checkpoints *checkpoints = job->checkpoints;
     const StateFolder *folder = checkpoints->folder;
-    for (size_t id = 0; id < job->plan->operators.count; id++)
+    for (size_t id = 0; id <= job->plan->operators.count; id++)
         if (job->sinks[id] && job->sinks[id]->type->sync)
             job->sinks[id]->type->sync(job->sinks[id]);
     iso_checkpoint_file_write(folder, checkpoints->transactional ? folder->pending : folder->current,

@@ -102,13 +102,27 @@ void iso_feed_warn(const Feed *feed, Buffer *out)
     }
 }
 
-void iso_feed_settle(FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena)
+static void reject(Feed *feed, const FeedPartition *partition, const Chunk *chunk, Decoded decoded)
+{
+    Source *source = partition->owner->source;
+    if (!feed->first_rejection)
+        feed->first_rejection = iso_format(
+            "%s: %s", source->type->locate(source, chunk, partition->lines, decoded.bad_lines->index),
+            decoded.bad_lines->problem);
+    if (!feed->rejects)
+        iso_raise(ISO_ERROR_DATA, "%s", feed->first_rejection);
+    Buffer lines = {0};
+    for (size_t i = 0; i < decoded.bad_count; i++)
+        iso_buffer_append(&lines, decoded.bad_lines[i].text.bytes, decoded.bad_lines[i].text.length);
+    feed->rejects->type->write(feed->rejects, (Text){lines.bytes, lines.length});
+    iso_free(lines.bytes);
+}
+
+void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena)
 {
     FeedSource *owner = partition->owner;
-    if (decoded.problem)
-        iso_raise(ISO_ERROR_DATA, "%s: %s",
-                  owner->source->type->locate(owner->source, chunk, partition->lines, decoded.lines),
-                  decoded.problem);
+    if (decoded.bad_count)
+        reject(feed, partition, chunk, decoded);
     partition->lines += decoded.lines;
     /* The source is ahead only of a partition that was idle. */
     int64_t watermark = MAX(partition->watermark, owner->watermark);

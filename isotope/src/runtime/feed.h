@@ -1,6 +1,7 @@
 /* All the partitions of all the sources of a job: which to read next, and their watermarks. */
 #pragma once
 
+#include "io/sink.h"
 #include "ops/source.h"
 
 typedef struct FeedSource FeedSource;
@@ -30,6 +31,8 @@ typedef struct {
     bool reports; /* a source tells others its position, which must be durable by then */
     bool stalled;
     uint64_t claims;
+    Sink *rejects; /* takes the bad lines; without it, the first ends the job */
+    const char *first_rejection;
 } Feed;
 
 void iso_feed_add(Feed *feed, const SourceOperator *op, IoContext *io);
@@ -39,8 +42,8 @@ void iso_feed_add(Feed *feed, const SourceOperator *op, IoContext *io);
 FeedPartition *iso_feed_claim(Feed *feed, Chunk *chunk);
 
 /* Moves a partition's watermark over a decoded chunk, and fills in COLUMN_WATERMARK if that is needed.
- * Raises if the chunk had a bad line. One thread at a time, in the order of the claims. */
-void iso_feed_settle(FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena);
+ * Deals with its bad lines. One thread at a time, in the order of the claims. */
+void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena);
 
 /* Updates each source's watermark after a round's reading. True if all input has ended. */
 bool iso_feed_close_round(Feed *feed);

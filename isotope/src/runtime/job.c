@@ -6,6 +6,7 @@
 #include <sys/random.h>
 
 #include "base/clock.h"
+#include "common/memory_limit.h"
 #include "runtime/checkpoint.h"
 
 /* A chunk and its columns stay in a core's second-level cache. */
@@ -35,6 +36,8 @@ static void check_options(void *context)
     if (options->checkpoint_ms < 0 || (options->checkpoint_ms && !options->state_dir) ||
         (options->state_dir && !*options->state_dir))
         iso_raise(ISO_ERROR_PLAN, "checkpoints need a positive interval and a folder (--state-dir)");
+    if (options->restore_only && !options->state_dir)
+        iso_raise(ISO_ERROR_PLAN, "there is no state folder to restore from");
     job->scanner = iso_scanner_choose(options->simd);
     job->stats.simd = job->scanner->name;
     job->stats.threads = options->threads         ? options->threads
@@ -74,7 +77,7 @@ static void prepare(void *context)
     job->chunk_limit = threads * CHUNKS_PER_THREAD;
     job->measuring = job->options.measure_state;
     job->feed.in_step = plan->stages > 0;
-    job->sinks = ISO_NEW_ARRAY(Sink *, plan->operators.count);
+    job->sinks = ISO_NEW_ARRAY(Sink *, plan->operators.count + 1);
     job->inboxes = ISO_NEW_ARRAY(Inbox *, plan->operators.count);
     job->watermarks = ISO_NEW_ARRAY(Watermark, plan->operators.count);
     job->workers = ISO_NEW_ARRAY(Worker, threads);
@@ -112,9 +115,9 @@ Counters iso_job_counters(const IsoJob *job)
     Counters sum = job->restored_counters;
     for (int w = 0; w < job->stats.threads; w++) {
         const Counters *part = &job->workers[w].context.counters;
-        sum = (Counters){sum.rows_in + part->rows_in, sum.rows_out + part->rows_out,
+        sum = (Counters){sum.rows_in + part->rows_in,         sum.rows_out + part->rows_out,
                          sum.retractions + part->retractions, sum.late_rows + part->late_rows,
-                         sum.digest + part->digest};
+                         sum.digest + part->digest,           sum.bad_lines + part->bad_lines};
     }
     return sum;
 }
@@ -122,7 +125,7 @@ Counters iso_job_counters(const IsoJob *job)
 static void finish(void *context)
 {
     IsoJob *job = context;
-    for (size_t id = 0; id < job->plan->operators.count; id++)
+    for (size_t id = 0; id <= job->plan->operators.count; id++)
         if (job->sinks[id])
             job->sinks[id]->type->finish(job->sinks[id]);
     iso_feed_tell(&job->feed, SOURCE_REPORT);
@@ -132,6 +135,7 @@ static void finish(void *context)
     stats->rows_out = counters.rows_out;
     stats->retractions = counters.retractions;
     stats->late_rows = counters.late_rows;
+    stats->bad_lines = counters.bad_lines;
     stats->digest = counters.digest;
     stats->peak_memory_bytes = job->heap.peak_bytes;
     stats->elapsed_ms = iso_clock_steady_ms() - job->started_ms;
@@ -142,6 +146,11 @@ static void finish(void *context)
                           "%llu late row%s left out of windows, interval joins or deduplication; a longer "
                           "delay in the watermark would take more in\n",
                           (unsigned long long)stats->late_rows, stats->late_rows == 1 ? " was" : "s were");
+    if (stats->bad_lines)
+        iso_buffer_printf(&warnings, "%llu bad line%s skipped, and kept in %s%s%s\n",
+                          (unsigned long long)stats->bad_lines, stats->bad_lines == 1 ? " was" : "s were",
+                          job->options.bad_lines, job->feed.first_rejection ? "; this run's first is " : "",
+                          job->feed.first_rejection ? job->feed.first_rejection : "");
     iso_feed_warn(&job->feed, &warnings);
     job->warnings = warnings.bytes ? strdup(warnings.bytes) : NULL;
 }
@@ -155,8 +164,9 @@ bool iso_job_run(IsoJob *job, IsoError *error)
     job->has_run = true;
     job->error = error;
     iso_heap_init(&job->heap);
+    job->heap.limit = job->options.memory_limit ? job->options.memory_limit : common_memory_limit() / 5 * 4;
     bool succeeded = iso_try(&job->heap, error, prepare, job) && run_workers(job) &&
-                     iso_try(&job->heap, error, finish, job);
+                     (job->options.restore_only || iso_try(&job->heap, error, finish, job));
     iso_heap_destroy(&job->heap);
     return succeeded;
 }

@@ -51,7 +51,7 @@ struct IsoJob {
     IoContext io;
     const JsonScanner *scanner;
     Feed feed;
-    Sink **sinks;
+    Sink **sinks; /* after the operators' comes the one for bad lines */
     Inbox **inboxes;
     Watermark *watermarks; /* of each operator's output */
     Worker *workers;

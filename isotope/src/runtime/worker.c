@@ -68,9 +68,10 @@ static void read_chunk(Worker *worker, FeedPartition *partition)
 
     iso_arena_reset(&worker->chunk_arena);
     iso_turn_await(&job->settling, turn, &job->failed);
-    iso_feed_settle(partition, &worker->chunk, decoded, &worker->chunk_arena);
+    iso_feed_settle(&job->feed, partition, &worker->chunk, decoded, &worker->chunk_arena);
     iso_turn_pass(&job->settling);
 
+    worker->context.counters.bad_lines += decoded.bad_count;
     for (size_t b = 0; b < decoded.batch_count; b++) {
         worker->context.counters.rows_in += decoded.batches[b].count;
         iso_arena_reset(&worker->context.scratch);
@@ -122,6 +123,8 @@ static void work(void *context)
     IsoJob *job = worker->job;
     open_tasks(worker);
     iso_checkpoint_load_state(worker);
+    if (job->options.restore_only)
+        return;
     meet(job, iso_round_first);
     while (job->next != NEXT_END) {
         if (job->next == NEXT_ROUND) {

@@ -66,7 +66,8 @@ uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, 
     StoreBlock *block = &store->blocks.items[store->blocks.count - 1];
     uint32_t position = position_of(store, store->blocks.count - 1, block->used);
     StoredRow *stored = (StoredRow *)(block->words + block->used);
-    *stored = (StoredRow){head->low, head->high, head->hash, .words = (uint32_t)words, .matches = head->matches};
+    *stored =
+        (StoredRow){head->low, head->high, head->hash, .words = (uint32_t)words, .matches = head->matches};
     iso_row_copy(iso_row_copy((Row *)(stored + 1), key), row);
     link_row(store, stored, position);
     block->used += (uint32_t)words;
@@ -136,7 +137,8 @@ static void compact(JoinStore *store, int64_t floor)
     store->count_at_sweep = store->count;
 }
 
-/* A long-lived row can keep expired ones behind it in the log. That is looked into whenever the log has doubled. */
+/* A long-lived row can keep expired ones behind it in the log. That is looked into whenever the log has
+ * doubled. */
 bool iso_store_sweep(JoinStore *store, int64_t floor)
 {
     drop_blocks(store, floor);

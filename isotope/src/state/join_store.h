@@ -1,6 +1,6 @@
-/* The rows that one side of a join keeps: a log of blocks in order of arrival, with hash chains through it from
- * newer rows to older. Rows mostly expire in that order, so the oldest block is simply dropped, and a chain ends
- * where it leaves the log. Zero is an empty store. */
+/* The rows that one side of a join keeps: a log of blocks in order of arrival, with hash chains through it
+ * from newer rows to older. Rows mostly expire in that order, so the oldest block is simply dropped, and a
+ * chain ends where it leaves the log. Zero is an empty store. */
 #pragma once
 
 #include "state/row.h"
@@ -53,7 +53,8 @@ static inline StoredRow *iso_store_at(const JoinStore *store, uint32_t position)
     uint32_t block = position >> STORE_BLOCK_BITS;
     if (block <= store->dropped)
         return NULL;
-    return (StoredRow *)(store->blocks.items[block - store->dropped - 1].words + position % STORE_BLOCK_WORDS);
+    return (StoredRow *)(store->blocks.items[block - store->dropped - 1].words +
+                         position % STORE_BLOCK_WORDS);
 }
 
 /* The start of the chain that has the rows with this hash, among others. */
@@ -68,7 +69,8 @@ static inline void iso_store_prefetch(const JoinStore *store, uint32_t hash)
         __builtin_prefetch(&store->buckets[hash & store->mask]);
 }
 
-/* Goes through all rows in order of arrival: from NO_STORED_ROW to the first, and from the last back to it. */
+/* Goes through all rows in order of arrival: from NO_STORED_ROW to the first, and from the last back to it.
+ */
 uint32_t iso_store_after(const JoinStore *store, uint32_t position);
 
 /* Copies the key and the row. `head` gives the span, the hash and the matches. Returns the position. */

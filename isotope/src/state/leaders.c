@@ -47,7 +47,8 @@ void iso_leaders_find(Leaders *leaders, size_t n)
     leaders->best.count = frontier->count = 0;
     if (leaders->heap.count)
         iso_timers_add(frontier, heap->score, heap);
-    for (int64_t score = 0; frontier->count && (leaders->best.count < n || frontier->items[0].time == score);) {
+    for (int64_t score = 0;
+         frontier->count && (leaders->best.count < n || frontier->items[0].time == score);) {
         const Leader *leader = iso_timers_take(frontier).subject;
         score = leader->score;
         ISO_APPEND(leaders->best, leader->place);
