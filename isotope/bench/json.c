@@ -1,0 +1,108 @@
+/* The decoder on each instruction set and beside simdjson, and the encoder. */
+#include <sys/param.h>
+
+#include "bench.h"
+#include "rival.h"
+#include "json/encode.h"
+
+#define CHUNK_BYTES ((size_t)256 << 10)
+
+typedef struct {
+    Text lines;
+    const JsonField *fields;
+    const char **names;
+    int field_count;
+    JsonDecoder *decoder;
+    size_t rows;
+
+    JsonEncoder *encoder;
+    Decoded first_chunk;
+    size_t repeats;
+    Buffer out;
+} Sample;
+
+static Decoded decode_chunk(Sample *sample, const char **at)
+{
+    const char *start = *at, *end = sample->lines.bytes + sample->lines.length;
+    *at = (const char *)rawmemchr(start + MIN(CHUNK_BYTES, (size_t)(end - start)) - 1, '\n') + 1;
+    Decoded decoded = iso_decoder_run(sample->decoder, (Text){start, *at - start});
+    if (decoded.bad_count)
+        iso_raise(ISO_ERROR_DATA, "%s", decoded.bad_lines->problem);
+    return decoded;
+}
+
+static uint64_t sum_batch(const Sample *sample, DecodedBatch batch)
+{
+    uint64_t sum = 0;
+    for (int f = 0; f < sample->field_count; f++)
+        for (int row = 0; row < batch.count; row++)
+            sum += sample->fields[f].type.kind == TYPE_STRING ? batch.columns[f].texts[row].length
+                                                              : (uint64_t)batch.columns[f].integers[row];
+    return sum;
+}
+
+static uint64_t decode(void *context)
+{
+    Sample *sample = context;
+    uint64_t sum = 0;
+    sample->rows = 0;
+    for (const char *at = sample->lines.bytes; at < sample->lines.bytes + sample->lines.length;) {
+        Decoded decoded = decode_chunk(sample, &at);
+        for (size_t b = 0; b < decoded.batch_count; b++) {
+            sum += sum_batch(sample, decoded.batches[b]);
+            sample->rows += decoded.batches[b].count;
+        }
+    }
+    return sum;
+}
+
+static uint64_t decode_with_rival(void *context)
+{
+    const Sample *sample = context;
+    return rival_decode(sample->lines.bytes, sample->lines.length, sample->names, sample->field_count);
+}
+
+static uint64_t encode(void *context)
+{
+    Sample *sample = context;
+    for (size_t repeat = 0; repeat < sample->repeats; repeat++) {
+        sample->out.length = 0;
+        for (size_t b = 0; b < sample->first_chunk.batch_count; b++) {
+            DecodedBatch batch = sample->first_chunk.batches[b];
+            for (int row = 0; row < batch.count; row++)
+                iso_encoder_write(sample->encoder, &(Batch){.count = batch.count, .columns = batch.columns},
+                                  row, false, &sample->out);
+        }
+    }
+    return sample->out.length * sample->repeats;
+}
+
+static void bench_encoder(Sample *sample)
+{
+    sample->encoder = iso_encoder_new();
+    for (int f = 0; f < sample->field_count; f++)
+        iso_encoder_add(sample->encoder, sample->fields[f].name, sample->fields[f].type, f);
+    sample->first_chunk = decode_chunk(sample, &(const char *){sample->lines.bytes});
+    sample->repeats = sample->lines.length / CHUNK_BYTES + 1;
+    bench_measure("Encode", encode, sample, sample->first_chunk.lines * sample->repeats, encode(sample));
+}
+
+void bench_json(Text lines, const JsonField *fields, int field_count)
+{
+    Sample sample = {lines, fields, ISO_NEW_ARRAY(const char *, field_count), .field_count = field_count};
+    for (int f = 0; f < field_count; f++)
+        sample.names[f] = fields[f].name;
+    uint64_t expected = decode_with_rival(&sample);
+    for (const JsonScanner *const *scanner = iso_scanners; *scanner; scanner++) {
+        if (!(*scanner)->supported())
+            continue;
+        sample.decoder = iso_decoder_new(fields, field_count, *scanner);
+        if (decode(&sample) != expected)
+            iso_raise(ISO_ERROR_DATA, "the %s decoder and simdjson read different values", (*scanner)->name);
+        bench_measure(iso_format("Decode: Isotope, %s", (*scanner)->name), decode, &sample, sample.rows,
+                      lines.length);
+    }
+    bench_measure(iso_format("Decode: %s", rival_name()), decode_with_rival, &sample, sample.rows,
+                  lines.length);
+    bench_encoder(&sample);
+}
