@@ -9,7 +9,7 @@ GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java duckdb bench bench-full publish bundle test test-go sanitize fuzz lint format clean
+.PHONY: all setup configure sdk go build java duckdb bench bench-full publish bundle test test-go sanitize race fuzz lint format clean
 
 all: setup build java
 
@@ -73,6 +73,12 @@ sanitize: setup
 	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize CMAKE_FLAGS=-DASSAY_SANITIZE=address,undefined
 	ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error --label-regex '^unit$$' --parallel $(JOBS)
 
+# ThreadSanitizer needs less address randomisation than new kernels have.
+race: setup
+	@$(MAKE) --no-print-directory configure BUILD=$(BUILD)-race CMAKE_FLAGS=-DASSAY_SANITIZE=thread
+	@cmake --build $(BUILD)-race --parallel $(JOBS) --target test_isotope_pipelines
+	setarch --addr-no-randomize $(BUILD)-race/tests/test_isotope_pipelines
+
 # make fuzz PARSER=events. What it finds lands in the build folder; keep it in the target's corpus.
 FUZZ_SECONDS ?= 600
 fuzz: setup
@@ -91,4 +97,4 @@ format: setup sdk
 	scripts/lint --fix
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-fuzz $(SDK)/dist
+	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-race $(BUILD)-fuzz $(SDK)/dist
