@@ -68,16 +68,33 @@ static void select_results(const Export *export, View *view, const View *groups)
     iso_export_select(export, view, groups);
 }
 
+/* Flink's planner fails if a session's key is also the argument of an aggregate, so it gets copies. */
+static const char *copy_keys(const Export *export, View *groups)
+{
+    Buffer copies = {0};
+    for (size_t c = FIRST_COLUMN + 2; c < groups->op->columns.count; c++) {
+        Term *key = &groups->columns[c];
+        const char *name = iso_format("`$key%zu`", c - FIRST_COLUMN - 1);
+        iso_buffer_printf(&copies, ", %s AS %s", key->sql, name);
+        key->sql = name;
+    }
+    const char *rows = export->inputs.items[0]->name;
+    return copies.length
+               ? iso_view_step(export, "keyed", iso_format("SELECT *%s\nFROM %s", copies.bytes, rows))
+               : rows;
+}
+
 static const char *group_by_session(const Export *export, View *view, View *groups)
 {
     const View *input = export->inputs.items[0];
+    const char *rows = copy_keys(export, groups);
     Buffer keys = list_keys(groups, FIRST_COLUMN + 2);
     select_results(export, view, groups);
     iso_view_select_hidden(view, "window_time", HIDDEN_TIME);
     view->hidden = (Hidden){.has_time = true, .clock = input->hidden.clock};
     const char *partition = keys.length ? iso_format(" PARTITION BY (%s)", keys.bytes) : "";
     iso_sql_list(&keys, ", ", "window_start, window_end, window_time");
-    return iso_format("TABLE(SESSION(TABLE %s%s, DESCRIPTOR(" HIDDEN_TIME "), %s))\nGROUP BY %s", input->name,
+    return iso_format("TABLE(SESSION(TABLE %s%s, DESCRIPTOR(" HIDDEN_TIME "), %s))\nGROUP BY %s", rows,
                       partition, iso_sql_interval(input->hidden.gap), keys.bytes);
 }
 

@@ -122,6 +122,33 @@ const View *iso_export_topn(const Export *export)
                                       leaders, ranking.same_rank.bytes));
 }
 
+/* Of two rows that tie, Flink's ranking keeps the earlier. Only a deduplication by arrival keeps the later.
+ */
+static const char *keep_latest_of_equals(const Export *export, Ranking *ranking, int column)
+{
+    const View *input = ranking->input;
+    const char *columns = iso_view_list_columns(input);
+    const char *computed = columns;
+    /* Its windows cannot rank by arrival, so the sums hide that these are a window's bounds. */
+    if (input->hidden.has_bounds) {
+        computed = iso_format("%s, " HIDDEN_START " + INTERVAL '0' SECOND AS " HIDDEN_START ", " HIDDEN_END
+                              " + INTERVAL '0' SECOND AS " HIDDEN_END,
+                              columns);
+        columns = iso_format("%s, " HIDDEN_START ", " HIDDEN_END, columns);
+    }
+    Buffer keys = {0};
+    if (ranking->partition.length)
+        iso_sql_list(&keys, ", ", ranking->partition.bytes);
+    if (!ranking->listed[column] || !keys.length)
+        iso_sql_list(&keys, ", ", input->columns[column].sql);
+    ranking->by_window = false;
+    return iso_view_step(export, "latest",
+                         iso_format("SELECT %s FROM (\nSELECT *, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY "
+                                    "`$now` DESC) AS `$rank`\n"
+                                    "FROM (SELECT %s, PROCTIME() AS `$now` FROM %s)\n) WHERE `$rank` = 1",
+                                    columns, keys.bytes, computed, input->name));
+}
+
 const View *iso_export_deduplicate(const Export *export)
 {
     Ranking ranking = start_ranking(export, "key");
@@ -139,6 +166,8 @@ const View *iso_export_deduplicate(const Export *export)
     } else if (input->op->ordered && input->columns[column].timed && !input->hidden.windowed) {
         iso_buffer_printf(&ranking.order, HIDDEN_TIME " %s", direction);
     } else {
+        if (last && input->op->ordered)
+            from = keep_latest_of_equals(export, &ranking, column);
         first = is_among_first(&ranking, 1);
         add_order(&ranking, column, last);
         break_ties(&ranking, export->op);

@@ -7,6 +7,8 @@ static bool is_taken(const View *view, const char *sql)
     static const char *const reserved[] = {"`window_start`", "`window_end`", "`window_time`", HIDDEN_TIME,
                                            HIDDEN_START,     HIDDEN_END,     "`$now`",        "`$rank`",
                                            "`$millis`",      "`$step`"};
+    if (strncmp(sql, "`$key", strlen("`$key")) == 0 && sql[strlen(sql) - 2] != '_')
+        return true;
     for (size_t i = 0; i < ISO_LENGTH(reserved); i++)
         if (strcmp(sql, reserved[i]) == 0)
             return true;
