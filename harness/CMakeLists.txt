@@ -1,4 +1,4 @@
-pkg_check_modules(HARNESS_LIBS REQUIRED IMPORTED_TARGET yaml-0.1 yajl libxxhash)
+pkg_check_modules(HARNESS_LIBS REQUIRED IMPORTED_TARGET yaml-0.1 yajl libxxhash zlib)
 
 add_library(harness_core STATIC
     compare/answer.c compare/compare.c compare/jsonl.c compare/matching.c compare/mismatch.c compare/record.c

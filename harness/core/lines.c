@@ -3,15 +3,39 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define GZIP_DAMAGED EBADMSG
 
+static ssize_t read_through_zlib(void *file, char *bytes, size_t size)
+{
+    int length = gzread(file, bytes, size < INT_MAX ? size : INT_MAX), status = Z_OK;
+    if (length <= 0)
+        gzerror(file, &status);
+    if (status != Z_OK && status != Z_ERRNO)
+        errno = GZIP_DAMAGED;
+    return status == Z_OK ? length : -1;
+}
+
+static int close_zlib(void *file)
+{
+    return gzclose(file);
+}
+
+/* zlib hands over any other file as it is. */
 bool assay_lines_open(Lines *lines, const char *path, Error *error)
 {
-    *lines = (Lines){.path = path, .file = fopen(path, "re")};
+    gzFile file = gzopen(path, "re");
+    *lines = (Lines){.path = path};
+    if (file)
+        lines->file =
+            fopencookie(file, "r", (cookie_io_functions_t){.read = read_through_zlib, .close = close_zlib});
     lines->failure = lines->file ? 0 : errno;
+    lines->compressed = file && !gzdirect(file);
     return assay_lines_check(lines, error);
 }
 
@@ -23,6 +47,9 @@ static bool is_blank(char c)
 bool assay_lines_next(Lines *lines)
 {
     for (ssize_t end; (end = getline(&lines->buffer, &lines->capacity, lines->file)) >= 0;) {
+        /* What was read before a failure is not a whole line. */
+        if (ferror(lines->file))
+            break;
         bool marked = ++lines->number == 1 && strncmp(lines->buffer, BYTE_ORDER_MARK, 3) == 0;
         ssize_t start = marked ? 3 : 0;
         while (end > start && is_blank(lines->buffer[end - 1]))
@@ -40,7 +67,9 @@ bool assay_lines_next(Lines *lines)
 
 bool assay_lines_check(const Lines *lines, Error *error)
 {
-    return !lines->failure || assay_fail(error, "cannot read %s: %s", lines->path, strerror(lines->failure));
+    const char *cause =
+        lines->failure == GZIP_DAMAGED ? "its gzip data is damaged or cut short" : strerror(lines->failure);
+    return !lines->failure || assay_fail(error, "cannot read %s: %s", lines->path, cause);
 }
 
 bool assay_lines_blame(const Lines *lines, Error *error)

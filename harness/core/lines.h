@@ -1,4 +1,4 @@
-/* Reads a text file line by line, passing over a byte-order mark and blank lines. */
+/* Reads a text file line by line, passing over a byte-order mark and blank lines. It may be gzipped. */
 #pragma once
 
 #include "harness/core/error.h"
@@ -11,6 +11,7 @@ typedef struct {
     const char *text; /* the current line, without the white space at its end */
     size_t length;
     int64_t number;
+    bool compressed;
 
     /* Private. */
     FILE *file;

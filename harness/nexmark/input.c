@@ -1,12 +1,14 @@
 /* Gets the events ready: generated, or the user's own after a check of every line. */
 #include "harness/nexmark/input.h"
 
+#include "harness/core/files.h"
 #include "harness/core/progress.h"
 #include "harness/nexmark/kafka/producer.h"
 
 #include <stdlib.h>
 
 #define DEFAULT_EVENTS 1000000
+#define EVENT_BYTES 300
 
 /* Engines differ on an event that is exactly at the watermark, so none comes near it. */
 #define WATERMARK_MARGIN_MS 1000
@@ -45,12 +47,32 @@ static void fit_watermark(Input *input, const OptionParser *parser)
               (double)input->watermark_ms / 1000);
 }
 
-bool assay_input_check(Input *input, const OptionParser *parser, Error *error)
+static void warn_of_empty_fields(const Input *input, const Findings *findings)
+{
+    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++) {
+        OWNED_BUFFER names = {0};
+        assay_findings_list_empty(findings, stream, &names);
+        if (names.length && input->census.rows[stream])
+            assay_warn("no %s has a value for %s", assay_stream_names[stream], names.bytes);
+    }
+}
+
+bool assay_input_check(Input *input, const char *work_dir, const OptionParser *parser, Error *error)
 {
     if (!input->origin.dir)
         return true;
-    if (!assay_origin_play(&input->origin, "checking the input", NULL, NULL, &input->census, error))
+    /* A single file always needs converting, and may be a pipe, so it is read only once. */
+    Findings findings = {.respelled = !assay_input_is_folder(input->origin.dir)};
+    Origin given = {.dir = input->origin.dir, .findings = &findings};
+    if (!findings.respelled &&
+        !assay_origin_play(&given, "checking the input", NULL, NULL, &input->census, error))
         return false;
+    if (findings.respelled) {
+        input->origin.dir = input->converted = assay_format("%s/converted", work_dir);
+        if (!assay_origin_save(&given, input->converted, &input->census, error))
+            return false;
+    }
+    warn_of_empty_fields(input, &findings);
     fit_watermark(input, parser);
     return true;
 }
@@ -58,6 +80,12 @@ bool assay_input_check(Input *input, const OptionParser *parser, Error *error)
 bool assay_input_to_files(Input *input, const char *work_dir, Error *error)
 {
     const char *given = input->origin.dir;
+    /* The largest answers are about the size of the input. */
+    const int64_t *bytes = input->census.bytes;
+    double needed = given ? (double)(bytes[PERSON] + bytes[AUCTION] + bytes[BID])
+                          : 2.0 * EVENT_BYTES * (double)input->origin.workload.events;
+    if (!assay_dir_check_space(work_dir, needed, given ? "the answers" : "the events and the answers", error))
+        return false;
     if (!given && !assay_origin_save(&input->origin, work_dir, &input->census, error))
         return false;
     OWNED char *dir = realpath(given ? given : work_dir, NULL);
@@ -82,6 +110,7 @@ void assay_input_free(Input *input)
 {
     for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
         free(input->paths[stream]);
+    free(input->converted);
     assay_topics_close(&input->topics);
     *input = (Input){0};
 }

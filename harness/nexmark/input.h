@@ -9,6 +9,7 @@ typedef struct {
     Origin origin;
     Census census;
     int64_t watermark_ms; /* how far the watermark stays behind the newest event */
+    char *converted;      /* the folder that stands in for --input, if the engines could not read that */
     char *paths[STREAM_COUNT];
 
     /* In place of the files, if `cluster` is not NULL. */
@@ -21,8 +22,8 @@ typedef struct {
 bool assay_input_plan(Input *input, const NexmarkSettings *settings, const OptionParser *parser,
                       Error *error);
 
-/* Checks the events of --input. */
-bool assay_input_check(Input *input, const OptionParser *parser, Error *error);
+/* Checks the events of --input, and converts them into `work_dir` if they need it. */
+bool assay_input_check(Input *input, const char *work_dir, const OptionParser *parser, Error *error);
 
 /* Each puts the events where the engines will read them. */
 bool assay_input_to_files(Input *input, const char *work_dir, Error *error);

@@ -59,8 +59,9 @@ static const Option options[] = {
      "Check against DIR/QUERY.jsonl in place of Flink"},
     {OPTION("save-output", TEXT, NexmarkSettings, save_output), "DIR",
      "Write each final answer to DIR/ENGINE/QUERY.jsonl"},
-    {OPTION("input", TEXT, NexmarkSettings, input), "DIR",
-     "Read person.jsonl, auction.jsonl and bid.jsonl from here (default: generate 1M events)"},
+    {OPTION("input", TEXT, NexmarkSettings, input), "PATH",
+     "A folder with person.jsonl, auction.jsonl and bid.jsonl, or one combined file (default: generate 1M "
+     "events)"},
     {0},
 };
 
@@ -183,7 +184,7 @@ static bool place_input(Bench *bench, Error *error)
 static bool measure(Bench *bench, const OptionParser *parser, Error *error)
 {
     const char *save_output = bench->settings->save_output;
-    if (!assay_input_check(&bench->input, parser, error) || !place_input(bench, error) ||
+    if (!assay_input_check(&bench->input, bench->work.path, parser, error) || !place_input(bench, error) ||
         (save_output && !assay_dir_make(save_output, error)) ||
         (bench->settings->profile && !assay_dir_make(bench->settings->profile_dir, error)))
         return false;

@@ -34,7 +34,8 @@ static void count(Census *census, int64_t *newest_ms, const Event *event)
 bool assay_origin_play(const Origin *origin, const char *activity, EventHandler handle, void *context,
                        Census *census, Error *error)
 {
-    Feed *feed = origin->dir ? assay_feed_read(origin->dir, error) : assay_feed_generate(&origin->workload);
+    Feed *feed = origin->dir ? assay_feed_read(origin->dir, origin->findings, error)
+                             : assay_feed_generate(&origin->workload);
     if (!feed)
         return false;
     if (origin->probe_every)
@@ -78,7 +79,8 @@ bool assay_origin_save(const Origin *origin, const char *dir, Census *census, Er
             __fsetlocking(files[stream].stream, FSETLOCKING_BYCALLER);
         }
     }
-    ok = ok && assay_origin_play(origin, "generating", write_event, files, census, error);
+    ok = ok && assay_origin_play(origin, origin->dir ? "converting the input" : "generating", write_event,
+                                 files, census, error);
     for (Stream stream = PERSON; ok && stream < STREAM_COUNT; stream++)
         ok =
             fflush(files[stream].stream) == 0 || assay_fail(error, "cannot write %s: %m", files[stream].path);

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "harness/core/error.h"
+#include "harness/nexmark/events/fields.h"
 #include "harness/nexmark/events/model.h"
 
 /* Where events come from. Every feed opened on the same origin gives the same events in the same order. */
 typedef struct {
-    const char *dir; /* holds person.jsonl, auction.jsonl and bid.jsonl; if NULL, the workload is generated */
+    const char *dir;    /* as assay_feed_read takes it; if NULL, the workload is generated */
+    Findings *findings; /* if not NULL, gets what is learned from reading */
     Workload workload;
     int64_t probe_every; /* if not 0, a probe follows this many events */
 } Origin;
@@ -21,8 +23,13 @@ struct Feed {
 
 Feed *assay_feed_generate(const Workload *workload);
 
-/* Checks each line against its stream's fields, and merges the three files by event time. NULL on error. */
-Feed *assay_feed_read(const char *dir, Error *error);
+/*
+ * Checks each line against its stream's fields, and hands it out in a form that every engine reads. `path` is
+ * a folder, whose three files are merged by event time; or a file in the combined form, or "-". NULL on
+ * error.
+ */
+Feed *assay_feed_read(const char *path, Findings *findings, Error *error);
+bool assay_input_is_folder(const char *path);
 
 /* Takes over `inner`. A probe's auction id, seller and category are one number, from FIRST_PROBE_ID up. */
 Feed *assay_feed_probe(Feed *inner, int64_t every);
