@@ -21,8 +21,9 @@ export class Bench {
   constructor(
     readonly source: string,
     readonly build: string,
+    patienceMs: number,
   ) {
-    this.flink = new Flink(build, this.dir);
+    this.flink = new Flink(build, this.dir, patienceMs);
   }
 
   /** A path that nothing has yet. */

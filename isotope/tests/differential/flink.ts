@@ -31,32 +31,56 @@ export function javaArguments(build: string, dir: string): string[] {
   ];
 }
 
-export class Flink {
-  private readonly jvm: ChildProcessByStdio<Writable, Readable, null>;
+/** Runs one script at a time. */
+class Jvm {
+  private readonly process: ChildProcessByStdio<Writable, Readable, null>;
   private readonly replies: AsyncIterator<string, undefined>;
   private readonly greeting: Promise<unknown>;
-  private readonly log: string;
 
   constructor(build: string, dir: string) {
-    this.log = join(dir, "flink.log");
-    this.jvm = spawn("java", [...javaArguments(build, dir), "assay.flink.Launcher"], {
-      stdio: ["pipe", "pipe", openSync(this.log, "w") as unknown as "ignore"],
+    this.process = spawn("java", [...javaArguments(build, dir), "assay.flink.Launcher"], {
+      stdio: ["pipe", "pipe", openSync(join(dir, "flink.log"), "a") as unknown as "ignore"],
     });
-    this.replies = createInterface(this.jvm.stdout)[Symbol.asyncIterator]();
+    this.replies = createInterface(this.process.stdout)[Symbol.asyncIterator]();
     this.greeting = this.replies.next();
+  }
+
+  /** Undefined if the JVM has ended, or was ended for taking too long. */
+  async ask(request: object, patienceMs: number): Promise<string | undefined> {
+    await this.greeting;
+    const timer = setTimeout(() => this.process.kill("SIGKILL"), patienceMs);
+    this.process.stdin.write(`${JSON.stringify(request)}\n`);
+    const { value } = await this.replies.next();
+    clearTimeout(timer);
+    return value;
+  }
+
+  async stop(): Promise<void> {
+    this.process.stdin.end();
+    await this.replies.next();
+  }
+}
+
+export class Flink {
+  private jvm: Jvm;
+
+  constructor(
+    private readonly build: string,
+    private readonly dir: string,
+    private readonly patienceMs: number,
+  ) {
+    this.jvm = new Jvm(build, dir);
   }
 
   /** Resolves when the script's jobs have ended: to Flink's error, if there was one. */
   async run(script: string, settings: Record<string, string> = {}): Promise<string | undefined> {
-    await this.greeting;
-    this.jvm.stdin.write(`${JSON.stringify({ settings: { ...SETTINGS, ...settings }, script })}\n`);
-    const { value } = await this.replies.next();
-    if (value === undefined) throw new Error(`Flink's JVM has ended; see ${this.log}`);
-    return (JSON.parse(value) as { error?: string }).error;
+    const reply = await this.jvm.ask({ settings: { ...SETTINGS, ...settings }, script }, this.patienceMs);
+    if (reply !== undefined) return (JSON.parse(reply) as { error?: string }).error;
+    this.jvm = new Jvm(this.build, this.dir);
+    return `no reply within ${this.patienceMs / 1000} s; see ${join(this.dir, "flink.log")}`;
   }
 
-  async stop(): Promise<void> {
-    this.jvm.stdin.end();
-    await this.replies.next();
+  stop(): Promise<void> {
+    return this.jvm.stop();
   }
 }

@@ -17,6 +17,7 @@ const { values, positionals } = parseArgs({
     seeds: { type: "string", default: "1-30" },
     seconds: { type: "string", default: "Infinity" },
     shrink: { type: "string", default: "60" },
+    patience: { type: "string", default: "300" },
     list: { type: "string" },
   },
 });
@@ -46,7 +47,7 @@ if (checks.length === 0 || checks.includes(undefined)) {
   );
   process.exit(2);
 }
-const bench = new Bench(resolve(String(values.source)), resolve(String(values.build)));
+const bench = new Bench(resolve(String(values.source)), resolve(String(values.build)), 1000 * Number(values.patience));
 let failures = 0;
 try {
   for (const check of checks) failures += (await check?.(bench)) ?? 0;

@@ -1,6 +1,7 @@
 // Runs random pipelines on Isotope and, exported, on Flink, and reports those that differ.
 import type { Bench } from "./bench";
 import { Coverage } from "./coverage";
+import { knownFault } from "./known";
 import { type Case, randomCase } from "./random-pipeline";
 import { difference, readTable, type Table } from "./results";
 import { shrink } from "./shrink";
@@ -64,7 +65,7 @@ async function judge(bench: Bench, nodes: Case): Promise<Verdict> {
 async function report(bench: Bench, seed: number, nodes: Case, verdict: Verdict, budget: number) {
   const small = await shrink(
     nodes,
-    budget,
+    verdict.failure?.detail.startsWith("no reply") ? 0 : budget,
     (candidate) => accepts(bench, candidate),
     async (candidate) => {
       const found = await judge(bench, candidate);
@@ -83,20 +84,22 @@ async function report(bench: Bench, seed: number, nodes: Case, verdict: Verdict,
 
 /** Returns the number of pipelines that fail, and of features that none has. */
 export async function checkPipelines(bench: Bench, seeds: Iterable<number>, shrinkBudget: number) {
-  const counts = { pipelines: 0, empty: 0, failures: 0, last: 0 };
+  const counts = { pipelines: 0, empty: 0, known: 0, failures: 0, last: 0 };
   const coverage = new Coverage();
   for (const seed of seeds) {
     const nodes = randomCase(seed, (candidate) => accepts(bench, candidate));
     const verdict = await judge(bench, nodes);
-    if (verdict.failure) await report(bench, seed, nodes, verdict, shrinkBudget);
+    const known = verdict.failure?.kind === "Flink fails" && knownFault(nodes, verdict.failure.detail);
+    if (known) console.log(`seed ${seed}: a known fault of Flink: ${known}`);
+    else if (verdict.failure) await report(bench, seed, nodes, verdict, shrinkBudget);
     if (verdict.rows > 0) coverage.add(nodes, bench.isotope("explain", verdict.plan).text);
     counts.pipelines++;
     counts.last = seed;
-    counts.failures += Number(verdict.failure !== undefined);
+    if (verdict.failure) counts[known ? "known" : "failures"]++;
     counts.empty += Number(!verdict.failure && verdict.rows === 0);
   }
   console.log(
-    `${counts.pipelines} pipelines, up to seed ${counts.last}: ${counts.failures} fail, ${counts.empty} agree on no rows`,
+    `${counts.pipelines} pipelines, up to seed ${counts.last}: ${counts.failures} fail, ${counts.known} meet a known fault, ${counts.empty} agree on no rows`,
   );
   console.log(`of those that agree on some rows: ${coverage.describe()}`);
   const gaps = counts.pipelines < ENOUGH_TO_COVER ? [] : coverage.gaps();

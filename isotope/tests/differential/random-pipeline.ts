@@ -19,6 +19,8 @@ type Item = Column & { expression: string };
 const BOUNDS: Column[] = ["window_start", "window_end"].map((name) => ({ name, kind: "t", isTime: true }));
 const JOIN_TYPES = ["inner", "inner", "left", "right", "full", "semi", "anti"];
 const MOST_JOINS = 2;
+/** Flink's planner takes minutes over a longer chain of them. */
+const MOST_WINDOWS = 3;
 
 const isBound = ({ name }: Column) => name.startsWith("window_");
 const names = (columns: Column[]) => columns.map(({ name }) => name);
@@ -41,7 +43,9 @@ class Generator {
     for (let attempt = 0; steps > 0 && attempt < 20; attempt++) {
       const [length, joins] = [this.nodes.length, this.joins];
       const next = this.random.pick(choices).call(this, from);
-      if (next && this.joins <= MOST_JOINS && this.accepts(this.nodes)) [from, steps] = [next, steps - 1];
+      const windows = this.nodes.filter(({ kind }) => kind.endsWith("Window")).length;
+      const small = this.joins <= MOST_JOINS && windows <= MOST_WINDOWS;
+      if (next && small && this.accepts(this.nodes)) [from, steps] = [next, steps - 1];
       else [this.nodes.length, this.joins] = [length, joins];
     }
     return from;
@@ -192,9 +196,10 @@ class Generator {
     const items = from.columns.map((column) => {
       const time = column.isTime && other.columns.find((c) => c.isTime && c.kind === column.kind);
       const kind = column.kind === "m" && this.random.chance(0.3) ? "i" : column.kind;
-      return { ...column, expression: time ? quoted(time.name) : expressions.of(kind, 0) };
+      const isTime = column.isTime && (!!time || column.kind === "t");
+      return { ...column, isTime, expression: time ? quoted(time.name) : expressions.of(kind, 0) };
     });
-    return this.add("Union", [from, this.project(other, items.reverse())], {}, {});
+    return this.add("Union", [from, this.project(other, [...items].reverse())], {}, { columns: items });
   }
 
   private condition(left: Relation, right: Relation): string[] {
