@@ -50,6 +50,25 @@ source "$BATS_TEST_DIRNAME/engine.bash"
     check_chain 0 "" "k IN (0" ", 1"
 }
 
+@test "export quotes names and text, and refuses by name what Flink cannot run" {
+    # plan NODE...: a source, these nodes in a chain, and a sink.
+    plan() {
+        jq -n '{format: 1, nodes: ([{kind: "FileSource", path: "it\u0027s", schema: [{name: "a`;b", type: "BIGINT"}]}] +
+            ($ARGS.positional + [{kind: "ConsoleSink"}] | to_entries | map(.value + {inputs: [.key]})))}' \
+            --jsonargs "$@" >plan.json
+    }
+    plan '{"kind": "Map", "select": [{"name": "s", "expression": "\u0027o\u0027\u0027; --\u0027"}]}'
+    run -0 "$ISOTOPE" export plan.json
+    says "'path' = 'it''s'"
+    says "\`a\`\`;b\` BIGINT"
+    says "'o''; --'"
+    plan '{"kind": "SessionWindow", "gap": "1s", "on": "a`;b"}' \
+        '{"kind": "Aggregate", "select": [{"name": "n", "expression": "COUNT(*)"}]}'
+    "$ISOTOPE" check plan.json
+    run -2 "$ISOTOPE" export plan.json
+    says "node 1: <SessionWindow>: Flink cannot run sessions here"
+}
+
 @test "each file of a folder has a watermark of its own" {
     compile in=parts
     mkdir -p parts/deeper

@@ -47,7 +47,11 @@ if (checks.length === 0 || checks.includes(undefined)) {
   );
   process.exit(2);
 }
-const bench = new Bench(resolve(String(values.source)), resolve(String(values.build)), 1000 * Number(values.patience));
+const bench = new Bench(
+  resolve(String(values.source)),
+  resolve(String(values.build)),
+  1000 * Number(values.patience),
+);
 let failures = 0;
 try {
   for (const check of checks) failures += (await check?.(bench)) ?? 0;
