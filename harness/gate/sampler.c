@@ -11,13 +11,22 @@
 #include <math.h>
 
 /* In units of --sample-time. */
-#define BASELINE_ROUNDS 10 /* every later check inherits the baseline's error */
 #define SUSPECT_ROUNDS 5
-#define PATIENCE 40 /* how long to wait for the machine to come back to the baseline's pace */
+#define BASELINE_ROUNDS 10 /* every later check inherits the baseline's error */
+#define BASELINE_CALM_ROUNDS 2
+#define PATIENCE_ROUNDS 20 /* to wait for the machine to come back to the wanted pace */
 
+#define ALARM_PATIENCE_MS 30000 /* the same before an alarm that a slow machine could explain */
 #define MAX_ROUND_SAMPLES 100
 #define MAX_CORES 4
-#define CALM_SHARE 0.25 /* a baseline's pace is this quantile of those seen */
+#define CALM_SHARE 0.1      /* a baseline's pace is this quantile of those seen */
+#define FALLBACK_SHARE 0.25 /* of the samples, if too few have the wanted pace */
+
+/* The samples that count. */
+typedef struct {
+    Samples times, paces;
+    size_t calm; /* how many samples have the wanted pace */
+} Choice;
 
 static double current_pace(const Sampler *sampler)
 {
@@ -42,7 +51,7 @@ static void begin(Sampler *sampler)
     if (sampler->gate->settings->sample_ms)
         assay_samples_free(&sampler->result->samples_ms);
     sampler->started_ms = assay_clock_ms();
-    sampler->round = sampler->gate->settings->create_baseline ? BASELINE_ROUNDS : 1;
+    sampler->round = 1;
 }
 
 /* A sample is as disturbed as the worse of the two moments around it. */
@@ -55,86 +64,96 @@ static void note_pace(Sampler *sampler)
     sampler->last_pace = pace;
 }
 
-/* The samples taken at about the wanted pace. If those are fewer than `at_least`, the nearest to it. */
-static void choose(const Sampler *sampler, int64_t at_least, Samples *times, Samples *paces)
+static Choice choose(const Sampler *sampler)
 {
-    const Samples *all = &sampler->result->paces_us;
+    const Samples *paces = &sampler->result->paces_us;
     double wanted =
-        sampler->baseline_pace > 0 ? sampler->baseline_pace : assay_samples_quantile(all, CALM_SHARE);
+        sampler->baseline_pace > 0 ? sampler->baseline_pace : assay_samples_quantile(paces, CALM_SHARE);
+    Choice choice = {0};
     Samples distances = {0};
-    for (size_t i = 0; i < all->count; i++)
-        assay_samples_add(&distances, isnan(all->values[i]) ? 0 : fabs(all->values[i] / wanted - 1));
-    double share = fmin(1, (double)at_least / (double)all->count);
-    double reach = fmax(PACE_TOLERANCE, at_least ? assay_samples_quantile(&distances, share) : 0);
+    for (size_t i = 0; i < paces->count; i++) {
+        assay_samples_add(&distances, isnan(paces->values[i]) ? 0 : fabs(paces->values[i] / wanted - 1));
+        choice.calm += distances.values[i] <= PACE_TOLERANCE;
+    }
+    double runs = (double)sampler->gate->settings->runs,
+           share = fmax(FALLBACK_SHARE, runs / (double)paces->count);
+    double reach =
+        (double)choice.calm >= runs ? PACE_TOLERANCE : assay_samples_quantile(&distances, fmin(share, 1));
     for (size_t i = 0; i < distances.count; i++) {
-        if (distances.values[i] > reach)
-            continue;
-        assay_samples_add(times, sampler->result->samples_ms.values[i]);
-        assay_samples_add(paces, all->values[i]);
+        if (distances.values[i] <= reach) {
+            assay_samples_add(&choice.times, sampler->result->samples_ms.values[i]);
+            assay_samples_add(&choice.paces, paces->values[i]);
+        }
     }
     assay_samples_free(&distances);
+    return choice;
 }
 
-static bool round_is_full(const Sampler *sampler, size_t calm)
+/* Whether `count` of the samples fill so many rounds. */
+static bool fills(const Sampler *sampler, size_t count, int rounds)
 {
-    const SuiteSettings *settings = sampler->gate->settings;
-    int64_t taken = (int64_t)sampler->result->samples_ms.count;
-    int64_t needed = settings->runs * (settings->check_regression ? sampler->round : 1);
-    double elapsed_ms = assay_clock_ms() - sampler->started_ms;
+    double share = (double)count / (double)sampler->result->samples_ms.count;
+    return count >= (size_t)MAX_ROUND_SAMPLES * rounds ||
+           (assay_clock_ms() - sampler->started_ms) * share >=
+               (double)(sampler->gate->settings->sample_ms * rounds);
+}
+
+static bool baseline_is_done(const Sampler *sampler, const Choice *choice)
+{
+    size_t taken = sampler->result->samples_ms.count, runs = (size_t)sampler->gate->settings->runs;
+    bool calm_enough = choice->calm >= runs && fills(sampler, choice->calm, BASELINE_CALM_ROUNDS);
+    return taken >= runs && fills(sampler, taken, calm_enough ? BASELINE_ROUNDS : PATIENCE_ROUNDS);
+}
+
+static bool round_is_done(const Sampler *sampler, const Choice *choice, bool suspect)
+{
+    size_t taken = sampler->result->samples_ms.count;
+    size_t needed = (size_t)(sampler->gate->settings->runs * sampler->round);
     if (taken < needed)
         return false;
-    if (elapsed_ms >= (double)(PATIENCE * settings->sample_ms))
+    if (choice->calm >= needed && fills(sampler, choice->calm, sampler->round))
         return true;
-    return (int64_t)calm >= needed &&
-           (elapsed_ms * (double)calm / (double)taken >= (double)(settings->sample_ms * sampler->round) ||
-            calm >= (size_t)MAX_ROUND_SAMPLES * sampler->round);
+    bool slower = assay_samples_median(&choice->paces) > sampler->baseline_pace * (1 + PACE_TOLERANCE);
+    /* What passes on a slower machine has passed. */
+    if (slower && !suspect)
+        return fills(sampler, taken, sampler->round);
+    return fills(sampler, taken, PATIENCE_ROUNDS) &&
+           (!slower || assay_clock_ms() - sampler->started_ms >= ALARM_PATIENCE_MS);
 }
 
-/* Ends the sampling, and leaves the chosen samples in the result, unless they are suspect. */
-static bool settle(Sampler *sampler)
+static bool check_is_done(Sampler *sampler, const Choice *choice)
 {
-    Result *result = sampler->result;
-    Samples times = {0}, paces = {0};
-    choose(sampler, sampler->gate->settings->runs, &times, &paces);
-    bool settled =
-        sampler->round >= SUSPECT_ROUNDS || !assay_gate_suspects(sampler->gate, &times, sampler->baseline_ms);
-    if (settled) {
-        assay_json_set_number(result->fields, "pace_us", assay_samples_median(&paces));
-        assay_json_set_number(result->fields, "samples_set_aside",
-                              (double)(result->samples_ms.count - times.count));
-        assay_samples_free(&result->samples_ms);
-        result->samples_ms = times;
-    } else {
-        assay_samples_free(&times);
+    bool suspect = assay_gate_suspects(sampler->gate, &choice->times, sampler->baseline_ms);
+    for (; round_is_done(sampler, choice, suspect); sampler->round++) {
+        if (!suspect || sampler->round == SUSPECT_ROUNDS)
+            return true;
+        if (sampler->round == 1)
+            assay_say("%s on %s may be slower; measuring it again", sampler->result->query,
+                      sampler->result->system);
     }
-    assay_samples_free(&paces);
-    return settled;
-}
-
-static size_t count_calm(const Sampler *sampler)
-{
-    Samples times = {0}, paces = {0};
-    choose(sampler, 0, &times, &paces);
-    size_t count = times.count;
-    assay_samples_free(&times);
-    assay_samples_free(&paces);
-    return count;
+    return false;
 }
 
 bool assay_sampler_wants(Sampler *sampler)
 {
-    const Result *result = sampler->result;
-    if (!assay_gate_guards(sampler->gate, result) ||
-        (sampler->gate->settings->check_regression && isnan(sampler->baseline_ms)))
+    Result *result = sampler->result;
+    bool checking = sampler->gate->settings->check_regression;
+    if (!assay_gate_guards(sampler->gate, result) || (checking && isnan(sampler->baseline_ms)))
         return false;
     if (sampler->round == 0)
         begin(sampler);
     note_pace(sampler);
-    for (; round_is_full(sampler, count_calm(sampler)); sampler->round++) {
-        if (settle(sampler))
-            return false;
-        if (sampler->round == 1)
-            assay_say("%s on %s may be slower; measuring it again", result->query, result->system);
+    Choice choice = choose(sampler);
+    bool done = checking ? check_is_done(sampler, &choice) : baseline_is_done(sampler, &choice);
+    if (done) {
+        assay_json_set_number(result->fields, "pace_us", assay_samples_median(&choice.paces));
+        assay_json_set_number(result->fields, "samples_set_aside",
+                              (double)(result->samples_ms.count - choice.times.count));
+        assay_samples_free(&result->samples_ms);
+        result->samples_ms = choice.times;
+    } else {
+        assay_samples_free(&choice.times);
     }
-    return true;
+    assay_samples_free(&choice.paces);
+    return !done;
 }
