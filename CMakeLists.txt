@@ -34,3 +34,5 @@ add_subdirectory(common)
 add_subdirectory(isotope)
 add_subdirectory(pg_ecef)
 add_subdirectory(harness)
+
+include(cmake/Install.cmake)

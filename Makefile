@@ -1,5 +1,6 @@
 # The entry points. CMake builds the C, npm builds the TSX SDK, go the Go queries, and scripts/ does the rest.
 BUILD ?= build
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 ASSAY := $(BUILD)/bin/assay
@@ -9,7 +10,7 @@ GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java duckdb bench bench-full publish bundle test test-go sanitize race fuzz lint format clean
+.PHONY: all setup configure sdk go build java duckdb bench bench-full publish bundle manuals install deb test test-go sanitize race fuzz lint format clean
 
 all: setup build java
 
@@ -58,6 +59,15 @@ publish: all duckdb
 
 bundle: all
 	scripts/bundle $(BUILD) $(BUILD)/assay-bundle.tar.gz
+
+manuals: all
+	@cmake --build $(BUILD) --target manuals
+
+install: manuals
+	cmake --install $(BUILD) --prefix "$(PREFIX:~/%=$(HOME)/%)"
+
+deb: manuals
+	cd $(BUILD) && cpack
 
 test: all duckdb test-go
 	cd $(SDK) && npm test --silent

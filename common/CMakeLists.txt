@@ -1,4 +1,4 @@
-add_library(common STATIC count.c option_values.c options.c duration.c memory_limit.c suggest.c)
+add_library(common STATIC completions.c count.c manual.c option_values.c options.c duration.c memory_limit.c suggest.c)
 target_include_directories(common PUBLIC ${PROJECT_SOURCE_DIR})
 
 pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET rdkafka)

@@ -1,4 +1,5 @@
 /* The `assay` command: finds the command that the first words name, and runs it. */
+#include "common/manual.h"
 #include "common/suggest.h"
 #include "harness/commands/commands.h"
 #include "harness/core/cleanup.h"
@@ -9,6 +10,9 @@
 #include "harness/spatial/spatial.h"
 
 #include <string.h>
+
+#define EXIT_STATUSES                                                                                        \
+    "0 all well, 1 a wrong answer or a regression, 2 bad usage, bad input or a missing dependency."
 
 static const Command *const commands[] = {
     &assay_nexmark_run_command, &assay_nexmark_generate_command, &assay_spatial_command,
@@ -24,9 +28,27 @@ static void print_usage(FILE *out)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-18s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`assay COMMAND --help` lists a command's options; `assay --version` gives the version.\n"
-          "Exit status: 0 all well, 1 a wrong answer or a regression, 2 bad usage, bad input or a missing\n"
-          "dependency.\n",
+          "`assay --generate " COMMON_MANUAL_KINDS "` prints the man page or a shell's completions.\n"
+          "Exit status: " EXIT_STATUSES "\n",
           out);
+}
+
+static ExitStatus generate(const char *kind)
+{
+    ManualCommand rows[COUNT_OF(commands) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const Command *command = commands[i];
+        rows[i] =
+            (ManualCommand){command->name, command->operands, command->summary, command->description, {0}};
+        memcpy(rows[i].options, command->options, sizeof command->options);
+    }
+    Manual manual = {"assay", ASSAY_VERSION,
+                     "a benchmark harness that proves an answer before it reports a speed", EXIT_STATUSES,
+                     rows};
+    if (common_manual_write(&manual, kind, stdout))
+        return EXIT_OK;
+    assay_say("--generate takes one of " COMMON_MANUAL_KINDS);
+    return EXIT_USAGE;
 }
 
 static bool asks_for_help(const char *word)
@@ -69,6 +91,8 @@ static ExitStatus dispatch(int count, char **words)
         puts("assay " ASSAY_VERSION);
         return EXIT_OK;
     }
+    if (strcmp(words[0], "--generate") == 0)
+        return generate(words[1]);
     return refuse(words[0], both);
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/manual.h"
 #include "common/suggest.h"
 #include "pipeline.h"
 #include "run.h"
@@ -108,6 +109,20 @@ static void print_commands(FILE *out)
     fputs("\n`isotope COMMAND --help` lists the options, and `isotope --version` gives the version.\n", out);
 }
 
+static int generate(const char *kind)
+{
+    ManualCommand rows[sizeof commands / sizeof *commands] = {0};
+    for (size_t i = 0; commands[i].name; i++)
+        rows[i] =
+            (ManualCommand){commands[i].name, "PIPELINE.tsx|PLAN.json", commands[i].summary, NULL, {options}};
+    Manual manual = {"isotope", iso_version(), "a stream engine",
+                     "0, or 2 with a message that names the place and the cause.", rows};
+    if (common_manual_write(&manual, kind, stdout))
+        return 0;
+    fputs("isotope: --generate takes one of " COMMON_MANUAL_KINDS "\n", stderr);
+    return EXIT_BAD_INPUT;
+}
+
 /* A compiled plan has its parameters built in, so it cannot take other values. */
 static bool check_params(const Request *request)
 {
@@ -178,6 +193,8 @@ int main(int argc, char **argv)
         printf("isotope %s\n", iso_version());
         return 0;
     }
+    if (strcmp(argv[1], "--generate") == 0)
+        return generate(argv[2]);
     Suggestion suggestion = {.typed = argv[1]};
     for (const Command *command = commands; command->name; command++) {
         if (strcmp(argv[1], command->name) == 0)

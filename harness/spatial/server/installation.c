@@ -67,7 +67,8 @@ char *assay_installation_extension(Extension extension, Error *error)
     OWNED char *built = extension == EXTENSION_PG_ECEF ? assay_resource_find("pg_ecef/stage") : NULL;
     OWNED char *cached = extension == EXTENSION_TIMESCALEDB ? timescaledb_cache() : NULL;
     OWNED char *bundle = assay_resource_find(BUNDLE_TREE);
-    const char *const candidates[] = {bundle, built, "", cached};
+    OWNED char *installed = extension == EXTENSION_TIMESCALEDB ? assay_resource_find("timescaledb") : NULL;
+    const char *const candidates[] = {bundle, built, "", installed, cached};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         char *tree = if_it_holds(candidates[i], extension);
         if (tree)
