@@ -16,7 +16,7 @@
 #define BASELINE_CALM_ROUNDS 2
 #define PATIENCE_ROUNDS 20 /* to wait for the machine to come back to the wanted pace */
 
-#define ALARM_PATIENCE_MS 30000 /* the same before an alarm that a slow machine could explain */
+#define SUSPECT_PATIENCE_MS 30000 /* the least such wait for a suspect */
 #define MAX_ROUND_SAMPLES 100
 #define MAX_CORES 4
 #define CALM_SHARE 0.1      /* a baseline's pace is this quantile of those seen */
@@ -113,12 +113,12 @@ static bool round_is_done(const Sampler *sampler, const Choice *choice, bool sus
         return false;
     if (choice->calm >= needed && fills(sampler, choice->calm, sampler->round))
         return true;
-    bool slower = assay_samples_median(&choice->paces) > sampler->baseline_pace * (1 + PACE_TOLERANCE);
+    if (suspect)
+        return fills(sampler, taken, PATIENCE_ROUNDS) &&
+               assay_clock_ms() - sampler->started_ms >= SUSPECT_PATIENCE_MS;
     /* What passes on a slower machine has passed. */
-    if (slower && !suspect)
-        return fills(sampler, taken, sampler->round);
-    return fills(sampler, taken, PATIENCE_ROUNDS) &&
-           (!slower || assay_clock_ms() - sampler->started_ms >= ALARM_PATIENCE_MS);
+    bool slower = assay_samples_median(&choice->paces) > sampler->baseline_pace * (1 + PACE_TOLERANCE);
+    return fills(sampler, taken, slower ? sampler->round : PATIENCE_ROUNDS);
 }
 
 static bool check_is_done(Sampler *sampler, const Choice *choice)
