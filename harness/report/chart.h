@@ -34,9 +34,9 @@ typedef struct {
     ChartKind kind;
     char *title, *caption;
     Figure (*spell_tick)(double value);
-    double tick_base; /* of a logarithmic axis; 10 if 0 */
-    bool headline;    /* one of those that --format svg draws */
-    Strings keys;     /* the legend, in the order of the colours; if empty, it names the series */
+    double tick_base;     /* of a logarithmic axis; 10 if 0 */
+    const char *headline; /* if not NULL, --format svg draws it, under this subject */
+    Strings keys;         /* the legend, in the order of the colours; if empty, it names the series */
     Lane *lanes;
     size_t count, capacity;
 } Chart;

@@ -212,6 +212,8 @@ static double draw_rows(const Chart *chart, double top, FILE *out)
     double y = top + GROUP_GAP / 2;
     for (size_t i = 0; i < chart->count; y += GROUP_GAP) {
         size_t lanes = group_size(chart, i);
+        if (i > 0)
+            write_line(out, "grid", MARGIN, y - GROUP_GAP / 2, CHART_WIDTH - MARGIN, y - GROUP_GAP / 2);
         write_name(out, "name", MARGIN, y + LANE * (double)lanes / 2 + 4.5, chart->lanes[i].group);
         for (; lanes > 0; lanes--, y += LANE)
             draw_lane(chart, &chart->lanes[i++], &axis, y + LANE / 2, out);

@@ -19,4 +19,4 @@ double assay_chart_draw(const Chart *chart, FILE *out);
 
 /* An <svg> element around the charts, one below the other. `head`, markup to put first in it, makes it a
  * file. */
-void assay_write_charts(const Chart *const *charts, size_t count, const char *head, FILE *out);
+void assay_write_charts(const Chart *charts, size_t count, const char *head, FILE *out);

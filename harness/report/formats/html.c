@@ -106,7 +106,7 @@ static void write_block(const Block *block, size_t index, FILE *out)
         break;
     case BLOCK_CHART:
         fputs("<figure class=\"card\">\n", out);
-        assay_write_charts((const Chart *[]){&block->chart}, 1, NULL, out);
+        assay_write_charts(&block->chart, 1, NULL, out);
         fputs("</figure>\n", out);
         break;
     }

@@ -35,10 +35,10 @@ static Figure percent(double fraction)
 
 void assay_section_throughput(Document *document, const Run *run)
 {
-    OWNED char *caption = assay_format(
-        "%s. Medians, with the middle half of the samples; at the right, times Flink's rate.", run->title);
-    Chart chart = assay_chart_new(CHART_BARS, "Events a second", caption, assay_tick_count);
-    chart.headline = true;
+    Chart chart = assay_chart_new(
+        CHART_BARS, "Events a second",
+        "Medians, with the middle half of the samples; at the right, times Flink's rate.", assay_tick_count);
+    chart.headline = run->title;
     Table table = NEW_TABLE("query", "engine", "verdict", ">events/s", ">median ms", ">spread", ">vs Flink",
                             ">of the reading limit", ">CPU s", ">peak memory");
     FOR_EACH_ENTRY (run) {

@@ -46,15 +46,15 @@ static Chart new_chart(const Run *run, const char *base)
 {
     OWNED char *title =
         assay_format("Time of a query at %s rows", assay_figure_count(assay_run_largest_size(run)).text);
-    OWNED char *caption = assay_format(
-        "%s. Dots are warm, rings cold; at the right, the speed-up over %s, warm / cold.", run->title, base);
+    OWNED char *caption =
+        assay_format("Dots are warm, rings cold; at the right, the speed-up over %s, warm / cold.", base);
     return assay_chart_new(CHART_DOTS, title, caption, assay_tick_millis);
 }
 
 void assay_section_spatial(Document *document, const Run *run)
 {
     Chart chart = new_chart(run, "stock");
-    chart.headline = true;
+    chart.headline = run->title;
     Table table = NEW_TABLE("query", ">rows", "system", "verdict", "path", ">warm ms", ">cold ms",
                             ">warm speed-up", ">cold speed-up", ">rows processed", "error scales");
     double largest = assay_run_largest_size(run);

@@ -113,11 +113,18 @@ static bool is_measured_between(const Run *earlier, const Run *run, json_object 
     return false;
 }
 
+static Figure spell_change(double fraction)
+{
+    Figure figure;
+    snprintf(figure.text, sizeof figure.text, fraction ? "%+.0f%%" : "%.0f", fraction * 100);
+    return figure;
+}
+
 static void compare_runs(Document *document, const Run *earlier, const Run *run)
 {
     OWNED char *title = assay_format("Change in time since run %d", earlier->number);
-    Chart chart = assay_chart_new(
-        CHART_CHANGE, title, "Left is faster. A change of more than 15% is in colour.", assay_figure_change);
+    Chart chart = assay_chart_new(CHART_CHANGE, title,
+                                  "Left is faster. A change of more than 15% is in colour.", spell_change);
     Table table = NEW_TABLE("query", ">rows", "system", "measure", ">before ms", ">after ms", ">change");
     FOR_EACH_ENTRY (run) {
         json_object *before = assay_run_find(earlier, (Measured){entry, run->environment});

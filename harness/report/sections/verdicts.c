@@ -29,9 +29,7 @@ static void add_count_tile(Table *tiles, const Runs *runs)
               counts[FAILED]             ? "FAILED"
               : ran && counts[OK] == ran ? "ok"
                                          : "unverified",
-              figure,
-              counts[FAILED] ? "answers FAILED, and have no speed"
-                             : "answers were proved right before they were timed");
+              figure, counts[FAILED] ? "answers FAILED, and have no speed" : "answers match their reference");
 }
 
 /* Queries that depend on the clock cannot be held to a digest, so they stay out. */
