@@ -76,7 +76,7 @@ def percentiles: .latency_ms | if .p50 == null then "-" else [.p50, .p95, .p99 |
 
 def live_notes:
   [(.isotope.live.shortened // {} | to_entries[] | "\(.key)=\(.value)"),
-   (.isotope, .flink | select(.live) | "\(.system): \(.live.note // if .live.verified then empty else "unverified" end)")]
+   (.isotope, .flink | select(.live) | "\(.system): \(.live.note // if .live.verified then empty else "unverified" end | split(":")[0])")]
   | join("; ") | plain;
 
 def checkpoint_cells:

@@ -5,7 +5,7 @@ import "spatial" as spatial;
 
 def run($step): $ARGS.named[$step][0] // empty;
 def runs: run("files", "duckdb", "sink", "kafka", "spatial", "device");
-def members: [paths(scalars) as $path | "\($path | join("."))=\(getpath($path))"] | join(", ") | plain;
+def members: [paths(scalars != null) as $path | "\($path | join("."))=\(getpath($path))"] | join(", ") | plain;
 def distinct(f): [runs | .environment | f | values] | unique | join("; ");
 
 def conditions:

@@ -10,7 +10,7 @@ def fixed($places):
   | (([range($places + 1 - ($digits | length)) | "0"] | add // "") + $digits) as $padded
   | (if . < 0 then "-" else "" end) + $padded[:-$places] + "." + $padded[-$places:];
 
-def number: measured(if . >= 99.95 then count elif . >= 9.995 then fixed(1) else fixed(2) end);
+def number: measured(if . >= 99.95 then count elif . >= 9.995 then fixed(1) elif . >= 0.9995 then fixed(2) else fixed(3) end);
 def ratio: measured(number + "x");
 def percent: measured(if fabs < 0.0995 then 100 * . | fixed(1) else 100 * . | count end + "%");
 def millions: measured(. / 1e6 | number);
