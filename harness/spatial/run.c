@@ -12,9 +12,6 @@
 
 #include <stdlib.h>
 
-/* Sessions see the death of their server a moment before its parent does. */
-#define DEATH_NOTICE_MS 200
-
 typedef struct {
     const SpatialSettings *settings;
     Templates templates;
@@ -174,7 +171,7 @@ static bool measure(Run *run, size_t index, Error *error)
             return false;
         /* A server that was killed gave no wrong answer. */
         bool suspect = assay_results_exit_status(&run->results) != EXIT_OK;
-        if (!assay_server_check_alive(&run->server, suspect ? DEATH_NOTICE_MS : 0, error))
+        if (!assay_server_check_alive(&run->server, suspect, error))
             return false;
         assay_record_trial(&trials[i]);
         if (!assay_results_save_so_far(&run->results, run->settings->suite.json, error))
@@ -230,7 +227,7 @@ static ExitStatus direct(Run *run, Error *error)
     }
     if (assay_gate_open(&run->gate, error) && perform(run, error))
         return conclude(run, error);
-    assay_server_check_alive(&run->server, DEATH_NOTICE_MS, error);
+    assay_server_explain(&run->server, error);
     return EXIT_USAGE;
 }
 

@@ -47,6 +47,8 @@ static const char *past_date(const char *text, DateOrder order, int64_t *micros)
 
 DateOrder assay_calendar_order(const char *text)
 {
+    if (strspn(text, DIGITS) > 2)
+        return ORDER_UNKNOWN;
     int64_t unused;
     bool day_first = past_date(text, ORDER_DAY_FIRST, &unused);
     bool month_first = past_date(text, ORDER_MONTH_FIRST, &unused);

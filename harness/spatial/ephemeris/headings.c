@@ -61,8 +61,9 @@ static Heading analyse(const char *text)
         while (isalnum((unsigned char)text[length]) &&
                !(length && islower((unsigned char)text[length - 1]) && isupper((unsigned char)text[length])))
             length++;
-        OWNED char *word = assay_format("%.*s", (int)length, text);
-        add_word(&heading, word);
+        char word[sizeof heading.name] = "";
+        if (length)
+            add_word(&heading, strncat(word, text, length < sizeof word ? length : sizeof word - 1));
         text += length ? length : 1;
     }
     if (!*heading.name && heading.scale != SCALE_UNSTATED)
@@ -71,19 +72,19 @@ static Heading analyse(const char *text)
 }
 
 /* Lower is better, and 0 is no match. An Earth-fixed column beats an inertial one. */
-static int rank_for(Role role, const char *cell, const char *given)
+static int rank_for(Role role, const char *cell, const Heading *heading, const char *given)
 {
     if (given)
         return strcmp(cell, given) == 0 ? 1 : strcasecmp(cell, given) == 0 ? 2 : 0;
-    Heading heading = analyse(cell);
-    return rank_in(NAMES[role], heading.name) * (heading.inertial ? 2 : 1);
+    return rank_in(NAMES[role], heading->name) * (heading->inertial ? 2 : 1);
 }
 
-static bool find_column(Headings *headings, Role role, const Strings *cells, const char *given, Error *error)
+static bool find_column(Headings *headings, Role role, const Strings *cells, const Heading *analysed,
+                        const char *given, Error *error)
 {
     int best = 0, rival = -1, *column = &headings->columns[role];
     for (int i = 0; i < (int)cells->count; i++) {
-        int rank = rank_for(role, cells->items[i], given);
+        int rank = rank_for(role, cells->items[i], &analysed[i], given);
         if (rank && rank == best) {
             rival = i;
         } else if (rank && (!best || rank < best)) {
@@ -123,12 +124,16 @@ static bool read_qualifiers(Headings *headings, const Strings *cells, Error *err
 bool assay_headings_read(Headings *headings, const Strings *cells, const ColumnNames *given, Error *error)
 {
     *headings = (Headings){.date_column = -1};
+    OWNED Heading *analysed = assay_alloc(cells->count, sizeof *analysed);
+    for (size_t i = 0; i < cells->count; i++)
+        analysed[i] = analyse(cells->items[i]);
     bool complete = true;
     for (Role role = 0; role < ROLES; role++) {
         Error later;
         headings->columns[role] = -1;
         if (NAMES[role])
-            complete &= find_column(headings, role, cells, given->names[role], complete ? error : &later);
+            complete &=
+                find_column(headings, role, cells, analysed, given->names[role], complete ? error : &later);
     }
     return complete && read_qualifiers(headings, cells, error);
 }

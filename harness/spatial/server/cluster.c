@@ -2,6 +2,7 @@
 #include "harness/spatial/server/cluster.h"
 
 #include "harness/core/clock.h"
+#include "harness/core/files.h"
 #include "harness/core/machine.h"
 #include "harness/core/progress.h"
 #include "harness/spatial/server/db.h"
@@ -20,6 +21,7 @@
 #define START_TIMEOUT_MS 120000
 #define NOBODY 65534
 #define MIB (1024LL * 1024)
+#define LOG_SEGMENT_BYTES (16 * MIB)
 #define LONGEST_SOCKET_SUFFIX "/assay-XXXXXX/pg/.s.PGSQL.5432"
 
 typedef struct {
@@ -111,6 +113,16 @@ static Cluster lay_out(const char *dir)
     if (has_unregistered_nvidia_driver())
         assay_strings_add(&cluster.environment, "OCL_ICD_VENDORS=libnvidia-opencl.so.1");
     return cluster;
+}
+
+/* The server frees what it could not finish, and on a full disk it may not even log why. */
+bool assay_cluster_is_out_of_disk(const char *dir)
+{
+    __attribute__((cleanup(free_cluster))) Cluster cluster = lay_out(dir);
+    OWNED char *log = assay_file_tail(cluster.log, MIB);
+    Error nearly_full;
+    return strstr(log, "No space left on device") ||
+           !assay_dir_check_space(dir, LOG_SEGMENT_BYTES, "", &nearly_full);
 }
 
 static bool add_tree(const Cluster *cluster, const char *tree, Error *error)

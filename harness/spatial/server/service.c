@@ -14,6 +14,9 @@
 #define REFUGE "/tmp"
 #define REFUGE_LINK "elsewhere"
 
+/* Sessions see the death of their server a moment before its parent does. */
+#define DEATH_NOTICE_MS 200
+
 /* At their peak, with a margin. The write-ahead log is recycled at its max_wal_size. */
 #define EMPTY_SERVER_BYTES 120e6
 #define TABLE_BYTES_PER_ROW 250
@@ -67,10 +70,19 @@ bool assay_server_borrow(Server *server, int64_t rows, Error *error)
     return server->address != NULL;
 }
 
-bool assay_server_check_alive(Server *server, int64_t patience_ms, Error *error)
+bool assay_server_check_alive(Server *server, bool suspect, Error *error)
 {
-    return !server->process || !assay_process_wait(server->process, patience_ms) ||
+    return !server->process || !assay_process_wait(server->process, suspect ? DEATH_NOTICE_MS : 0) ||
            assay_process_blame(server->process, "stopped during the run", error);
+}
+
+void assay_server_explain(Server *server, Error *error)
+{
+    if (server->dir.path && assay_cluster_is_out_of_disk(server->dir.path))
+        assay_error_set(error, "PostgreSQL ran out of disk in %s; free some, or give another --work-dir",
+                        server->dir.path);
+    else
+        assay_server_check_alive(server, true, error);
 }
 
 void assay_server_stop(Server *server)

@@ -127,6 +127,15 @@ as_nobody() {
     is_empty "$TMPDIR"
 }
 
+@test "a disk that fills during the run is named as the cause" {
+    unshare --mount mount -t tmpfs none "$TMPDIR" || skip "this machine allows no private mounts"
+    template flood <<<"SELECT count(*) FROM generate_series(1, 1e9::int)"
+    # shellcheck disable=SC2016 # the inner shell expands them
+    run -2 unshare --mount sh -c 'mount -t tmpfs -o size=150m,mode=755 none "$TMPDIR" && "$@"' - \
+        "$ASSAY" spatial --size 2000 --templates "$templates"
+    says "PostgreSQL ran out of disk"
+}
+
 @test "a wrong ASSAY_TIMESCALEDB is refused, and leaves nothing" {
     ASSAY_TIMESCALEDB=$TMPDIR/nothing run -2 "$ASSAY" spatial
     says "ASSAY_TIMESCALEDB must name a DESTDIR tree"
