@@ -24,10 +24,20 @@ AVX2 ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
     };
 }
 
+AVX2 ALWAYS_INLINE uint64_t lowest(uint64_t bits)
+{
+    return _tzcnt_u64(bits);
+}
+
+AVX2 ALWAYS_INLINE void list(uint64_t bits, size_t base, uint16_t *out)
+{
+    list_bits(bits, base, out, lowest);
+}
+
 AVX2 static void index_avx2(const char *bytes, size_t length, JsonIndex *index)
 {
     __m256i seen = _mm256_setzero_si256();
-    index_blocks(bytes, length, index, &seen, classify, list_bits);
+    index_blocks(bytes, length, index, &seen, classify, list);
     index->has_non_ascii = _mm256_movemask_epi8(seen) != 0;
 }
 

@@ -20,13 +20,14 @@ ALWAYS_INLINE uint64_t escape_starts(uint64_t backslashes)
     return (even_runs & EVEN_BITS) | (backslashes & ~even_runs & ~EVEN_BITS);
 }
 
-/* Writes several positions whether they exist or not: a predictable loop beats an exact one. */
-ALWAYS_INLINE void list_bits(uint64_t bits, size_t base, uint16_t *out)
+/* Writes several positions whether they exist or not: a predictable loop beats an exact one. `lowest` may
+ * give anything for zero, but must not branch. */
+ALWAYS_INLINE void list_bits(uint64_t bits, size_t base, uint16_t *out, uint64_t (*lowest)(uint64_t))
 {
     do {
-#pragma GCC unroll 10
-        for (int i = 0; i < 10; i++, bits &= bits - 1)
-            *out++ = (uint16_t)(base + (bits ? __builtin_ctzll(bits) : 64));
+#pragma GCC unroll 12
+        for (int i = 0; i < 12; i++, bits &= bits - 1)
+            *out++ = (uint16_t)(base + lowest(bits));
     } while (bits);
 }
 
@@ -43,7 +44,12 @@ ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t insid
                                ptrdiff_t at, JsonIndex *index, ListBits *list)
 {
     uint64_t quotes = masks.quotes & inside, backslashes = masks.backslashes & inside;
-    uint64_t starts = escape_starts(backslashes & ~scan->carry), escaped = starts << 1 | scan->carry;
+    uint64_t starts = escape_starts(backslashes), escaped = starts << 1;
+    /* As a branch, the carry does not make each block wait for the one before. */
+    if (__builtin_expect(scan->carry != 0, 0)) {
+        starts = escape_starts(backslashes & ~UINT64_C(1));
+        escaped = starts << 1 | 1;
+    }
     scan->carry = starts >> 63;
     scan->any_backslash |= *scan->backslashes++ = backslashes;
     for (uint64_t rare = escaped & ~(quotes | backslashes); __builtin_expect(rare != 0, 0); rare &= rare - 1)

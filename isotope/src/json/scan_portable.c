@@ -21,10 +21,20 @@ ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
     return masks;
 }
 
+ALWAYS_INLINE uint64_t lowest(uint64_t bits)
+{
+    return __builtin_ctzll(bits | UINT64_C(1) << 63);
+}
+
+ALWAYS_INLINE void list(uint64_t bits, size_t base, uint16_t *out)
+{
+    list_bits(bits, base, out, lowest);
+}
+
 static void index_portable(const char *bytes, size_t length, JsonIndex *index)
 {
     uint64_t seen = 0;
-    index_blocks(bytes, length, index, &seen, classify, list_bits);
+    index_blocks(bytes, length, index, &seen, classify, list);
     index->has_non_ascii = (seen & EACH_BYTE(0x80)) != 0;
 }
 
