@@ -190,7 +190,8 @@ static bool measure(Bench *bench, const OptionParser *parser, Error *error)
         return false;
     record_settings(bench);
     for (size_t i = 0; i < bench->catalog.count; i++)
-        if (!assay_heat_run(bench, &bench->catalog.queries[i], error))
+        if (!assay_heat_run(bench, &bench->catalog.queries[i], error) ||
+            !assay_results_save_so_far(&bench->results, bench->settings->suite.json, error))
             return false;
     return true;
 }
