@@ -130,11 +130,12 @@ static bool add_settings(const Engine *engine, const Job *job, const char *state
     if (!assay_flink_settings(engine, "common", settings, error))
         return false;
     assay_json_merge(settings, job->query->settings);
-    if (job->checkpoint_ms) {
-        OWNED char *url = assay_format("file://%s", state_dir);
+    /* Without a folder, even a savepoint passes through Flink's memory, which takes 5 MiB at most. */
+    OWNED char *url = assay_format("file://%s", state_dir);
+    if (job->checkpoint_ms || is_held(job))
         assay_json_set_text(settings, "execution.checkpointing.dir", url);
+    if (job->checkpoint_ms)
         assay_json_set_number(settings, "execution.checkpointing.interval", (double)job->checkpoint_ms);
-    }
     return job->kind != JOB_LIVE || assay_flink_settings(engine, "live", settings, error);
 }
 

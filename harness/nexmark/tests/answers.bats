@@ -27,7 +27,7 @@ load helpers
 }
 
 @test "the engines agree on generated events, and the results are complete" {
-    nexmark 0 --events 40K --rate 2000 --queries q5,q6 --param top_n=3 --param slide=5s --runs 2 \
+    nexmark 0 --events 300K --rate 15K --threads 2 --queries q5,q6 --param top_n=3 --param slide=5s --runs 2 \
         --save-output "the 'answers'" --work-dir "it's #1 at 100%"
     says "geometric mean of 2 queries"
     results true '.status == "ok" and .rows_out > 0 and (.samples_ms | length) == 2 and .read_events_per_second > 0
@@ -35,7 +35,8 @@ load helpers
         and (.events_per_second * .median_ms / 1000 - .events | fabs) < 1
         and .state_bytes > 10000 and .checkpoint_overhead == null
         and .latency_ms == {p50: null, p95: null, p99: null}' 4
-    results '.query == "q5"' '.events == 34000 and .params.top_n == "3"' 2
+    results '.query == "q5"' '.events == 255000 and .params.top_n == "3"' 2
+    results '.query == "q6" and .system == "flink"' '.state_bytes > 2 * 5 * 1024 * 1024' 1
     jq --exit-status '.format == 1 and (.environment.versions.flink | startswith("2.2."))' "$json"
     run -0 "$ASSAY" diff "the 'answers'"/{flink,isotope}/q6.jsonl
     run -1 grep _retract "the 'answers'"/{flink,isotope}/q6.jsonl
