@@ -71,7 +71,7 @@ deb: manuals
 
 test: all duckdb test-go
 	cd $(SDK) && npm test --silent
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $(JOBS)
 
 # -count=1, because go's cache of results cannot see the engine or the TSX SDK change.
 test-go: build
