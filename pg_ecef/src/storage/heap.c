@@ -38,6 +38,21 @@ static int find_visible(EcefReader *reader, Buffer buffer, HeapTupleData *tuples
     return count;
 }
 
+BlockNumber ecef_blocks_in_use(Relation storage)
+{
+    BlockNumber count = RelationGetNumberOfBlocks(storage);
+
+    for (bool blank = true; blank && count > 0; count -= blank) {
+        CHECK_FOR_INTERRUPTS();
+        Buffer buffer = ReadBuffer(storage, count - 1);
+
+        LockBuffer(buffer, BUFFER_LOCK_SHARE);
+        blank = PageIsNew(BufferGetPage(buffer));
+        UnlockReleaseBuffer(buffer);
+    }
+    return count;
+}
+
 const char *ecef_read_pages(EcefReader *reader, BlockNumber first, BlockNumber count, EcefPageVisitor visit)
 {
     HeapTupleData tuples[MaxHeapTuplesPerPage + 1];

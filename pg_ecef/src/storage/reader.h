@@ -29,6 +29,9 @@ typedef struct EcefReader {
 /* Takes the visible tuples of one page, which stays pinned meanwhile. Returns NULL, or why it cannot. */
 typedef const char *(*EcefPageVisitor)(EcefReader *reader, HeapTupleData *tuples, int count);
 
+/* Leaves out the blank blocks that a bulk load adds at the end. VACUUM never marks those as visible. */
+BlockNumber ecef_blocks_in_use(Relation storage);
+
 /* Returns NULL, or the visitor's reason. */
 const char *ecef_read_pages(EcefReader *reader, BlockNumber first, BlockNumber count, EcefPageVisitor visit);
 

@@ -143,7 +143,7 @@ static void open_leaf(EcefScan *scan, List *leaf)
         return;
 
     pgstat_count_heap_scan(reader->storage);
-    scan->block_count = RelationGetNumberOfBlocks(reader->storage);
+    scan->block_count = ecef_blocks_in_use(reader->storage);
     scan->segment_blocks = reader->storage == reader->table
                                ? SEGMENT_BLOCKS
                                : compressed_segment_blocks(reader->storage, scan->block_count);
