@@ -35,6 +35,10 @@ SELECT expect('compressed chunks are cached', (node_of(shape) -> 'Cache Misses')
 
 SELECT expect_rows(query, 'cpu', 'EcefScan') FROM selections('fixes') query;
 
+-- A window touches every batch of its chunk, however short it is. One object is a batch in each.
+SELECT expect_rows($$SELECT id FROM fixes WHERE at < '2024-02-28 13:00Z' AND ST_3DDWithin(geom, geom, 1)$$, 'cpu', 'EcefScan'),
+       expect_rows('SELECT at FROM fixes WHERE id = 3 AND ST_3DDWithin(geom, geom, 1)', NULL, 'EcefScan');
+
 ALTER TABLE fixes ADD added int DEFAULT 42;
 SELECT expect_rows(format('SELECT %s, count(*), max(ST_Z(geom)) FROM fixes GROUP BY 1', name))
 FROM unnest('{id,class,small,big,day,level,ratio,flag,tag,note,nothing,added}'::text[]) name;

@@ -29,6 +29,11 @@ SELECT expect_rows(format(query, :'near'), NULL, 'EcefScan') FROM unnest(ARRAY[
     $$SELECT ctid FROM fixes WHERE %s$$,
     $$SELECT id FROM fixes WHERE %s AND random() < 2$$]) query;
 
+CREATE INDEX by_time ON fixes (at);
+SELECT expect_rows(format('SELECT at FROM fixes WHERE %s ORDER BY at LIMIT 3', :'near'), NULL, 'EcefScan'),
+       expect_rows(format('SELECT id FROM fixes WHERE %s ORDER BY id LIMIT 3', :'near'), 'cpu', 'EcefScan');
+DROP INDEX by_time;
+
 -- The inner side of a loop is read again without being run again, here from a file.
 SET work_mem = '64kB';
 SET enable_hashjoin = off;

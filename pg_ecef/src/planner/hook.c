@@ -70,7 +70,8 @@ static const char *weigh(PlannerInfo *root, EcefShape *shape, Path *reading, dou
         if (!scan || !ecef_leaves_find(root, scan, &shape->query.leaves[side], rows))
             return "a table that is empty or not stored here";
     }
-    if (ecef_path_rows_fetched(reading) * ROW_COST_RATIO + (shape->query.selects ? 0 : NEGLIGIBLE_ROWS) <
+    if (ecef_path_rows_fetched(root, reading) * ROW_COST_RATIO +
+            (shape->query.selects ? 0 : NEGLIGIBLE_ROWS) <
         *rows + shape->pairs / PAIRS_PER_ROW)
         return "an index serves it better";
     return NULL;
@@ -124,6 +125,21 @@ static bool calls_an_extension(Node *node, void *context)
            expression_tree_walker(node, calls_an_extension, context);
 }
 
+/* Whether a few rows may be enough, as under LIMIT, and some path gives them in the wanted order. */
+static bool can_stop_early(PlannerInfo *root, const RelOptInfo *rel)
+{
+    ListCell *cell;
+
+    if (root->tuple_fraction <= 0 || root->parse->hasAggs)
+        return false;
+    foreach (cell, rel->pathlist) {
+        List *order = ((Path *)lfirst(cell))->pathkeys;
+        if (!root->query_pathkeys || (order && linitial(order) == linitial(root->query_pathkeys)))
+            return true;
+    }
+    return false;
+}
+
 /* The other paths stay, so an ordered or a parallel one can still win for the sake of what lies above. */
 static const char *take_selection(PlannerInfo *root, RelOptInfo *rel, List *restrictions)
 {
@@ -133,7 +149,7 @@ static const char *take_selection(PlannerInfo *root, RelOptInfo *rel, List *rest
 
     if (!stock || IS_DUMMY_REL(rel) || rel->lateral_relids)
         return "a relation that is empty or depends on another";
-    if (rel->consider_startup && !root->query_pathkeys && !root->parse->hasAggs)
+    if (can_stop_early(root, rel))
         return "the first rows may be all that is wanted";
 
     const char *problem = ecef_shape_of_selection(root, rel, restrictions, &shape);

@@ -6,6 +6,8 @@
 
 #include "nodes/extensible.h"
 #include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 
 /* Starting a scan again, as for each probe of an index, takes as long as fetching about this many rows. */
@@ -80,12 +82,23 @@ bool ecef_leaves_find(PlannerInfo *root, Path *path, List **leaves, double *rows
     return sources != NIL;
 }
 
-/* Filters on the segmenting columns and on each batch's range spare whole batches, as an index would. */
-static double share_of_batches(const Path *batches)
+/*
+ * Filters on the segmenting columns and on each batch's range spare whole batches, as an index would.
+ * TimescaleDB can take a range that touches every batch for one that touches none, so we ask the statistics.
+ */
+static double share_of_batches(PlannerInfo *root, const Path *batches)
 {
-    double rows = batches->parallel_workers > 0 ? batches->parent->rows : batches->rows;
+    List *filters = extract_actual_clauses(batches->parent->baserestrictinfo, false);
 
-    return Min(1, rows / Max(1, batches->parent->tuples));
+    if (batches->param_info)
+        return Min(1, batches->rows / Max(1, batches->parent->tuples));
+
+    /* TimescaleDB has taken the batches off the planner's list, where the estimate looks for them. */
+    RelOptInfo **place = &root->simple_rel_array[batches->parent->relid], *listed = *place;
+    *place = batches->parent;
+    double share = clauselist_selectivity(root, filters, 0, JOIN_INNER, NULL);
+    *place = listed;
+    return share;
 }
 
 /* The pairs that a hash join or a merge join forms before its other filters. */
@@ -100,13 +113,13 @@ static double pairs_formed(const JoinPath *join, List *equalities)
     return pairs;
 }
 
-double ecef_path_rows_fetched(Path *path)
+double ecef_path_rows_fetched(PlannerInfo *root, Path *path)
 {
     double rows = 0;
     ListCell *cell;
 
     if (batches_of(path))
-        return path->parent->tuples * share_of_batches(batches_of(path));
+        return path->parent->tuples * share_of_batches(root, batches_of(path));
     if (IsA(path, IndexPath) || IsA(path, BitmapHeapPath)) {
         Cost cost;
         Selectivity share;
@@ -116,8 +129,8 @@ double ecef_path_rows_fetched(Path *path)
     }
     if (IsA(path, NestPath) || IsA(path, HashPath) || IsA(path, MergePath)) {
         const JoinPath *join = (JoinPath *)path;
-        double outer = ecef_path_rows_fetched(join->outerjoinpath),
-               inner = ecef_path_rows_fetched(join->innerjoinpath);
+        double outer = ecef_path_rows_fetched(root, join->outerjoinpath),
+               inner = ecef_path_rows_fetched(root, join->innerjoinpath);
 
         if (IsA(path, NestPath))
             return outer + join->outerjoinpath->parent->rows * (inner + ROWS_PER_RESCAN);
@@ -130,6 +143,6 @@ double ecef_path_rows_fetched(Path *path)
 
     List *sources = sources_of(path);
     foreach (cell, sources)
-        rows += ecef_path_rows_fetched(lfirst(cell));
+        rows += ecef_path_rows_fetched(root, lfirst(cell));
     return rows;
 }

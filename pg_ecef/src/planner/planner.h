@@ -33,4 +33,4 @@ Path *ecef_path_create(RelOptInfo *rel, Path *stock, const EcefShape *shape, Lis
 bool ecef_leaves_find(PlannerInfo *root, Path *path, List **leaves, double *rows);
 
 /* How many rows the path fetches, with the help of its indexes, and how many pairs it forms. */
-double ecef_path_rows_fetched(Path *path);
+double ecef_path_rows_fetched(PlannerInfo *root, Path *path);
