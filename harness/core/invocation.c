@@ -38,7 +38,7 @@ static void spell_duration(Buffer *out, int64_t millis)
         int64_t millis;
         const char *name;
     } units[] = {{3600000, "h"}, {60000, "min"}, {1000, "s"}, {1, "ms"}};
-    size_t unit = 0;
+    size_t unit = millis ? 0 : 2; /* zero reads best in seconds */
     while (millis % units[unit].millis != 0)
         unit++;
     assay_buffer_print(out, "%" PRId64 "%s", millis / units[unit].millis, units[unit].name);

@@ -3,6 +3,9 @@
 
 bats_require_minimum_version 1.5.0
 
+# Tests run tiny jobs and assert no speed, so the optimising compiler would only take their CPU.
+export JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1
+
 # A temporary folder of the file's own keeps its `up`, `down` and `clean` away from anybody else's.
 isolate() {
     TMPDIR=$(mktemp -d /tmp/harness-test.XXXXXX)

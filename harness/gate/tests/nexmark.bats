@@ -91,7 +91,7 @@ setup() {
     gate 0 --config run.yaml --engines isotope --queries q11
     run -0 jq -r .environment.command run.json
     says "assay nexmark run --queries q11 --param 'gap=2 s' "
-    says " --input DIR "
+    says " --input PATH "
     says " --timeout 2min"
     [[ $output != */* ]]
 }
