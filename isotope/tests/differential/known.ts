@@ -5,9 +5,9 @@ const has = (nodes: Case, kind: string) => nodes.some((node) => node.kind === ki
 
 const FAULTS: [name: string, error: RegExp, canHappenIn: (nodes: Case) => boolean][] = [
   [
-    "a Deduplicate that the planner misses",
-    /^The window can only be ordered in ASCENDING mode/,
-    (nodes) => has(nodes, "Deduplicate") && has(nodes, "Filter"),
+    "a ranking that the planner misses",
+    /^The window can only be ordered (in ASCENDING mode|by a single time column)/,
+    (nodes) => (has(nodes, "Deduplicate") || has(nodes, "TopN")) && has(nodes, "Filter"),
   ],
 ];
 
