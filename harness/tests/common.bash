@@ -4,7 +4,7 @@
 bats_require_minimum_version 1.5.0
 
 # Tests run tiny jobs and assert no speed, so the optimising compiler would only take their CPU.
-export JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1
+export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=256m"
 
 # A temporary folder of the file's own keeps its `up`, `down` and `clean` away from anybody else's.
 isolate() {

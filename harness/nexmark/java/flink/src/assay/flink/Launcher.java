@@ -46,6 +46,7 @@ public final class Launcher {
             }
         } catch (Exception | AssertionError | LinkageError failure) {
             failure.printStackTrace();
+            SharedCluster.stop();
             reply.removeAll().put("error", firstCause(failure));
         }
         replies.println(reply);

@@ -128,7 +128,7 @@ final class Observations {
         checkpoints += completed;
     }
 
-    /** The cluster's shutdown and the JIT compiler's backlog must not take CPU from the engine whose turn is next. */
+    /** The job's clean-up and the JIT compiler's backlog must not take CPU from the engine whose turn is next. */
     static void awaitIdle() throws InterruptedException {
         for (int look = 0; look < IDLE_LOOKS; look++) {
             long before = SYSTEM.getProcessCpuTime();

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
@@ -53,6 +54,7 @@ final class SqlJob {
     void start() throws IOException, InterruptedException {
         Configuration settings = Configuration.fromMap(texts(request.path("settings")));
         settings.setString("metrics.reporter.tap.factory.class", MetricTap.class.getName());
+        settings.set(DeploymentOptions.TARGET, SharedCluster.TARGET);
         TableEnvironment tables = TableEnvironment.create(
                 EnvironmentSettings.newInstance().inStreamingMode().withConfiguration(settings).build());
         request.path("tables").forEach(statement -> tables.executeSql(statement.asText()));

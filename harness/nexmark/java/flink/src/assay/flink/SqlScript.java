@@ -7,10 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
-import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
@@ -23,18 +20,12 @@ final class SqlScript {
     private static final Pattern TOKEN = Pattern.compile("'[^']*'|`[^`]*`|--[^\n]*|.", Pattern.DOTALL);
     private static final Pattern SET = Pattern.compile("SET '([^']*)' = '(.*)'", Pattern.DOTALL);
 
-    private static final int SLOTS = 4;
-
-    /** Starting a cluster costs more than a small job, so all scripts share one. */
-    private static MiniCluster cluster;
-
     private SqlScript() {}
 
     static void run(JsonNode request) throws Exception {
         Configuration settings = Configuration.fromMap(SqlJob.texts(request.path("settings")));
         if (!settings.contains(DeploymentOptions.TARGET)) {
-            settings.set(RestOptions.PORT, sharedCluster(settings).getRestAddress().get().getPort());
-            settings.set(DeploymentOptions.TARGET, "remote");
+            settings.set(DeploymentOptions.TARGET, SharedCluster.TARGET);
         }
         TableEnvironment tables = TableEnvironment.create(
                 EnvironmentSettings.newInstance().inStreamingMode().withConfiguration(settings).build());
@@ -49,17 +40,6 @@ final class SqlScript {
                 job.getJobExecutionResult().get();
             }
         }
-    }
-
-    private static MiniCluster sharedCluster(Configuration settings) throws Exception {
-        if (cluster == null) {
-            cluster = new MiniCluster(new MiniClusterConfiguration.Builder()
-                    .setConfiguration(settings.clone())
-                    .setNumSlotsPerTaskManager(SLOTS)
-                    .build());
-            cluster.start();
-        }
-        return cluster;
     }
 
     /** A statement set is one statement, although it has semicolons inside. */
