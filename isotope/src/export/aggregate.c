@@ -2,6 +2,9 @@
  * updates. */
 #include "export/view.h"
 
+/* The sum keeps Flink from taking what follows a session for one of its window operators. */
+#define SESSION_START "(window_start + INTERVAL '0' SECOND)"
+
 static bool is_bound(const char *name)
 {
     return strcmp(name, "window_start") == 0 || strcmp(name, "window_end") == 0;
@@ -26,7 +29,7 @@ static View *find_groups(const Export *export)
     bool sessions = input->hidden.gap, open = input->op->windows;
     if (open) {
         add_key(groups, names, (Column){"window_start", .type = TYPE_OF(TIMESTAMP)},
-                (Term){sessions ? "window_start" : HIDDEN_START, .timed = input->hidden.windowed,
+                (Term){sessions ? SESSION_START : HIDDEN_START, .timed = input->hidden.windowed,
                        .lead = 1 - input->hidden.size});
         add_key(groups, names, (Column){"window_end", .type = TYPE_OF(TIMESTAMP)},
                 (Term){sessions ? "window_end" : HIDDEN_END, .timed = sessions || input->hidden.windowed,

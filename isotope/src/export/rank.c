@@ -41,12 +41,15 @@ static Ranking start_ranking(const Export *export, const char *property)
             add_partition(&ranking, input->columns[column]);
         ranking.listed[column] = true;
     }
-    if (has_window) {
+    ranking.by_window = has_window && input->hidden.windowed && !input->hidden.clock;
+    if (has_window && input->hidden.windowed) {
         iso_sql_list(&ranking.partition, ", ", HIDDEN_START ", " HIDDEN_END);
         iso_sql_list(&ranking.same_rank, "\n    AND ",
                      "l." HIDDEN_START " = r." HIDDEN_START " AND l." HIDDEN_END " = r." HIDDEN_END);
+    } else if (has_window) { /* an arithmetic window's bounds are null where its time is */
+        add_partition(&ranking, (Term){HIDDEN_START, .type = TYPE_OF(TIMESTAMP)});
+        add_partition(&ranking, (Term){HIDDEN_END, .type = TYPE_OF(TIMESTAMP)});
     }
-    ranking.by_window = has_window && input->hidden.windowed && !input->hidden.clock;
     return ranking;
 }
 
