@@ -19,9 +19,9 @@ broker_pid() {
     jq .pid "$TMPDIR"/assay-up-*-kafka/record.json
 }
 
-# send TOPIC PARTITION: produces standard input, and adds it to the file `sent`.
+# send TOPIC PARTITION OPTION...: produces standard input in order, and adds it to the file `sent`.
 send() {
-    tee -a sent | kcat -P -b "$broker" -t "$1" -p "$2"
+    tee -a sent | kcat -P -b "$broker" -t "$1" -p "$2" -X max.in.flight=1 "${@:3}"
 }
 
 matches_sent() {
@@ -72,9 +72,9 @@ drain() {
 @test "a partition whose batches turn compressed is read whole and in order" {
     "$CREATE_TOPIC" "$broker" mixed 1
     compile kafka="$broker" topic=mixed copy=true
-    events 0 30000 | tee sent | kcat -P -b "$broker" -t mixed -X batch.num.messages=700
+    events 0 30000 | send mixed 0 -X batch.num.messages=700
     for codec in lz4 none; do
-        events 0 5000 | tee -a sent | kcat -P -b "$broker" -t mixed -z $codec
+        events 0 5000 | send mixed 0 -z $codec
     done
     echo max.partition.fetch.bytes=50000 >small.properties
     "$ISOTOPE" run plan.json --kafka-config small.properties --batch-bytes 30000 --threads 3

@@ -125,6 +125,7 @@ refused() {
     RANDOM=${SEED:-1}
     for ((kills = 0; kills < 5; kills++)); do
         start --state-dir state --checkpoint 2ms --batch-bytes 500 --bad-lines bad
+        eventually test -e state/checkpoint
         kill_within 60 || break
     done
     "$ISOTOPE" run plan.json --state-dir state --bad-lines bad --stats stats.json

@@ -74,7 +74,9 @@ load helpers
 }
 
 @test "checkpoints are measured over at least five, or not at all" {
-    nexmark 0 --events 2M --queries q11 --engines isotope --threads 1 --checkpoint 10s --skip state
+    # Tiny batches make a drain long enough for five, even on a slow disk.
+    tamper_with_isotope before <<<'set -- "$@" --batch-bytes 300'
+    nexmark 0 --events 500K --queries q11 --engines isotope --threads 1 --checkpoint 10s --skip state
     results true '.checkpoint_overhead != null and (.checkpoints | .count >= 5 and .bytes > 1000 and .interval_ms < 10000)' 1
     nexmark 0 --events 100 --queries q11 --engines isotope --checkpoint 10s
     says "fewer than 5 checkpoints"
