@@ -24,6 +24,7 @@ typedef struct {
     size_t engine_count;
     Results results;
     Gate gate;
+    bool jvm_is_warm;
     double read_rates[1 << STREAM_COUNT]; /* the limit, for each set of streams that has been tried */
 } Bench;
 

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#define NEW_JVM_WARMUPS 6
+
 typedef struct {
     Samples cpu_seconds;
     double peak_rss_bytes;
@@ -57,13 +59,27 @@ static bool sample(Entry *entry, const Job *job, const char *activity, Usage *us
     return ok;
 }
 
+/* A new JVM runs Flink at about half speed, for longer than one warm-up lasts. */
+static int64_t count_warmups(const Heat *heat)
+{
+    Bench *bench = heat->bench;
+    int64_t warmups = bench->settings->warmups;
+    for (size_t i = 0; warmups > 0 && i < heat->count; i++) {
+        if (heat->entries[i].engine->type != REFERENCE_ENGINE)
+            continue;
+        warmups += bench->jvm_is_warm ? 0 : NEW_JVM_WARMUPS;
+        bench->jvm_is_warm = true;
+    }
+    return warmups;
+}
+
 bool assay_heat_time(Heat *heat, Error *error)
 {
     const NexmarkSettings *settings = heat->bench->settings;
     Job job = {.kind = JOB_TIMED, .query = heat->query, .input = heat->input};
     Usage usages[MAX_ENGINES] = {0};
     bool ok = true;
-    for (int64_t round = -settings->warmups; ok && round < settings->suite.runs; round++) {
+    for (int64_t round = -count_warmups(heat); ok && round < settings->suite.runs; round++) {
         OWNED char *activity =
             round < 0 ? assay_copy("warming up")
                       : assay_format("sample %" PRId64 " of %" PRId64, round + 1, settings->suite.runs);
