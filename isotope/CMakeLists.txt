@@ -13,8 +13,6 @@ target_compile_options(libisotope PRIVATE -fno-strict-aliasing -ffp-contract=off
 if(NOT ASSAY_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     target_compile_options(libisotope PRIVATE -O3)
 endif()
-# Generic tuning clears the target of every tzcnt, which only CPUs before Skylake need.
-set_source_files_properties(src/json/scan_avx2.c PROPERTIES COMPILE_OPTIONS -mtune=znver2)
 target_link_libraries(libisotope PRIVATE common_kafka PkgConfig::JSONC PkgConfig::ISOTOPE_LIBRARIES Threads::Threads m)
 
 # For other programs: it exports only what isotope.h declares.

@@ -24,14 +24,29 @@ AVX2 ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
     };
 }
 
-AVX2 ALWAYS_INLINE uint64_t lowest(uint64_t bits)
+/* For each value of a byte, the positions of its bits. */
+static _Alignas(16) uint16_t positions[256][8];
+
+__attribute__((constructor)) static void fill_positions(void)
 {
-    return _tzcnt_u64(bits);
+    for (int byte = 0; byte < 256; byte++)
+        for (int bit = 0, count = 0; bit < 8; bit++)
+            if (byte >> bit & 1)
+                positions[byte][count++] = (uint16_t)bit;
 }
 
+/* One store for each byte of the mask, so nothing depends on how many bits there are. */
 AVX2 ALWAYS_INLINE void list(uint64_t bits, size_t base, uint16_t *out)
 {
-    list_bits(bits, base, out, lowest);
+    __m128i offset = _mm_set1_epi16((short)base);
+#pragma GCC unroll 8
+    for (int shift = 0; shift < 64; shift += 8) {
+        unsigned byte = bits >> shift & 0xff;
+        _mm_storeu_si128((__m128i *)out,
+                         _mm_add_epi16(_mm_load_si128((const __m128i *)positions[byte]), offset));
+        offset = _mm_add_epi16(offset, _mm_set1_epi16(8));
+        out += __builtin_popcount(byte);
+    }
 }
 
 AVX2 static void index_avx2(const char *bytes, size_t length, JsonIndex *index)

@@ -20,19 +20,10 @@ ALWAYS_INLINE uint64_t escape_starts(uint64_t backslashes)
     return (even_runs & EVEN_BITS) | (backslashes & ~even_runs & ~EVEN_BITS);
 }
 
-/* Writes several positions whether they exist or not: a predictable loop beats an exact one. `lowest` may
- * give anything for zero, but must not branch. */
-ALWAYS_INLINE void list_bits(uint64_t bits, size_t base, uint16_t *out, uint64_t (*lowest)(uint64_t))
-{
-    do {
-#pragma GCC unroll 12
-        for (int i = 0; i < 12; i++, bits &= bits - 1)
-            *out++ = (uint16_t)(base + lowest(bits));
-    } while (bits);
-}
-
 /* `classify` also ORs the block's bytes into `seen`, whose form is its own. */
 typedef BlockMasks Classify(const char *block, void *seen);
+
+/* Writes `base` plus the position of each bit, and may write up to 16 more. */
 typedef void ListBits(uint64_t bits, size_t base, uint16_t *out);
 
 typedef struct {

@@ -21,14 +21,14 @@ ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
     return masks;
 }
 
-ALWAYS_INLINE uint64_t lowest(uint64_t bits)
-{
-    return __builtin_ctzll(bits | UINT64_C(1) << 63);
-}
-
+/* Writes several positions whether they exist or not: a predictable loop beats an exact one. */
 ALWAYS_INLINE void list(uint64_t bits, size_t base, uint16_t *out)
 {
-    list_bits(bits, base, out, lowest);
+    do {
+#pragma GCC unroll 12
+        for (int i = 0; i < 12; i++, bits &= bits - 1)
+            *out++ = (uint16_t)(base + __builtin_ctzll(bits | UINT64_C(1) << 63));
+    } while (bits);
 }
 
 static void index_portable(const char *bytes, size_t length, JsonIndex *index)
