@@ -120,6 +120,13 @@ source "$BATS_TEST_DIRNAME/engine.bash"
     [[ $(<out.jsonl) == earlier && $(find . -type f | wc -l) == 3 ]]
 }
 
+@test "/dev/stdout takes its turn in a file that others write too" {
+    compile copy=true out=/dev/stdout
+    events 1 2 >in.jsonl
+    { events 0 1 && "$ISOTOPE" run plan.json && events 2 3; } >all
+    events 0 3 | cmp - all
+}
+
 @test "never writes over its input" {
     compile out=./in.jsonl
     events 0 10 >in.jsonl

@@ -94,13 +94,31 @@ static void cut_back(FileSink *sink, const struct stat *status, uint64_t positio
     sink->length = position;
 }
 
+/* A copy of the descriptor shares its position with whoever else writes there. */
+static Sink *open_standard(const SinkType *type, const char *name, int fd)
+{
+    FileSink *sink = new_sink(type, name);
+    sink->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    if (sink->fd < 0)
+        iso_raise_errno("cannot write %s", sink->path);
+    return &sink->base;
+}
+
+static Sink *console_open(const Endpoint *endpoint, IoContext *io, const uint64_t *position)
+{
+    (void)io, (void)position;
+    return open_standard(&iso_console_sink, endpoint->name, STDOUT_FILENO);
+}
+
 static Sink *file_open(const Endpoint *endpoint, IoContext *io, const uint64_t *position)
 {
+    bool to_stdout = strcmp(endpoint->name, "/dev/stdout") == 0;
+    if (to_stdout || strcmp(endpoint->name, "/dev/stderr") == 0)
+        return open_standard(&iso_file_sink, endpoint->name, to_stdout ? STDOUT_FILENO : STDERR_FILENO);
     FileSink *sink = new_sink(&iso_file_sink, endpoint->name);
     struct stat status;
     bool exists = stat(sink->path, &status) == 0;
-    bool is_stream = strcmp(sink->path, "/dev/stdout") == 0 || strcmp(sink->path, "/dev/stderr") == 0;
-    sink->regular = !is_stream && (!exists || S_ISREG(status.st_mode));
+    sink->regular = !exists || S_ISREG(status.st_mode);
     for (size_t i = 0; exists && sink->regular && i < io->files.count; i++)
         if (io->files.items[i].device == status.st_dev && io->files.items[i].inode == status.st_ino)
             iso_raise(ISO_ERROR_PLAN, "%s is also read or written by another element", sink->path);
@@ -119,16 +137,6 @@ static Sink *file_open(const Endpoint *endpoint, IoContext *io, const uint64_t *
     ISO_APPEND(io->files, (FileIdentity){status.st_dev, status.st_ino});
     if (position)
         cut_back(sink, &status, *position);
-    return &sink->base;
-}
-
-static Sink *console_open(const Endpoint *endpoint, IoContext *io, const uint64_t *position)
-{
-    (void)io, (void)position;
-    FileSink *sink = new_sink(&iso_console_sink, endpoint->name);
-    sink->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (sink->fd < 0)
-        iso_raise_errno("cannot write %s", sink->path);
     return &sink->base;
 }
 
