@@ -61,11 +61,6 @@ Fleet assay_fleet_plan(FleetSpec spec)
     return fleet;
 }
 
-int32_t assay_fleet_objects(const Fleet *fleet)
-{
-    return fleet->objects[ORBIT_LEO] + fleet->objects[ORBIT_MEO] + fleet->objects[ORBIT_GEO];
-}
-
 static bool walk_instant(const Fleet *fleet, int64_t instant, PositionVisitor visit, void *context)
 {
     int64_t micros = (int64_t)((__int128)fleet->spec.timespan_ms * 1000 * instant / fleet->instants);

@@ -42,7 +42,5 @@ typedef bool (*PositionVisitor)(const Position *position, void *context);
 
 Fleet assay_fleet_plan(FleetSpec spec);
 
-int32_t assay_fleet_objects(const Fleet *fleet);
-
 /* Visits every row, in order of time and then of object. False if the visitor stopped it. */
 bool assay_fleet_walk(const Fleet *fleet, PositionVisitor visit, void *context);
