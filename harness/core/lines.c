@@ -65,6 +65,13 @@ bool assay_lines_next(Lines *lines)
     return false;
 }
 
+size_t assay_lines_read(Lines *lines, char *bytes, size_t size)
+{
+    size_t length = fread(bytes, 1, size, lines->file);
+    lines->failure = ferror(lines->file) ? errno : 0;
+    return lines->failure ? 0 : length;
+}
+
 bool assay_lines_check(const Lines *lines, Error *error)
 {
     const char *cause =

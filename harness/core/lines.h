@@ -27,6 +27,9 @@ bool assay_lines_open(Lines *lines, const char *path, Error *error);
 bool assay_lines_next(Lines *lines);
 bool assay_lines_check(const Lines *lines, Error *error);
 
+/* In place of lines: up to `size` bytes as they are, but for gzip. 0 at the end, and on an error. */
+size_t assay_lines_read(Lines *lines, char *bytes, size_t size);
+
 /* Puts "path:line: " before the error's text, and gives false. */
 bool assay_lines_blame(const Lines *lines, Error *error);
 

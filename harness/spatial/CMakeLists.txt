@@ -1,5 +1,5 @@
 # The spatial suite. It learns from pg_config where the server and its extensions lie.
-pkg_check_modules(SPATIAL_LIBS REQUIRED IMPORTED_TARGET libpq erfa zlib)
+pkg_check_modules(SPATIAL_LIBS REQUIRED IMPORTED_TARGET libpq erfa)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c ephemeris/*.c query/*.c report/*.c server/*.c)

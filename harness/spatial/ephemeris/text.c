@@ -1,36 +1,29 @@
 /* Undoes what archives, Windows and spreadsheets do to a text file. */
 #include "harness/spatial/ephemeris/text.h"
 
+#include "harness/core/lines.h"
+
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #define MAX_BYTES (1 << 30)
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-static bool read_all(gzFile file, Buffer *bytes, Error *error)
-{
-    char block[1 << 16];
-    for (int length; (length = gzread(file, block, sizeof block)) > 0;) {
-        if (bytes->length + length > MAX_BYTES)
-            return assay_fail(error, "it holds more than 1 GiB; load it yourself, and use --table");
-        assay_buffer_append(bytes, block, length);
-    }
-    int status;
-    gzerror(file, &status);
-    if (status == Z_ERRNO)
-        return assay_fail(error, "%m");
-    return status == Z_OK || assay_fail(error, "its gzip data is damaged or cut short");
-}
-
 bool assay_text_read(const char *path, Buffer *bytes, Error *error)
 {
-    gzFile file = gzopen(path, "rbe");
-    bool ok = file ? read_all(file, bytes, error) : assay_fail(error, "%m");
-    gzclose(file);
-    return ok || assay_fail_within(error, "cannot read %s", path);
+    OWNED_LINES file = {0};
+    if (!assay_lines_open(&file, path, error))
+        return false;
+    char block[1 << 16];
+    for (size_t length; (length = assay_lines_read(&file, block, sizeof block)) > 0;) {
+        if (bytes->length + length > MAX_BYTES)
+            return assay_fail(
+                error, "cannot read %s: it holds more than 1 GiB; load it yourself, and use --table", path);
+        assay_buffer_append(bytes, block, length);
+    }
+    return assay_lines_check(&file, error);
 }
 
 static bool starts_with(const char *bytes, size_t length, const char *prefix)
