@@ -95,3 +95,8 @@ RESET pg_ecef.work_mem;
 BEGIN ISOLATION LEVEL SERIALIZABLE;
 SELECT expect_rows('SELECT max(ST_X(geom)) FROM fixes', 'stock');
 COMMIT;
+
+-- PostgreSQL drops a left join to one row that nothing reads. Its condition never filtered the left side.
+SELECT expect_rows($$SELECT count(*), max(ST_X(geom)) FROM fixes f LEFT JOIN (SELECT max(id) FROM stations) s ON f.id > 100$$);
+ALTER TABLE stations ADD PRIMARY KEY (id);
+SELECT expect_rows($$SELECT count(*), max(ST_X(f.geom)) FROM fixes f LEFT JOIN stations s USING (id)$$);

@@ -134,6 +134,9 @@ static List *collect_filters(Node *tree, List *filters)
     }
     if (IsA(tree, JoinExpr)) {
         const JoinExpr *join = (JoinExpr *)tree;
+        /* Only one that PostgreSQL has dropped gets here. It passes each left row, whatever its condition. */
+        if (join->jointype == JOIN_LEFT)
+            return collect_filters(join->larg, filters);
         return list_concat(collect_filters(join->rarg, collect_filters(join->larg, filters)),
                            (List *)join->quals);
     }
