@@ -22,6 +22,7 @@ typedef struct RecordParser {
     Level levels[MAX_DEPTH];
     int depth;
     bool complete;
+    size_t end; /* the bytes of the line up to its last closing bracket */
     const char *problem;
 } Reader;
 
@@ -128,6 +129,7 @@ static int on_end(void *context)
     Reader *reader = context;
     const Level *level = &reader->levels[--reader->depth];
     reader->complete = reader->depth == 0;
+    reader->end = yajl_get_bytes_consumed(reader->yajl);
     if (!reader->complete && level->members == 0) {
         reader->column.bytes[level->name_length] = '\0';
         keep_cell(reader, CELL_LITERAL, level->array ? "[]" : "{}", 2);
@@ -211,7 +213,7 @@ bool assay_record_parse(Record *record, const char *line, size_t length, Error *
         return explain_failure(reader, error);
     if (!reader->complete && reader->depth > 0)
         return assay_fail(error, "malformed JSON: the line ends before its object does");
-    if (!reader->complete || line[length - 1] != '}')
+    if (!reader->complete || reader->end != length)
         return assay_fail(error, "expected one JSON object on each line");
     point_at_texts(record);
     return true;

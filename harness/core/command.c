@@ -31,6 +31,10 @@ const Option assay_suite_options[] = {
 
 bool assay_suite_check(const SuiteSettings *settings, Error *error)
 {
+    if ((settings->create_baseline || settings->check_regression) &&
+        assay_file_is_same(settings->json, settings->baseline))
+        return assay_fail(error, "--json would replace the baseline %s; name another file",
+                          settings->baseline);
     return !settings->json || assay_file_check_writable(settings->json, error) ||
            assay_fail_within(error, "--json");
 }
@@ -88,7 +92,7 @@ ExitStatus assay_command_run(const Command *command, int argc, char **argv)
     else
         status = run(command, settings, &parser, &error);
     assay_progress_clear();
-    if (fflush(stdout) != 0 && status == EXIT_OK) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_OK) {
         assay_error_set(&error, "cannot write to standard output: %m");
         status = EXIT_USAGE;
     }

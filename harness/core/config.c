@@ -76,6 +76,16 @@ static bool set_value(Config *config, const Option *option, const yaml_node_t *v
     return true;
 }
 
+/* Pairs add up. Of any other option, the second value would be lost without a word. */
+static bool is_named_before(Config *config, const yaml_node_t *map, const yaml_node_pair_t *end,
+                            const Option *option)
+{
+    for (const yaml_node_pair_t *pair = map->data.mapping.pairs.start; pair < end; pair++)
+        if (common_options_find(config->parser, scalar(config, node_at(config, pair->key))) == option)
+            return option->kind != OPTION_PAIRS;
+    return false;
+}
+
 static bool apply_mapping(Config *config, const yaml_node_t *map)
 {
     if (map->type != YAML_MAPPING_NODE)
@@ -88,6 +98,8 @@ static bool apply_mapping(Config *config, const yaml_node_t *map)
         const Option *option = common_options_find(config->parser, name);
         if (!option)
             return fail_at(config, key, config->parser->error);
+        if (is_named_before(config, map, pair, option))
+            return fail_at(config, key, "this option is already set on an earlier line");
         if (strcmp(option->name, "config") == 0)
             return fail_at(config, key, "one configuration file cannot name another");
         bool typed = option->kind != OPTION_PAIRS && common_options_given(config->parser, option->name);

@@ -1,6 +1,7 @@
 /* Reading files, writing them atomically, and folders. */
 #include "harness/core/files.h"
 
+#include "common/count.h"
 #include "harness/core/cleanup.h"
 #include "harness/core/table.h"
 
@@ -8,11 +9,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+size_t assay_text_mark_length(const char *text)
+{
+    return strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0;
+}
 
 static bool read_rest(FILE *file, Buffer *text)
 {
@@ -29,7 +38,12 @@ char *assay_file_read(const char *path, Error *error)
     bool ok = (file && read_rest(file, &text)) || assay_fail(error, "cannot read %s: %m", path);
     if (file)
         fclose(file);
-    return ok ? assay_buffer_take(&text) : NULL;
+    if (!ok)
+        return NULL;
+    size_t length = text.length;
+    char *bytes = assay_buffer_take(&text);
+    size_t mark = assay_text_mark_length(bytes);
+    return memmove(bytes, bytes + mark, length - mark + 1);
 }
 
 char *assay_file_tail(const char *path, size_t limit)
@@ -63,15 +77,51 @@ bool assay_file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool assay_file_is_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+/* The descriptor that the path names, or -1. The shell may have pointed it at an ordinary file. */
+static int descriptor_of(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        int64_t number;
+        if (strncmp(path, folders[i], strlen(folders[i])) == 0 &&
+            common_count_parse(path + strlen(folders[i]), &number) && number <= INT_MAX)
+            return (int)number;
+    }
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
 static void remove_file(void *path)
 {
     unlink(path);
 }
 
-static bool is_special(const char *path)
+bool assay_file_is_stream(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    return descriptor_of(path) >= 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+/* A descriptor is shared rather than opened anew, which would cut off what has been written to it. */
+static FILE *open_stream(const char *path)
+{
+    if (descriptor_of(path) < 0)
+        return fopen(path, "we");
+    fflush(stdout);
+    int copy = fcntl(descriptor_of(path), F_DUPFD_CLOEXEC, 0);
+    FILE *stream = copy < 0 ? NULL : fdopen(copy, "w");
+    if (copy >= 0 && !stream)
+        close(copy);
+    return stream;
 }
 
 static void open_temporary(AtomicFile *file)
@@ -94,8 +144,8 @@ bool assay_atomic_open(AtomicFile *file, const char *path, Error *error)
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         errno = EISDIR;
-    else if (is_special(path))
-        file->stream = fopen(path, "we");
+    else if (assay_file_is_stream(path))
+        file->stream = open_stream(path);
     else
         open_temporary(file);
     if (file->stream)
@@ -137,7 +187,7 @@ bool assay_file_write(const char *path, const char *text, Error *error)
 
 bool assay_file_check_writable(const char *path, Error *error)
 {
-    if (is_special(path))
+    if (assay_file_is_stream(path))
         return true;
     AtomicFile file;
     bool ok = assay_atomic_open(&file, path, error);

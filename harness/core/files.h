@@ -5,7 +5,11 @@
 
 #include <stdio.h>
 
-/* The whole file with a NUL after it, for the caller to free; NULL on error. */
+/* 3 if the text starts with a byte-order mark, or else 0. */
+size_t assay_text_mark_length(const char *text);
+
+/* The whole file without a byte-order mark, and with a NUL after it, for the caller to free; NULL on error.
+ */
 char *assay_file_read(const char *path, Error *error);
 
 /* Its last whole lines within `limit` bytes, without the final newline; "" if it cannot be read. */
@@ -13,9 +17,12 @@ char *assay_file_tail(const char *path, size_t limit);
 
 bool assay_write_all(int fd, const void *bytes, size_t length);
 bool assay_file_exists(const char *path);
+/* Whether both lead to one file or folder that exists. Either may be NULL. */
+bool assay_file_is_same(const char *path, const char *other);
+/* A device, a pipe, or a descriptor such as /dev/stdout: what is written there cannot be replaced. */
+bool assay_file_is_stream(const char *path);
 
-/* Written beside its path under a hidden name, and renamed when complete. A device or pipe is written as is.
- */
+/* Written beside its path under a hidden name, and renamed when complete. A stream is written as is. */
 typedef struct {
     FILE *stream;
     char *path, *temporary;

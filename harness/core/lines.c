@@ -1,6 +1,8 @@
 /* Reads a text file line by line. */
 #include "harness/core/lines.h"
 
+#include "harness/core/files.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -8,7 +10,6 @@
 #include <string.h>
 #include <zlib.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define GZIP_DAMAGED EBADMSG
 
 static ssize_t read_through_zlib(void *file, char *bytes, size_t size)
@@ -50,8 +51,7 @@ bool assay_lines_next(Lines *lines)
         /* What was read before a failure is not a whole line. */
         if (ferror(lines->file))
             break;
-        bool marked = ++lines->number == 1 && strncmp(lines->buffer, BYTE_ORDER_MARK, 3) == 0;
-        ssize_t start = marked ? 3 : 0;
+        ssize_t start = ++lines->number == 1 ? (ssize_t)assay_text_mark_length(lines->buffer) : 0;
         while (end > start && is_blank(lines->buffer[end - 1]))
             end--;
         if (end == start)

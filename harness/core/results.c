@@ -1,11 +1,11 @@
 /* The results of a run, and the JSON file that holds them. */
 #include "harness/core/results.h"
 
+#include "harness/core/files.h"
 #include "harness/core/machine.h"
 #include "harness/core/memory.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 const char *assay_status_name(Status status)
 {
@@ -92,9 +92,7 @@ bool assay_results_save(const Results *results, const char *path, Error *error)
 
 bool assay_results_save_so_far(const Results *results, const char *path, Error *error)
 {
-    struct stat status;
-    return !path || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
-           assay_results_save(results, path, error);
+    return !path || assay_file_is_stream(path) || assay_results_save(results, path, error);
 }
 
 ExitStatus assay_results_exit_status(const Results *results)

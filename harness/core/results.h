@@ -43,8 +43,7 @@ json_object *assay_results_describe(const Results *results);
 
 bool assay_results_save(const Results *results, const char *path, Error *error);
 
-/* The same after each query, so that a run which is cut short loses only one. Skips NULL, a pipe or a device.
- */
+/* The same after each query, so that a run which is cut short loses only one. Skips NULL or a stream. */
 bool assay_results_save_so_far(const Results *results, const char *path, Error *error);
 
 /* EXIT_WRONG if any result is FAILED. */

@@ -90,10 +90,9 @@ json_object *assay_run_file_load(const char *path, Error *error)
     OWNED char *text = assay_file_read(path, error);
     if (!text)
         return NULL;
-    const char *start = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
     json_tokener *tokener = json_tokener_new_ex(MAX_DEPTH);
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    OWNED_JSON *file = json_tokener_parse_ex(tokener, start, (int)strlen(start) + 1);
+    OWNED_JSON *file = json_tokener_parse_ex(tokener, text, (int)strlen(text) + 1);
     enum json_tokener_error fault = json_tokener_get_error(tokener);
     size_t stop = json_tokener_get_parse_end(tokener);
     json_tokener_free(tokener);

@@ -18,6 +18,8 @@ bool assay_input_plan(Input *input, const NexmarkSettings *settings, const Optio
     static const char *const for_generating[] = {"events", "duration", "mix", "seed"};
     *input =
         (Input){.origin.dir = settings->input, .watermark_ms = settings->disorder_ms + WATERMARK_MARGIN_MS};
+    if (settings->bad_lines && !settings->input)
+        return assay_fail(error, "--bad-lines needs --input");
     if (!settings->input)
         return assay_settings_workload(settings, FILE_RATE, DEFAULT_EVENTS, &input->origin.workload, error);
     if (settings->rate && settings->source == SOURCE_FILES)
@@ -57,34 +59,51 @@ static void warn_of_empty_fields(const Input *input, const Findings *findings)
     }
 }
 
-bool assay_input_check(Input *input, const char *work_dir, const OptionParser *parser, Error *error)
+static bool convert(Input *input, Origin given, const char *bad_lines, const char *work_dir, Error *error)
+{
+    OWNED_BAD_LINES bad = {0};
+    given.bad_lines = bad_lines ? &bad : NULL;
+    input->origin.dir = input->converted = assay_format("%s/converted", work_dir);
+    if ((bad_lines && !assay_bad_lines_open(&bad, bad_lines, error)) ||
+        !assay_origin_save(&given, input->converted, &input->census, error) ||
+        (bad_lines && !assay_bad_lines_commit(&bad, error)))
+        return false;
+    input->bad_lines = bad.count;
+    return bad.count == 0 || assay_census_total(&input->census) > 0 ||
+           assay_fail(error, "every line of %s is bad", given.dir);
+}
+
+bool assay_input_check(Input *input, const char *bad_lines, const char *work_dir, const OptionParser *parser,
+                       Error *error)
 {
     if (!input->origin.dir)
         return true;
-    /* A single file always needs converting, and may be a pipe, so it is read only once. */
-    Findings findings = {.respelled = !assay_input_is_folder(input->origin.dir)};
+    /* A single file may be a pipe, and a bad line is to be kept once, so such input is read only once. */
+    Findings findings = {.respelled = bad_lines || !assay_input_is_folder(input->origin.dir)};
     Origin given = {.dir = input->origin.dir, .findings = &findings};
     if (!findings.respelled &&
         !assay_origin_play(&given, "checking the input", NULL, NULL, &input->census, error))
         return false;
-    if (findings.respelled) {
-        input->origin.dir = input->converted = assay_format("%s/converted", work_dir);
-        if (!assay_origin_save(&given, input->converted, &input->census, error))
-            return false;
-    }
+    if (findings.respelled && !convert(input, given, bad_lines, work_dir, error))
+        return false;
     warn_of_empty_fields(input, &findings);
     fit_watermark(input, parser);
     return true;
+}
+
+double assay_input_bytes(const Input *input)
+{
+    const int64_t *bytes = input->census.bytes;
+    return input->origin.dir ? (double)(bytes[PERSON] + bytes[AUCTION] + bytes[BID])
+                             : EVENT_BYTES * (double)input->origin.workload.events;
 }
 
 bool assay_input_to_files(Input *input, const char *work_dir, Error *error)
 {
     const char *given = input->origin.dir;
     /* The largest answers are about the size of the input. */
-    const int64_t *bytes = input->census.bytes;
-    double needed = given ? (double)(bytes[PERSON] + bytes[AUCTION] + bytes[BID])
-                          : 2.0 * EVENT_BYTES * (double)input->origin.workload.events;
-    if (!assay_dir_check_space(work_dir, needed, given ? "the answers" : "the events and the answers", error))
+    if (!assay_dir_check_space(work_dir, (given ? 1 : 2) * assay_input_bytes(input),
+                               given ? "the answers" : "the events and the answers", error))
         return false;
     if (!given && !assay_origin_save(&input->origin, work_dir, &input->census, error))
         return false;

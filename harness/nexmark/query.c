@@ -6,6 +6,7 @@
 #include "harness/nexmark/live/triggers.h"
 #include "harness/nexmark/properties.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,8 +88,10 @@ static const struct {
 
 static bool read_directive(Reading *reading, const char *line, Error *error)
 {
-    size_t length = strcspn(line, " ");
-    OWNED char *words = assay_copy(line + length + strspn(line + length, " "));
+    size_t length = strcspn(line, " \t\r");
+    OWNED char *words = assay_copy(line + length + strspn(line + length, " \t"));
+    for (char *end = words + strlen(words); end > words && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
     for (size_t i = 0; i < COUNT_OF(directives); i++)
         if (strlen(directives[i].name) == length && strncmp(directives[i].name, line, length) == 0)
             return directives[i].read(reading, words, error);

@@ -62,6 +62,8 @@ static const Option options[] = {
     {OPTION("input", TEXT, NexmarkSettings, input), "PATH",
      "A folder with person.jsonl, auction.jsonl and bid.jsonl, or one combined file (default: generate 1M "
      "events)"},
+    {OPTION("bad-lines", TEXT, NexmarkSettings, bad_lines), "FILE",
+     "Skip the lines of --input that cannot be read, count them, and keep them here"},
     {0},
 };
 
@@ -82,6 +84,11 @@ static bool open_engine(Bench *bench, const char *name, Error *error)
     bench->engines[bench->engine_count++] = engine;
     if (assay_file_exists(engine->dir))
         return assay_fail(error, "--engines: two engines have the name %s", type->name);
+    const char *save_output = bench->settings->save_output;
+    OWNED char *saved = save_output ? assay_format("%s/%s", save_output, type->name) : NULL;
+    if (assay_file_is_same(saved, bench->settings->expected))
+        return assay_fail(error,
+                          "--save-output would replace the answers in --expected; name another folder");
     return assay_dir_make(engine->dir, error) && type->open(engine, error);
 }
 
@@ -160,6 +167,8 @@ static void record_settings(const Bench *bench)
         if (bench->catalog.queries[i].is_users)
             assay_json_set_bool(record, "own_queries", true);
     assay_json_set_bool(record, "generated", !input->origin.dir);
+    if (settings->bad_lines)
+        assay_json_set_number(record, "bad_lines", (double)input->bad_lines);
     if (input->origin.dir)
         return;
     assay_json_set_number(record, "rate", (double)input->origin.workload.rate);
@@ -175,7 +184,9 @@ static bool place_input(Bench *bench, Error *error)
         return assay_input_to_files(&bench->input, bench->work.path, error);
     OWNED char *dir = assay_format("%s/kafka", bench->work.path);
     OWNED char *address = settings->kafka ? assay_copy(settings->kafka) : NULL;
-    if (!address && !(bench->broker = assay_broker_start(dir, false, &address, error)))
+    if (!address && !(assay_dir_check_space(bench->work.path, 2 * assay_input_bytes(&bench->input),
+                                            "the topics and the answers", error) &&
+                      (bench->broker = assay_broker_start(dir, false, &address, error))))
         return false;
     return assay_cluster_open(&bench->cluster, address, settings->kafka_config, KAFKA_TIMEOUT_MS, error) &&
            assay_input_to_kafka(&bench->input, &bench->cluster, settings, error);
@@ -184,8 +195,8 @@ static bool place_input(Bench *bench, Error *error)
 static bool measure(Bench *bench, const OptionParser *parser, Error *error)
 {
     const char *save_output = bench->settings->save_output;
-    if (!assay_input_check(&bench->input, bench->work.path, parser, error) || !place_input(bench, error) ||
-        (save_output && !assay_dir_make(save_output, error)) ||
+    if (!assay_input_check(&bench->input, bench->settings->bad_lines, bench->work.path, parser, error) ||
+        !place_input(bench, error) || (save_output && !assay_dir_make(save_output, error)) ||
         (bench->settings->profile && !assay_dir_make(bench->settings->profile_dir, error)))
         return false;
     record_settings(bench);

@@ -34,7 +34,7 @@ typedef struct {
     const char *out;
 
     /* `run` alone. */
-    const char *input, *expected, *save_output, *profile_dir;
+    const char *input, *bad_lines, *expected, *save_output, *profile_dir;
     TextList engines, queries, skip, flink_heaps;
     PairList params;
     int api, source, sink;

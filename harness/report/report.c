@@ -50,6 +50,12 @@ static ExitStatus run(void *values, const OptionParser *parser, Error *error)
     ReportSettings *settings = values;
     if (!common_options_given(parser, "format"))
         settings->format = format_by_ending(settings->out);
+    for (int i = 0; i < parser->operands.count; i++) {
+        if (assay_file_is_same(settings->out, parser->operands.items[i])) {
+            assay_error_set(error, "--out would replace the results file %s", parser->operands.items[i]);
+            return EXIT_USAGE;
+        }
+    }
     Runs runs = {0};
     bool ok = assay_runs_load(&runs, &parser->operands, error) && write_report(settings, &runs, error);
     assay_runs_free(&runs);

@@ -48,7 +48,7 @@ setup() {
 }
 
 @test "diff names the line that it cannot read" {
-    for bad in '{"a":1' '{"a":}' '[1]' '{"a":1} {"a":2}' '{"a":1} 2' '7'; do
+    for bad in '{"a":1' '{"a":}' '[1]' '{"a":1} {"a":2}' '{"a":1} 2' '{"a":1} "}' '7'; do
         printf '%s\n' '{"a":1}' "$bad" '{"a":1}' >bad
         run -2 "$ASSAY" diff bad bad
         says "bad:2: "
@@ -64,4 +64,13 @@ setup() {
     printf '%s\n' 'events: 10' 'rat: 5' >run.yaml
     run -2 "$ASSAY" nexmark generate --config run.yaml
     says "run.yaml:2: unknown option --rat; did you mean --rate?"
+}
+
+@test "a configuration file may come from Windows, but may not set an option twice" {
+    printf '\xEF\xBB\xBFevents: 1e2\r\nout: events\r\n' >run.yaml
+    run -0 "$ASSAY" nexmark generate --config run.yaml
+    [[ $(wc -l <events/bid.jsonl) == 85 ]]
+    echo 'events: 5' >>run.yaml
+    run -2 "$ASSAY" nexmark generate --config run.yaml
+    says "run.yaml:3: this option is already set"
 }

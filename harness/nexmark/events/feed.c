@@ -34,8 +34,7 @@ static void count(Census *census, int64_t *newest_ms, const Event *event)
 bool assay_origin_play(const Origin *origin, const char *activity, EventHandler handle, void *context,
                        Census *census, Error *error)
 {
-    Feed *feed = origin->dir ? assay_feed_read(origin->dir, origin->findings, error)
-                             : assay_feed_generate(&origin->workload);
+    Feed *feed = origin->dir ? assay_feed_read(origin, error) : assay_feed_generate(&origin->workload);
     if (!feed)
         return false;
     if (origin->probe_every)

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "harness/core/error.h"
+#include "harness/nexmark/events/bad_lines.h"
 #include "harness/nexmark/events/fields.h"
 #include "harness/nexmark/events/model.h"
 
 /* Where events come from. Every feed opened on the same origin gives the same events in the same order. */
 typedef struct {
-    const char *dir;    /* as assay_feed_read takes it; if NULL, the workload is generated */
-    Findings *findings; /* if not NULL, gets what is learned from reading */
+    const char *dir;     /* as assay_feed_read takes it; if NULL, the workload is generated */
+    Findings *findings;  /* if not NULL, gets what is learned from reading */
+    BadLines *bad_lines; /* if not NULL, takes the lines that would otherwise be errors */
     Workload workload;
     int64_t probe_every; /* if not 0, a probe follows this many events */
 } Origin;
@@ -24,11 +26,11 @@ struct Feed {
 Feed *assay_feed_generate(const Workload *workload);
 
 /*
- * Checks each line against its stream's fields, and hands it out in a form that every engine reads. `path` is
+ * Checks each line against its stream's fields, and hands it out in a form that every engine reads. `dir` is
  * a folder, whose three files are merged by event time; or a file in the combined form, or "-". NULL on
  * error.
  */
-Feed *assay_feed_read(const char *path, Findings *findings, Error *error);
+Feed *assay_feed_read(const Origin *origin, Error *error);
 bool assay_input_is_folder(const char *path);
 
 /* Takes over `inner`. A probe's auction id, seller and category are one number, from FIRST_PROBE_ID up. */

@@ -99,7 +99,8 @@ static bool place_cell(Line *line, const Cell *cell, const char *name, Error *er
         if (*place && strcmp((*place)->column, cell->column) != 0)
             return assay_fail(error, "fields \"%s\" and \"%s\" both stand for %s", (*place)->column,
                               cell->column, field->name);
-        line->plain &= strcmp(name, field->name) == 0;
+        /* Of a key that is repeated, the last value counts, and engines get only that. */
+        line->plain &= !*place && strcmp(name, field->name) == 0;
         *place = cell;
         break;
     }
@@ -157,17 +158,19 @@ bool assay_event_conform(Event *event, const Record *record, bool nested, Findin
         if (name && (!nested || *name++ == '.') && !place_cell(&line, cell, name, error))
             return false;
     }
+    uint32_t filled = 0;
     for (size_t i = 0; line.fields[i].name; i++) {
         if (is_null(line.cells[i]))
             continue;
         if (!read_value(&line, i, error))
             return false;
-        findings->filled[event->stream] |= 1U << i;
+        filled |= 1U << i;
     }
     if (is_null(line.cells[0]))
         return assay_fail(error, "field \"%s%s" TIME_COLUMN "\" is %s, and every event needs its time",
                           nested ? assay_stream_names[event->stream] : "", nested ? "." : "",
                           line.cells[0] ? "null" : "missing");
+    findings->filled[event->stream] |= filled;
     event->time_ms = line.numbers[0];
     if (!line.plain) {
         spell_line(&line, clean);

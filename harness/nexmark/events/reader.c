@@ -22,6 +22,7 @@ typedef struct {
     size_t file_count; /* 1 for the combined form */
     Record record;
     Findings *findings, unwanted;
+    BadLines *bad_lines;
     EventFile *delivered; /* whose current line has been handed out */
 } Reader;
 
@@ -33,14 +34,9 @@ static bool is_plain(const EventFile *file)
            status.st_size == file->bytes;
 }
 
-static bool advance(Reader *reader, EventFile *file, Error *error)
+static bool read_event(Reader *reader, EventFile *file, Error *error)
 {
-    Lines *lines = &file->lines;
-    file->ended = !assay_lines_next(lines);
-    if (file->ended) {
-        reader->findings->respelled |= reader->file_count == 1 || !is_plain(file);
-        return assay_lines_check(lines, error);
-    }
+    const Lines *lines = &file->lines;
     bool combined = reader->file_count == 1;
     file->bytes += (int64_t)lines->length + 1;
     file->event = (Event){(Stream)(file - reader->files), 0, lines->text, lines->length};
@@ -49,6 +45,22 @@ static bool advance(Reader *reader, EventFile *file, Error *error)
             assay_event_conform(&file->event, &reader->record, combined, reader->findings, &file->clean,
                                 error)) ||
            assay_lines_blame(lines, error);
+}
+
+static bool advance(Reader *reader, EventFile *file, Error *error)
+{
+    Error fault;
+    while (assay_lines_next(&file->lines)) {
+        if (read_event(reader, file, &fault))
+            return true;
+        if (!reader->bad_lines)
+            return assay_fail(error, "%s\n  --bad-lines FILE skips such lines, and keeps them", fault.text);
+        assay_bad_lines_add(reader->bad_lines, &file->lines, fault.text);
+        assay_record_free(&reader->record); /* Its parser may have stopped in the middle of a value. */
+    }
+    file->ended = true;
+    reader->findings->respelled |= reader->file_count == 1 || !is_plain(file);
+    return assay_lines_check(&file->lines, error);
 }
 
 static bool next(Feed *feed, Event *event, Error *error)
@@ -91,17 +103,26 @@ bool assay_input_is_folder(const char *path)
     return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-Feed *assay_feed_read(const char *path, Findings *findings, Error *error)
+static bool open_file(const Reader *reader, EventFile *file, Error *error)
 {
+    if (reader->bad_lines && assay_file_is_same(file->path, reader->bad_lines->file.path))
+        return assay_fail(error, "--bad-lines would replace the input %s; name another file", file->path);
+    return assay_lines_open(&file->lines, file->path, error);
+}
+
+Feed *assay_feed_read(const Origin *origin, Error *error)
+{
+    const char *path = origin->dir;
     bool folder = assay_input_is_folder(path);
     Reader *reader = assay_alloc(1, sizeof *reader);
     *reader = (Reader){.feed = {.next = next, .close = close_reader},
                        .file_count = folder ? STREAM_COUNT : 1,
-                       .findings = findings ? findings : &reader->unwanted};
+                       .findings = origin->findings ? origin->findings : &reader->unwanted,
+                       .bad_lines = origin->bad_lines};
     for (EventFile *file = reader->files; file < reader->files + reader->file_count; file++) {
         file->path = folder ? find_stream(path, (Stream)(file - reader->files))
                             : assay_copy(strcmp(path, "-") == 0 ? "/dev/stdin" : path);
-        if (!assay_lines_open(&file->lines, file->path, error) || !advance(reader, file, error)) {
+        if (!open_file(reader, file, error) || !advance(reader, file, error)) {
             close_reader(&reader->feed);
             return NULL;
         }

@@ -38,7 +38,19 @@ bad_bid() {
     refused "--mix takes three whole numbers" --mix 5:95
     refused "not both" --events 10 --duration 1s
     refused "cannot go with --input" --input "$fixture" --events 10
+    refused "--bad-lines needs --input" --bad-lines bad.jsonl
     refused "--expected: cannot read" --expected nowhere
     refused "--json: cannot write" --json nowhere/run.json
     refused "use --source kafka" --partitions 3
+}
+
+@test "no output replaces what the run reads" {
+    cp -r "$fixture" events
+    mkdir answers
+    mv events/expected answers/isotope
+    echo '{}' >baseline.json
+    refused "--bad-lines would replace the input events/bid.jsonl" --input events --bad-lines ./events/bid.jsonl
+    refused "--save-output would replace the answers" --input events --expected answers/isotope --save-output answers
+    refused "--json would replace the baseline" --check-regression --baseline baseline.json --json ./baseline.json
+    cmp {events,"$fixture"}/bid.jsonl
 }

@@ -44,25 +44,26 @@ EOF
     results '.query == "q2"' '.status == "ok"' 1
 }
 
-# Starts a run whose engine hangs, and sets $harness and $engine to their pids.
+# Starts a run whose engine hangs in its second query, and sets $harness and $engine to their pids.
 start_hanging_run() {
     tamper_with_isotope after <<EOF
+grep -q '"q1"' "\$2" || exit 0
 echo \$\$ >"$PWD/pid"
 exec sleep 600
 EOF
-    env --default-signal=INT "$ASSAY" nexmark run --events 1000 --engines isotope --json run.json 3>&- &
+    env --default-signal=INT "$ASSAY" nexmark run --events 1000 --engines isotope --queries q0,q1 --runs 1 --json run.json 3>&- &
     harness=$!
     eventually test -s pid
     engine=$(<pid)
 }
 
-@test "Ctrl-C stops the engine and removes the scratch folder" {
+@test "Ctrl-C stops the engine, removes the scratch folder, and leaves the finished query's result" {
     start_hanging_run
     kill -INT "$harness"
     wait "$harness" || [[ $? == 130 ]]
     is_gone "$engine"
     no_scratch_folder
-    [[ ! -e run.json ]]
+    json=run.json results true '.query == "q0" and .median_ms > 0' 1
 }
 
 @test "after kill -9 the engine ends too, and clean removes only what was abandoned" {

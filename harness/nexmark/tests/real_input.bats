@@ -64,3 +64,31 @@ rewrite() {
     refuses '"dateTime":1767225620000000' 'field "dateTime": expected a timestamp'
     refuses '"dateTime":"2026-01-01T00:00:00 CET"' 'field "dateTime": expected a timestamp'
 }
+
+@test "--bad-lines skips bad lines, counts them and keeps them" {
+    cp -r "$fixture" events
+    printf '%s\n' '{"auction":1,"extra":"cut sh' '{"price":"much","dateTime":"2026-01-01 00:01:00"}' 'null' >bad
+    sed -i '2r bad' events/bid.jsonl
+    nexmark 2 --input events --engines isotope
+    says "--bad-lines FILE skips such lines"
+    gives_the_answers events --bad-lines kept
+    says "bad lines left out: 3, kept in kept; the first is events/bid.jsonl:3: malformed JSON"
+    cmp bad kept
+    jq --exit-status '.environment.settings.bad_lines == 3' "$json"
+    nexmark 2 --input bad --engines isotope --bad-lines kept
+    says "every line of bad is bad"
+}
+
+@test "a user's query may be saved by Windows" {
+    cp -r "$BATS_TEST_DIRNAME/busy-channels" .
+    sed -i '1s/^/\xef\xbb\xbf/; s/$/ \r/' busy-channels/*
+    nexmark 0 --input "$fixture" --engines isotope --queries ./busy-channels --skip state
+    results true '.rows_out > 0 and .params == {size: "10s"}' 1
+}
+
+@test "--json takes a descriptor that the shell points at a file" {
+    "$ASSAY" nexmark run --input "$fixture" --expected "$fixture/expected" --queries q0,q2 --runs 1 --skip state \
+        --json /dev/fd/1 >output
+    grep -q '^q2 ' output
+    sed -n '/^{/,$p' output | jq --exit-status --slurp 'map(.results | length) == [2]'
+}

@@ -86,4 +86,6 @@ never_says() {
     run -2 "$ASSAY" report streams.json cut.json --out other.html
     says "cut.json is damaged"
     [[ ! -e other.html ]]
+    run -2 "$ASSAY" report streams.json --out ./streams.json
+    says "--out would replace the results file streams.json"
 }

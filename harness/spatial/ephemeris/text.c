@@ -1,6 +1,7 @@
 /* Undoes what archives, Windows and spreadsheets do to a text file. */
 #include "harness/spatial/ephemeris/text.h"
 
+#include "harness/core/files.h"
 #include "harness/core/lines.h"
 
 #include <iconv.h>
@@ -9,7 +10,6 @@
 #include <string.h>
 
 #define MAX_BYTES (1 << 30)
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 bool assay_text_read(const char *path, Buffer *bytes, Error *error)
 {
@@ -51,7 +51,7 @@ static char *convert(const char *encoding, const char *bytes, size_t length)
 static void mend_lines(char *text)
 {
     char *out = text;
-    const char *in = text + (starts_with(text, strlen(text), BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    const char *in = text + assay_text_mark_length(text);
     for (; *in; in++) {
         if (*in == '\r' && in[1] != '\n')
             *out++ = '\n';

@@ -12,7 +12,6 @@
 #include <xxhash.h>
 
 #define SUFFIX ".sql"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static char *trim(char *text)
 {
@@ -87,8 +86,6 @@ static char *name_of(const char *path)
 
 bool assay_template_parse(Template *template, const char *path, const char *text, Error *error)
 {
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
     *template = (Template){.name = name_of(path), .path = assay_copy(path), .sql = assay_copy(text)};
     OWNED char *lines = assay_copy(text);
     char *rest = lines;

@@ -71,7 +71,7 @@ TEST(text_that_only_looks_like_a_parameter_is_left_alone)
 
 TEST(the_kept_table_stands_for_the_runs_own)
 {
-    expect("\xEF\xBB\xBFTABLE Assay.Positions;", NULL, NULL, "TABLE Positions;");
+    expect("TABLE Assay.Positions;", NULL, NULL, "TABLE Positions;");
 }
 
 TEST(mistakes_name_their_line)
