@@ -1,8 +1,13 @@
 /* Takes one query through every engine: first the proof of its answer, then its speed. */
+#include "harness/core/files.h"
 #include "harness/core/progress.h"
 #include "harness/nexmark/bench.h"
 
+#include <errno.h>
 #include <math.h>
+#include <string.h>
+
+#define NEARLY_FULL_BYTES 65536
 
 /* Every result has these. They stay null unless they are measured. */
 static const char *const figures[] = {"events_per_second", "cpu_seconds", "peak_memory_bytes", "state_bytes",
@@ -14,12 +19,22 @@ bool assay_entry_failed(const Entry *entry)
     return entry->result->status == STATUS_FAILED;
 }
 
+/* An engine may free its files as it fails, or be unable even to log why. */
+static bool ran_out_of_disk(const Engine *engine, const Error *fault)
+{
+    return strstr(fault->text, strerror(ENOSPC)) ||
+           !assay_dir_check_space(engine->dir, NEARLY_FULL_BYTES, "", &(Error){""});
+}
+
 bool assay_entry_settle(Entry *entry, const Job *job, Outcome outcome, Error *fault, Error *error)
 {
     if (outcome == OUTCOME_DONE)
         return true;
     if (job->input->cluster)
         assay_cluster_redact(job->input->cluster, fault);
+    if (ran_out_of_disk(entry->engine, fault))
+        return assay_fail(error, "%s on %s ran out of disk in %s; free some, or give another --work-dir",
+                          job->query->name, entry->engine->type->name, entry->engine->dir);
     if (outcome == OUTCOME_REFUSED)
         return assay_fail(error, "%s on %s: %s", job->query->name, entry->engine->type->name, fault->text);
     assay_result_judge(entry->result, STATUS_FAILED, fault->text);
@@ -108,6 +123,14 @@ static bool measure(Heat *heat, Error *error)
            (!latency || assay_heat_measure_latency(heat, error));
 }
 
+static bool all_failed(const Heat *heat)
+{
+    for (size_t i = 0; i < heat->count; i++)
+        if (!assay_entry_failed(&heat->entries[i]))
+            return false;
+    return true;
+}
+
 bool assay_heat_run(Bench *bench, const Query *query, Error *error)
 {
     Heat heat = {.bench = bench, .query = query, .input = &bench->input};
@@ -125,7 +148,7 @@ bool assay_heat_run(Bench *bench, const Query *query, Error *error)
         assay_warn("%s is skipped: %s", query->name, idle);
     if (heat.count == 0)
         return true;
-    bool ok = assay_heat_verify(&heat, error) && measure(&heat, error);
+    bool ok = assay_heat_verify(&heat, error) && (all_failed(&heat) || measure(&heat, error));
     /* An entry may fail at any step, and then keeps no figure from an earlier one. */
     for (size_t i = 0; i < heat.count; i++)
         if (assay_entry_failed(&heat.entries[i]))

@@ -1,4 +1,5 @@
 /* `assay nexmark run`: from its flags, through each query, to the table. */
+#include "harness/core/cleanup.h"
 #include "harness/core/files.h"
 #include "harness/core/machine.h"
 #include "harness/core/progress.h"
@@ -192,6 +193,17 @@ static bool place_input(Bench *bench, Error *error)
            assay_input_to_kafka(&bench->input, &bench->cluster, settings, error);
 }
 
+/* An engine whose broker has died gave no wrong answer. */
+static bool check_broker(Bench *bench, Error *error)
+{
+    if (!bench->broker || !assay_process_wait(bench->broker, 0))
+        return true;
+    /* Its topics go with the scratch folder. */
+    assay_cleanup_cancel(bench->input.topics.cleanup);
+    bench->input.topics.cleanup = NULL;
+    return assay_process_blame(bench->broker, "(the Kafka broker) stopped during the run", error);
+}
+
 static bool measure(Bench *bench, const OptionParser *parser, Error *error)
 {
     const char *save_output = bench->settings->save_output;
@@ -200,10 +212,12 @@ static bool measure(Bench *bench, const OptionParser *parser, Error *error)
         (bench->settings->profile && !assay_dir_make(bench->settings->profile_dir, error)))
         return false;
     record_settings(bench);
-    for (size_t i = 0; i < bench->catalog.count; i++)
-        if (!assay_heat_run(bench, &bench->catalog.queries[i], error) ||
+    for (size_t i = 0; i < bench->catalog.count; i++) {
+        bool ran = assay_heat_run(bench, &bench->catalog.queries[i], error);
+        if (!check_broker(bench, error) || !ran ||
             !assay_results_save_so_far(&bench->results, bench->settings->suite.json, error))
             return false;
+    }
     return true;
 }
 

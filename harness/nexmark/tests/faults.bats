@@ -44,6 +44,33 @@ EOF
     results '.query == "q2"' '.status == "ok"' 1
 }
 
+@test "a disk that is too small is refused, and one that fills is no fault of the engine's" {
+    nexmark 2 --engines isotope --events 1e12
+    says "is needed for the events and the answers"
+    unshare --mount mount -t tmpfs none "$TMPDIR" || skip "this machine allows no private mounts"
+    tamper_with_isotope before <<'EOF'
+! grep -q '"q1"' "$2" || cat /dev/zero >"$dir/ballast"
+EOF
+    # shellcheck disable=SC2016 # the inner shell expands them
+    run -2 unshare --mount sh -c 'mount -t tmpfs -o size=4m none "$TMPDIR" && "$@"' - \
+        "$ASSAY" nexmark run --events 1000 --engines isotope --queries q0,q1 --runs 1 --json "$json"
+    says "q1 on isotope ran out of disk"
+    results true '.query == "q0"' 1
+}
+
+@test "a killed broker ends the run with 2, and is named as the cause" {
+    tamper_with_isotope before <<'EOF'
+broker=$(grep -hs "(java) . $PPID " /proc/[0-9]*/stat | cut -d ' ' -f 1)
+kill -KILL "$broker"
+until grep -q '^Threads:.1$' "/proc/$broker/status"; do sleep 0.1; done
+exit 1
+EOF
+    nexmark 2 --source kafka --events 100 --engines isotope --queries q0 --timeout 1min
+    says "(the Kafka broker) stopped during the run"
+    [[ $output != *"left on the broker"* && ! -e $json ]]
+    no_scratch_folder
+}
+
 # Starts a run whose engine hangs in its second query, and sets $harness and $engine to their pids.
 start_hanging_run() {
     tamper_with_isotope after <<EOF
