@@ -34,5 +34,6 @@ add_subdirectory(common)
 add_subdirectory(isotope)
 add_subdirectory(pg_ecef)
 add_subdirectory(harness)
+add_subdirectory(scripts/setup/tests)
 
 include(cmake/Install.cmake)

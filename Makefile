@@ -10,7 +10,7 @@ GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java duckdb bench bench-full publish bundle manuals install deb test test-go sanitize race fuzz lint format clean
+.PHONY: all setup configure sdk go build java pin-jars duckdb bench bench-full publish bundle manuals install deb test test-go sanitize race fuzz lint format clean
 
 all: setup build java
 
@@ -39,6 +39,10 @@ build: configure sdk go
 
 java: configure
 	@cmake --build $(BUILD) --target java
+
+pin-jars:
+	scripts/setup/jars --pin harness/nexmark/java/flink
+	scripts/setup/jars --pin harness/nexmark/java/kafka
 
 $(DUCKDB)/node_modules/.installed: $(DUCKDB)/package-lock.json
 	cd $(DUCKDB) && npm ci --ignore-scripts --loglevel=error

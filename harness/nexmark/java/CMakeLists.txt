@@ -4,12 +4,9 @@ set(java_dir ${PROJECT_BINARY_DIR}/share/assay/java)
 
 foreach(name flink kafka)
     add_custom_command(OUTPUT ${name}.fetched
-        COMMAND ${CMAKE_COMMAND} -E rm -rf ${java_dir}/${name}
-        COMMAND mvn --batch-mode --quiet --strict-checksums --file ${CMAKE_CURRENT_SOURCE_DIR}/${name}/pom.xml
-                org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
-                -DincludeScope=runtime -DoutputDirectory=${java_dir}/${name}
+        COMMAND ${PROJECT_SOURCE_DIR}/scripts/setup/jars ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${java_dir}/${name}
         COMMAND ${CMAKE_COMMAND} -E touch ${name}.fetched
-        DEPENDS ${name}/pom.xml
+        DEPENDS ${name}/pom.xml ${name}/jars.sha256
         COMMENT "Fetching the jars of ${name}"
         VERBATIM)
 endforeach()
