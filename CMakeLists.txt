@@ -34,6 +34,7 @@ add_subdirectory(common)
 add_subdirectory(isotope)
 add_subdirectory(pg_ecef)
 add_subdirectory(harness)
+add_subdirectory(examples/tests)
 add_subdirectory(scripts/setup/tests)
 
 include(cmake/Install.cmake)
