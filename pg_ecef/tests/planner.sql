@@ -100,3 +100,10 @@ COMMIT;
 SELECT expect_rows($$SELECT count(*), max(ST_X(geom)) FROM fixes f LEFT JOIN (SELECT max(id) FROM stations) s ON f.id > 100$$);
 ALTER TABLE stations ADD PRIMARY KEY (id);
 SELECT expect_rows($$SELECT count(*), max(ST_X(f.geom)) FROM fixes f LEFT JOIN stations s USING (id)$$);
+
+-- A key that multiplies the rows, and a subquery that only a deferred row would reach, need PostgreSQL's plan.
+CREATE TABLE few AS SELECT * FROM orbits(3, 10) UNION ALL SELECT NULL, 1, NULL, NULL;
+ANALYZE few;
+SELECT expect_rows(query, NULL) FROM unnest(ARRAY[
+    $$SELECT unnest(ARRAY[1, 2]), count(*), min(ST_X(eci)) FROM few, ST_ECEF_To_ECI(geom, at) eci GROUP BY 1$$,
+    $$SELECT max(x) FROM few f, coalesce(ST_X(geom), (SELECT max(s.id) FROM stations s WHERE s.id > f.id)) x$$]) query;

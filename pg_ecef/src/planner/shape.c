@@ -31,7 +31,8 @@ static Node *function_call(const RangeTblEntry *entry)
 static bool is_scalar_function(const RangeTblEntry *entry)
 {
     return entry->rtekind == RTE_FUNCTION && !entry->funcordinality && list_length(entry->functions) == 1 &&
-           !expression_returns_set(function_call(entry)) && !type_is_rowtype(exprType(function_call(entry)));
+           !expression_returns_set(function_call(entry)) && !contain_subplans(function_call(entry)) &&
+           !type_is_rowtype(exprType(function_call(entry)));
 }
 
 /* Row-level security orders a policy before the user's filters, which steps evaluated eagerly would not keep.
@@ -343,6 +344,8 @@ const char *ecef_shape_of_aggregation(PlannerInfo *root, RelOptInfo *input, RelO
                        ordered_filters(&finder, collect_filters((Node *)root->parse->jointree, NIL)));
     if (!find_results(&finder, targets, having))
         return "GROUPING()";
+    if (expression_returns_set((Node *)shape->query.keys))
+        return "a key that returns a set";
     return check_inputs(&finder);
 }
 
