@@ -93,7 +93,9 @@ static bool take_time_of_day(const char **at, Instant *instant)
             return false;
         instant->micros += take_fraction(at);
     }
-    *at += strspn(*at, " ");
+    /* Java, browsers and macOS put a no-break space before AM and PM. */
+    while (take(at, " ") || take(at, "\u00A0") || take(at, "\u202F"))
+        continue;
     bool afternoon = take(at, "PM");
     if (afternoon || take(at, "AM")) {
         if (hour > 12)
