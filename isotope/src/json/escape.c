@@ -13,7 +13,8 @@ static int32_t read_hex(const char *at)
     return value;
 }
 
-char *iso_json_unescape_one(const char **at, const char *end, char *out)
+/* Resolves the escape at `*at`, or a surrogate pair that ends by `end`. Returns the end of the output. */
+static char *unescape_one(const char **at, const char *end, char *out)
 {
     char c = (*at)[1];
     *at += 2;
@@ -42,7 +43,7 @@ size_t iso_json_unescape(Text text, char *out)
         if (!escape)
             break;
         at = escape;
-        next = iso_json_unescape_one(&at, end, next);
+        next = unescape_one(&at, end, next);
     }
     return next - out;
 }

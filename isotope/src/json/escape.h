@@ -18,10 +18,6 @@ static inline int json_escape_length(const char *at)
                                                                                                          : 0;
 }
 
-/* Resolves the valid escape at `*at`, or a surrogate pair that ends by `end`. Returns the end of the output.
- */
-char *iso_json_unescape_one(const char **at, const char *end, char *out);
-
 /* Resolves valid escapes and returns the new length. */
 size_t iso_json_unescape(Text text, char *out);
 

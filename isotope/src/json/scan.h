@@ -9,6 +9,7 @@
 
 /* Input must have this many readable bytes before and after it. */
 #define JSON_PADDING 320
+#define UNESCAPE_SLACK 128
 
 /* Where the tokens of a run of whole lines are. A token is an unescaped quote or a control character. */
 typedef struct {
@@ -40,7 +41,8 @@ typedef struct {
     const char *name;
     bool (*supported)(void);
     void (*index)(const char *bytes, size_t length, JsonIndex *index);
-    /* Resolves valid escapes and returns the new length. May write 64 bytes more than `text` has. */
+    /* Resolves valid escapes and returns the new length. May read and write UNESCAPE_SLACK bytes more than
+     * `text` has. */
     size_t (*unescape)(Text text, char *out);
 } JsonScanner;
 

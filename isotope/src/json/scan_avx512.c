@@ -16,8 +16,9 @@ AVX512 ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
     };
 }
 
-AVX512 ALWAYS_INLINE void list_compressed(uint64_t bits, size_t base, uint16_t *out)
+AVX512 ALWAYS_INLINE void list_compressed(uint64_t bits, size_t base, uint16_t *out, void *seen)
 {
+    (void)seen;
     const __m512i positions =
         _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
                          0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);

@@ -23,12 +23,14 @@ ALWAYS_INLINE uint64_t escape_starts(uint64_t backslashes)
 /* `classify` also ORs the block's bytes into `seen`, whose form is its own. */
 typedef BlockMasks Classify(const char *block, void *seen);
 
-/* Writes `base` plus the position of each bit, and may write up to 16 more. */
-typedef void ListBits(uint64_t bits, size_t base, uint16_t *out);
+/* Writes `base` plus the position of each bit, and may write up to 16 more. Or it notes the bits in `seen`,
+ * to list them all at the end. */
+typedef void ListBits(uint64_t bits, size_t base, uint16_t *out, void *seen);
 
 typedef struct {
     uint64_t carry, any_backslash, *backslashes;
     uint16_t *tokens;
+    void *seen;
 } BlockScan;
 
 ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t inside, const char *bytes,
@@ -46,7 +48,7 @@ ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t insid
     for (uint64_t rare = escaped & ~(quotes | backslashes); __builtin_expect(rare != 0, 0); rare &= rare - 1)
         index->has_bad_escape |= json_escape_length(bytes + at + __builtin_ctzll(rare) - 1) == 0;
     uint64_t found = (quotes & ~escaped) | (masks.controls & inside);
-    list(found, at, scan->tokens);
+    list(found, at, scan->tokens, scan->seen);
     scan->tokens += __builtin_popcountll(found);
 }
 
@@ -54,7 +56,7 @@ ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t insid
 ALWAYS_INLINE void index_blocks(const char *bytes, size_t length, JsonIndex *index, void *seen,
                                 Classify *classify, ListBits *list)
 {
-    BlockScan scan = {.backslashes = index->backslashes, .tokens = index->tokens};
+    BlockScan scan = {.backslashes = index->backslashes, .tokens = index->tokens, .seen = seen};
     index->has_bad_escape = false;
     index->lead = (uintptr_t)bytes % 64;
     ptrdiff_t at = -(ptrdiff_t)index->lead, end = (ptrdiff_t)length;

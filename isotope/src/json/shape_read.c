@@ -168,7 +168,7 @@ static void read_strings(Lane lane, const ShapeReader *reader, const ShapedLine 
         escaped_count += iso_index_has_backslash(reader->index, text.bytes - reader->bytes, text.length);
         total += text.length;
     }
-    char *plain = escaped_count ? iso_arena_alloc(reader->arena, total + 64) : NULL;
+    char *plain = escaped_count ? iso_arena_alloc(reader->arena, total + UNESCAPE_SLACK) : NULL;
     for (size_t i = 0; i < escaped_count; i++) {
         Text *text = &lane.column.texts[escaped[i]];
         *text = (Text){plain, reader->scanner->unescape(*text, plain)};
