@@ -32,8 +32,10 @@ target_compile_definitions(isotope_scenario PRIVATE CASES_FOLDER="${CMAKE_CURREN
 target_link_libraries(isotope_scenario PUBLIC libisotope_shared common PkgConfig::JSONC PkgConfig::CMOCKA)
 assay_unit_test(test_isotope_pipelines SOURCES tests/test_pipelines.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_state_size SOURCES tests/test_state_size.c LIBRARIES isotope_scenario)
-assay_unit_test(test_isotope_json SOURCES tests/test_json.c LIBRARIES libisotope common)
-target_include_directories(test_isotope_json PRIVATE src)
+foreach(part json expressions collisions)
+    assay_unit_test(test_isotope_${part} SOURCES tests/test_${part}.c LIBRARIES libisotope common)
+    target_include_directories(test_isotope_${part} PRIVATE src)
+endforeach()
 
 add_executable(create_topic tests/create_topic.c)
 target_link_libraries(create_topic PRIVATE PkgConfig::ISOTOPE_LIBRARIES)
@@ -45,8 +47,6 @@ foreach(scenario command recovery kafka)
         "ISOTOPE=$<TARGET_FILE:isotope>;ASSAY=$<TARGET_FILE:assay>;CREATE_TOPIC=$<TARGET_FILE:create_topic>")
 endforeach()
 
-assay_unit_test(test_isotope_expressions SOURCES tests/test_expressions.c LIBRARIES libisotope common)
-target_include_directories(test_isotope_expressions PRIVATE src)
 foreach(parser expressions plans events checkpoints)
     assay_fuzz_target(fuzz_${parser} SOURCES tests/fuzz_${parser}.c LIBRARIES libisotope common
                       CORPUS tests/corpus/${parser})

@@ -3,7 +3,8 @@
  * A case's nodes follow two sources, "a" (node 0) and "b" (node 1). Both have the columns k STRING, v INT and
  * t BIGINT, with a watermark 2000 ms behind t. A node without inputs reads the one before it, or "a" if it is
  * the first, and a sink is added at the end. The case expects `rows` and `late`, or an `error`. `updates`
- * allows retractions, and `frees` says whether its state stays flat on a long stream. */
+ * allows retractions, and `frees` says whether its state stays flat on a long stream.
+ * `exchanges` is the number that its explanation must give. */
 #pragma once
 
 #include <json-c/json.h>

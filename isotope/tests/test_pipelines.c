@@ -12,6 +12,7 @@ static const IsoOptions settings[] = {
     {.threads = 1, .batch_bytes = 7, .simd = "portable"},
     {.threads = 3, .batch_bytes = 40},
     {.threads = 2, .batch_bytes = 3000},
+    {.threads = 5}, /* the input is a light round, which one thread takes alone */
 };
 
 #define SETTINGS (sizeof settings / sizeof *settings)
@@ -37,6 +38,14 @@ static void expect_output(json_object *test, const Scenario *scenario, const cha
     free(actual);
 }
 
+static void check_exchanges(json_object *test, const IsoPlan *plan)
+{
+    char expected[32];
+    snprintf(expected, sizeof expected, ": %d exchange", json_object_get_int(field(test, "exchanges")));
+    if (field(test, "exchanges") && !strstr(iso_plan_explain(plan), expected))
+        fail_msg("%s: %.80s", about(test), iso_plan_explain(plan));
+}
+
 static void check_answer(json_object *test)
 {
     Scenario scenario;
@@ -56,6 +65,8 @@ static void check_answer(json_object *test)
         if (!json_object_get_boolean(field(test, "updates")) && scenario.stats.retractions)
             fail_msg("%s: it retracted rows", about(test));
     }
+    if (!error)
+        check_exchanges(test, scenario.plan);
     free(expected);
     scenario_close(&scenario);
 }

@@ -11,6 +11,7 @@ const WorkRule assay_isotope_work[] = {
     {"* (state/*", WORK_STATE},
     {"* (ops/*", WORK_OPERATORS},
     {"* (runtime/exchange*", WORK_OPERATORS},
+    {"* (runtime/route*", WORK_OPERATORS},
     {0},
 };
 

@@ -12,7 +12,7 @@ typedef struct {
     int wakeup; /* readable when input may have come, or -1 */
 } Source;
 
-/* A piece of one partition. Each thread has one chunk, and reuses its memory. */
+/* A piece of one partition. Each thread has a few chunks, and reuses their memory. */
 typedef struct {
     int partition;
     int64_t offset, size;

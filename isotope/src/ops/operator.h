@@ -65,8 +65,11 @@ struct Operator {
     bool ordered;  /* its rows keep the order of a source */
 
     int id;       /* its position in the plan, after its inputs */
-    int stage;    /* how many exchanges lead to it */
+    int stage;    /* how many operators with state lead to it, itself included */
     bool *needed; /* per column */
+
+    ISO_LIST(int) route; /* the positions in its inputs' keys that decide a row's thread */
+    bool in_place;       /* its input is on the right threads without an exchange */
 };
 
 typedef struct {

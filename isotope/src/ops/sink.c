@@ -1,9 +1,7 @@
 /* Counts, digests and writes the rows that leave a plan. */
 #include "ops/sink.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include "value/hash.h"
 #include "json/encode.h"
 
 #define LARGEST_PENDING ((size_t)1 << 20)
@@ -35,21 +33,6 @@ static void sink_open(Task *base)
                         op->key.items[i].column);
 }
 
-static void mix_column(uint64_t *hashes, Vector column, Type type, int count)
-{
-    if (type.kind == TYPE_STRING) {
-        for (int row = 0; row < count; row++)
-            hashes[row] = iso_word_mix(hashes[row] + column.nulls[row],
-                                       XXH3_64bits(column.texts[row].bytes, column.texts[row].length));
-        return;
-    }
-    size_t words = iso_type_width(type) / sizeof(uint64_t);
-    for (size_t word = 0; word < words; word++)
-        for (int row = 0; row < count; row++)
-            hashes[row] = iso_word_mix(hashes[row] + column.nulls[row],
-                                       iso_word_load(column.integers + row * words + word));
-}
-
 /* The sum of a hash of each row, less those of the retracted ones. */
 static uint64_t digest(const Operator *op, const Batch *batch, const int64_t *retractions)
 {
@@ -57,7 +40,7 @@ static uint64_t digest(const Operator *op, const Batch *batch, const int64_t *re
     for (int row = 0; row < batch->count; row++)
         hashes[row] = UINT64_C(0x69736f746f706521);
     for (size_t c = FIRST_COLUMN; c < op->columns.count; c++)
-        mix_column(hashes, batch->columns[c], op->columns.items[c].type, batch->count);
+        iso_vector_hash(batch->columns[c], op->columns.items[c].type, batch->count, 0, hashes);
     for (int row = 0; row < batch->count; row++) {
         uint64_t hash = iso_word_mix(hashes[row], 0);
         sum += retractions && retractions[row] ? -hash : hash;

@@ -1,4 +1,6 @@
 /* Describes a plan: for each element, its operators, the columns that it really produces, and its state. */
+#include <sys/param.h>
+
 #include "plan/build.h"
 #include "plan/plan.h"
 
@@ -38,11 +40,25 @@ static void describe_element(Buffer *out, const IsoPlan *plan, const Operator *l
     describe_columns(out, last);
 }
 
+static int count_exchanges(const IsoPlan *plan)
+{
+    int *before = ISO_NEW_ARRAY(int, plan->operators.count), most = 0;
+    for (size_t id = 0; id < plan->operators.count; id++) {
+        const Operator *op = plan->operators.items[id];
+        for (size_t port = 0; port < op->inputs.count; port++)
+            before[id] = MAX(before[id], before[op->inputs.items[port].from->id]);
+        before[id] += iso_operator_has_state(op) && !op->in_place;
+        most = MAX(most, before[id]);
+    }
+    return most;
+}
+
 const char *iso_plan_describe(const IsoPlan *plan)
 {
     Buffer out = {0};
+    int exchanges = count_exchanges(plan);
     iso_buffer_printf(&out, "Pipeline %s: %d exchange%s between threads on its longest path\n", plan->name,
-                      plan->stages, plan->stages == 1 ? "" : "s");
+                      exchanges, exchanges == 1 ? "" : "s");
     for (size_t i = 0; i < plan->operators.count; i++)
         if (ends_element(plan, plan->operators.items[i]))
             describe_element(&out, plan, plan->operators.items[i]);

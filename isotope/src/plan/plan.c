@@ -102,6 +102,7 @@ static void build_nodes(IsoPlan *plan, Json *json)
         iso_raise(ISO_ERROR_PLAN, "the pipeline has no sink; add a <FileSink> or a <ConsoleSink>");
     iso_plan_prune(plan, sinks.items, sinks.count);
     iso_plan_push_limits(plan);
+    iso_plan_choose_routes(plan);
     const char *text =
         json_object_to_json_string_ext(iso_property_find(json, "nodes"), JSON_C_TO_STRING_PLAIN);
     plan->fingerprint = XXH3_64bits(text, strlen(text));

@@ -27,5 +27,8 @@ void iso_plan_prune(IsoPlan *plan, Operator *const *sinks, size_t count);
 /* limits.c: after pruning. */
 void iso_plan_push_limits(IsoPlan *plan);
 
+/* routes.c: after pruning. */
+void iso_plan_choose_routes(IsoPlan *plan);
+
 /* explain.c */
 const char *iso_plan_describe(const IsoPlan *plan);

@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "ops/sink.h"
 #include "runtime/checkpoint_file.h"
+#include "runtime/route.h"
 
 typedef struct {
     uint64_t fingerprint, job_id, number;
@@ -193,9 +194,8 @@ void iso_checkpoint_load_state(Worker *worker)
         for (Reader records = iso_get_section(&reader); !iso_reader_done(&records);) {
             const Row *key = iso_get_row(&records, &task->op->inputs.items[0].key);
             Reader record = iso_get_section(&records);
-            uint64_t hash = iso_row_hash(key, worker->context.seed);
-            if (iso_thread_of(hash, job->stats.threads) == worker->index)
-                task->type->load(task, hash, key, &record);
+            if (iso_route_key(task, key, job->stats.threads) == worker->index)
+                task->type->load(task, iso_row_hash(key, worker->context.seed), key, &record);
             iso_arena_reset(&worker->context.scratch);
         }
     }

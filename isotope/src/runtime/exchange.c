@@ -1,13 +1,15 @@
 /* Moves rows to the thread that owns their key. */
 #include "runtime/exchange.h"
 
+#include "runtime/route.h"
+
+#define FEW_THREADS 4
+
 /* A copy of a batch, sorted by thread. */
 struct Parcel {
     Parcel *next;
     int port;
-    Vector *columns; /* per carried column */
-    const Row **keys;
-    uint64_t *hashes;
+    Vector *columns;   /* per carried column */
     RowIndex starts[]; /* per thread, then the end */
 };
 
@@ -25,23 +27,36 @@ Inbox *iso_inbox_new(const Operator *op, int slot_count, int threads)
                      ISO_NEW_ARRAY(Layout, op->inputs.count)};
     for (size_t port = 0; port < op->inputs.count; port++) {
         const Input *input = &op->inputs.items[port];
-        inbox->carried[port] = iso_operator_layout(input->from, input->needs);
+        bool *carried = ISO_NEW_ARRAY(bool, input->from->columns.count);
+        memcpy(carried, input->needs, input->from->columns.count * sizeof *carried);
+        for (size_t k = 0; k < input->key.count; k++)
+            carried[input->key.items[k].column] = true;
+        inbox->carried[port] = iso_operator_layout(input->from, carried);
         if (input->from->updating)
             ISO_APPEND(inbox->carried[port], (Field){COLUMN_RETRACT, TYPE_OF(BOOLEAN)});
     }
     return inbox;
 }
 
-/* A stable counting sort. */
-static void sort_by_thread(const uint64_t *hashes, int count, int threads, RowIndex *starts, RowIndex *order)
+/* A stable sort. With few threads, a pass for each is quicker than counters that wait for their own last
+ * increment. May write one more than `count` to `order`. */
+static void sort_by_thread(const uint8_t *owners, int count, int threads, RowIndex *starts, RowIndex *order)
 {
-    uint8_t owners[BATCH_ROWS];
+    if (threads <= FEW_THREADS) {
+        size_t filled = starts[0] = 0;
+        for (int thread = 0; thread < threads; starts[++thread] = (RowIndex)filled) {
+#pragma GCC unroll 4
+            for (int row = 0; row < count; row++) {
+                order[filled] = (RowIndex)row;
+                filled += owners[row] == thread;
+            }
+        }
+        return;
+    }
     RowIndex next[ISO_MAX_THREADS + 1];
     memset(next, 0, (threads + 1) * sizeof *next);
-    for (int row = 0; row < count; row++) {
-        owners[row] = (uint8_t)iso_thread_of(hashes[row], threads);
+    for (int row = 0; row < count; row++)
         next[owners[row] + 1]++;
-    }
     for (int thread = 0; thread < threads; thread++)
         next[thread + 1] += next[thread];
     memcpy(starts, next, (threads + 1) * sizeof *next);
@@ -49,48 +64,43 @@ static void sort_by_thread(const uint64_t *hashes, int count, int threads, RowIn
         order[next[owners[row]]++] = (RowIndex)row;
 }
 
-static Parcel *wrap(const Inbox *inbox, int port, const Batch *batch, Arena *arena)
+static Parcel *wrap(const ExchangeTask *task, int port, const Batch *batch)
 {
-    const Layout *carried = &inbox->carried[port];
-    int count = batch->count;
-    Parcel *parcel = iso_arena_alloc(arena, sizeof *parcel + (inbox->threads + 1) * sizeof(RowIndex));
-    *parcel = (Parcel){.port = port,
-                       .columns = iso_arena_alloc(arena, carried->count * sizeof(Vector)),
-                       .keys = iso_arena_alloc(arena, count * sizeof(Row *)),
-                       .hashes = iso_arena_alloc(arena, count * sizeof(uint64_t))};
-    RowIndex order[BATCH_ROWS];
-    sort_by_thread(batch->hashes, count, inbox->threads, parcel->starts, order);
-    const Row *last = batch->keys[count - 1];
-    Row *keys = iso_arena_alloc(arena, (last + iso_row_words(last) - batch->keys[0]) * sizeof *keys);
-    for (int i = 0; i < count; i++) {
-        parcel->hashes[i] = batch->hashes[order[i]];
-        parcel->keys[i] = keys;
-        keys = iso_row_copy(keys, batch->keys[order[i]]);
-    }
+    const Layout *carried = &task->inbox->carried[port];
+    Arena *arena = &task->sender->arena;
+    int count = batch->count, threads = task->inbox->threads;
+    Parcel *parcel = iso_arena_alloc(arena, sizeof *parcel + (threads + 1) * sizeof(RowIndex));
+    *parcel = (Parcel){.port = port, .columns = iso_arena_alloc(arena, carried->count * sizeof(Vector))};
+    uint8_t owners[BATCH_ROWS];
+    RowIndex order[BATCH_ROWS + 1];
+    iso_route_rows(task->local, port, batch, threads, owners);
+    sort_by_thread(owners, count, threads, parcel->starts, order);
     for (size_t c = 0; c < carried->count; c++) {
         Field field = carried->items[c];
-        parcel->columns[c] = iso_vector_in(arena, field.type, count);
-        iso_vector_gather(parcel->columns[c], batch->columns[field.column], field.type, order, count);
-        if (field.type.kind == TYPE_STRING)
-            iso_vector_keep_texts(parcel->columns[c], count, arena);
+        parcel->columns[c] = iso_vector_keep(batch->columns[field.column], field.type, order, count, arena);
     }
     return parcel;
+}
+
+/* Keys are packed by the thread that owns them, so that they never cross between cores. */
+static void push_with_keys(Task *local, int port, const Batch *batch)
+{
+    const Row *keys[BATCH_ROWS];
+    uint64_t hashes[BATCH_ROWS], seed = local->context->seed;
+    iso_rows_pack(&local->op->inputs.items[port].key, batch, &local->context->scratch, keys);
+    for (int row = 0; row < batch->count; row++)
+        hashes[row] = iso_row_hash(keys[row], seed);
+    local->type->push(local, port, &(Batch){batch->count, batch->columns, keys, hashes});
 }
 
 static void exchange_push(Task *base, int port, const Batch *batch)
 {
     ExchangeTask *task = (ExchangeTask *)base;
-    const Row *keys[BATCH_ROWS];
-    uint64_t hashes[BATCH_ROWS], seed = base->context->seed;
-    iso_rows_pack(&base->op->inputs.items[port].key, batch, &base->context->scratch, keys);
-    for (int row = 0; row < batch->count; row++)
-        hashes[row] = iso_row_hash(keys[row], seed);
-    Batch keyed = {batch->count, batch->columns, keys, hashes};
-    if (task->inbox->threads == 1) {
-        task->local->type->push(task->local, port, &keyed);
+    if (task->inbox->threads == 1 || base->op->in_place) {
+        push_with_keys(task->local, port, batch);
         return;
     }
-    Parcel *parcel = wrap(task->inbox, port, &keyed, &task->sender->arena);
+    Parcel *parcel = wrap(task, port, batch);
     InboxSlot *slot = &task->inbox->slots[task->sender->slot];
     *(slot->last ? &slot->last->next : &slot->first) = parcel;
     slot->last = parcel;
@@ -118,8 +128,7 @@ static void deliver(const Inbox *inbox, const Parcel *parcel, int thread, Task *
     for (size_t c = 0; c < carried->count; c++)
         columns[carried->items[c].column] =
             iso_vector_slice(parcel->columns[c], carried->items[c].type, first);
-    local->type->push(local, parcel->port,
-                      &(Batch){count, columns, parcel->keys + first, parcel->hashes + first});
+    push_with_keys(local, parcel->port, &(Batch){.count = count, .columns = columns});
 }
 
 void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local)

@@ -30,9 +30,3 @@ Task *iso_exchange_new(Inbox *inbox, Sender *sender, Task *local);
 
 void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local);
 void iso_inbox_clear(Inbox *inbox);
-
-/* Tables use the low half of a hash, so this takes the high half. */
-static inline int iso_thread_of(uint64_t hash, int threads)
-{
-    return (int)((hash >> 32) * (uint64_t)threads >> 32);
-}

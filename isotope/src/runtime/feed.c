@@ -60,6 +60,7 @@ FeedPartition *iso_feed_claim(Feed *feed, Chunk *chunk)
         }
         partition->ended = claim == CLAIM_END;
         partition->passed_over = true;
+        feed->behind |= claim == CLAIM_BEHIND;
         feed->stalled = claim == CLAIM_BEHIND && feed->in_step && partition->owner->op->time_column >= 0;
     }
     return NULL;
@@ -124,6 +125,7 @@ void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, D
     if (decoded.bad_count)
         reject(feed, partition, chunk, decoded);
     partition->lines += decoded.lines;
+    feed->bytes += chunk->lines.length;
     /* The source is ahead only of a partition that was idle. */
     int64_t watermark = MAX(partition->watermark, owner->watermark);
     for (size_t b = 0; b < decoded.batch_count; b++) {
@@ -147,7 +149,6 @@ static void update_watermark(FeedSource *source, double now)
             least = MIN(least, partition->watermark);
         greatest = MAX(greatest, partition->watermark);
         source->ended &= partition->ended;
-        partition->passed_over = false;
     }
     source->idle = least == INT64_MAX;
     source->watermark = MAX(source->watermark, source->idle ? greatest : least);
@@ -171,8 +172,17 @@ bool iso_feed_close_round(Feed *feed)
         if (source->idle && !source->ended && source->op->time_column >= 0)
             source->watermark = MAX(source->watermark, active);
     }
-    feed->stalled = false;
+    iso_feed_reopen(feed);
     return ended;
+}
+
+void iso_feed_reopen(Feed *feed)
+{
+    for (size_t s = 0; s < feed->sources.count; s++)
+        for (int p = 0; p < feed->sources.items[s]->source->partition_count; p++)
+            feed->sources.items[s]->partitions[p].passed_over = false;
+    feed->stalled = feed->behind = false;
+    feed->bytes = 0;
 }
 
 void iso_feed_wait(Feed *feed)

@@ -30,6 +30,8 @@ typedef struct {
     bool in_step; /* wait for the partition that is furthest behind, which keeps state small */
     bool reports; /* a source tells others its position, which must be durable by then */
     bool stalled;
+    bool behind;  /* in this round, a partition had more that had not arrived */
+    size_t bytes; /* settled in this round */
     uint64_t claims;
     Sink *rejects; /* takes the bad lines; without it, the first ends the job */
     const char *first_rejection;
@@ -47,6 +49,9 @@ void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, D
 
 /* Updates each source's watermark after a round's reading. True if all input has ended. */
 bool iso_feed_close_round(Feed *feed);
+
+/* Lets claims try the partitions that had nothing again. */
+void iso_feed_reopen(Feed *feed);
 
 /* Sleeps until input may have come, or for a few milliseconds. */
 void iso_feed_wait(Feed *feed);

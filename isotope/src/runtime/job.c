@@ -64,7 +64,6 @@ IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError 
     return NULL;
 }
 
-/* The hash seed is random, so that nobody can choose keys that collide. Nothing stored depends on it. */
 static void prepare(void *context)
 {
     IsoJob *job = context;
@@ -74,6 +73,7 @@ static void prepare(void *context)
     if (getrandom(random, sizeof random, 0) != sizeof random)
         iso_raise_errno("cannot get random bytes");
     job->io.job_id = random[0];
+    job->seed = random[1];
     job->chunk_limit = threads * CHUNKS_PER_THREAD;
     job->measuring = job->options.measure_state;
     job->feed.in_step = plan->stages > 0;
@@ -82,7 +82,7 @@ static void prepare(void *context)
     job->watermarks = ISO_NEW_ARRAY(Watermark, plan->operators.count);
     job->workers = ISO_NEW_ARRAY(Worker, threads);
     for (int w = 0; w < threads; w++)
-        job->workers[w] = (Worker){job, w, .context = {.seed = random[1], .digest = job->options.digest}};
+        job->workers[w] = (Worker){job, w, .context = {.seed = job->seed, .digest = job->options.digest}};
     for (size_t id = 0; id < plan->operators.count; id++) {
         const Operator *op = plan->operators.items[id];
         iso_error_place(op->place);

@@ -2,10 +2,13 @@
  *
  *   1. Each claims chunks of input, and takes them through the operators up to an exchange or a sink.
  *   2. For each later stage: each delivers its inbox to its operators with state, and gives them the
- * watermark.
- *   3. The last to finish decides what comes next. No row is in flight then, so state can be saved.
+ *      watermark. One that finishes early decodes chunks for the next round.
+ *   3. The last to finish decides what comes next. Unless there are such chunks, no row is in flight then,
+ *      so state can be saved.
  *
- * job.c sets a job up, worker.c is one thread's part, and round.c is what happens while all are waiting. */
+ * While input only trickles in, one thread does every worker's part, and the others sleep.
+ *
+ * job.c sets a job up, worker.c and reading.c are one thread's part, and round.c is what happens between. */
 #pragma once
 
 #include "io/sink.h"
@@ -14,7 +17,10 @@
 #include "runtime/feed.h"
 #include "runtime/turn.h"
 
+#define MOST_HELD 4
+
 typedef struct Checkpoints Checkpoints;
+typedef struct Piece Piece;
 
 /* Arrays in here and in the job are by operator id. */
 typedef struct {
@@ -23,9 +29,9 @@ typedef struct {
     pthread_t thread;
     Context context;
     Task **tasks;
-    JsonDecoder **decoders;
     Watermark *reached;
-    Chunk chunk;
+    Piece *held[MOST_HELD], *spare; /* decoded chunks, the oldest first; and a list of unused ones */
+    int held_count;
     Arena chunk_arena;
     Sender sender;
     Buffer snapshot;
@@ -33,7 +39,9 @@ typedef struct {
 } Worker;
 
 typedef enum {
-    NEXT_ROUND,
+    NEXT_START,
+    NEXT_READING,
+    NEXT_STAGE,
     NEXT_SNAPSHOT,
     NEXT_END
 } NextStep;
@@ -48,6 +56,7 @@ struct IsoJob {
     IsoError *error; /* the first thread to fail fills it in */
 
     Heap heap;
+    uint64_t seed; /* of every hash: random, so that nobody can choose keys that collide */
     IoContext io;
     const JsonScanner *scanner;
     Feed feed;
@@ -61,15 +70,23 @@ struct IsoJob {
     bool writes_in_order; /* a sink keeps the order of a source */
     double started_ms;
 
-    /* The current round. */
-    int64_t clock;
+    /* The round whose chunks are being claimed: the next one, once the current one has been read. */
     int chunk_limit, chunks;
     uint32_t first_chunk; /* its number in the job, which is its turn */
+    bool may_claim;
+
+    /* The current round. */
+    int64_t clock;
+    bool had_input, reads_ahead;
+    bool light;   /* its input was less than a chunk, and there is no more */
+    bool pausing; /* a checkpoint or a stop waits for a round that does not read ahead */
     bool input_ended, catching_up, draining, ending;
     bool measuring; /* the final watermark is being held back for IsoOptions.measure_state */
     bool checkpoint_wanted;
     double snapshot_started_ms;
     NextStep next;
+    int stage;
+    int parts_done; /* of the next step: those of this many workers */
 
     atomic_uint tickets, arrivals;
     Turn claiming, settling, writing, meeting;
@@ -78,12 +95,18 @@ struct IsoJob {
 /* worker.c: returns when the job ends or fails. */
 void *iso_worker_run(void *worker);
 
-/* round.c: each runs on one thread, while the others wait. */
-void iso_round_first(IsoJob *job);
-void iso_round_after_reading(IsoJob *job);
-void iso_round_after_stage(IsoJob *job);
-void iso_round_after_all(IsoJob *job);
-void iso_round_after_snapshot(IsoJob *job);
+/* Writes what the thread's sinks have gathered. */
+void iso_worker_flush(Worker *worker);
+
+/* reading.c: takes chunks through the operators until the round has no more. */
+void iso_read_round(Worker *worker);
+
+/* Claims a chunk, decodes it and holds it. False if there is none, or no room for it. */
+bool iso_read_ahead(Worker *worker);
+
+/* round.c: once every worker has done its part of a step, decides on the next. It runs on one thread, while
+ * the others can neither claim nor run an operator. */
+void iso_round_step(IsoJob *job);
 
 /* The least of the watermarks of an operator's inputs. */
 Watermark iso_input_watermark(const IsoJob *job, const Operator *op);

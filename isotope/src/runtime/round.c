@@ -25,16 +25,17 @@ static void begin_round(IsoJob *job)
         iso_feed_tell(&job->feed, SOURCE_DRAIN);
     }
     iso_feed_tell(&job->feed, SOURCE_ROUND);
+    iso_feed_reopen(&job->feed);
     for (size_t id = 0; id < job->plan->operators.count; id++)
         if (job->inboxes[id])
             iso_inbox_clear(job->inboxes[id]);
-    job->first_chunk += job->chunks;
-    job->chunks = 0;
+    job->may_claim = !job->catching_up;
     job->clock = MAX(job->clock, iso_clock_epoch_ms());
-    job->next = NEXT_ROUND;
+    job->next = NEXT_READING;
+    job->stage = 0;
 }
 
-void iso_round_first(IsoJob *job)
+static void start(IsoJob *job)
 {
     iso_checkpoints_begin(job);
     job->started_ms = iso_clock_steady_ms();
@@ -43,7 +44,7 @@ void iso_round_first(IsoJob *job)
 }
 
 /* An operator that has not caught up holds back everything after it, and the reading of further input. */
-void iso_round_after_stage(IsoJob *job)
+static void pass_watermarks(IsoJob *job)
 {
     job->catching_up = false;
     for (size_t id = 0; id < job->plan->operators.count; id++) {
@@ -61,19 +62,21 @@ void iso_round_after_stage(IsoJob *job)
     }
 }
 
-void iso_round_after_reading(IsoJob *job)
+static void end_reading(IsoJob *job)
 {
+    job->had_input = job->chunks > 0;
+    job->light = !job->feed.behind && !job->catching_up && job->feed.bytes < job->io.batch_bytes;
     job->input_ended = iso_feed_close_round(&job->feed);
+    /* A round that was not full has caught up with its input, and then only latency matters. */
+    job->may_claim = job->reads_ahead = job->chunks == job->chunk_limit && !job->light && !job->pausing;
+    job->first_chunk += job->chunks;
+    job->chunks = 0;
     for (size_t s = 0; s < job->feed.sources.count; s++) {
         const FeedSource *source = job->feed.sources.items[s];
         job->watermarks[source->op->base.id] = source->ended && !job->measuring
                                                    ? (Watermark){{INT64_MAX, INT64_MAX}}
                                                    : (Watermark){{source->watermark, job->clock}};
     }
-    if (job->plan->stages == 0)
-        iso_round_after_all(job);
-    else
-        iso_round_after_stage(job);
 }
 
 static bool has_caught_up(const IsoJob *job)
@@ -81,9 +84,14 @@ static bool has_caught_up(const IsoJob *job)
     return job->input_ended && !job->catching_up;
 }
 
-void iso_round_after_all(IsoJob *job)
+static void end_round(IsoJob *job)
 {
-    iso_round_after_stage(job);
+    job->may_claim = job->pausing = false;
+    if (job->chunks > 0) {
+        job->pausing = job->stop_asked || iso_checkpoint_is_due(job);
+        begin_round(job);
+        return;
+    }
     bool complete = has_caught_up(job) && !job->measuring;
     job->stats.stopped = job->stop_asked && !complete;
     job->ending = complete || job->stats.stopped;
@@ -94,13 +102,13 @@ void iso_round_after_all(IsoJob *job)
     } else if (job->ending) {
         job->next = NEXT_END;
     } else {
-        if (job->chunks == 0 && !job->catching_up && !job->input_ended)
+        if (!job->had_input && !job->catching_up && !job->input_ended)
             iso_feed_wait(&job->feed);
         begin_round(job);
     }
 }
 
-void iso_round_after_snapshot(IsoJob *job)
+static void end_snapshot(IsoJob *job)
 {
     if (job->measuring && has_caught_up(job)) {
         job->stats.state_bytes = iso_checkpoint_size(job);
@@ -112,4 +120,20 @@ void iso_round_after_snapshot(IsoJob *job)
         job->next = NEXT_END;
     else
         begin_round(job);
+}
+
+void iso_round_step(IsoJob *job)
+{
+    if (job->next == NEXT_START) {
+        start(job);
+    } else if (job->next == NEXT_SNAPSHOT) {
+        end_snapshot(job);
+    } else {
+        if (job->next == NEXT_READING)
+            end_reading(job);
+        pass_watermarks(job);
+        job->next = NEXT_STAGE;
+        if (++job->stage > job->plan->stages)
+            end_round(job);
+    }
 }

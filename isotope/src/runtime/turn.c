@@ -21,11 +21,18 @@ static void relax(void)
 #endif
 }
 
-void iso_turn_await(Turn *turn, uint32_t number, const atomic_bool *failed)
+bool iso_turn_comes_soon(const Turn *turn, uint32_t number)
 {
     for (int spin = 0; spin < BUSY_SPINS; spin++, relax())
         if (turn->now == number)
-            return;
+            return true;
+    return false;
+}
+
+void iso_turn_await(Turn *turn, uint32_t number, const atomic_bool *failed)
+{
+    if (iso_turn_comes_soon(turn, number))
+        return;
     double start = iso_clock_steady_ms();
     for (uint32_t seen; (seen = turn->now) != number;) {
         if (*failed)

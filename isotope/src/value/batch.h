@@ -38,8 +38,9 @@ Vector iso_vector_in(Arena *arena, Type type, int rows);
 void iso_vector_fill(Vector vector, Type type, Value value, int count);
 void iso_vector_gather(Vector to, Vector from, Type type, const RowIndex *rows, int count);
 
-/* Moves a STRING vector's bytes into the arena, so that they outlive the batch. */
-void iso_vector_keep_texts(Vector vector, int count, Arena *arena);
+/* A copy of all `count` rows in another order, with their strings, that outlives the batch. It is read-only.
+ */
+Vector iso_vector_keep(Vector from, Type type, const RowIndex *order, int count, Arena *arena);
 
 static inline Vector iso_vector_slice(Vector vector, Type type, int first)
 {

@@ -1,0 +1,93 @@
+/* One thread's reading. Chunks are decoded in any order, but enter the operators in the order of their
+ * claims. A thread that would wait, for its turn or for the others, decodes a further chunk and holds it. */
+#include "runtime/job.h"
+
+struct Piece {
+    Piece *next;
+    Chunk chunk;
+    JsonDecoder **decoders; /* by operator id; each owns what it last decoded */
+    FeedPartition *partition;
+    Decoded decoded;
+    int slot; /* its place in its round */
+};
+
+/* The spare piece that was used last is the likeliest to be in the cache. */
+static Piece *spare_piece(Worker *worker)
+{
+    if (!worker->spare) {
+        worker->spare = ISO_NEW(Piece);
+        worker->spare->decoders = ISO_NEW_ARRAY(JsonDecoder *, worker->job->plan->operators.count);
+    }
+    return worker->spare;
+}
+
+static bool claim(IsoJob *job, Piece *piece)
+{
+    iso_turn_await(&job->claiming, job->tickets++, &job->failed);
+    bool room = job->may_claim && job->chunks < job->chunk_limit;
+    piece->partition = room ? iso_feed_claim(&job->feed, &piece->chunk) : NULL;
+    if (piece->partition)
+        piece->slot = job->chunks++;
+    iso_turn_pass(&job->claiming);
+    return piece->partition;
+}
+
+bool iso_read_ahead(Worker *worker)
+{
+    if (worker->held_count == MOST_HELD || !claim(worker->job, spare_piece(worker)))
+        return false;
+    Piece *piece = worker->held[worker->held_count++] = worker->spare;
+    worker->spare = piece->next;
+    const FeedSource *owner = piece->partition->owner;
+    JsonDecoder **decoder = &piece->decoders[owner->op->base.id];
+    if (!*decoder)
+        *decoder =
+            iso_decoder_new(owner->op->fields, (int)owner->op->base.columns.count, worker->job->scanner);
+    owner->source->type->fetch(owner->source, &piece->chunk);
+    piece->decoded = iso_decoder_run(*decoder, piece->chunk.lines);
+    return true;
+}
+
+static uint32_t turn_of(const IsoJob *job, const Piece *piece)
+{
+    return job->first_chunk + piece->slot;
+}
+
+/* Two steps are taken in the order of the claims: finding each row's watermark, and writing results. */
+static void push_piece(Worker *worker, const Piece *piece)
+{
+    IsoJob *job = worker->job;
+    Decoded decoded = piece->decoded;
+    iso_arena_reset(&worker->chunk_arena);
+    iso_turn_await(&job->settling, turn_of(job, piece), &job->failed);
+    iso_feed_settle(&job->feed, piece->partition, &piece->chunk, decoded, &worker->chunk_arena);
+    iso_turn_pass(&job->settling);
+
+    worker->sender.slot = piece->slot;
+    worker->context.counters.bad_lines += decoded.bad_count;
+    for (size_t b = 0; b < decoded.batch_count; b++) {
+        worker->context.counters.rows_in += decoded.batches[b].count;
+        iso_arena_reset(&worker->context.scratch);
+        iso_task_emit(worker->tasks[piece->partition->owner->op->base.id], decoded.batches[b].columns,
+                      decoded.batches[b].count);
+    }
+    if (job->writes_in_order)
+        iso_turn_await(&job->writing, turn_of(job, piece), &job->failed);
+    iso_worker_flush(worker);
+    if (job->writes_in_order)
+        iso_turn_pass(&job->writing);
+}
+
+void iso_read_round(Worker *worker)
+{
+    IsoJob *job = worker->job;
+    while (worker->held_count || iso_read_ahead(worker)) {
+        Piece *piece = worker->held[0];
+        if (!iso_turn_comes_soon(&job->settling, turn_of(job, piece)) && iso_read_ahead(worker))
+            continue;
+        push_piece(worker, piece);
+        memmove(worker->held, worker->held + 1, --worker->held_count * sizeof(Piece *));
+        piece->next = worker->spare;
+        worker->spare = piece;
+    }
+}
