@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -46,6 +47,20 @@ static double cpu_seconds(void)
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
+/* Or 0. getrusage would also count the pages of the process that forked this one. */
+static uint64_t peak_rss_bytes(void)
+{
+    static const char label[] = "VmHWM:";
+    uint64_t kibibytes = 0;
+    FILE *status = fopen("/proc/self/status", "re");
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (strncmp(line, label, strlen(label)) == 0)
+            kibibytes = strtoull(line + strlen(label), NULL, 10);
+    if (status)
+        fclose(status);
+    return kibibytes * 1024;
+}
+
 static void print_stats(FILE *out, const IsoStats *stats, const Settings *settings)
 {
     fprintf(out, "{\"format\":%d,\"elapsed_ms\":%.3f,\"cpu_seconds\":%.6f,\"threads\":%d,\"simd\":\"%s\"",
@@ -56,6 +71,9 @@ static void print_stats(FILE *out, const IsoStats *stats, const Settings *settin
             stats->rows_in, stats->rows_out, stats->retractions, stats->late_rows);
     fprintf(out, ",\"peak_memory_bytes\":%" PRIu64 ",\"restored\":%s,\"stopped\":%s",
             stats->peak_memory_bytes, stats->restored ? "true" : "false", stats->stopped ? "true" : "false");
+    uint64_t resident = peak_rss_bytes();
+    if (resident)
+        fprintf(out, ",\"peak_rss_bytes\":%" PRIu64, resident);
     if (settings->bad_lines)
         fprintf(out, ",\"bad_lines\":%" PRIu64, stats->bad_lines);
     if (settings->digest)

@@ -130,7 +130,6 @@ static bool read_stats(const Isotope *isotope, Measurement *measurement, Error *
     if (!assay_json_text(stats, "digest"))
         return assay_process_blame(isotope->process, "left no statistics", error);
     assay_measurement_read(measurement, stats);
-    measurement->peak_rss_bytes = (double)isotope->process->peak_rss_bytes;
     json_object *settings =
         assay_json_child(assay_json_child(isotope->engine.environment, "settings"), "isotope");
     assay_json_set_text(settings, "simd", assay_json_text(stats, "simd"));
