@@ -59,6 +59,7 @@ static void clear_figures(Result *result)
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)
         assay_json_set_number(assay_json_child(result->fields, "latency_ms"), percentiles[i], NAN);
     json_object_object_del(result->fields, "checkpoints");
+    json_object_object_del(result->fields, "gc_share");
     json_object_object_del(result->fields, "live");
     json_object_object_del(result->fields, "profile");
 }

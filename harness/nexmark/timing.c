@@ -9,7 +9,7 @@
 #define NEW_JVM_WARMUPS 6
 
 typedef struct {
-    Samples cpu_seconds;
+    Samples cpu_seconds, gc_shares;
     double peak_rss_bytes;
 } Usage;
 
@@ -41,6 +41,8 @@ static void record(Result *result, const Usage *usage)
     double rate = events / assay_samples_median(&result->samples_ms) * 1000;
     assay_json_set_number(result->fields, "events_per_second", rate);
     assay_json_set_number(result->fields, "cpu_seconds", assay_samples_median(&usage->cpu_seconds));
+    if (usage->gc_shares.count)
+        assay_json_set_number(result->fields, "gc_share", assay_samples_median(&usage->gc_shares));
     assay_json_set_number(result->fields, "peak_memory_bytes",
                           usage->peak_rss_bytes ? usage->peak_rss_bytes : NAN);
 }
@@ -54,6 +56,8 @@ static bool sample(Entry *entry, const Job *job, const char *activity, Usage *us
         assay_samples_add(&entry->result->samples_ms, timed.elapsed_ms);
         if (!isnan(timed.cpu_seconds))
             assay_samples_add(&usage->cpu_seconds, timed.cpu_seconds);
+        if (!isnan(timed.gc_ms))
+            assay_samples_add(&usage->gc_shares, timed.gc_ms / timed.elapsed_ms);
         usage->peak_rss_bytes = fmax(usage->peak_rss_bytes, timed.peak_rss_bytes);
     }
     return ok;
@@ -93,6 +97,7 @@ bool assay_heat_time(Heat *heat, Error *error)
         if (ok && !assay_entry_failed(&heat->entries[i]))
             record(heat->entries[i].result, &usages[i]);
         assay_samples_free(&usages[i].cpu_seconds);
+        assay_samples_free(&usages[i].gc_shares);
     }
     return ok;
 }

@@ -17,10 +17,8 @@ def means:
   end;
 
 def throughput($limit):
-  table(["query", "verdict", ">Isotope, M events/s", ">Flink", ">ratio", ">Isotope's share of \($limit)",
-         ">Isotope's state", ">Flink's"];
-        heats[] | [.query, verdict, (.isotope | rate), (.flink | rate), (gain | ratio),
-                   (.isotope | share_of_limit | percent), (.isotope, .flink | .state_bytes | bytes)]);
+  table(["query", "verdict", ">Isotope, M events/s", ">Flink", ">ratio", ">Isotope's share of \($limit)"];
+        heats[] | [.query, verdict, (.isotope | rate), (.flink | rate), (gain | ratio), (.isotope | share_of_limit | percent)]);
 
 # Nanoseconds of CPU time that an event costs, in all or in one kind of work.
 def cost: .cpu_seconds * 1e9 / .events;
@@ -55,16 +53,25 @@ def on_files:
   "\(workload). Rates count the events of the streams that a query reads, and ± is half\nthe range of the samples. Timed runs end in a digest of every value. The limit is the rate at which the same threads\nmerely read the same files.",
   command, throughput("the limit"), means,
   "q12 depends on the clock, so it is in neither mean. State is the size of a full snapshot after the last event. Flink's\nq3, q4, q4w, q6 and q7 are regular joins, which keep every row; Isotope frees the rows of all but q3 at the watermark.",
-  table(["query", ">Isotope, CPU s", ">Flink", ">Isotope, peak memory", ">rows out"];
-        heats[] | [.query, (.isotope, .flink | .cpu_seconds | number), (.isotope.peak_memory_bytes | bytes), (.isotope.rows_out | count)]),
+  table(["query", ">Isotope, CPU s", ">Flink", ">Isotope's state", ">Flink's", ">rows out"];
+        heats[] | [.query, (.isotope, .flink | .cpu_seconds | number), (.isotope, .flink | .state_bytes | bytes), (.isotope.rows_out | count)]),
   gaps;
+
+def memory($files):
+  "### Memory",
+  "Peak resident memory over a timed run of the same input. Flink has a JVM for each query, with\n[the smallest heap that keeps its speed](nexmark.md#flinks-memory). The last columns are the share of its time that is\ngarbage collection, with that heap and in the run above.",
+  "```sh\nscripts/flink-memory files.json\n```",
+  table(["query", "verdict", ">Isotope", ">Flink", ">ratio", ">Flink's heap", ">collecting", ">above"];
+        heats[] | . as $heat
+        | [.query, verdict, (.isotope, .flink | .peak_memory_bytes | bytes), (speedup("isotope"; "flink"; "peak_memory_bytes") | ratio),
+           .flink.flink_heap, (., ($files | heats[] | select(.query == $heat.query)) | .flink.gc_share | percent)]);
 
 def against_duckdb:
   "### Against a batch engine",
   "DuckDB reads the same files as one batch: it keeps no watermark, and gives nothing before the end of its input.\n\(workload).",
   command,
-  table(["query", "verdict", ">Isotope, M events/s", ">DuckDB (batch)", ">Flink", ">Isotope against DuckDB"];
-        heats[] | [.query, verdict, (.isotope, .duckdb, .flink | rate), (speedup("isotope"; "duckdb"; "median_ms") | ratio)]);
+  table(["query", "verdict", ">Isotope, M events/s", ">DuckDB (batch)", ">Isotope against DuckDB"];
+        heats[] | [.query, verdict, (.isotope, .duckdb | rate), (speedup("isotope"; "duckdb"; "median_ms") | ratio)]);
 
 def to_a_file:
   "### Writing the results",
@@ -90,8 +97,9 @@ def on_kafka:
   command, throughput("the broker's rate"), means,
   "### Latency",
   "Milliseconds from when a result's [trigger](nexmark-kafka.md#latency) was due to be sent until the result was read, with\ntwo trips through the broker. The notes name the windows that were shortened to get enough triggers.",
-  table(["query", ">events/s", ">triggers", ">Isotope, p50 / p95 / p99", ">Flink", "notes"];
-        heats[] | [.query, (.isotope.live | .rate, .triggers | count), (.isotope, .flink | percentiles), live_notes]),
+  table(["query", ">events/s", ">triggers", ">Isotope, p50 / p95 / p99", ">Flink", ">ratio of p99", "notes"];
+        heats[] | [.query, (.isotope.live | .rate, .triggers | count), (.isotope, .flink | percentiles),
+                   (.isotope.latency_ms.p99 as $own | .flink.latency_ms.p99 | over($own) | ratio), live_notes]),
   "### Checkpoints",
   "The share of throughput lost when a drain takes checkpoints. A drain is short, so they come far more often than in\nproduction; the scaled figure is the time lost to one, as a share of \([.results[].checkpoints.scaled_interval_ms | numbers] | first | over(1000) | count) s. Noise can make a small overhead negative.\nA dash means that fewer than five completed.",
   table(["query", ">Isotope, overhead", ">checkpoints", ">scaled", ">Flink, overhead", ">checkpoints", ">scaled"];

@@ -4,7 +4,7 @@ import "nexmark" as nexmark;
 import "spatial" as spatial;
 
 def run($step): $ARGS.named[$step][0] // empty;
-def runs: run("files", "duckdb", "sink", "kafka", "spatial", "device");
+def runs: run("files", "memory", "duckdb", "sink", "kafka", "spatial", "device");
 def members: [paths(scalars != null) as $path | "\($path | join("."))=\(getpath($path))"] | join(", ") | plain;
 def distinct(f): [runs | .environment | f | values] | unique | join("; ");
 
@@ -27,6 +27,7 @@ def tally:
   "`make publish` wrote this page from its runs' results files: see [reports.md](reports.md#publishing). Answers are\nchecked before they are timed, and a ratio is shown only between two that matched, in one run. The verdicts: \(tally).",
   "![Throughput of Isotope and Flink, and query times of pg_ecef and stock PostGIS](results.svg)",
   (run("files") | nexmark::on_files),
+  (run("memory") | nexmark::memory(run("files"))),
   (run("duckdb") | nexmark::against_duckdb),
   (run("sink") | nexmark::to_a_file),
   (run("kafka") | nexmark::on_kafka),

@@ -22,6 +22,7 @@ void assay_measurement_read(Measurement *measurement, json_object *report)
 {
     *measurement = (Measurement){
         .elapsed_ms = assay_json_number(report, "elapsed_ms"),
+        .gc_ms = assay_json_number(report, "gc_ms"),
         .cpu_seconds = assay_json_number(report, "cpu_seconds"),
         .peak_rss_bytes = assay_json_number(report, "peak_rss_bytes"),
         .late_rows = assay_json_number(report, "late_rows"),

@@ -21,7 +21,7 @@ typedef struct {
 
 /* A figure that the job did not measure is NaN. */
 typedef struct {
-    double elapsed_ms, cpu_seconds, peak_rss_bytes, late_rows, state_bytes;
+    double elapsed_ms, gc_ms, cpu_seconds, peak_rss_bytes, late_rows, state_bytes;
     double checkpoints, checkpoint_bytes, checkpoint_ms; /* the last two are totals */
     char digest[72];
 } Measurement;

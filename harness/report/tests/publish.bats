@@ -24,7 +24,7 @@ setup() {
     says "| Without q4w and q6 | 2 | 8.00x | 4.00x | 16.0x |"
     says "An event costs Flink 800 ns of CPU time and Isotope 200. Of the difference, 93% is state (600 ns against 40)"
     says "runs at 25% of the rate of merely reading"
-    says "| 1.00 / 2.00 / 5.00 | 4.00 / 8.00 / 20.0 |"
+    says "| 1.00 / 2.00 / 5.00 | 4.00 / 8.00 / 20.0 | 4.00x |"
     says "| 10.0 / 500 | 100x / 2.00x |"
     says "No GPU was measured"
     says "## Figures of the engine"
@@ -51,4 +51,28 @@ setup() {
     chmod +x assay
     ASSAY=$PWD/assay run -0 "$publish" files:q2
     [[ $(jq -c '[.results[] | select(.system == "flink") | .median_ms]' kept/files.json) == "[400,800,6400]" ]]
+}
+
+@test "Flink's heap is doubled until it survives and collects no more than before" {
+    run_file 'race("q1"; 400), race("q6"; 200000)' '.results[].gc_share = 0.1' >kept/files.json
+    export -f run_file
+    cat >assay <<'EOF'
+#!/bin/bash
+while [[ $1 != --queries ]]; do shift; done
+echo "$2 $4" >>"$BATS_TEST_TMPDIR/tried"
+case "$2 $4" in
+"q6 256m") change='.results[1].status = "FAILED"' status=1 ;;
+"q6 512m") change='.results[1].gc_share = 0.25' ;;
+*) change='.results[1].gc_share = 0.15' ;;
+esac
+run_file "race(\"$2\"; 400)" "$change | .results[0].peak_memory_bytes = 8388608
+    | .results[1] += {flink_heap: \"$4\", peak_memory_bytes: (${4%m} * 1048576)}" >"${*: -1}"
+exit "${status:-0}"
+EOF
+    chmod +x assay
+    ASSAY=$PWD/assay run -0 "$publish" memory
+    [[ $(xargs <tried) == "q1 128m q6 256m q6 512m q6 1024m" ]]
+    run -0 "$publish" page
+    run -0 cat docs/results.md
+    says "| q6 | ok | 8.00 MiB | 1.00 GiB | 128x | 1024m | 15% | 10% |"
 }

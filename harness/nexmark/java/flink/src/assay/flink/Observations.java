@@ -3,6 +3,7 @@ package assay.flink;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
+import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,6 +38,8 @@ final class Observations {
     private long startCpuNanos;
     private long endNanos;
     private long endCpuNanos;
+    private long startGcMillis;
+    private long endGcMillis;
     private long digest;
     private long checkpoints;
     private long measuredCheckpoints;
@@ -77,12 +80,20 @@ final class Observations {
         return gates.computeIfAbsent(source, unused -> new CountDownLatch(parties));
     }
 
+    /** The parallel collector stops every thread, so all of this time is pauses. */
+    private static long gcMillis() {
+        return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+                .sum();
+    }
+
     synchronized void firstRow() {
         if (startNanos == 0) {
             if (profiler != null) {
                 profiler.begin();
             }
             startCpuNanos = SYSTEM.getProcessCpuTime();
+            startGcMillis = gcMillis();
             startNanos = System.nanoTime();
         }
     }
@@ -90,6 +101,7 @@ final class Observations {
     synchronized void sinkEnded(long sinkDigest) {
         endNanos = System.nanoTime();
         endCpuNanos = SYSTEM.getProcessCpuTime();
+        endGcMillis = gcMillis();
         digest += sinkDigest;
         if (profiler != null) {
             profiler.end();
@@ -158,6 +170,7 @@ final class Observations {
         if (startNanos != 0 && endNanos != 0) {
             reply.put("elapsed_ms", (endNanos - startNanos) / 1e6);
             reply.put("cpu_seconds", (endCpuNanos - startCpuNanos) / 1e9);
+            reply.put("gc_ms", endGcMillis - startGcMillis);
         }
         reply.put("rows_in", rowsRead());
         reply.put("late_rows", lateRows.stream().mapToLong(Counter::getCount).sum());
