@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define VERSION_TIMEOUT_MS 30000
+#define INSTALLED_SDK "../isotope/sdk/dist/cli.js"
 
 static void examine_program(Checkup *checkup, const char *what, char *path, const char *fix)
 {
@@ -55,7 +56,8 @@ void assay_nexmark_examine(Checkup *checkup)
     OWNED char *java = assay_java_find();
     examine_program(checkup, "Isotope", isotope, "make");
     examine_program(checkup, "Node.js", node, "make setup");
-    examine_file(checkup, "TSX SDK", "isotope/sdk/ts/dist/cli.js");
+    OWNED char *installed_sdk = assay_resource_find(INSTALLED_SDK);
+    examine_file(checkup, "TSX SDK", installed_sdk ? INSTALLED_SDK : "isotope/sdk/ts/dist/cli.js");
     OWNED char *go_queries = assay_program_find("nexmark-go");
     if (go_queries)
         assay_checkup_found(checkup, "Go queries", ASSAY_VERSION);

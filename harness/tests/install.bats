@@ -34,6 +34,11 @@ as_user() {
     [[ $output =~ cpu\ +ok ]]
 }
 
+@test "doctor finds the installed parts, and misses only the jars" {
+    run -2 as_user assay doctor
+    [[ $(awk '/MISSING/ { print $1 }' <<<"$output" | xargs) == "Flink Flink Kafka" ]]
+}
+
 @test "a C program finds the library through pkg-config" {
     printf '#include <isotope.h>\n#include <stdio.h>\nint main(void) { return puts(iso_version()) < 0; }\n' >version.c
     PKG_CONFIG_PATH=$tree/lib/pkgconfig pkg-config --cflags --libs isotope | xargs cc version.c -o version
