@@ -48,13 +48,15 @@ static void expect_tokens(const char *text, size_t length, const JsonIndex *inde
 static void index_random_bytes(void *unused)
 {
     (void)unused;
-    static const char *const alphabets[] = {"\"\\\\\\", "\"\"\"\n", "aaaaaaaaaaaaaaaaaaan\"\\\n\t\xc3u0"};
+    static const char *const alphabets[] = {
+        "\"\\\\\\", "\"\"\"\n", "aaaaaaaaaaaaaaaaaaan\"\\\n\t\xc3u0",
+        "\x1f \x7f\x80\x9f\xff\"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\\"};
     char *room = padded();
     JsonIndex *index = ISO_NEW(JsonIndex);
     for (uint64_t round = 0, seed = 1; round < 3000; round++) {
-        char *text = room + round % 64;
+        char *text = room + random_below(&seed, 64);
         const char *alphabet = alphabets[round % ISO_LENGTH(alphabets)];
-        size_t length = 1 + random_below(&seed, 400);
+        size_t length = 1 + random_below(&seed, round % 50 ? 400 : ROOM - 64);
         for (size_t at = 0; at < length; at++)
             text[at] = at + 1 == length ? '\n' : alphabet[random_below(&seed, strlen(alphabet))];
         for (const JsonScanner *const *scanner = iso_scanners; *scanner; scanner++) {

@@ -7,6 +7,9 @@
 /* A segment's tokens fit 16 bits, and it stays in the first-level cache together with them. */
 #define JSON_SEGMENT_BYTES 16384
 
+/* For a bit per byte of a segment at any alignment, and a vector beyond. */
+#define JSON_MASK_WORDS (JSON_SEGMENT_BYTES / 64 + 8)
+
 /* Input must have this many readable bytes before and after it. */
 #define JSON_PADDING 320
 #define UNESCAPE_SLACK 128
@@ -15,7 +18,7 @@
 typedef struct {
     uint16_t tokens[JSON_SEGMENT_BYTES + 128];
     int token_count;
-    uint64_t backslashes[JSON_SEGMENT_BYTES / 64 + 4]; /* a bit for each byte, after `lead` others */
+    uint64_t backslashes[JSON_MASK_WORDS]; /* a bit for each byte, after `lead` others */
     size_t lead;
     bool has_escapes, has_bad_escape;
     bool has_non_ascii; /* may also be set by a neighbouring line */

@@ -6,30 +6,66 @@
 
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
-#define MOST_BLOCKS (JSON_SEGMENT_BYTES / 64 + 2)
+typedef uint64_t FourMasks __attribute__((vector_size(32), aligned(8), may_alias));
 
+/* A word for each block of a segment, then four of zeros. The backslashes go straight to the index. */
 typedef struct {
-    __m256i bytes;
-    uint64_t *next_mask;
-} Seen;
+    uint64_t quotes[JSON_MASK_WORDS], controls[JSON_MASK_WORDS], tokens[JSON_MASK_WORDS];
+    size_t count;
+} SegmentMasks;
 
-AVX2 ALWAYS_INLINE uint64_t tops(__m256i low, __m256i high)
+AVX2 ALWAYS_INLINE void store_tops(uint64_t *masks, size_t half, __m256i bytes)
 {
-    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32;
+    memcpy((uint32_t *)masks + half, &(int){_mm256_movemask_epi8(bytes)}, sizeof(uint32_t));
 }
 
-AVX2 ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
+/* Blocks are whole cache lines, so the first and the last reach outside the bytes. */
+AVX2 static void classify(const char *bytes, size_t length, SegmentMasks *masks, JsonIndex *index)
 {
-    __m256i low = _mm256_load_si256((const __m256i *)block),
-            high = _mm256_load_si256((const __m256i *)block + 1);
-    __m256i quote = _mm256_set1_epi8('"'), backslash = _mm256_set1_epi8('\\'),
-            lift = _mm256_set1_epi8(0x80 - ' ');
-    ((Seen *)seen)->bytes |= low | high;
-    return (BlockMasks){
-        .quotes = tops(_mm256_cmpeq_epi8(low, quote), _mm256_cmpeq_epi8(high, quote)),
-        .backslashes = tops(_mm256_cmpeq_epi8(low, backslash), _mm256_cmpeq_epi8(high, backslash)),
-        .controls = ~tops(_mm256_adds_epu8(low, lift), _mm256_adds_epu8(high, lift)),
-    };
+    const __m256i *halves = (const __m256i *)(bytes - index->lead);
+    size_t end = index->lead + length, count = masks->count = end / 64 + 1;
+    __m256i seen = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (size_t half = 0; half < 2 * count; half++) {
+        __m256i text = _mm256_load_si256(halves + half);
+        seen |= text;
+        store_tops(masks->quotes, half, _mm256_cmpeq_epi8(text, _mm256_set1_epi8('"')));
+        store_tops(index->backslashes, half, _mm256_cmpeq_epi8(text, _mm256_set1_epi8('\\')));
+        store_tops(masks->controls, half, _mm256_subs_epu8(_mm256_set1_epi8((char)(0x7f + ' ')), text));
+    }
+    index->has_non_ascii = _mm256_movemask_epi8(seen) != 0;
+    uint64_t *const kinds[] = {masks->quotes, index->backslashes, masks->controls};
+    for (size_t k = 0; k < ISO_LENGTH(kinds); k++) {
+        kinds[k][0] &= ~UINT64_C(0) << index->lead;
+        kinds[k][count - 1] &= (UINT64_C(1) << end % 64) - 1;
+        *(FourMasks *)(kinds[k] + count) = (FourMasks){0};
+    }
+}
+
+AVX2 ALWAYS_INLINE bool any(FourMasks masks)
+{
+    return !_mm256_testz_si256((__m256i)masks, (__m256i)masks);
+}
+
+/* Four blocks at a time, unless an escape among them needs checking or crosses into the next. */
+AVX2 static void mask_tokens(const char *blocks, SegmentMasks *masks, JsonIndex *index)
+{
+    FourMasks any_backslash = {0};
+    uint64_t carry = 0;
+    for (size_t at = 0; at < masks->count; at += 4) {
+        FourMasks quotes = *(FourMasks *)(masks->quotes + at),
+                  backslashes = *(FourMasks *)(index->backslashes + at);
+        FourMasks starts = ESCAPE_STARTS(backslashes), escaped = starts << 1;
+        any_backslash |= backslashes;
+        *(FourMasks *)(masks->tokens + at) = (quotes & ~escaped) | *(FourMasks *)(masks->controls + at);
+        if (__builtin_expect(!carry && !any((escaped & ~(quotes | backslashes)) | starts >> 63), 1))
+            continue;
+        for (size_t i = at; i < at + 4; i++)
+            masks->tokens[i] =
+                find_tokens((BlockMasks){masks->quotes[i], index->backslashes[i], masks->controls[i]},
+                            blocks + 64 * i, &carry, index);
+    }
+    index->has_escapes = any(any_backslash);
 }
 
 /* For each value of a byte, the positions of its bits. */
@@ -43,13 +79,6 @@ __attribute__((constructor)) static void fill_positions(void)
                 positions[byte][count++] = (uint16_t)bit;
 }
 
-ALWAYS_INLINE void note(uint64_t bits, size_t base, uint16_t *out,
-                        void *seen) // NOLINT(readability-non-const-parameter)
-{
-    (void)base, (void)out;
-    *((Seen *)seen)->next_mask++ = bits;
-}
-
 /* Writes `base` plus the position of each bit with one store, and returns the end of those. */
 AVX2 ALWAYS_INLINE uint16_t *list_byte(size_t byte, __m128i base, uint16_t *out)
 {
@@ -60,7 +89,7 @@ AVX2 ALWAYS_INLINE uint16_t *list_byte(size_t byte, __m128i base, uint16_t *out)
 /* Tokens come in clusters, so most bytes of the masks are empty. Those that are not are listed first. */
 AVX2 static void list_tokens(const uint8_t *masks, size_t length, JsonIndex *index)
 {
-    uint16_t filled[MOST_BLOCKS * 8 + 64], *end = filled;
+    uint16_t filled[JSON_MASK_WORDS * 8], *end = filled;
     __m128i base = _mm_setzero_si128();
     for (size_t at = 0; at < length; at += 32) {
         uint32_t bits = ~_mm256_movemask_epi8(
@@ -69,7 +98,7 @@ AVX2 static void list_tokens(const uint8_t *masks, size_t length, JsonIndex *ind
         for (int shift = 0; shift < 32; shift += 8, base = _mm_add_epi16(base, _mm_set1_epi16(8)))
             end = list_byte(bits >> shift & 0xff, base, end);
     }
-    uint32_t bases[MOST_BLOCKS * 8]; /* each twice, since only a broadcast of 32 bits is a plain load */
+    uint32_t bases[JSON_MASK_WORDS * 8]; /* each twice, since only a broadcast of 32 bits is a plain load */
     size_t count = end - filled;
     for (uint32_t i = 0, lead = (uint32_t)index->lead; i < count; i++)
         bases[i] = ((8 * filled[i] - lead) & 0xffff) * 0x10001;
@@ -77,16 +106,23 @@ AVX2 static void list_tokens(const uint8_t *masks, size_t length, JsonIndex *ind
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         out = list_byte(masks[filled[i]], _mm_set1_epi32((int)bases[i]), out);
+    index->token_count = (int)(out - index->tokens);
 }
 
 AVX2 static void index_avx2(const char *bytes, size_t length, JsonIndex *index)
 {
-    uint64_t masks[MOST_BLOCKS + 4];
-    Seen seen = {_mm256_setzero_si256(), masks};
-    index_blocks(bytes, length, index, &seen, classify, note);
-    index->has_non_ascii = _mm256_movemask_epi8(seen.bytes) != 0;
-    _mm256_storeu_si256((__m256i *)seen.next_mask, _mm256_setzero_si256());
-    list_tokens((const uint8_t *)masks, (seen.next_mask - masks) * sizeof *masks, index);
+    SegmentMasks masks;
+    index->has_bad_escape = false;
+    index->lead = (uintptr_t)bytes % 64;
+    classify(bytes, length, &masks, index);
+    mask_tokens(bytes - index->lead, &masks, index);
+    list_tokens((const uint8_t *)masks.tokens, masks.count * sizeof *masks.tokens, index);
+}
+
+AVX2 ALWAYS_INLINE uint64_t find_backslashes(const char *half)
+{
+    return (uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)half), _mm256_set1_epi8('\\')));
 }
 
 AVX2 ALWAYS_INLINE void copy_block(char *to, const char *from)
@@ -101,14 +137,11 @@ AVX2 static size_t unescape_avx2(Text text, char *out)
 {
     static const char meanings[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
                                        ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
-    const __m256i backslash = _mm256_set1_epi8('\\');
     char *next = out;
     for (const char *at = text.bytes, *end = at + text.length; at < end;) {
         size_t size = MIN(end - at, 63);
-        uint64_t starts = escape_starts(
-            _bzhi_u64(tops(_mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)at), backslash),
-                           _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)at + 1), backslash)),
-                      size));
+        uint64_t backslashes = _bzhi_u64(find_backslashes(at) | find_backslashes(at + 32) << 32, size);
+        uint64_t starts = ESCAPE_STARTS(backslashes);
         size += starts >> 62;
         char *to = next;
         next += size - __builtin_popcountll(starts);

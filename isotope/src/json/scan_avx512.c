@@ -16,9 +16,8 @@ AVX512 ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
     };
 }
 
-AVX512 ALWAYS_INLINE void list_compressed(uint64_t bits, size_t base, uint16_t *out, void *seen)
+AVX512 ALWAYS_INLINE void list_compressed(uint64_t bits, size_t base, uint16_t *out)
 {
-    (void)seen;
     const __m512i positions =
         _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
                          0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
@@ -51,7 +50,8 @@ AVX512 static size_t unescape_avx512(Text text, char *out)
         size_t left = text.length - at;
         uint64_t inside = _bzhi_u64(~UINT64_C(0), left < 64 ? (unsigned)left : 64);
         __m512i bytes = _mm512_maskz_loadu_epi8(inside, text.bytes + at);
-        uint64_t starts = escape_starts(_mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')) & ~carry);
+        uint64_t backslashes = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')) & ~carry;
+        uint64_t starts = ESCAPE_STARTS(backslashes);
         __mmask64 letters = _mm512_mask_cmpge_epu8_mask(starts << 1 | carry, bytes, _mm512_set1_epi8('a'));
         if (__builtin_expect(_mm512_mask_cmpeq_epi8_mask(letters, bytes, _mm512_set1_epi8('u')) != 0, 0))
             return iso_json_unescape(text, out);

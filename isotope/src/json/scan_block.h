@@ -4,51 +4,53 @@
 #include "json/escape.h"
 #include "json/scan.h"
 
-#define EVEN_BITS UINT64_C(0x5555555555555555)
+#define ODD_BITS UINT64_C(0xaaaaaaaaaaaaaaaa)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 typedef struct {
     uint64_t quotes, backslashes, controls;
 } BlockMasks;
 
-/* The backslashes that start an escape: within each run, those at an even distance from its start.
- * Adding a run's first bit clears the run, which picks out the runs that start at even positions. */
-ALWAYS_INLINE uint64_t escape_starts(uint64_t backslashes)
+/* The backslashes that start an escape: within each run, those at an even distance from its start. The
+ * subtraction leaves ones over a run that starts at an even position, and zeros over the others. A macro,
+ * since it also serves vectors of masks. */
+#define ESCAPE_STARTS(backslashes)                                                                           \
+    (((((backslashes) << 1 | ODD_BITS) - (backslashes)) ^ ODD_BITS) & (backslashes))
+
+/* A block's tokens. `carry` says whether its first byte is escaped, and then whether the next block's is. */
+ALWAYS_INLINE uint64_t find_tokens(BlockMasks masks, const char *block, uint64_t *carry, JsonIndex *index)
 {
-    uint64_t run_starts = backslashes & ~(backslashes << 1);
-    uint64_t even_runs = backslashes & ~(backslashes + (run_starts & EVEN_BITS));
-    return (even_runs & EVEN_BITS) | (backslashes & ~even_runs & ~EVEN_BITS);
+    uint64_t starts = ESCAPE_STARTS(masks.backslashes), escaped = starts << 1;
+    /* As a branch, the carry does not make each block wait for the one before. */
+    if (__builtin_expect(*carry != 0, 0)) {
+        starts = ESCAPE_STARTS(masks.backslashes & ~UINT64_C(1));
+        escaped = starts << 1 | 1;
+    }
+    *carry = starts >> 63;
+    for (uint64_t rare = escaped & ~(masks.quotes | masks.backslashes); __builtin_expect(rare != 0, 0);
+         rare &= rare - 1)
+        index->has_bad_escape |= json_escape_length(block + __builtin_ctzll(rare) - 1) == 0;
+    return (masks.quotes & ~escaped) | masks.controls;
 }
 
 /* `classify` also ORs the block's bytes into `seen`, whose form is its own. */
 typedef BlockMasks Classify(const char *block, void *seen);
 
-/* Writes `base` plus the position of each bit, and may write up to 16 more. Or it notes the bits in `seen`,
- * to list them all at the end. */
-typedef void ListBits(uint64_t bits, size_t base, uint16_t *out, void *seen);
+/* Writes `base` plus the position of each bit, and may write up to 16 more. */
+typedef void ListBits(uint64_t bits, size_t base, uint16_t *out);
 
 typedef struct {
     uint64_t carry, any_backslash, *backslashes;
     uint16_t *tokens;
-    void *seen;
 } BlockScan;
 
 ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t inside, const char *bytes,
                                ptrdiff_t at, JsonIndex *index, ListBits *list)
 {
-    uint64_t quotes = masks.quotes & inside, backslashes = masks.backslashes & inside;
-    uint64_t starts = escape_starts(backslashes), escaped = starts << 1;
-    /* As a branch, the carry does not make each block wait for the one before. */
-    if (__builtin_expect(scan->carry != 0, 0)) {
-        starts = escape_starts(backslashes & ~UINT64_C(1));
-        escaped = starts << 1 | 1;
-    }
-    scan->carry = starts >> 63;
-    scan->any_backslash |= *scan->backslashes++ = backslashes;
-    for (uint64_t rare = escaped & ~(quotes | backslashes); __builtin_expect(rare != 0, 0); rare &= rare - 1)
-        index->has_bad_escape |= json_escape_length(bytes + at + __builtin_ctzll(rare) - 1) == 0;
-    uint64_t found = (quotes & ~escaped) | (masks.controls & inside);
-    list(found, at, scan->tokens, scan->seen);
+    masks = (BlockMasks){masks.quotes & inside, masks.backslashes & inside, masks.controls & inside};
+    scan->any_backslash |= *scan->backslashes++ = masks.backslashes;
+    uint64_t found = find_tokens(masks, bytes + at, &scan->carry, index);
+    list(found, at, scan->tokens);
     scan->tokens += __builtin_popcountll(found);
 }
 
@@ -56,7 +58,7 @@ ALWAYS_INLINE void index_block(BlockScan *scan, BlockMasks masks, uint64_t insid
 ALWAYS_INLINE void index_blocks(const char *bytes, size_t length, JsonIndex *index, void *seen,
                                 Classify *classify, ListBits *list)
 {
-    BlockScan scan = {.backslashes = index->backslashes, .tokens = index->tokens, .seen = seen};
+    BlockScan scan = {.backslashes = index->backslashes, .tokens = index->tokens};
     index->has_bad_escape = false;
     index->lead = (uintptr_t)bytes % 64;
     ptrdiff_t at = -(ptrdiff_t)index->lead, end = (ptrdiff_t)length;

@@ -22,9 +22,8 @@ ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
 }
 
 /* Writes several positions whether they exist or not: a predictable loop beats an exact one. */
-ALWAYS_INLINE void list(uint64_t bits, size_t base, uint16_t *out, void *seen)
+ALWAYS_INLINE void list(uint64_t bits, size_t base, uint16_t *out)
 {
-    (void)seen;
     do {
 #pragma GCC unroll 12
         for (int i = 0; i < 12; i++, bits &= bits - 1)
