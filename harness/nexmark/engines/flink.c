@@ -22,8 +22,9 @@ static const char *const jvm_flags[] = {
     NULL,
 };
 
-/* A heap that it need not grow while a job is timed. */
-static const char *const generous_heap[] = {"-Xms2g", "-XX:MaxRAMPercentage=50", NULL};
+/* Each collection copies the state that is new, so a large young generation makes joins faster. */
+static const char *const generous_heap[] = {"-Xms2g", "-XX:MaxRAMPercentage=60", "-XX:NewRatio=1",
+                                            "-XX:+UseTransparentHugePages", NULL};
 
 /* Samples that fall in the right inlined method, and keep their whole stack. */
 static const char *const for_profiles[] = {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints",
@@ -44,6 +45,14 @@ static void add_flags(const char *const *flags, Strings *argv)
         assay_strings_add(argv, "%s", *flags);
 }
 
+static void record_flags(json_object *settings, const char *name, const char *const *flags)
+{
+    OWNED_BUFFER text = {0};
+    for (; *flags; flags++)
+        assay_buffer_print(&text, "%s%s", text.length ? " " : "", *flags);
+    assay_json_set_text(settings, name, text.bytes);
+}
+
 static bool open_flink(Engine *engine, Error *error)
 {
     Flink *flink = (Flink *)engine;
@@ -53,11 +62,9 @@ static bool open_flink(Engine *engine, Error *error)
     add_flags(jvm_flags, &flink->command);
     if (engine->settings->profile)
         add_flags(for_profiles, &flink->command);
-    OWNED_BUFFER flags = {0};
-    for (size_t i = first_tuning; i < flink->command.count; i++)
-        assay_buffer_print(&flags, "%s%s", flags.length ? " " : "", flink->command.items[i]);
     json_object *settings = assay_json_child(assay_json_child(engine->environment, "settings"), "flink");
-    assay_json_set_text(settings, "jvm", flags.bytes);
+    record_flags(settings, "jvm", (const char *const *)flink->command.items + first_tuning);
+    record_flags(settings, "default_heap", generous_heap);
     static const char *const for_kafka[] = {"kafka-source", "kafka-sink", "live"};
     for (size_t i = 0; engine->settings->source == SOURCE_KAFKA && i < COUNT_OF(for_kafka); i++)
         if (!assay_flink_settings(engine, for_kafka[i], assay_json_child(settings, for_kafka[i]), error))
