@@ -31,6 +31,7 @@ source "$BATS_TEST_DIRNAME/engine.bash"
 @test "an expression past a limit is refused at once, in little memory" {
     local caps=(prlimit --cpu=5 --data=$((200 << 20)))
     ! ldd "$ISOTOPE" | grep -q libasan || caps=()
+    [[ -z ${EMULATED:-} ]] || caps=() # QEMU's own code and memory would count
     # check_chain STATUS BEFORE MIDDLE AFTER: a condition with 100,000 of each around its middle.
     check_chain() {
         jq -n --arg a "$2" --arg b "$3" --arg c "$4" '{format: 1, nodes: [
