@@ -10,7 +10,7 @@ GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java pin-jars duckdb bench bench-full publish bundle manuals install deb test test-go sanitize race fuzz lint format clean
+.PHONY: all setup configure sdk go build java pin-jars duckdb bench bench-full publish bundle manuals install deb test test-go test-aarch64 sanitize race fuzz lint format clean
 
 all: setup build java
 
@@ -83,6 +83,9 @@ test-go: build
 	    (cd $$module && ISOTOPE_BIN="$(abspath $(BUILD))/bin/isotope" $(GO) test -count=1 ./...) || exit; \
 	done
 
+test-aarch64: setup build
+	JOBS=$(JOBS) scripts/test-aarch64 $(BUILD)
+
 sanitize: setup
 	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize CMAKE_FLAGS=-DASSAY_SANITIZE=address,undefined
 	ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error --label-regex '^unit$$' --parallel $(JOBS)
@@ -111,4 +114,4 @@ format: setup sdk
 	scripts/lint --fix
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-race $(BUILD)-fuzz $(SDK)/dist
+	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-race $(BUILD)-fuzz $(BUILD)-aarch64 $(SDK)/dist
