@@ -91,8 +91,9 @@ SELECT expect('a part is cached', (node -> 'Cache Hits')::int > 0 AND (node -> '
 FROM expect_rows(:'query') node;
 SELECT expect('the limit holds', pg_ecef_cache_bytes() BETWEEN 1 AND 6 * 1024 * 1024);
 
+SELECT endless('fixes', 'fixes') \gset
 SET statement_timeout = '300ms';
-SELECT expect_cancel('SELECT min(ST_3DDistance(a.geom, b.geom)) FROM fixes a, fixes b');
+SELECT expect_cancel(:'endless');
 RESET statement_timeout;
 SELECT expect('reset drops columns', pg_ecef_cache_reset('fixes') > 0);
 SELECT expect('the cancelled query left nothing pinned', pg_ecef_cache_bytes() = 0);

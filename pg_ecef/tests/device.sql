@@ -49,7 +49,9 @@ SET pg_ecef.device = 'any';
 \endif
 
 -- Neither a timeout nor a cancel leaves anything in either memory.
-\set endless 'SELECT min(ST_3DDistance(a.geom, b.geom)) FROM fixes a, fixes b'
+CREATE TABLE many AS SELECT at, geom FROM fixes, generate_series(1, 12);
+VACUUM ANALYZE many;
+SELECT endless('many', 'fixes') \gset
 SET statement_timeout = '300ms';
 SELECT expect_cancel(:'endless');
 RESET statement_timeout;

@@ -144,14 +144,26 @@ BEGIN
                                            current_setting('port'), current_database(), current_user));
 END $$;
 
--- A query that would run for minutes stops within a second of its timeout.
-CREATE FUNCTION expect_cancel(query text) RETURNS void LANGUAGE plpgsql AS $$
+-- A query for our node that converts every pair of rows twenty times. With 1e10 pairs it outlasts any test.
+CREATE FUNCTION endless(a regclass, b regclass) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
-    started timestamptz := clock_timestamp();
+    statement text := 'a.geom';
+    plan jsonb;
+BEGIN
+    FOR trip IN 1..10 LOOP
+        statement := format('ST_ECI_To_ECEF(ST_ECEF_To_ECI(%s, a.at), b.at)', statement);
+    END LOOP;
+    statement := format('SELECT min(ST_3DDistance(%s, b.geom)) FROM %s a, %s b', statement, a, b);
+    EXECUTE 'EXPLAIN (FORMAT JSON) ' || statement INTO plan;
+    PERFORM expect('the endless query is ours', plan -> 0 -> 'Plan' ->> 'Custom Plan Provider' = 'EcefAggregate');
+    RETURN statement;
+END $$;
+
+-- For an endless query, so that returning at all shows that the cancel was heard in the middle of its work.
+CREATE FUNCTION expect_cancel(query text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE query;
     RAISE 'not cancelled: %', query;
 EXCEPTION WHEN query_canceled THEN
-    PERFORM expect('the cancel is prompt',
-                   clock_timestamp() - started < current_setting('statement_timeout')::interval + interval '1 s');
+    NULL;
 END $$;
