@@ -33,7 +33,7 @@ foreach(file pg_ecef.control sql/pg_ecef--0.1.0.sql)
     configure_file(${file} ${stage}${PG_sharedir}/extension/${name} COPYONLY)
 endforeach()
 
-foreach(test frames planner selections values hypertables compression cache privileges namesakes device differential)
+foreach(test frames planner selections errors values hypertables compression cache privileges namesakes device differential)
     add_test(NAME pg_ecef_${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PG_bindir}
              ${CMAKE_CURRENT_SOURCE_DIR}/tests/${test}.sql ${stage})
     set_tests_properties(pg_ecef_${test} PROPERTIES LABELS pg_ecef TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")

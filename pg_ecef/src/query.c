@@ -1,16 +1,12 @@
-/* Carries a query from the planner to the executor, and binds its parameters. */
+/* Carries a query from the planner to the executor, and tells its constants from what its rows decide. */
 #include "query.h"
 
 #include "catalog/pg_proc.h"
-#include "executor/executor.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/acl.h"
-#include "utils/datum.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 
 /* An EcefQuery is lists, and then a flag. */
 typedef union Fields {
@@ -53,15 +49,20 @@ static bool calls_forbidden(Node *node, void *context)
                     expression_tree_walker(node, calls_forbidden, context));
 }
 
-bool ecef_query_is_permitted(const EcefQuery *query)
+Node *ecef_query_expressions(const EcefQuery *query)
 {
     List *filters =
         list_make4(query->side_filters[0], query->side_filters[1], query->join_keys, query->filters);
 
-    return !calls_forbidden((Node *)list_make3(filters, query->keys, query->aggregates), NULL);
+    return (Node *)list_make3(filters, query->keys, query->aggregates);
 }
 
-/* Queries guard divisions, as in "$1 = 0 OR x < 1 / $1", so one must not be evaluated ahead of its rows. */
+bool ecef_query_is_permitted(const EcefQuery *query)
+{
+    return !calls_forbidden(ecef_query_expressions(query), NULL);
+}
+
+/* Queries guard divisions, as in "$1 = 0 OR x < 1 / $1", so one is left to the steps, which can defer. */
 static bool is_division(Oid function, void *context pg_attribute_unused())
 {
     static const Oid divisions[] = {F_INT2DIV,    F_INT4DIV,     F_INT8DIV,     F_INT24DIV,    F_INT42DIV,
@@ -99,36 +100,4 @@ bool ecef_is_constant(Node *expression)
         return false;
 #endif
     return !depends_on_row(expression, NULL) && !contain_volatile_functions(expression);
-}
-
-static Node *bind_constants(Node *node, void *context)
-{
-    if (!node || IsA(node, Const))
-        return node;
-    if (!ecef_is_constant(node))
-        return expression_tree_mutator(node, bind_constants, context);
-
-    int16 length;
-    bool by_value, is_null;
-    Datum value = ExecEvalExprSwitchContext(ExecInitExpr((Expr *)node, NULL), context, &is_null);
-
-    get_typlenbyval(exprType(node), &length, &by_value);
-    if (!is_null)
-        value =
-            length == -1 ? PointerGetDatum(PG_DETOAST_DATUM_COPY(value)) : datumCopy(value, by_value, length);
-    return (Node *)makeConst(exprType(node), exprTypmod(node), exprCollation(node), length, value, is_null,
-                             by_value);
-}
-
-EcefQuery *ecef_query_bind(const EcefQuery *query, ExprContext *context)
-{
-    EcefQuery *bound = palloc(sizeof *bound);
-    List **expressions[] = {
-        &bound->side_filters[0], &bound->side_filters[1], &bound->join_keys, &bound->filters, &bound->keys,
-        &bound->aggregates};
-
-    *bound = *query;
-    for (size_t i = 0; i < lengthof(expressions); i++)
-        *expressions[i] = (List *)bind_constants((Node *)*expressions[i], context);
-    return bound;
 }

@@ -42,11 +42,11 @@ static inline int ecef_input_side(const EcefQuery *query, int input)
 List *ecef_query_pack(const EcefQuery *query);
 EcefQuery *ecef_query_unpack(List *packed);
 
-/* Whether the expression has one value throughout a run, which ecef_query_bind will put in its place. */
+/* All its expressions, as one tree to walk. */
+Node *ecef_query_expressions(const EcefQuery *query);
+
+/* Whether the expression has one value throughout a run, which ecef_constants_bind will put in its place. */
 bool ecef_is_constant(Node *expression);
 
 /* Whether the current user may execute all its functions, which the steps do not call. */
 bool ecef_query_is_permitted(const EcefQuery *query);
-
-/* A copy with parameters and stable expressions replaced by their present values. */
-EcefQuery *ecef_query_bind(const EcefQuery *query, ExprContext *context);

@@ -65,10 +65,12 @@ typedef struct EcefCode {
 } EcefCode;
 
 /*
- * Returns NULL, or what it cannot compile. The planner passes an unbound query to learn which: unknown
- * constants then get stand-ins, and the code must not be run.
+ * Returns NULL, or what it cannot compile. The planner passes an unbound query to learn which. A constant
+ * whose value is unknown gets a stand-in, and defers the rows that come to it.
  */
 const char *ecef_compile(const EcefQuery *query, EcefDictionary *dictionary, EcefCode *code);
+
+bool ecef_function_is_compiled(Oid function);
 
 /* Whether the clause is an equality that holds exactly when its operands' words are equal. */
 bool ecef_is_word_equality(Node *clause);

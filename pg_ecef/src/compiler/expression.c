@@ -49,6 +49,15 @@ static EcefValue compile_constant_point(EcefCompiler *c, Datum geometry)
     };
 }
 
+/* Defers every row, and returns a register to stand for the value. */
+static int await_constant(EcefCompiler *c)
+{
+    int zero = ecef_emit_int(c, 0);
+
+    ecef_emit(c, ECEF_OP_REQUIRE, zero);
+    return zero;
+}
+
 static EcefValue compile_constant(EcefCompiler *c, Node *node)
 {
     EcefType type = type_of(node);
@@ -56,7 +65,7 @@ static EcefValue compile_constant(EcefCompiler *c, Node *node)
     if (type == ECEF_TYPE_NONE)
         return ecef_refuse(c, "a constant of this type");
     if (!IsA(node, Const))
-        return ecef_scalar(type, ecef_emit_int(c, 0));
+        return ecef_scalar(type, await_constant(c));
 
     const Const *constant = (Const *)node;
     if (constant->constisnull)
@@ -80,6 +89,8 @@ bool ecef_constant_argument(EcefCompiler *c, const EcefCall *call, int position,
     }
     if (IsA(argument, Const))
         *value = ((Const *)argument)->constvalue;
+    else
+        await_constant(c);
     return IsA(argument, Const);
 }
 
@@ -116,6 +127,11 @@ static const EcefFunction *find_function(Oid function)
     for (size_t i = 0; i < lengthof(extensions) && !found; i++)
         found = find_in(extensions[i].table, ecef_function_symbol(function, extensions[i].library));
     return found;
+}
+
+bool ecef_function_is_compiled(Oid function)
+{
+    return find_function(function) != NULL;
 }
 
 static EcefValue compile_call(EcefCompiler *c, const EcefFunction *function, List *args, Oid result,

@@ -14,7 +14,7 @@ typedef struct NodeState {
     CustomScanState base;
     const EcefQuery *query;
     int flags;
-    MemoryContext run_memory;
+    MemoryContext constant_memory, run_memory;
     EcefRun *run;
     uint32 next_group;
     EcefStatistics statistics;
@@ -36,6 +36,8 @@ static void begin(CustomScanState *node, EState *estate, int flags)
 
     state->query = ecef_query_unpack(plan_of(state)->custom_private);
     state->flags = flags;
+    state->constant_memory =
+        AllocSetContextCreate(estate->es_query_cxt, "pg_ecef constants", ALLOCSET_SMALL_SIZES);
     state->run_memory = AllocSetContextCreate(estate->es_query_cxt, "pg_ecef run", ALLOCSET_DEFAULT_SIZES);
 }
 
@@ -63,10 +65,18 @@ static void give_up(NodeState *state, const char *reason)
 static void start_run(NodeState *state)
 {
     PlanState *node = &state->base.ss.ps;
-    MemoryContext caller = MemoryContextSwitchTo(state->run_memory);
+    const EcefStatistics before = state->statistics;
 
-    state->run = ecef_run(ecef_query_bind(state->query, node->ps_ExprContext), node->state->es_snapshot,
-                          &state->statistics);
+    MemoryContextReset(state->constant_memory);
+    MemoryContext caller = MemoryContextSwitchTo(state->constant_memory);
+    EcefConstants *constants = ecef_constants_create(state->query, node->ps_ExprContext);
+
+    MemoryContextSwitchTo(state->run_memory);
+    do {
+        drop_run(state);
+        state->statistics = before;
+        state->run = ecef_run(constants, node->state->es_snapshot, &state->statistics);
+    } while (constants->learned);
     state->next_group = 1;
     MemoryContextSwitchTo(caller);
     if (state->run->problem)
@@ -144,6 +154,7 @@ static void end(CustomScanState *node)
 
     drop_run(state);
     MemoryContextDelete(state->run_memory);
+    MemoryContextDelete(state->constant_memory);
     if (stock_plan(state))
         ExecEndNode(stock_plan(state));
 }

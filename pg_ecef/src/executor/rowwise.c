@@ -4,10 +4,12 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 
+#include "executor/attempt.h"
 #include "executor/selection.h"
 
 typedef struct EcefRowwise {
     ExprContext *context;
+    bool pure;
     ExprState *side_filters[ECEF_SIDES];
     List *join_keys;
     ExprState *filters;
@@ -22,7 +24,9 @@ static EcefRowwise *create(const EcefRun *run)
     List *filters = query->filters;
     ListCell *cell;
 
+    rowwise->pure = ecef_is_pure(ecef_query_expressions(query));
     rowwise->context = CreateStandaloneExprContext();
+    rowwise->context->ecxt_param_list_info = run->constants->pending;
     rowwise->context->ecxt_scantuple =
         MakeSingleTupleTableSlot(ExecTypeFromExprList(query->inputs), &TTSOpsVirtual);
     for (int side = 0; side < ECEF_SIDES; side++)
@@ -67,11 +71,43 @@ static MemoryContext start_row(EcefRun *run, const uint32 *rows, int first_side,
     return caller;
 }
 
+/*
+ * PostgreSQL's plan may never come to a row that fails here: an index, a join or a LIMIT can spare it. So
+ * that plan takes over, and raises the error or not. Every value is NULL once the run is winding down.
+ */
+static Datum evaluate(EcefRun *run, ExprState *expression, bool *is_null)
+{
+    EcefRowwise *rowwise = run->rowwise;
+    NullableDatum result;
+
+    *is_null = true;
+    if (run->problem)
+        return 0;
+    if (!rowwise->pure) {
+        result.value = ExecEvalExpr(expression, rowwise->context, &result.isnull);
+    } else if (!ecef_attempt(expression, rowwise->context, &run->constants->impure, &result)) {
+        run->problem = "a row raises an error";
+        return 0;
+    }
+    if (run->constants->learned)
+        run->problem = "a constant has become known";
+    *is_null = result.isnull;
+    return result.value;
+}
+
+/* An absent condition holds. */
+static bool holds(EcefRun *run, ExprState *condition)
+{
+    bool is_null = false;
+
+    return !condition || (DatumGetBool(evaluate(run, condition, &is_null)) && !is_null);
+}
+
 /* Returns false for NULL. */
 static bool evaluate_key(EcefRun *run, ExprState *expression, EcefType type, int64 *key)
 {
     bool is_null;
-    Datum datum = ExecEvalExpr(expression, run->rowwise->context, &is_null);
+    Datum datum = evaluate(run, expression, &is_null);
     EcefWord word = is_null ? (EcefWord){0} : ecef_word_from_datum(type, datum, run->dictionary);
 
     *key = ecef_type_is_float(type) && word.f == 0 ? 0 : word.i;
@@ -82,7 +118,7 @@ bool ecef_rowwise_join_key(EcefRun *run, int side, uint32 row, int64 *key)
 {
     MemoryContext caller = start_row(run, (uint32[]){row, row}, side, side);
     EcefRowwise *rowwise = run->rowwise;
-    bool joins = ExecQual(rowwise->side_filters[side], rowwise->context);
+    bool joins = holds(run, rowwise->side_filters[side]);
 
     *key = 0;
     if (joins && rowwise->join_keys)
@@ -117,15 +153,14 @@ static void evaluate_aggregate(EcefRun *run, int position, EcefWord *state)
     const EcefAggregate *aggregate = &run->code.aggregates[position];
     ExprState *filter = list_nth(run->rowwise->aggregate_filters, position);
     ExprState *argument = list_nth(run->rowwise->aggregate_arguments, position);
-    bool skipped = false;
+    bool skipped;
     Datum value = 0;
 
     if (aggregate->kind == ECEF_AGGREGATE_COUNT_DISTINCT)
         return;
-    if (filter && !DatumGetBool(ExecEvalExpr(filter, run->rowwise->context, &skipped)))
-        skipped = true;
+    skipped = !holds(run, filter);
     if (argument && !skipped)
-        value = ExecEvalExpr(argument, run->rowwise->context, &skipped);
+        value = evaluate(run, argument, &skipped);
 
     if (skipped)
         state[aggregate->skipped].i = 1;
@@ -155,7 +190,7 @@ void ecef_rowwise_take(EcefRun *run, const uint32 *rows)
 {
     MemoryContext caller = start_row(run, rows, 0, ECEF_SIDES - 1);
 
-    if (ExecQual(run->rowwise->filters, run->rowwise->context)) {
+    if (holds(run, run->rowwise->filters)) {
         if (run->selection)
             ecef_selection_add(run, rows);
         else

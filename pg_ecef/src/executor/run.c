@@ -113,22 +113,26 @@ static void compile(EcefRun *run)
 {
     const char *refusal = ecef_compile(run->query, run->dictionary, &run->code);
 
-    if (refusal)
+    if (run->constants->failed)
+        run->problem = "a constant raises an error";
+    else if (refusal)
         run->problem = psprintf("pg_ecef does not handle %s", refusal);
     else if (!run->code.spatial && run->query->selects)
         run->problem = "pg_ecef does not handle the spatial filter with these values";
-    else if (!ecef_query_is_permitted(run->query))
+    else if (!ecef_query_is_permitted(run->constants->query))
         run->problem = "the user may not execute one of its functions";
     else if (IsolationIsSerializable())
         run->problem = "a serializable transaction must track what it reads";
 }
 
-EcefRun *ecef_run(const EcefQuery *query, Snapshot snapshot, EcefStatistics *statistics)
+EcefRun *ecef_run(EcefConstants *constants, Snapshot snapshot, EcefStatistics *statistics)
 {
+    const EcefQuery *query = ecef_constants_bind(constants);
     EcefRun *run = palloc0(sizeof *run);
     EcefCode *code = &run->code;
 
     run->query = query;
+    run->constants = constants;
     run->snapshot = snapshot;
     run->statistics = statistics;
     run->dictionary = ecef_dictionary_create(CurrentMemoryContext);

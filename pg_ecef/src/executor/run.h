@@ -1,6 +1,7 @@
 /* One execution of a query: it reads every row into groups or a selection, which the node then returns. */
 #pragma once
 
+#include "executor/constants.h"
 #include "executor/groups.h"
 #include "storage/scan.h"
 
@@ -19,6 +20,7 @@ typedef struct EcefStatistics {
 
 typedef struct EcefRun {
     const EcefQuery *query; /* bound */
+    EcefConstants *constants;
     Snapshot snapshot;
     EcefStatistics *statistics;
 
@@ -38,7 +40,7 @@ typedef struct EcefRun {
 } EcefRun;
 
 /* Allocates in the current memory context, whose reset also releases what the run holds of shared memory. */
-EcefRun *ecef_run(const EcefQuery *query, Snapshot snapshot, EcefStatistics *statistics);
+EcefRun *ecef_run(EcefConstants *constants, Snapshot snapshot, EcefStatistics *statistics);
 
 /* Calls `process` for each segment of one side. */
 void ecef_run_scan(EcefRun *run, int side, void (*process)(EcefRun *run, uint32 rows));
