@@ -39,6 +39,12 @@ SELECT expect_rows(query, 'cpu', 'EcefScan') FROM selections('fixes') query;
 SELECT expect_rows($$SELECT id FROM fixes WHERE at < '2024-02-28 13:00Z' AND ST_3DDWithin(geom, geom, 1)$$, 'cpu', 'EcefScan'),
        expect_rows('SELECT at FROM fixes WHERE id = 3 AND ST_3DDWithin(geom, geom, 1)', NULL, 'EcefScan');
 
+-- A chunk may be named, and then its filters on the segmenting column move to the scan of its batches.
+SELECT expect_rows(format('SELECT a.at, a.id AS a, b.id AS b FROM %1$s a JOIN %1$s b USING (at)
+                           WHERE a.id > 20 AND b.id < 25 AND ST_3DDWithin(a.geom, b.geom, 5e6)', chunk), NULL, 'EcefScan'),
+       expect_rows(format('SELECT count(*), max(ST_Z(geom)) FROM %s WHERE id > 20', chunk))
+FROM (SELECT show_chunks('fixes') LIMIT 1) first(chunk);
+
 ALTER TABLE fixes ADD added int DEFAULT 42;
 SELECT expect_rows(format('SELECT %s, count(*), max(ST_Z(geom)) FROM fixes GROUP BY 1', name))
 FROM unnest('{id,class,small,big,day,level,ratio,flag,tag,note,nothing,added}'::text[]) name;

@@ -107,3 +107,19 @@ ANALYZE few;
 SELECT expect_rows(query, NULL) FROM unnest(ARRAY[
     $$SELECT unnest(ARRAY[1, 2]), count(*), min(ST_X(eci)) FROM few, ST_ECEF_To_ECI(geom, at) eci GROUP BY 1$$,
     $$SELECT max(x) FROM few f, coalesce(ST_X(geom), (SELECT max(s.id) FROM stations s WHERE s.id > f.id)) x$$]) query;
+
+-- The planner rewrites these uses of a key, which leaves a bare column. Only a primary key makes that harmless.
+CREATE TABLE sites (id int PRIMARY KEY, era int, geom geometry);
+CREATE TABLE old_sites () INHERITS (sites);
+INSERT INTO sites SELECT id, 1, geom FROM stations;
+INSERT INTO old_sites SELECT id, 2, geom FROM stations;
+SELECT expect_rows(query, NULL) FROM unnest(ARRAY[
+    $$SELECT NOT (id > 1) AS first, count(*), max(ST_X(geom)) FROM few GROUP BY id > 1$$,
+    $$SELECT count(*), max(ST_X(geom)) FROM few GROUP BY id > 1 HAVING NOT (id > 1) OR count(*) > 15$$,
+    $$SELECT id, era > 0 AS dated, count(*), max(ST_X(geom)) FROM sites GROUP BY id$$]) query;
+SELECT expect_rows('SELECT id, era, max(ST_X(geom)) FROM ONLY sites GROUP BY id');
+
+-- PostgreSQL reads no row for the first, and a run that is handed back must not repeat the second's effects.
+CREATE SEQUENCE serials;
+SELECT expect_rows('SELECT 1 FROM few WHERE ST_X(geom) > 0 HAVING true', NULL),
+       expect_rows($$SELECT max(coalesce(ST_X(geom), nextval('serials'))) FROM few$$, NULL);

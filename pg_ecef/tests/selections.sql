@@ -64,6 +64,15 @@ SELECT expect(query, jsonb_typeof(ours) = 'array' AND ours = stock_outcome(state
 FROM unnest(ARRAY['SELECT id, at FROM fixes WHERE %s ORDER BY 1, 2', 'SELECT id, count(*) FROM fixes WHERE %s GROUP BY 1 ORDER BY 1']) query,
      format('SELECT to_jsonb(scrolled(%L))', format(query, :'near')) statement, outcome(statement) ours;
 
+-- A cursor's row can be changed, even where cursors are planned to be read whole.
+BEGIN;
+SET LOCAL cursor_tuple_fraction = 1;
+DECLARE hits CURSOR FOR SELECT id FROM fixes WHERE :near;
+FETCH hits;
+UPDATE fixes SET class = 'current' WHERE CURRENT OF hits;
+SELECT expect('one row is changed', count(*) = 1) FROM fixes WHERE class = 'current';
+ROLLBACK;
+
 -- A value that the steps cannot take hands the scan back.
 SET plan_cache_mode = force_generic_plan;
 PREPARE near(geometry) AS SELECT jsonb_agg(id ORDER BY id) FROM fixes WHERE ST_3DDWithin(geom, $1, 1e6);

@@ -13,6 +13,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/planmain.h"
 #include "optimizer/planner.h"
 #include "parser/parsetree.h"
 
@@ -53,6 +54,19 @@ static Path *cheapest_of(List *paths)
     return cheapest;
 }
 
+/* TimescaleDB takes the filters that it applies to whole batches off the list of a chunk that a query names.
+ */
+static bool lacks_filters(PlannerInfo *root, const RelOptInfo *table, List *leaves)
+{
+    Oid named = planner_rt_fetch(table->relid, root)->relid;
+    ListCell *cell;
+
+    foreach (cell, leaves)
+        if (linitial_oid(lfirst(cell)) == named && lsecond_oid(lfirst(cell)) != named)
+            return true;
+    return false;
+}
+
 /* Fills the leaves and counts their rows. `reading` is how PostgreSQL would scan and join the tables. */
 static const char *weigh(PlannerInfo *root, EcefShape *shape, Path *reading, double *rows)
 {
@@ -69,6 +83,8 @@ static const char *weigh(PlannerInfo *root, EcefShape *shape, Path *reading, dou
 
         if (!scan || !ecef_leaves_find(root, scan, &shape->query.leaves[side], rows))
             return "a table that is empty or not stored here";
+        if (shape->query.selects && lacks_filters(root, table, shape->query.leaves[side]))
+            return "a compressed chunk that the query names";
     }
     if (ecef_path_rows_fetched(root, reading) * ROW_COST_RATIO +
             (shape->query.selects ? 0 : NEGLIGIBLE_ROWS) <
@@ -128,9 +144,11 @@ static bool calls_an_extension(Node *node, void *context)
 /* Whether a few rows may be enough, as under LIMIT, and some path gives them in the wanted order. */
 static bool can_stop_early(PlannerInfo *root, const RelOptInfo *rel)
 {
+    /* With this setting a cursor looks like any query, and WHERE CURRENT OF needs PostgreSQL's own scan. */
+    bool may_be_cursor = cursor_tuple_fraction >= 1 && !root->parent_root;
     ListCell *cell;
 
-    if (root->tuple_fraction <= 0 || root->parse->hasAggs)
+    if ((root->tuple_fraction <= 0 && !may_be_cursor) || root->parse->hasAggs)
         return false;
     foreach (cell, rel->pathlist) {
         List *order = ((Path *)lfirst(cell))->pathkeys;

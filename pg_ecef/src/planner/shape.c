@@ -1,6 +1,8 @@
 /* Restates a query as an EcefQuery: finds its tables, sorts its filters by side, and numbers its inputs. */
 #include "planner/planner.h"
 
+#include "catalog/pg_class.h"
+#include "catalog/pg_constraint.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -184,24 +186,27 @@ static Node *evaluation_of(Node *call)
     return call;
 }
 
-/* The filters on tables, then the functions in FROM, then the filters on their results. */
+/* The filters on no column, those on tables, the functions in FROM, then the filters on their results. */
 static List *ordered_filters(Finder *finder, List *written)
 {
     PlannerInfo *root = finder->root;
-    List *early = NIL, *late = NIL;
+    List *gates = NIL, *early = NIL, *late = NIL;
     ListCell *cell;
 
     foreach (cell, written) {
         Node *filter = lfirst(cell);
-        List **stage = bms_overlap(pull_varnos(root, filter), finder->functions) ? &late : &early;
+        Relids sources = pull_varnos(root, filter);
+        List **stage = bms_overlap(sources, finder->functions) ? &late : &early;
 
-        if (!is_derived(filter))
+        if (bms_is_empty(sources))
+            gates = lappend(gates, filter);
+        else if (!is_derived(filter))
             *stage = insert_by_cost(root, *stage, filter);
     }
     for (int id = bms_next_member(finder->functions, -1); id >= 0;
          id = bms_next_member(finder->functions, id))
         early = lappend(early, evaluation_of(function_call(planner_rt_fetch(id, root))));
-    return list_concat(early, late);
+    return list_concat(list_concat(gates, early), late);
 }
 
 /* The operands of an equality between the sides, in order of side; or NIL. */
@@ -262,11 +267,25 @@ static void distribute_filters(Finder *finder, List *written)
 }
 
 typedef struct Results {
+    PlannerInfo *root;
     List *keys, *aggregates;
     List *used; /* in order of first use, so that the node seldom needs a projection */
 } Results;
 
-/* A column outside the keys is one that a primary key among them determines, so it can join them. */
+/* A primary key does not hold across the children of an inherited table. */
+static bool is_determined(const Results *results, const Var *column)
+{
+    const RangeTblEntry *entry = planner_rt_fetch(column->varno, results->root);
+    List *constraints = NIL;
+
+    return entry->rtekind == RTE_RELATION && (!entry->inh || entry->relkind == RELKIND_PARTITIONED_TABLE) &&
+           check_functional_grouping(entry->relid, column->varno, 0, results->keys, &constraints);
+}
+
+/*
+ * A column that a primary key among the keys determines can join them. Any other would split the groups: it
+ * is left over where the planner has rewritten a use of a key, as "NOT (a > b)" to "a <= b".
+ */
 static bool collect_results(Node *node, void *context)
 {
     Results *results = context;
@@ -275,10 +294,10 @@ static bool collect_results(Node *node, void *context)
         return false;
     if (IsA(node, Aggref))
         results->aggregates = list_append_unique(results->aggregates, node);
-    else if (IsA(node, Var) || list_member(results->keys, node))
+    else if (list_member(results->keys, node) || (IsA(node, Var) && is_determined(results, (Var *)node)))
         results->keys = list_append_unique(results->keys, node);
     else
-        return IsA(node, GroupingFunc) || IsA(node, PlaceHolderVar) ||
+        return IsA(node, Var) || IsA(node, GroupingFunc) || IsA(node, PlaceHolderVar) ||
                expression_tree_walker(node, collect_results, context);
     results->used = list_append_unique(results->used, node);
     return false;
@@ -297,6 +316,7 @@ static bool find_results(Finder *finder, List *targets, List *having)
 {
     EcefQuery *query = &finder->shape->query;
     Results results = {
+        .root = finder->root,
         .keys = get_sortgrouplist_exprs(finder->root->parse->groupClause, finder->root->processed_tlist)};
     ListCell *cell;
 
@@ -343,7 +363,11 @@ const char *ecef_shape_of_aggregation(PlannerInfo *root, RelOptInfo *input, RelO
     distribute_filters(&finder,
                        ordered_filters(&finder, collect_filters((Node *)root->parse->jointree, NIL)));
     if (!find_results(&finder, targets, having))
-        return "GROUPING()";
+        return "GROUPING(), or a column that the keys do not determine";
+    if (!shape->query.keys && !shape->query.aggregates)
+        return "one group that needs no rows";
+    if (contain_volatile_functions(ecef_query_expressions(&shape->query)))
+        return "a volatile function";
     if (expression_returns_set((Node *)shape->query.keys))
         return "a key that returns a set";
     return check_inputs(&finder);
