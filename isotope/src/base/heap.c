@@ -4,7 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
 
 struct HeapBlock {
     _Alignas(16) HeapBlock *next;
@@ -85,6 +88,14 @@ static void admit(Heap *heap, size_t more)
             heap->limit >> 20);
 }
 
+/* Large blocks are mostly hash tables, where nearly every look-up would otherwise miss the TLB. */
+static void ask_for_huge_pages(char *memory, size_t size)
+{
+    size_t lead = -(uintptr_t)memory % HUGE_PAGE;
+    if (size >= lead + HUGE_PAGE)
+        madvise(memory + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 void *iso_realloc(void *memory, size_t size)
 {
     Heap *heap = iso_current_heap();
@@ -103,7 +114,9 @@ void *iso_realloc(void *memory, size_t size)
 
 void *iso_alloc(size_t size)
 {
-    return iso_realloc(NULL, size);
+    void *memory = iso_realloc(NULL, size);
+    ask_for_huge_pages(memory, size);
+    return memory;
 }
 
 void *iso_alloc_zero(size_t size)

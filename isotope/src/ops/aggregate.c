@@ -97,6 +97,7 @@ static void updating_push(Task *base, int port, const Batch *batch)
     UpdatingTask *task = (UpdatingTask *)base;
     const int64_t *retractions = iso_retractions(base, port, batch);
     int time_column = operator_of(task)->time_column;
+    iso_table_prefetch_all(&task->groups, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         Entry *entry = iso_table_find(&task->groups, batch->hashes[row], batch->keys[row]);
         bool retraction = retractions && retractions[row];

@@ -84,6 +84,7 @@ static void first_push(Task *base, int port, const Batch *batch)
     const FirstOperator *op = operator_of(task);
     const Row *rows[BATCH_ROWS];
     iso_rows_pack(&op->stored, batch, &base->context->scratch, rows);
+    iso_table_prefetch_all(&task->keys, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         int64_t time = op->time_column >= 0 ? batch->columns[op->time_column].integers[row] : 0;
         Earliest *earliest = iso_table_find(&task->keys, batch->hashes[row], batch->keys[row]);

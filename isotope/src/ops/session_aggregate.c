@@ -127,6 +127,7 @@ static void session_push(Task *base, int port, const Batch *batch)
                   *ends = batch->columns[COLUMN_WINDOW_END].integers;
     if (memchr(batch->columns[COLUMN_WINDOW_START].nulls, true, batch->count))
         iso_raise(ISO_ERROR_DATA, "a row's time is null, so it has no session; filter such rows out first");
+    iso_table_prefetch_all(&task->owners, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         int64_t closed =
             timing.trails ? iso_saturating_add(batch->columns[COLUMN_WATERMARK].integers[row], timing.offset)

@@ -193,6 +193,7 @@ static void topn_push(Task *base, int port, const Batch *batch)
     TopNTask *task = (TopNTask *)base;
     const int64_t *retractions = iso_retractions(base, port, batch);
     int closing = operator_of(task)->closing_column;
+    iso_table_prefetch_all(&task->partitions, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         Partition *partition = find_partition(task, batch->hashes[row], batch->keys[row],
                                               closing >= 0 ? batch->columns[closing].integers[row] : 0);

@@ -5,6 +5,8 @@
 #include "base/pool.h"
 #include "state/row.h"
 
+#define CACHED_SLOTS 32768
+
 /* Zero, with a payload size in whole words, is an empty table. An entry is its hash, payload and key. */
 typedef struct {
     uint64_t *slots; /* the low half of the hash, then the position in `entries` plus one */
@@ -42,6 +44,13 @@ static inline void iso_table_prefetch(const Table *table, uint64_t hash)
 {
     if (table->capacity)
         __builtin_prefetch(&table->slots[(uint32_t)hash & (table->capacity - 1)]);
+}
+
+/* Before a batch of look-ups. The slots of a small table are in the cache anyway. */
+static inline void iso_table_prefetch_all(const Table *table, const uint64_t *hashes, int count)
+{
+    for (int i = 0; table->capacity > CACHED_SLOTS && i < count; i++)
+        iso_table_prefetch(table, hashes[i]);
 }
 
 /* For a key that is not there. The payload starts as zeros. */
