@@ -2,6 +2,7 @@
 #include "harness/core/lines.h"
 
 #include "harness/core/files.h"
+#include "harness/core/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,30 +12,52 @@
 #include <zlib.h>
 
 #define GZIP_DAMAGED EBADMSG
+#define LINE_TOO_LONG EMSGSIZE
 
-static ssize_t read_through_zlib(void *file, char *bytes, size_t size)
+/* Isotope's limit too. */
+#define LONGEST_LINE_MIB 64
+
+/* What stdio reads from. */
+struct LineSupply {
+    gzFile file;
+    size_t line_bytes; /* read since the last line feed */
+    bool unlimited;    /* the caller takes bytes, not lines */
+};
+
+static bool count_line_bytes(LineSupply *supply, const char *bytes, size_t length)
 {
-    int length = gzread(file, bytes, size < INT_MAX ? size : INT_MAX), status = Z_OK;
+    const char *first = memchr(bytes, '\n', length);
+    supply->line_bytes += first ? (size_t)(first - bytes) : length;
+    if (supply->line_bytes > (size_t)LONGEST_LINE_MIB << 20)
+        return false;
+    if (first)
+        supply->line_bytes = bytes + length - 1 - (const char *)memrchr(bytes, '\n', length);
+    return true;
+}
+
+/* getline has no limit of its own, so the supply fails before an endless line takes all memory. */
+static ssize_t read_through_zlib(void *cookie, char *bytes, size_t size)
+{
+    LineSupply *supply = cookie;
+    int length = gzread(supply->file, bytes, size < INT_MAX ? size : INT_MAX), status = Z_OK;
+    if (length > 0 && !supply->unlimited && !count_line_bytes(supply, bytes, length)) {
+        errno = LINE_TOO_LONG;
+        return -1;
+    }
     if (length <= 0)
-        gzerror(file, &status);
+        gzerror(supply->file, &status);
     if (status != Z_OK && status != Z_ERRNO)
         errno = GZIP_DAMAGED;
     return status == Z_OK ? length : -1;
 }
 
-static int close_zlib(void *file)
-{
-    return gzclose(file);
-}
-
 /* zlib hands over any other file as it is. */
 bool assay_lines_open(Lines *lines, const char *path, Error *error)
 {
-    gzFile file = gzopen(path, "re");
-    *lines = (Lines){.path = path};
+    *lines = (Lines){.path = path, .supply = assay_alloc(1, sizeof(LineSupply))};
+    gzFile file = lines->supply->file = gzopen(path, "re");
     if (file)
-        lines->file =
-            fopencookie(file, "r", (cookie_io_functions_t){.read = read_through_zlib, .close = close_zlib});
+        lines->file = fopencookie(lines->supply, "r", (cookie_io_functions_t){.read = read_through_zlib});
     lines->failure = lines->file ? 0 : errno;
     lines->compressed = file && !gzdirect(file);
     return assay_lines_check(lines, error);
@@ -67,6 +90,7 @@ bool assay_lines_next(Lines *lines)
 
 size_t assay_lines_read(Lines *lines, char *bytes, size_t size)
 {
+    lines->supply->unlimited = true;
     size_t length = fread(bytes, 1, size, lines->file);
     lines->failure = ferror(lines->file) ? errno : 0;
     return lines->failure ? 0 : length;
@@ -74,6 +98,10 @@ size_t assay_lines_read(Lines *lines, char *bytes, size_t size)
 
 bool assay_lines_check(const Lines *lines, Error *error)
 {
+    if (lines->failure == LINE_TOO_LONG)
+        return assay_fail(
+            error, "%s:%" PRId64 ": the line is longer than %d MiB; each record needs a line of its own",
+            lines->path, lines->number + 1, LONGEST_LINE_MIB);
     const char *cause =
         lines->failure == GZIP_DAMAGED ? "its gzip data is damaged or cut short" : strerror(lines->failure);
     return !lines->failure || assay_fail(error, "cannot read %s: %s", lines->path, cause);
@@ -88,6 +116,9 @@ void assay_lines_close(Lines *lines)
 {
     if (lines->file)
         fclose(lines->file);
+    if (lines->supply && lines->supply->file)
+        gzclose(lines->supply->file);
+    free(lines->supply);
     free(lines->buffer);
     *lines = (Lines){0};
 }

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+typedef struct LineSupply LineSupply;
+
 typedef struct {
     const char *path;
     const char *text; /* the current line, without the white space at its end */
@@ -14,16 +16,18 @@ typedef struct {
     bool compressed;
 
     /* Private. */
+    LineSupply *supply;
     FILE *file;
     char *buffer;
     size_t capacity;
     int failure;
 } Lines;
 
-/* `path` must outlive the reader. */
+/* `path` must outlive the reader. Close it even after a failure. */
 bool assay_lines_open(Lines *lines, const char *path, Error *error);
 
-/* False at the end of the file, and on an error, which assay_lines_check then reports. */
+/* False at the end of the file, and on an error, which assay_lines_check then reports. A line of over 64 MiB
+ * is one. */
 bool assay_lines_next(Lines *lines);
 bool assay_lines_check(const Lines *lines, Error *error);
 
