@@ -19,6 +19,7 @@
 
 #define GRACE_MS 10000
 #define MAX_NAP_MS 20
+#define LOOK_MS 1000 /* between looks at the server that a process needs */
 #define LOG_TAIL_BYTES 1500
 
 static void close_if_open(int fd)
@@ -62,6 +63,11 @@ bool assay_process_wait(Process *process, int64_t timeout_ms)
         assay_clock_sleep(fmin(1 + waited / 10, MAX_NAP_MS));
     }
     return true;
+}
+
+bool assay_process_is_stranded(Process *process)
+{
+    return process->needs && reap(process->needs);
 }
 
 static void terminate(void *argument)
@@ -112,6 +118,7 @@ Process *assay_process_start(const ProcessSpec *spec, Error *error)
     process->name = assay_copy(basename(spec->argv[0]));
     process->log_path = spec->log_path ? assay_copy(spec->log_path) : NULL;
     process->stop_signal = spec->stop_signal ? spec->stop_signal : SIGTERM;
+    process->needs = spec->needs;
     int streams[3];
     assay_cleanup_hold();
     process->pid = open_streams(spec, process, streams) ? assay_spawn(spec, streams) : -1;
@@ -137,6 +144,8 @@ bool assay_process_blame(Process *process, const char *what, Error *error)
 
 static bool blame_timeout(Process *process, int64_t timeout_ms, Error *error)
 {
+    if (assay_process_is_stranded(process))
+        return assay_process_blame(process, "lost its server", error);
     OWNED char *what = assay_format("timed out after %.3g s", (double)timeout_ms / 1e3);
     return assay_process_blame(process, what, error);
 }
@@ -152,8 +161,10 @@ static bool blame_ending(Process *process, Error *error)
 
 bool assay_process_finish(Process *process, int64_t timeout_ms, Error *error)
 {
-    if (!assay_process_wait(process, timeout_ms))
-        return blame_timeout(process, timeout_ms, error);
+    for (int64_t left = timeout_ms; !assay_process_wait(process, left < LOOK_MS ? left : LOOK_MS);
+         left -= LOOK_MS)
+        if (left <= LOOK_MS || assay_process_is_stranded(process))
+            return blame_timeout(process, timeout_ms, error);
     return process->exit_code == 0 || blame_ending(process, error);
 }
 
@@ -178,12 +189,12 @@ bool assay_process_write(Process *process, const char *text, Error *error)
     return assay_process_blame(process, "stopped reading its input", error);
 }
 
-/* Adds to the pending output. Returns the bytes read, 0 at its end, or -1 at the deadline. */
+/* Adds to the pending output. Returns the bytes read, 0 at its end, or -1 if waiting is over. */
 static ssize_t read_more(Process *process, double deadline)
 {
     struct pollfd readable = {process->out, POLLIN, 0};
-    for (double left = 0; poll(&readable, 1, (int)fmin(ceil(left), 1000)) <= 0;)
-        if ((left = deadline - assay_clock_ms()) <= 0)
+    for (double left = 0; poll(&readable, 1, (int)fmin(ceil(left), LOOK_MS)) <= 0;)
+        if ((left = deadline - assay_clock_ms()) <= 0 || assay_process_is_stranded(process))
             return -1;
     char bytes[16384];
     ssize_t length = read(process->out, bytes, sizeof bytes);

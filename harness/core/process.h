@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+typedef struct Process Process;
+
 /* Only `argv` is required. A stream with no path and no pipe is /dev/null. */
 typedef struct {
     char *const *argv; /* argv[0] is a path, or a name to find in PATH */
@@ -18,9 +20,10 @@ typedef struct {
     int cores;       /* if not 0, it may use only this many of the CPUs that the harness may */
     int stop_signal; /* asks it to stop; SIGTERM if 0. It is also sent if the harness is killed */
     bool detached;   /* may outlive the harness, after assay_process_detach */
+    Process *needs; /* if not NULL, a server that outlives it; once that ends, nobody waits for its results */
 } ProcessSpec;
 
-typedef struct {
+struct Process {
     pid_t pid;
     bool ended;
     /* Once it has ended: */
@@ -34,13 +37,17 @@ typedef struct {
     Buffer pending;
     size_t consumed;
     struct Cleanup *cleanup;
-} Process;
+    Process *needs;
+};
 
 /* Call on the main thread: the kernel signals a child when the thread that started it ends. NULL on error. */
 Process *assay_process_start(const ProcessSpec *spec, Error *error);
 
 /* True if it has ended within the time; 0 polls. */
 bool assay_process_wait(Process *process, int64_t timeout_ms);
+
+/* Whether the server that it needs has ended. */
+bool assay_process_is_stranded(Process *process);
 
 /* Waits, and fails with the end of its log unless it exits with 0 in time. */
 bool assay_process_finish(Process *process, int64_t timeout_ms, Error *error);

@@ -35,7 +35,8 @@ bool assay_entry_settle(Entry *entry, const Job *job, Outcome outcome, Error *fa
     if (ran_out_of_disk(entry->engine, fault))
         return assay_fail(error, "%s on %s ran out of disk in %s; free some, or give another --work-dir",
                           job->query->name, entry->engine->type->name, entry->engine->dir);
-    if (outcome == OUTCOME_REFUSED)
+    Process *broker = entry->engine->broker;
+    if (outcome == OUTCOME_REFUSED || (broker && assay_process_wait(broker, 0)))
         return assay_fail(error, "%s on %s: %s", job->query->name, entry->engine->type->name, fault->text);
     assay_result_judge(entry->result, STATUS_FAILED, fault->text);
     return true;

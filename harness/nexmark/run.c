@@ -189,6 +189,8 @@ static bool place_input(Bench *bench, Error *error)
                                             "the topics and the answers", error) &&
                       (bench->broker = assay_broker_start(dir, false, &address, error))))
         return false;
+    for (size_t i = 0; i < bench->engine_count; i++)
+        bench->engines[i]->broker = bench->broker;
     return assay_cluster_open(&bench->cluster, address, settings->kafka_config, KAFKA_TIMEOUT_MS, error) &&
            assay_input_to_kafka(&bench->input, &bench->cluster, settings, error);
 }

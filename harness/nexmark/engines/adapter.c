@@ -208,6 +208,8 @@ static bool await_signal(const Adapter *adapter, const char *text, Error *error)
         const char *line = assay_process_read_line(process, LOOK_MS, &(Error){""});
         if (line && text && strstr(line, text))
             return true;
+        if (assay_process_is_stranded(process))
+            return assay_process_blame(process, "lost its broker", error);
         if (line || !ended)
             continue;
         if (!assay_process_finish(process, 0, error))
@@ -246,7 +248,8 @@ static Outcome start(Engine *engine, const Job *job, Error *error)
                         .log_path = adapter->log,
                         .pipe_in = true,
                         .pipe_out = true,
-                        .cores = (int)engine->settings->threads};
+                        .cores = (int)engine->settings->threads,
+                        .needs = engine->broker};
     if (!(adapter->process = assay_process_start(&spec, error)))
         return OUTCOME_REFUSED;
     if (file->ready && !await_signal(adapter, file->ready, error))

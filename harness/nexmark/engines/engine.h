@@ -1,6 +1,7 @@
 /* A stream engine under measurement, as a table of operations. */
 #pragma once
 
+#include "harness/core/process.h"
 #include "harness/nexmark/input.h"
 #include "harness/nexmark/profile/stacks.h"
 
@@ -54,6 +55,7 @@ struct Engine {
     const NexmarkSettings *settings;
     const char *suite_dir;
     json_object *environment; /* of the results; the engine adds its version and its settings */
+    Process *broker;          /* the private one, if any */
     char *dir;                /* its own scratch folder */
     char *output;             /* a file or a folder of JSON Lines */
 };

@@ -115,6 +115,7 @@ static bool start_jvm(Flink *flink, Error *error)
             .pipe_out = true,
             .cores = (int)engine->settings->threads,
             .stop_signal = SIGKILL, /* It holds nothing outside the scratch folder. */
+            .needs = engine->broker,
         },
         error);
     OWNED_JSON *versions = flink->jvm ? await_reply(flink, START_TIMEOUT_MS, error) : NULL;

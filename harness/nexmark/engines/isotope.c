@@ -118,8 +118,10 @@ static Outcome start(Engine *engine, const Job *job, Error *error)
     assay_strings_add(&argv, "run");
     assay_strings_add(&argv, "%s", isotope->plan);
     add_flags(isotope, job, &argv);
-    ProcessSpec spec = {
-        .argv = argv.items, .log_path = isotope->log, .cores = (int)engine->settings->threads};
+    ProcessSpec spec = {.argv = argv.items,
+                        .log_path = isotope->log,
+                        .cores = (int)engine->settings->threads,
+                        .needs = engine->broker};
     isotope->process = assay_process_start(&spec, error);
     return isotope->process ? OUTCOME_DONE : OUTCOME_REFUSED;
 }

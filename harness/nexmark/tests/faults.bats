@@ -62,10 +62,10 @@ EOF
     tamper_with_isotope before <<'EOF'
 broker=$(grep -hs "(java) . $PPID " /proc/[0-9]*/stat | cut -d ' ' -f 1)
 kill -KILL "$broker"
-until grep -q '^Threads:.1$' "/proc/$broker/status"; do sleep 0.1; done
-exit 1
+exec sleep 3600
 EOF
-    nexmark 2 --source kafka --events 100 --engines isotope --queries q0 --timeout 1min
+    # The engine never gives up, so this returns only if the harness sees the broker end.
+    nexmark 2 --source kafka --events 100 --engines isotope --queries q0 --timeout 1h
     says "(the Kafka broker) stopped during the run"
     [[ $output != *"left on the broker"* && ! -e $json ]]
     no_scratch_folder
