@@ -38,6 +38,9 @@ typedef struct {
     void (*merge)(void *state, const void *other, int64_t weight);
     void (*each)(const Measure *measure, void *state, ValueVisitor visit, void *context);
     void (*release)(const Measure *measure, void *state, Pool *pool);
+    /* For state that rounds: whether values that were taken back may have left a mark on the result. Call it
+     * after each merge. `memo` starts as zero, and is kept for the next call. */
+    bool (*has_drifted)(const void *state, double *memo);
 } AccumulatorType;
 
 /* sums.c: COUNT, SUM or AVG, ignoring DISTINCT. */

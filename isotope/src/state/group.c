@@ -19,6 +19,7 @@ GroupShape iso_group_shape(const Measure *measures, int count, bool retractable)
         shape.accumulators.items[shape.accumulators.count++] =
             (Accumulator){&measures[i], type, shape.size, i};
         shape.size += type->size;
+        shape.rounding_count += type->has_drifted != NULL;
     }
     return shape;
 }
@@ -49,6 +50,17 @@ void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *ot
             from->type->each(from->measure, iso_group_state(other, from), merge_value,
                              &(Merge){to, iso_group_state(group, to), weight, memory});
     }
+}
+
+bool iso_group_has_drifted(const GroupShape *shape, const Group *group, double *memos)
+{
+    bool drifted = false;
+    for (size_t i = 0; i < shape->accumulators.count; i++) {
+        const Accumulator *a = &shape->accumulators.items[i];
+        if (a->type->has_drifted)
+            drifted |= a->type->has_drifted(iso_group_state(group, a), memos++);
+    }
+    return drifted;
 }
 
 void iso_group_results(const GroupShape *shape, const Group *group, Value *results)

@@ -117,6 +117,14 @@ static Value double_result(const Measure *measure, void *state)
     return (Value){.cell.real = measure->kind == MEASURE_AVG ? sum / (double)total->count : sum};
 }
 
+/* The compensation rounds too, by a fraction of the largest that it has been. An overflow makes it NaN. */
+static bool doubles_have_drifted(const void *state, double *largest_error)
+{
+    const DoubleSum *total = state;
+    *largest_error = fmax(*largest_error, fabs(total->error));
+    return !(*largest_error <= fabs(total->sum + total->error));
+}
+
 _Static_assert(sizeof(DoubleSum) <= sizeof(SumState) && sizeof(DecimalSum) <= sizeof(SumState),
                "SumState is too small");
 
@@ -127,7 +135,7 @@ const AccumulatorType *iso_sum_accumulator(const Measure *measure)
     static const AccumulatorType decimals = {sizeof(DecimalSum), add_decimal, decimal_result,
                                              .merge = merge_decimals};
     static const AccumulatorType doubles = {sizeof(DoubleSum), add_double, double_result,
-                                            .merge = merge_doubles};
+                                            .merge = merge_doubles, .has_drifted = doubles_have_drifted};
     return measure->result.kind == TYPE_DECIMAL  ? &decimals
            : measure->result.kind == TYPE_DOUBLE ? &doubles
                                                  : &integers;
