@@ -43,21 +43,17 @@ static Term shifted(Term time, int64_t millis)
     return time;
 }
 
-/* A side's first column of event time, or else its window's last millisecond. */
-static Term event_time(const View *pairs, const char *side)
+/* Of the side whose columns are the last of `pairs`, from `first` on. */
+static Term event_time(const View *pairs, size_t first)
 {
     const Column *columns = pairs->op->columns.items;
-    size_t window_end = 0;
-    for (size_t c = FIRST_COLUMN; c < pairs->op->columns.count; c++) {
-        if (strcmp(columns[c].side, side) != 0)
-            continue;
-        if (columns[c].timing.kind == TIME_EVENT)
-            return pairs->columns[c];
-        if (columns[c].timing.kind == TIME_WINDOW &&
-            (!window_end || columns[c].timing.offset > columns[window_end].timing.offset))
-            window_end = c;
-    }
-    return shifted(pairs->columns[window_end], -1);
+    int column = iso_event_time_column(columns, (int)first, (int)pairs->op->columns.count);
+    return shifted(pairs->columns[column], columns[column].timing.kind == TIME_WINDOW ? -1 : 0);
+}
+
+static size_t first_right_column(const Export *export)
+{
+    return FIRST_COLUMN + iso_visible_columns(export->inputs.items[0]->op).count;
 }
 
 static Term interval_bound(const Export *export, const char *key)
@@ -66,13 +62,13 @@ static Term interval_bound(const Export *export, const char *key)
     const char *text = iso_property_text(iso_property_find(export->json, "interval"), key, NULL);
     int64_t millis;
     if (common_duration_parse(text, &millis))
-        return shifted(event_time(left, "left"), millis);
+        return shifted(event_time(left, FIRST_COLUMN), millis);
     OperatorScope scope = iso_scope_of(left->op);
     const Expr *distance = iso_expr_bind(iso_parse_expression(text), &scope.base);
     Term bound = iso_export_expression(text, left, NULL);
     if (iso_type_is_instant(bound.type))
         return bound;
-    Term time = event_time(left, "left");
+    Term time = event_time(left, FIRST_COLUMN);
     if (distance->kind == EXPR_CONSTANT && !distance->value.null)
         return shifted(time, distance->value.cell.integer);
     return (Term){iso_format("(%s + %s)", iso_sql_as_timestamp(time.sql, time.type), bound.sql),
@@ -82,7 +78,7 @@ static Term interval_bound(const Export *export, const char *key)
 /* `on_attributes` says whether Flink can free its state as the watermarks advance. */
 static const char *interval_condition(const Export *export, const View *pairs, bool *on_attributes)
 {
-    Term time = event_time(pairs, "right"), from = interval_bound(export, "from"),
+    Term time = event_time(pairs, first_right_column(export)), from = interval_bound(export, "from"),
          to = interval_bound(export, "to");
     *on_attributes = time.timed && from.timed && to.timed && !export->inputs.items[0]->hidden.clock;
     if (*on_attributes)
@@ -115,7 +111,7 @@ const View *iso_export_join(const Export *export)
 
     View *view = iso_view_new(export);
     view->updating |= type != INNER && (type >= SEMI ? type == ANTI : !on_attributes);
-    size_t first_right = FIRST_COLUMN + iso_visible_columns(left->op).count;
+    size_t first_right = first_right_column(export);
     for (size_t c = FIRST_COLUMN; c < (type >= SEMI ? first_right : pairs->op->columns.count); c++) {
         Term term = pairs->columns[c];
         term.timed &= c < first_right;

@@ -32,6 +32,7 @@ typedef struct {
     bool trails;
     /* Columns of one family differ by a constant: the difference of their offsets. */
     int family;
+    bool moved; /* an expression has added a constant to it */
 } Timing;
 
 static inline bool iso_timing_is_firm(Timing timing)

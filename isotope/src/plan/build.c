@@ -88,7 +88,30 @@ Timing iso_timing_of(const Element *element, const Operator *input, const Expr *
     else if (iso_expr_is_call(expr, "PROCTIME") && !input->updating)
         timing = (Timing){.kind = TIME_EVENT, .domain = PROCESSING_TIME, .family = ++*element->families};
     timing.offset += timing.kind == TIME_NONE ? 0 : shift;
+    timing.moved |= shift != 0;
     return timing;
+}
+
+/* A watermark's own column comes before a time that was computed from it, and both before the clock. */
+static int standing(Timing timing)
+{
+    return timing.kind == TIME_EVENT ? 2 + 2 * (timing.domain == EVENT_TIME) + !timing.moved
+                                     : timing.kind == TIME_WINDOW;
+}
+
+int iso_event_time_column(const Column *columns, int first, int end)
+{
+    int found = -1;
+    Timing best = {0};
+    for (int c = first; c < end; c++) {
+        Timing timing = columns[c].timing;
+        if (standing(timing) > standing(best) ||
+            (timing.kind == TIME_WINDOW && best.kind == TIME_WINDOW && timing.offset > best.offset)) {
+            found = c;
+            best = timing;
+        }
+    }
+    return found;
 }
 
 Timing iso_timing_when_updating(Timing timing)

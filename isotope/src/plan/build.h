@@ -53,7 +53,10 @@ Operator *iso_drop_late(const Element *element, Operator *input, int column);
 /* What follows from the input's time columns for an expression over them. */
 Timing iso_timing_of(const Element *element, const Operator *input, const Expr *expr);
 
-/* The same promise for a stream with retractions. */
+/* The column from `first` up to `end` that is a row's event time, or else the end of its window, or -1. */
+int iso_event_time_column(const Column *columns, int first, int end);
+
+/* What a timing still promises in a stream with retractions. */
 Timing iso_timing_when_updating(Timing timing);
 
 /* names.c: columns by name. */

@@ -54,17 +54,17 @@ static int push_down(const Element *element, JoinOperator *op, int port, Expr *e
     return iso_project_add(element, input_of(op, port), NULL, expr);
 }
 
-static void split_condition(const Element *element, JoinOperator *op, Expr *condition)
+/* False if a key is rounded, so that equal keys do not prove equal values. */
+static bool split_condition(const Element *element, JoinOperator *op, Expr *condition)
 {
     if (iso_expr_is_call(condition, "AND")) {
-        split_condition(element, op, condition->args[0]);
-        split_condition(element, op, condition->args[1]);
-        return;
+        bool exact = split_condition(element, op, condition->args[0]);
+        return split_condition(element, op, condition->args[1]) && exact;
     }
     int first = iso_expr_is_call(condition, "=") ? side_of(op, condition->args[0]) : -1;
     if (first < 0 || side_of(op, condition->args[1]) != !first) {
         op->condition = op->condition ? iso_expr_binary("AND", op->condition, condition) : condition;
-        return;
+        return true;
     }
     Type type;
     iso_type_common(condition->args[0]->type, condition->args[1]->type, &type);
@@ -72,6 +72,8 @@ static void split_condition(const Element *element, JoinOperator *op, Expr *cond
         Expr *key = iso_expr_cast(condition->args[port != first], type, false);
         iso_operator_add_key(&op->base, port, push_down(element, op, port, key));
     }
+    return !iso_type_rounds(condition->args[0]->type, type) &&
+           !iso_type_rounds(condition->args[1]->type, type);
 }
 
 /* Only the columns that users see, from FIRST_COLUMN on, so that moving an expression down is a subtraction.
@@ -102,7 +104,8 @@ static JoinOperator *start_join(const Element *element)
                        (Column){input->columns.items[c].name, port == LEFT ? "left" : "right",
                                 .type = input->columns.items[c].type});
     }
-    split_condition(element, op, iso_expr_condition(iso_bind_property(element, "on", &op->base)));
+    if (!split_condition(element, op, iso_expr_condition(iso_bind_property(element, "on", &op->base))))
+        op->condition = iso_bind_property(element, "on", &op->base);
     return op;
 }
 
@@ -172,26 +175,18 @@ Operator *iso_build_join(const Element *element)
     return finish_join(op);
 }
 
-/* A side's event time, over the join's output: its first such column, or else its window's last millisecond.
- */
+/* A side's event time, over the join's output. That of a window's results is its last millisecond. */
 static Expr *event_time(const JoinOperator *op, int port)
 {
-    int window_end = -1;
-    for (int c = FIRST_COLUMN; c < FIRST_COLUMN + op->sides[port].output_count; c++) {
-        Timing timing = timing_of(op, port, c);
-        if (timing.kind == TIME_EVENT)
-            return iso_column_expr(&op->base, op->sides[port].first_output + c - FIRST_COLUMN);
-        if (timing.kind == TIME_WINDOW &&
-            (window_end < 0 || timing.offset > timing_of(op, port, window_end).offset))
-            window_end = c;
-    }
-    if (window_end < 0)
+    int column = iso_event_time_column(input_of(op, port)->columns.items, FIRST_COLUMN,
+                                       FIRST_COLUMN + op->sides[port].output_count);
+    if (column < 0)
         iso_raise(ISO_ERROR_PLAN,
                   "the %s input has no event time; give its source a watermark, and keep that column in "
                   "every <Map>",
                   port == LEFT ? "left" : "right");
-    return iso_expr_shift(
-        iso_column_expr(&op->base, op->sides[port].first_output + window_end - FIRST_COLUMN), -1);
+    return iso_expr_shift(iso_column_expr(&op->base, op->sides[port].first_output + column - FIRST_COLUMN),
+                          timing_of(op, port, column).kind == TIME_WINDOW ? -1 : 0);
 }
 
 /* A bound is a time computed from the left row, or a distance from that row's event time. */

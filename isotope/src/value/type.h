@@ -90,6 +90,12 @@ Type iso_type_fit_decimal(int precision, int scale);
 /* The type that values of both convert to without a CAST, if there is one. */
 bool iso_type_common(Type a, Type b, Type *common);
 
+/* Whether converting to a common type drops digits of a fraction, as it may past 38 digits. */
+static inline bool iso_type_rounds(Type from, Type common)
+{
+    return common.kind == TYPE_DECIMAL && from.scale > common.scale;
+}
+
 /* Negative, zero or positive. NaN is equal to itself and above every number. */
 int iso_cell_compare(Type type, Cell a, Cell b);
 
