@@ -28,6 +28,11 @@ static const Example numbers[] = {
     {"ROUND(150, -2)", "INT 200"},
     {"FLOOR(-1.5)", "DECIMAL(2, 0) -2"},
     {"TRUNCATE(-0.45, 1)", "DECIMAL(3, 1) -0.4"},
+    {"CAST(2 AS DECIMAL(38, 0)) IN (1.5, 2.5, 3.5, 4.5)", "BOOLEAN FALSE"},
+    {"CAST(2 AS DECIMAL(38, 0)) IN (1.5, 2.0, 3.5, 4.5)", "BOOLEAN TRUE"},
+    {"CAST(2 AS DECIMAL(38, 0)) IS DISTINCT FROM 1.5", "BOOLEAN TRUE"},
+    {"CAST(NULL AS DECIMAL(38, 0)) IS DISTINCT FROM 1.5", "BOOLEAN TRUE"},
+    {"CAST(NULL AS DECIMAL(38, 0)) IS DISTINCT FROM NULLIF(1.5, 1.5)", "BOOLEAN FALSE"},
     {"ABS(-2147483648)", "INT -2147483648"},
 };
 
@@ -62,6 +67,7 @@ static const Example nulls[] = {
     {"CASE WHEN 0 <> 0 THEN 1 / 0 END", "INT null"},
     {"CONCAT('a', NULLIF('b', 'b'))", "STRING null"},
     {"CONCAT_WS('-', 'a', NULLIF('b', 'b'), 'c')", "STRING a-c"},
+    {"CONCAT_WS(NULLIF('-', '-'), 'a', 'c')", "STRING null"},
 };
 
 static const Example strings[] = {
@@ -83,6 +89,9 @@ static const Example strings[] = {
     {"'a_c' LIKE 'a\\_c'", "BOOLEAN TRUE"},
     {"REGEXP_EXTRACT('abc', '(a)(x)?', 2)", "STRING null"},
     {"REGEXP_REPLACE('abc', '[ab]', '$0')", "STRING $0$0c"},
+    {"REGEXP_REPLACE('baac', 'a*', '-')", "STRING -b--c-"},
+    {"CHAR_LENGTH(REPLACE(REPEAT('a', 1000000) || 'xx', 'x', REPEAT('y', 300)))", "INT 1000600"},
+    {"CHAR_LENGTH(REPLACE(REPEAT('ab', 50000), 'ab', 'c'))", "INT 50000"},
 };
 
 #define LEAP_DAY "TIMESTAMP '2020-02-29 12:34:56.789'"
@@ -117,6 +126,9 @@ static const Example errors[] = {
     {"0 - 4s", "INTERVAL '4' SECOND"},
     {"INTERVAL '4 SECOND'", "as in INTERVAL '4' SECOND"},
     {"COUNT DISTINCT(a)", "write COUNT(DISTINCT x)"},
+    {"CAST(1 AS BIGINT) FILTER (WHERE TRUE)", "CAST is not an aggregate"},
+    {"`CASE`(FALSE, 1, FALSE, 2)", "unknown function `CASE`"},
+    {"`FLOOR TO`(" LEAP_DAY ", LEFT('a', 0))", "unknown function `FLOOR TO`"},
 };
 
 typedef struct {

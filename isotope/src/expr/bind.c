@@ -134,15 +134,27 @@ Expr *iso_expr_call(const char *name, Expr *const *args, int count)
     return bound == call ? iso_expr_fold(call) : bound;
 }
 
+static void check_not_aggregate(const Syntax *syntax)
+{
+    if (syntax->star || syntax->distinct || syntax->filter)
+        iso_raise(ISO_ERROR_PLAN, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER",
+                  syntax->name);
+}
+
+static Expr *bind_cast(Syntax *syntax, Scope *scope)
+{
+    check_not_aggregate(syntax);
+    return iso_expr_cast(iso_expr_bind(syntax->args.items[0], scope), syntax->type,
+                         strcmp(syntax->name, "TRY_CAST") == 0);
+}
+
 static Expr *bind_call(Syntax *syntax, Scope *scope)
 {
     Expr *aggregate = scope->aggregate ? scope->aggregate(scope, syntax) : NULL;
     if (aggregate)
         return aggregate;
     find_function(syntax->name);
-    if (syntax->star || syntax->distinct || syntax->filter)
-        iso_raise(ISO_ERROR_PLAN, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER",
-                  syntax->name);
+    check_not_aggregate(syntax);
     Expr **args = ISO_NEW_ARRAY(Expr *, syntax->args.count);
     for (size_t i = 0; i < syntax->args.count; i++)
         args[i] = iso_expr_bind(syntax->args.items[i], scope);
@@ -158,8 +170,7 @@ Expr *iso_expr_bind(Syntax *syntax, Scope *scope)
     else if (syntax->kind == SYNTAX_LITERAL)
         syntax->bound = iso_expr_constant(syntax->type, syntax->value);
     else if (syntax->kind == SYNTAX_CAST)
-        syntax->bound = iso_expr_cast(iso_expr_bind(syntax->args.items[0], scope), syntax->type,
-                                      strcmp(syntax->name, "TRY_CAST") == 0);
+        syntax->bound = bind_cast(syntax, scope);
     else
         syntax->bound = bind_call(syntax, scope);
     return syntax->bound;

@@ -56,6 +56,19 @@ static bool compare_decimals(const Call *call, const Cell *args, Cell *result)
     return true;
 }
 
+/* Whether the arguments' common type would round one of them. */
+static bool would_round(const Expr *call)
+{
+    Type common = TYPE_OF(NULL);
+    bool rounds = false;
+    for (int i = 0; i < call->arg_count; i++)
+        if (!iso_type_common(common, call->args[i]->type, &common))
+            return false;
+    for (int i = 0; i < call->arg_count; i++)
+        rounds |= iso_type_rounds(call->args[i]->type, common);
+    return rounds;
+}
+
 static Expr *bind_comparison(Expr *call)
 {
     Type common;
@@ -84,6 +97,10 @@ static void compare_with_nulls(const Call *call)
 
 static Expr *bind_not_distinct(Expr *call)
 {
+    if (would_round(call))
+        return iso_expr_binary("COALESCE", iso_expr_call("=", call->args, 2),
+                               iso_expr_binary("AND", iso_expr_call("IS NULL", call->args, 1),
+                                               iso_expr_call("IS NULL", call->args + 1, 1)));
     iso_unify_arguments(call);
     call->kernel = compare_with_nulls;
     call->sees_nulls = true;
@@ -126,7 +143,7 @@ static Expr *equals_any(Expr *subject, Expr **choices, int count)
 static Expr *bind_in(Expr *call)
 {
     const int few = 4; /* below this, comparing with each is quicker than searching */
-    bool searchable = call->arg_count > few;
+    bool searchable = call->arg_count > few && !would_round(call);
     for (int i = 1; i < call->arg_count; i++)
         searchable &= call->args[i]->kind == EXPR_CONSTANT;
     if (!searchable)

@@ -26,7 +26,8 @@ typedef struct Call Call;
 /* Computes a whole batch. */
 typedef void (*Kernel)(const Call *call);
 
-/* Computes one row from arguments that are not null. False makes the result null. */
+/* Computes one row, from arguments that are not null unless the call sees nulls. False makes the result null.
+ */
 typedef bool (*Scalar)(const Call *call, const Cell *args, Cell *result);
 
 struct Expr {

@@ -102,9 +102,15 @@ static Syntax *parse_primary(Parser *parser)
         iso_parser_expect(parser, ")");
         return syntax;
     }
+    bool quoted = parser->token->kind == TOKEN_QUOTED;
     const char *name = parse_name(parser);
     if (iso_parser_sees(parser->token, "DISTINCT"))
         iso_raise(ISO_ERROR_PLAN, "DISTINCT goes inside the parentheses: write %s(DISTINCT x)", name);
+    /* Quotes must not reach the calls that stand for special forms, whose arguments only the parser checks.
+     */
+    if (quoted && iso_parser_sees(parser->token, "(") &&
+        (strchr(name, ' ') || !strcmp(upper_case(name), "CASE")))
+        iso_raise(ISO_ERROR_PLAN, "unknown function `%s`", name);
     if (iso_parser_accept(parser, "("))
         return iso_parser_call(parser, upper_case(name));
     syntax = ISO_NEW(Syntax);

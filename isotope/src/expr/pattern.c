@@ -127,18 +127,18 @@ static bool regexp_replace(const Call *call, const Cell *args, Cell *result)
     Text text = args[0].text, replacement = args[2].text;
     char *out = NULL;
     for (int pass = 0; pass < 2; pass++) {
-        size_t span[2], copied = 0, matches = 0;
-        for (size_t from = 0; from <= text.length && search(call, text, from, 0, span); matches++) {
+        size_t span[2], copied = 0, length = text.length;
+        for (size_t from = 0; from <= text.length && search(call, text, from, 0, span);) {
+            length += replacement.length - (span[1] - span[0]);
             if (out)
                 out = text_put(text_put(out, text_between(text, copied, span[0])), replacement);
             copied = span[1];
             from = span[1] > span[0] ? span[1] : text_next(text, span[1]);
         }
         if (out)
-            result->text.length = text_put(out, text_between(text, copied, text.length)) - result->text.bytes;
-        else
-            result->text.bytes = out =
-                iso_arena_alloc(call->arena, text.length + matches * replacement.length);
+            text_put(out, text_between(text, copied, text.length));
+        else if (!(out = iso_call_start_text(call, length, result)))
+            return false;
     }
     return true;
 }

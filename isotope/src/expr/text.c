@@ -6,6 +6,7 @@
 
 #define LONGEST_RESULT ((size_t)1 << 28)
 #define LONGEST_FOLDED ((size_t)1 << 16)
+#define LARGEST_GUESS ((size_t)1 << 14) /* room for a longer result is measured first */
 
 enum {
     START = 1,
@@ -78,25 +79,21 @@ static bool concatenate(const Call *call, const Cell *args, Cell *result)
 }
 
 /* Null parts are left out; only a null separator makes the result null. */
-static void concatenate_with_separator(const Call *call)
+static bool concatenate_with_separator(const Call *call, const Cell *args, Cell *result)
 {
-    for (int row = 0; row < call->count; row++) {
-        Text separator = call->args[0]->texts[row];
-        size_t most = 0;
-        for (int i = 1; i < call->expr->arg_count; i++)
-            most += separator.length + call->args[i]->texts[row].length;
-        char *start = iso_arena_alloc(call->arena, most), *out = start;
-        for (int i = 1, written = 0; i < call->expr->arg_count; i++)
-            if (!call->args[i]->nulls[row])
-                out = text_put(written++ ? text_put(out, separator) : out, call->args[i]->texts[row]);
-        call->out.texts[row] = (Text){start, out - start};
-        call->out.nulls[row] = call->args[0]->nulls[row];
-    }
+    size_t length = 0, parts = 0;
+    for (int i = 1; i < call->expr->arg_count; i++)
+        if (!call->args[i]->nulls[call->row])
+            length += (parts++ ? args[0].text.length : 0) + args[i].text.length;
+    char *out = call->args[0]->nulls[call->row] ? NULL : iso_call_start_text(call, length, result);
+    for (int i = 1, written = 0; out && i < call->expr->arg_count; i++)
+        if (!call->args[i]->nulls[call->row])
+            out = text_put(written++ ? text_put(out, args[0].text) : out, args[i].text);
+    return out;
 }
 
 static Expr *bind_separated(Expr *call)
 {
-    call->kernel = concatenate_with_separator;
     call->sees_nulls = true;
     return call;
 }
@@ -110,17 +107,27 @@ static Expr *bind_as_texts(Expr *call)
 }
 
 /* An empty target is found before every character and at the end. */
+static size_t find_next(Text text, Text target, size_t found)
+{
+    return text_find(text, target, target.length ? found + target.length : text_next(text, found));
+}
+
 static bool replace(const Call *call, const Cell *args, Cell *result)
 {
     Text text = args[0].text, target = args[1].text, replacement = args[2].text;
     size_t most = text.length + (text.length / MAX(target.length, 1) + 1) * replacement.length, copied = 0;
+    if (most > LARGEST_GUESS) {
+        most = text.length;
+        for (size_t at = text_find(text, target, 0); at != SIZE_MAX; at = find_next(text, target, at))
+            most += replacement.length - target.length;
+    }
     char *out = iso_call_start_text(call, most, result);
     if (!out)
         return false;
     for (size_t found = text_find(text, target, 0); found != SIZE_MAX;) {
         out = text_put(text_put(out, text_between(text, copied, found)), replacement);
         copied = found + target.length;
-        found = text_find(text, target, target.length ? copied : text_next(text, found));
+        found = find_next(text, target, found);
     }
     result->text.length = text_put(out, text_between(text, copied, text.length)) - result->text.bytes;
     return true;
@@ -212,7 +219,7 @@ const Function iso_text_functions[] = {
     {"RTRIM", "s|s", TYPE_STRING, .scalar = trim, .variant = END},
     {"||", "??", TYPE_STRING, .scalar = concatenate, .bind = bind_as_texts},
     {"CONCAT", "s+", TYPE_STRING, .scalar = concatenate},
-    {"CONCAT_WS", "ss+", TYPE_STRING, .bind = bind_separated},
+    {"CONCAT_WS", "ss+", TYPE_STRING, .scalar = concatenate_with_separator, .bind = bind_separated},
     {"REPLACE", "sss", TYPE_STRING, .scalar = replace},
     {"POSITION", "ss", TYPE_INT, .scalar = position, .variant = 1},
     {"LOCATE", "ss|i", TYPE_INT, .scalar = position, .variant = 1},

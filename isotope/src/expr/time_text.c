@@ -74,7 +74,9 @@ static char *write_field(char *out, char letter, int width, int64_t millis, cons
 static bool format_time(const Call *call, const Cell *args, Cell *result)
 {
     CivilTime time = iso_timestamp_split(args[0].integer);
-    char *start = iso_arena_alloc(call->arena, args[1].text.length * LONGEST_FIELD), *out = start;
+    char *start = iso_call_start_text(call, args[1].text.length * LONGEST_FIELD, result), *out = start;
+    if (!start)
+        return false;
     for (Pattern pattern = {.rest = args[1].text}; next_symbol(&pattern);) {
         if (!pattern.width)
             *out++ = pattern.symbol;
