@@ -58,15 +58,13 @@ setup() {
 }
 
 @test "diff refuses an endless line at once, in little memory" {
-    local caps=(prlimit --cpu=10 --data=$((200 << 20)))
-    ! ldd "$ASSAY" | grep -q libasan || caps=()
     echo '{"a":1}' | tee short >endless
     truncate --size 4G endless
-    run -2 "${caps[@]}" "$ASSAY" diff short endless
+    run -2 capped 200 "$ASSAY" diff short endless
     says "endless:2: the line is longer than 64 MiB"
-    run -2 "${caps[@]}" "$ASSAY" diff short <(gzip -1 </dev/zero)
+    run -2 capped 200 "$ASSAY" diff short <(gzip -1 </dev/zero)
     says ":1: the line is longer than 64 MiB"
-    run -0 "${caps[@]}" "$ASSAY" diff short <(printf '%40000000s\n' '' '' && cat short)
+    run -0 capped 200 "$ASSAY" diff short <(printf '%40000000s\n' '' '' && cat short)
 }
 
 @test "a configuration file sets options, and flags win" {

@@ -32,3 +32,13 @@ results() {
     jq --exit-status "[.results[] | select($1)] | length == $3 and all($2)" "$json" ||
         ! jq --compact-output '.results[] | del(.plan, .cold_plan)' "$json"
 }
+
+# capped MIB PROGRAM ARGUMENT...: runs it with that much memory and ten seconds of CPU, unless those of a sanitizer
+# or an emulator would count.
+capped() {
+    if [[ -n ${EMULATED:-} ]] || ldd "$2" | grep -q 'lib[at]san'; then
+        "${@:2}"
+    else
+        prlimit --cpu=10 --data=$(($1 << 20)) "${@:2}"
+    fi
+}

@@ -10,18 +10,28 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define LARGEST_PLAN ((size_t)64 << 20)
+
 static bool read_to_end(int fd, PlanText *plan)
 {
     FILE *memory = open_memstream(&plan->text, &plan->length);
     char block[65536];
     ssize_t got = -1;
-    while (memory && (got = read(fd, block, sizeof block)) > 0)
+    size_t total = 0;
+    while (memory && (got = read(fd, block, sizeof block)) > 0 && (total += got) <= LARGEST_PLAN)
         fwrite(block, 1, got, memory);
-    int cause = errno;
+    int cause = total > LARGEST_PLAN ? EFBIG : errno;
     close(fd);
     bool whole = memory && fclose(memory) == 0 && got == 0;
     errno = cause;
     return whole;
+}
+
+static bool report_unreadable(const char *path)
+{
+    fprintf(stderr, "isotope: cannot read %s: %s\n", path,
+            errno == EFBIG ? "a plan has at most 64 MiB; input is named by its sources" : strerror(errno));
+    return false;
 }
 
 /* $ISOTOPE_SDK, beside an installed binary, or in the source tree that this was built from. */
@@ -79,7 +89,7 @@ static bool compile(const char *path, const PairList *params, PlanText *plan)
     }
     int problem = spawn_compiler(compiler, path, params, ends[1], &child);
     close(ends[1]);
-    plan->compiled = read_to_end(ends[0], plan);
+    plan->compiled = read_to_end(ends[0], plan) || report_unreadable(path);
     if (problem) {
         fprintf(stderr, "isotope: cannot run node, which compiles TSX: %s; install Node.js 18 or later\n",
                 strerror(problem));
@@ -105,8 +115,5 @@ bool read_plan_text(const char *path, const PairList *params, PlanText *plan)
     if (is_script(path))
         return compile(path, params, plan);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0 && read_to_end(fd, plan))
-        return true;
-    fprintf(stderr, "isotope: cannot read %s: %s\n", path, strerror(errno));
-    return false;
+    return (fd >= 0 && read_to_end(fd, plan)) || report_unreadable(path);
 }

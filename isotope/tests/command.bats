@@ -28,17 +28,30 @@ source "$BATS_TEST_DIRNAME/engine.bash"
     [[ $(<out.jsonl) == $'{"k":1,"t":2}\n{"k":3,"t":4}' ]]
 }
 
+@test "a computed string or a plan past its limit is refused at once, in little memory" {
+    local long="REPEAT('a', 60000)" expression
+    events 0 1 >in.jsonl
+    for expression in "REPEAT($long, 60000)" "REPLACE($long, 'a', $long)" "REGEXP_REPLACE($long, 'a', $long)" \
+        "CONCAT_WS(REPEAT($long, 100)$(printf ", ''%.0s" {1..100}))"; do
+        compile "measure=MAX($expression)"
+        run -2 capped 200 "$ISOTOPE" run plan.json --threads 2
+        says "${expression%%(*} would make a string of over 256 MiB"
+    done
+    run -2 capped 400 "$ISOTOPE" check /dev/zero
+    says "a plan has at most 64 MiB"
+    jq -n '{format: 1, nodes: [range(1001) | {kind: "Union"}]}' >plan.json
+    run -2 capped 200 "$ISOTOPE" check plan.json
+    says "a plan has at most 1000 nodes"
+}
+
 @test "an expression past a limit is refused at once, in little memory" {
-    local caps=(prlimit --cpu=5 --data=$((200 << 20)))
-    ! ldd "$ISOTOPE" | grep -q libasan || caps=()
-    [[ -z ${EMULATED:-} ]] || caps=() # QEMU's own code and memory would count
     # check_chain STATUS BEFORE MIDDLE AFTER: a condition with 100,000 of each around its middle.
     check_chain() {
         jq -n --arg a "$2" --arg b "$3" --arg c "$4" '{format: 1, nodes: [
             {kind: "FileSource", path: "in", schema: [{name: "k", type: "INT"}]},
             {kind: "Filter", inputs: [0], condition: ($a * 100000 + $b + $c * 100000 + ")")},
             {kind: "ConsoleSink", inputs: [1]}]}' >plan.json
-        run "-$1" "${caps[@]}" "$ISOTOPE" check plan.json
+        run "-$1" capped 200 "$ISOTOPE" check plan.json
     }
     check_chain 2 "(" "(k > 0" ")"
     says "nests more than 200 deep"
@@ -210,13 +223,18 @@ source "$BATS_TEST_DIRNAME/engine.bash"
 }
 
 @test "a line or a state past its limit is refused at once" {
-    local caps=(prlimit --cpu=10 --data=$((400 << 20)))
+    compile
+    truncate --size 1G in.jsonl
+    run -2 capped 400 "$ISOTOPE" run plan.json --threads 2
+    says "in.jsonl: a line near byte 262144 is longer than 64 MiB"
     compile in=-
-    run -2 "${caps[@]}" "$ISOTOPE" run plan.json --threads 2 </dev/zero
+    run -2 capped 400 "$ISOTOPE" run plan.json --threads 2 < <(gzip -1 </dev/zero)
     says "is longer than 64 MiB"
-    run -2 "${caps[@]}" "$ISOTOPE" run plan.json --threads 2 < <(printf '{"k":' && yes [ | head -n 99999 | tr -d '\n')
+    run -2 capped 400 "$ISOTOPE" run plan.json --threads 2 </dev/zero
+    says "is longer than 64 MiB"
+    run -2 capped 400 "$ISOTOPE" run plan.json --threads 2 < <(printf '{"k":' && yes [ | head -n 99999 | tr -d '\n')
     says "values nest more than 1000 deep"
-    run -2 "${caps[@]}" "$ISOTOPE" run plan.json --threads 2 --memory-limit 20MiB < <(seq -f '{"k":%.0f,"t":0}' 1e9)
+    run -2 capped 400 "$ISOTOPE" run plan.json --threads 2 --memory-limit 20MiB < <(seq -f '{"k":%.0f,"t":0}' 1e9)
     says "the job needs more than its 20 MiB of memory"
     [[ ! -e out.jsonl ]]
 }
