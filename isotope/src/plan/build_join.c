@@ -54,26 +54,34 @@ static int push_down(const Element *element, JoinOperator *op, int port, Expr *e
     return iso_project_add(element, input_of(op, port), NULL, expr);
 }
 
-/* False if a key is rounded, so that equal keys do not prove equal values. */
-static bool split_condition(const Element *element, JoinOperator *op, Expr *condition)
+/* Past 38 digits, the keys' common type has fewer decimals than one of them. A value that it would round
+ * equals none of the other side's, so its key is null. */
+static void add_key(const Element *element, JoinOperator *op, int port, Expr *value, Type type)
+{
+    iso_expr_move_columns(value, FIRST_COLUMN - op->sides[port].first_output);
+    Expr *key = iso_expr_cast(value, type, false);
+    if (iso_type_rounds(value->type, type))
+        key = iso_expr_call(
+            "IF", (Expr *[]){iso_expr_binary("=", key, value), key, iso_expr_constant(type, NULL_VALUE)}, 3);
+    iso_operator_add_key(&op->base, port, iso_project_add(element, input_of(op, port), NULL, key));
+}
+
+static void split_condition(const Element *element, JoinOperator *op, Expr *condition)
 {
     if (iso_expr_is_call(condition, "AND")) {
-        bool exact = split_condition(element, op, condition->args[0]);
-        return split_condition(element, op, condition->args[1]) && exact;
+        split_condition(element, op, condition->args[0]);
+        split_condition(element, op, condition->args[1]);
+        return;
     }
     int first = iso_expr_is_call(condition, "=") ? side_of(op, condition->args[0]) : -1;
     if (first < 0 || side_of(op, condition->args[1]) != !first) {
         op->condition = op->condition ? iso_expr_binary("AND", op->condition, condition) : condition;
-        return true;
+        return;
     }
     Type type;
     iso_type_common(condition->args[0]->type, condition->args[1]->type, &type);
-    for (int port = LEFT; port <= RIGHT; port++) {
-        Expr *key = iso_expr_cast(condition->args[port != first], type, false);
-        iso_operator_add_key(&op->base, port, push_down(element, op, port, key));
-    }
-    return !iso_type_rounds(condition->args[0]->type, type) &&
-           !iso_type_rounds(condition->args[1]->type, type);
+    for (int port = LEFT; port <= RIGHT; port++)
+        add_key(element, op, port, condition->args[port != first], type);
 }
 
 /* Only the columns that users see, from FIRST_COLUMN on, so that moving an expression down is a subtraction.
@@ -104,8 +112,7 @@ static JoinOperator *start_join(const Element *element)
                        (Column){input->columns.items[c].name, port == LEFT ? "left" : "right",
                                 .type = input->columns.items[c].type});
     }
-    if (!split_condition(element, op, iso_expr_condition(iso_bind_property(element, "on", &op->base))))
-        op->condition = iso_bind_property(element, "on", &op->base);
+    split_condition(element, op, iso_expr_condition(iso_bind_property(element, "on", &op->base)));
     return op;
 }
 
