@@ -36,8 +36,10 @@ AVX2 static void classify(const char *bytes, size_t length, SegmentMasks *masks,
     index->has_non_ascii = _mm256_movemask_epi8(seen) != 0;
     uint64_t *const kinds[] = {masks->quotes, index->backslashes, masks->controls};
     for (size_t k = 0; k < ISO_LENGTH(kinds); k++) {
+        /* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): there is at least one block. */
         kinds[k][0] &= ~UINT64_C(0) << index->lead;
         kinds[k][count - 1] &= (UINT64_C(1) << end % 64) - 1;
+        /* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
         *(FourMasks *)(kinds[k] + count) = (FourMasks){0};
     }
 }
