@@ -153,7 +153,7 @@ static bool blame_timeout(Process *process, int64_t timeout_ms, Error *error)
 static bool blame_ending(Process *process, Error *error)
 {
     int code = process->exit_code;
-    OWNED char *what = code > 128
+    OWNED char *what = code > 128 && code - 128 < NSIG
                            ? assay_format("was ended by signal %d (%s)", code - 128, strsignal(code - 128))
                            : assay_format("exited with status %d", code);
     return assay_process_blame(process, what, error);

@@ -1,12 +1,14 @@
 /* Records with perf, and turns its samples into stacks with addr2line. */
 #include "harness/nexmark/profile/perf.h"
 
+#include "harness/core/files.h"
 #include "harness/core/process.h"
 #include "harness/core/progress.h"
 #include "harness/core/resources.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PERIOD_US 499 /* not a round number, which could beat with the engine's timers */
 #define TOOL_TIMEOUT_MS 300000
@@ -15,6 +17,12 @@
 /* Neither tool may go to the network for symbols. */
 static char *const offline[] = {"DEBUGINFOD_URLS", NULL};
 
+static bool may_see_kernel(void)
+{
+    OWNED char *level = assay_file_read("/proc/sys/kernel/perf_event_paranoid", &(Error){""});
+    return geteuid() == 0 || !level || strtol(level, NULL, 10) < 2;
+}
+
 /* cpu-clock needs no hardware counters, and DWARF needs no frame pointers. */
 void assay_perf_record(const char *dir, Strings *argv)
 {
@@ -22,6 +30,8 @@ void assay_perf_record(const char *dir, Strings *argv)
         "perf", "record", "--quiet", "--event=cpu-clock", "--no-buildid", "--call-graph=dwarf,16384"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         assay_strings_add(argv, "%s", words[i]);
+    if (!may_see_kernel())
+        assay_strings_add(argv, "--user-callchains");
     assay_strings_add(argv, "--count=%d", PERIOD_US * 1000);
     assay_strings_add(argv, "--output=%s/perf.data", dir);
     assay_strings_add(argv, "--");

@@ -78,7 +78,7 @@ EOF
 }
 
 @test "a user's folder is a query, with a profile, a file sink and a heap of its own" {
-    ((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) < 2)) || skip "perf needs root, or kernel.perf_event_paranoid=1"
+    ((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "perf needs root, or kernel.perf_event_paranoid=2"
     cp -r "$BATS_TEST_DIRNAME/busy-channels" .
     nexmark 0 --events 200K --queries busy-channels --param size=5s --skip state --sink file --flink-heap 300m --profile
     results true '.query == "busy-channels" and .status == "ok" and .sink == "file" and .peak_memory_bytes > 0
