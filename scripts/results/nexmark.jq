@@ -59,8 +59,7 @@ def on_files:
 
 def memory($files):
   "### Memory",
-  "Peak resident memory over a timed run of the same input. Flink has a JVM for each query, with\n[the smallest heap that keeps its speed](nexmark.md#flinks-memory). The last columns are the share of its time that is\ngarbage collection, with that heap and in the run above.",
-  "```sh\nscripts/flink-memory files.json\n```",
+  "Peak resident memory over a timed run of the same input, from `scripts/flink-memory`. Flink has a JVM for each query, with\n[the smallest heap that keeps its speed](nexmark.md#flinks-memory). The last columns are the share of its time that is\ngarbage collection, with that heap and in the run above.",
   table(["query", "verdict", ">Isotope", ">Flink", ">ratio", ">Flink's heap", ">collecting", ">above"];
         heats[] | . as $heat
         | [.query, verdict, (.isotope, .flink | .peak_memory_bytes | bytes), (speedup("isotope"; "flink"; "peak_memory_bytes") | ratio),
