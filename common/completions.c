@@ -73,7 +73,8 @@ static void write_zsh_arguments(const ManualCommand *command, FILE *out)
             "'%s '*)\n    shift %d words\n    ((CURRENT -= %d))\n    _arguments '--help[Show the options]'",
             command->name, words, words);
     FOR_EACH_COMMAND_OPTION (command) {
-        fprintf(out, " \\\n        '%s--%s%s[", option->kind == OPTION_PAIRS ? "*" : "", option->name,
+        fprintf(out, " \\\n        '%s--%s%s[",
+                option->kind == OPTION_PAIRS || option->kind == OPTION_FILES ? "*" : "", option->name,
                 option->kind == OPTION_FLAG ? "" : "=");
         write_quoted(option->help, "[]\\", out);
         fputs(option->kind == OPTION_FLAG ? "]"

@@ -48,9 +48,15 @@ void common_options_free(OptionParser *parser)
     }
 }
 
+/* The items, with room for one more, which is zeroed. They move when their count is a power of two. */
+static void *make_room(OptionParser *parser, void *items, int count, size_t size)
+{
+    return count & (count - 1) ? items : keep(parser, items, count * size, (count ? count : 1) * size);
+}
+
 bool common_option_append(OptionParser *parser, TextList *list, const char *text)
 {
-    const char **items = keep(parser, list->items, list->count * sizeof *items, sizeof *items);
+    const char **items = make_room(parser, list->items, list->count, sizeof *items);
     if (!items)
         return false;
     items[list->count++] = text;
@@ -87,6 +93,14 @@ static bool store_flag(OptionParser *parser, const Option *option, bool *flag, c
     if (*flag || !strcasecmp(text, "false") || !strcasecmp(text, "no") || !strcasecmp(text, "off"))
         return true;
     return refuse(parser, option, "true or false", text);
+}
+
+static bool store_text(OptionParser *parser, const Option *option, const char **kept, const char *text)
+{
+    if (!*text)
+        return common_option_fail(parser, "--%s was given an empty value", option->name);
+    *kept = keep(parser, text, strlen(text), 1);
+    return *kept != NULL;
 }
 
 static bool store_count(OptionParser *parser, const Option *option, int64_t *count, const char *text)
@@ -134,7 +148,7 @@ static bool store_item(OptionParser *parser, const Option *option, void *field, 
 {
     if (option->kind == OPTION_COUNTS) {
         CountList *list = field;
-        list->items = keep(parser, list->items, list->count * sizeof(int64_t), sizeof(int64_t));
+        list->items = make_room(parser, list->items, list->count, sizeof(int64_t));
         return list->items && store_count(parser, option, &list->items[list->count++], item);
     }
     int choice = 0;
@@ -172,7 +186,7 @@ static bool store_pair(OptionParser *parser, const Option *option, PairList *pai
     if (!equals || equals == text)
         return refuse(parser, option, "NAME=VALUE", text);
     char *name = keep(parser, text, strlen(text), 1);
-    pairs->items = keep(parser, pairs->items, pairs->count * sizeof(Pair), sizeof(Pair));
+    pairs->items = make_room(parser, pairs->items, pairs->count, sizeof(Pair));
     if (!name || !pairs->items)
         return false;
     name[equals - text] = '\0';
@@ -198,9 +212,9 @@ bool common_option_store(OptionParser *parser, const Option *option, void *field
     case OPTION_FLAG:
         return store_flag(parser, option, field, text);
     case OPTION_TEXT:
-        if (!*text)
-            return common_option_fail(parser, "--%s was given an empty value", option->name);
-        return (*(const char **)field = keep(parser, text, strlen(text), 1)) != NULL;
+        return store_text(parser, option, field, text);
+    case OPTION_FILES:
+        return store_text(parser, option, &text, text) && common_option_append(parser, field, text);
     case OPTION_COUNT:
         return store_count(parser, option, field, text);
     case OPTION_NUMBER:

@@ -56,7 +56,7 @@ bool common_options_set(OptionParser *parser, const Option *option, const char *
         void *field = (char *)group->values + option->offset;
         /* The first use of a list replaces its preset; later ones add to it. */
         bool first = !(group->given & bit_of(group, option));
-        if (first && option->kind == OPTION_LIST)
+        if (first && (option->kind == OPTION_LIST || option->kind == OPTION_FILES))
             *(TextList *)field = (TextList){0};
         if (first && option->kind == OPTION_COUNTS)
             *(CountList *)field = (CountList){0};
@@ -76,11 +76,14 @@ static bool take_option(OptionParser *parser, int argc, char *const *argv, int *
     const Option *option = common_options_find(parser, name);
     if (!option)
         return false;
-    if (equals || option->kind == OPTION_FLAG)
+    if (option->kind == OPTION_FLAG)
         return common_options_set(parser, option, equals ? equals + 1 : "true");
-    if (*at + 1 == argc || strncmp(argv[*at + 1], "--", 2) == 0)
+    if (!equals && (*at + 1 == argc || strncmp(argv[*at + 1], "--", 2) == 0))
         return common_option_fail(parser, "--%s needs a value", option->name);
-    return common_options_set(parser, option, argv[++*at]);
+    bool ok = common_options_set(parser, option, equals ? equals + 1 : argv[++*at]);
+    while (ok && option->kind == OPTION_FILES && *at + 1 < argc && argv[*at + 1][0] != '-')
+        ok = common_options_set(parser, option, argv[++*at]);
+    return ok;
 }
 
 static bool asks_for_help(int argc, char *const *argv)

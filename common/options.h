@@ -15,6 +15,7 @@ typedef enum {
     OPTION_DURATION, /* int64_t, in milliseconds */
     OPTION_CHOICE,   /* int, a position in `choices`, matched in any case */
     OPTION_LIST,     /* TextList, from "a,b"; with `choices`, items take their spelling */
+    OPTION_FILES,    /* TextList, from each word up to the next option; a comma is part of a name */
     OPTION_COUNTS,   /* CountList, from "100K,1M" */
     OPTION_PAIRS,    /* PairList, one NAME=VALUE per use; a repeated name replaces its value */
 } OptionKind;
@@ -48,6 +49,7 @@ typedef struct {
     const char *preset;         /* the default, as a user would type it; NULL leaves the field alone */
     int64_t min, max;           /* bounds on counts, numbers and durations; a max of 0 is no bound */
     const char *const *choices; /* ends with NULL */
+    bool output;                /* the text names a file that the command writes */
 } Option;
 
 /* The first three fields of a row: {OPTION("runs", COUNT, Settings, runs), "N", "help", .preset = "3"}. */

@@ -9,7 +9,9 @@
 #include "harness/report/report.h"
 #include "harness/spatial/spatial.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EXIT_STATUSES                                                                                        \
     "0 all well, 1 a wrong answer or a regression, 2 bad usage, bad input or a missing dependency."
@@ -96,14 +98,23 @@ static ExitStatus dispatch(int count, char **words)
     return refuse(words[0], both);
 }
 
+/* The first file to be opened would take a closed stream's number, and get what was meant for that. */
+static void hold_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_USAGE;
     }
+    hold_closed_streams();
     assay_cleanup_watch_signals();
-    ExitStatus status = dispatch(argc - 1, argv + 1);
+    ExitStatus status = assay_command_conclude(dispatch(argc - 1, argv + 1));
     assay_cleanup_all();
     return status;
 }

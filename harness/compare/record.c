@@ -1,11 +1,15 @@
 /* Parses a line with yajl, which keeps each number's text and shares no code with any engine. */
 #include "harness/compare/record.h"
 
+#include "harness/core/utf8.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
 #define MAX_DEPTH 64
+#define MAX_OUTER_NAME 4096 /* every value inside repeats it */
+#define ONE_OBJECT "expected one JSON object on each line"
 
 typedef struct {
     size_t name_length; /* of the column name outside this object or array */
@@ -36,7 +40,7 @@ static int refuse(Reader *reader, const char *problem)
 static int begin_value(Reader *reader)
 {
     if (reader->depth == 0)
-        return refuse(reader, "expected one JSON object on each line");
+        return refuse(reader, reader->complete ? ONE_OBJECT ", found more after it" : ONE_OBJECT);
     Level *level = &reader->levels[reader->depth - 1];
     if (level->array) {
         reader->column.length = level->name_length;
@@ -106,10 +110,14 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 static int descend(Reader *reader, bool array)
 {
     bool starts_row = reader->depth == 0 && !array && !reader->complete;
+    if (reader->depth == 0 && array && !reader->complete)
+        return refuse(reader, ONE_OBJECT ", found an array; jq -c '.[]' gives each item a line");
     if (!starts_row && !begin_value(reader))
         return false;
     if (reader->depth == MAX_DEPTH)
         return refuse(reader, "values are nested more than 64 deep");
+    if (!starts_row && reader->column.length > MAX_OUTER_NAME)
+        return refuse(reader, "the keys around a nested value are longer than 4096 bytes");
     reader->levels[reader->depth++] = (Level){starts_row ? 0 : reader->column.length, 0, array};
     return true;
 }
@@ -194,10 +202,13 @@ static void point_at_texts(Record *record)
 
 bool assay_record_parse(Record *record, const char *line, size_t length, Error *error)
 {
+    if (!assay_utf8_check(line, length, error))
+        return false;
     if (!record->parser) {
         record->parser = assay_alloc(1, sizeof *record->parser);
         record->parser->yajl = yajl_alloc(&callbacks, NULL, record->parser);
         yajl_config(record->parser->yajl, yajl_allow_multiple_values, 1);
+        yajl_config(record->parser->yajl, yajl_dont_validate_strings, 1);
     }
     Reader *reader = record->parser;
     reader->record = record;
@@ -214,7 +225,7 @@ bool assay_record_parse(Record *record, const char *line, size_t length, Error *
     if (!reader->complete && reader->depth > 0)
         return assay_fail(error, "malformed JSON: the line ends before its object does");
     if (!reader->complete || reader->end != length)
-        return assay_fail(error, "expected one JSON object on each line");
+        return assay_fail(error, ONE_OBJECT);
     point_at_texts(record);
     return true;
 }

@@ -93,7 +93,9 @@ void assay_cleanup_watch_signals(void)
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* Respect nohup. */
         sigaddset(&endings, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    /* A write that fails is then an error like any other. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     pthread_t watcher;
     if (pthread_create(&watcher, NULL, await_signal, NULL) == 0)
         pthread_detach(watcher);

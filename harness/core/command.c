@@ -1,15 +1,19 @@
 /* Takes a command from its arguments to its exit status. */
 #include "harness/core/command.h"
 
+#include "harness/core/claims.h"
 #include "harness/core/config.h"
 #include "harness/core/files.h"
 #include "harness/core/invocation.h"
 #include "harness/core/progress.h"
 
+#include <errno.h>
+#include <string.h>
+
 const Option assay_suite_options[] = {
     {OPTION("runs", COUNT, SuiteSettings, runs), "N", "Timed samples of each query on each system",
      .preset = "3", .min = 1, .max = 100000},
-    {OPTION("json", TEXT, SuiteSettings, json), "FILE", "Also write the results as JSON"},
+    {OPTION("json", TEXT, SuiteSettings, json), "FILE", "Also write the results as JSON", .output = true},
     {OPTION("config", TEXT, SuiteSettings, config), "FILE.yaml", "Read options from a file; flags win"},
     {OPTION("work-dir", TEXT, SuiteSettings, work_dir), "DIR",
      "Where to make the run's scratch folder (default: TMPDIR, or /tmp)"},
@@ -31,12 +35,30 @@ const Option assay_suite_options[] = {
 
 bool assay_suite_check(const SuiteSettings *settings, Error *error)
 {
-    if ((settings->create_baseline || settings->check_regression) &&
-        assay_file_is_same(settings->json, settings->baseline))
-        return assay_fail(error, "--json would replace the baseline %s; name another file",
-                          settings->baseline);
-    return !settings->json || assay_file_check_writable(settings->json, error) ||
-           assay_fail_within(error, "--json");
+    return !(settings->create_baseline || settings->check_regression) ||
+           assay_claim_input(settings->baseline, "the baseline", error);
+}
+
+static bool claim_output(const Option *option, const char *path, Error *error)
+{
+    OWNED char *flag = assay_format("--%s", option->name);
+    /* Results are saved after each query, and those of a run that is cut short are worth keeping. */
+    Unfinished unfinished = strcmp(option->name, "json") == 0 ? UNFINISHED_KEEP : UNFINISHED_DISCARD;
+    return (assay_file_check_writable(path, error) || assay_fail_within(error, "%s", flag)) &&
+           assay_claim_output(path, flag, unfinished, error);
+}
+
+static bool claim_outputs(const Command *command, const void *settings, Error *error)
+{
+    bool ok = assay_claim_output("/dev/stdout", "standard output", UNFINISHED_DISCARD, error);
+    for (size_t i = 0; i < COUNT_OF(command->options) && command->options[i]; i++) {
+        for (const Option *option = command->options[i]; ok && option->name; option++) {
+            const char *path =
+                option->output ? *(const char *const *)((const char *)settings + option->offset) : NULL;
+            ok = !path || claim_output(option, path, error);
+        }
+    }
+    return ok;
 }
 
 static bool read_options(OptionParser *parser, int argc, char **argv, Error *error)
@@ -52,6 +74,8 @@ static bool read_options(OptionParser *parser, int argc, char **argv, Error *err
 
 static ExitStatus run(const Command *command, void *settings, const OptionParser *parser, Error *error)
 {
+    if (!claim_outputs(command, settings, error))
+        return EXIT_USAGE;
     OWNED char *invocation = NULL;
     for (size_t i = 0; i < COUNT_OF(command->options); i++) {
         if (command->options[i] != assay_suite_options)
@@ -92,12 +116,22 @@ ExitStatus assay_command_run(const Command *command, int argc, char **argv)
     else
         status = run(command, settings, &parser, &error);
     assay_progress_clear();
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_OK) {
-        assay_error_set(&error, "cannot write to standard output: %m");
-        status = EXIT_USAGE;
-    }
     if (status != EXIT_OK && error.text[0])
         assay_say("%s", error.text);
     common_options_free(&parser);
     return status;
+}
+
+ExitStatus assay_command_conclude(ExitStatus status)
+{
+    errno = 0;
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        assay_say("cannot write to standard output%s%s", errno ? ": " : "", errno ? strerror(errno) : "");
+        status = status == EXIT_OK ? EXIT_USAGE : status;
+    }
+    Error error;
+    if (assay_claims_settle(status != EXIT_USAGE, &error))
+        return status;
+    assay_say("%s", error.text);
+    return EXIT_USAGE;
 }

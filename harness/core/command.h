@@ -35,8 +35,11 @@ typedef struct {
 
 extern const Option assay_suite_options[];
 
-/* Refuses, before anything is measured, a --json path that could not be written afterwards. */
+/* Refuses, before anything is measured, an output that would replace the baseline. */
 bool assay_suite_check(const SuiteSettings *settings, Error *error);
 
 /* Parses the arguments after the command's name, runs it, and reports its error. */
 ExitStatus assay_command_run(const Command *command, int argc, char **argv);
+
+/* Checks that standard output was written, and puts the outputs in place unless the command failed. */
+ExitStatus assay_command_conclude(ExitStatus status);

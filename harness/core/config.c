@@ -1,10 +1,10 @@
 /* Feeds a YAML mapping to the option table, so that a file and a flag are checked alike. */
 #include "harness/core/config.h"
 
-#include "harness/core/files.h"
+#include "harness/core/memory.h"
+#include "harness/core/yaml.h"
 
 #include <string.h>
-#include <yaml.h>
 
 typedef struct {
     OptionParser *parser;
@@ -67,7 +67,8 @@ static bool set_value(Config *config, const Option *option, const yaml_node_t *v
     bool pairs = option->kind == OPTION_PAIRS;
     if (pairs && value->type == YAML_MAPPING_NODE)
         return set_pairs(config, option, value);
-    bool many = pairs || option->kind == OPTION_LIST || option->kind == OPTION_COUNTS;
+    bool many =
+        pairs || option->kind == OPTION_LIST || option->kind == OPTION_FILES || option->kind == OPTION_COUNTS;
     if (!many || value->type != YAML_SEQUENCE_NODE)
         return set(config, option, value, scalar(config, value));
     for (yaml_node_item_t *at = value->data.sequence.items.start; at < value->data.sequence.items.top; at++)
@@ -111,21 +112,11 @@ static bool apply_mapping(Config *config, const yaml_node_t *map)
 
 bool assay_config_apply(OptionParser *parser, const char *path, Error *error)
 {
-    OWNED char *text = assay_file_read(path, error);
-    if (!text)
-        return false;
     Config config = {.parser = parser, .path = path, .error = error};
-    yaml_parser_t yaml;
-    yaml_parser_initialize(&yaml);
-    yaml_parser_set_input_string(&yaml, (const unsigned char *)text, strlen(text));
-    bool ok = yaml_parser_load(&yaml, &config.document);
-    if (ok) {
-        const yaml_node_t *root = yaml_document_get_root_node(&config.document);
-        ok = !root || apply_mapping(&config, root);
-        yaml_document_delete(&config.document);
-    } else {
-        assay_error_set(error, "%s:%zu: not YAML: %s", path, yaml.problem_mark.line + 1, yaml.problem);
-    }
-    yaml_parser_delete(&yaml);
+    if (!assay_yaml_load(path, &config.document, error))
+        return false;
+    const yaml_node_t *root = yaml_document_get_root_node(&config.document);
+    bool ok = !root || apply_mapping(&config, root);
+    yaml_document_delete(&config.document);
     return ok;
 }

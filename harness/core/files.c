@@ -1,15 +1,16 @@
 /* Reading files, writing them atomically, and folders. */
 #include "harness/core/files.h"
 
-#include "common/count.h"
+#include "harness/core/claims.h"
 #include "harness/core/cleanup.h"
 #include "harness/core/table.h"
+#include "harness/core/utf8.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <limits.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,33 +18,51 @@
 #include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define MAX_TEXT_BYTES (4 << 20)
 
 size_t assay_text_mark_length(const char *text)
 {
     return strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0;
 }
 
-static bool read_rest(FILE *file, Buffer *text)
+/* Stops soon after `limit` bytes. */
+static bool read_rest(FILE *file, size_t limit, Buffer *text)
 {
     char bytes[16384];
-    while (!feof(file) && !ferror(file))
+    while (!feof(file) && !ferror(file) && text->length <= limit)
         assay_buffer_append(text, bytes, fread(bytes, 1, sizeof bytes, file));
     return !ferror(file);
+}
+
+bool assay_file_load(const char *path, size_t limit, Buffer *text, Error *error)
+{
+    if (!assay_claim_input(path, "the input", error))
+        return false;
+    assay_buffer_append(text, "", 0);
+    FILE *file = fopen(path, "re");
+    bool ok = (file && read_rest(file, limit, text)) || assay_fail(error, "cannot read %s: %m", path);
+    if (file)
+        fclose(file);
+    if (ok && text->length > limit)
+        return assay_fail(error, "%s is larger than the limit of %zu MiB", path, limit >> 20);
+    size_t mark = assay_text_mark_length(text->bytes);
+    text->length -= mark;
+    memmove(text->bytes, text->bytes + mark, text->length + 1);
+    return ok;
 }
 
 char *assay_file_read(const char *path, Error *error)
 {
     OWNED_BUFFER text = {0};
-    FILE *file = fopen(path, "re");
-    bool ok = (file && read_rest(file, &text)) || assay_fail(error, "cannot read %s: %m", path);
-    if (file)
-        fclose(file);
-    if (!ok)
-        return NULL;
-    size_t length = text.length;
-    char *bytes = assay_buffer_take(&text);
-    size_t mark = assay_text_mark_length(bytes);
-    return memmove(bytes, bytes + mark, length - mark + 1);
+    return assay_file_load(path, SIZE_MAX, &text, error) ? assay_buffer_take(&text) : NULL;
+}
+
+char *assay_file_read_text(const char *path, Error *error)
+{
+    OWNED_BUFFER text = {0};
+    bool ok = assay_file_load(path, MAX_TEXT_BYTES, &text, error) &&
+              (assay_utf8_check(text.bytes, text.length, error) || assay_fail_within(error, "%s", path));
+    return ok ? assay_buffer_take(&text) : NULL;
 }
 
 char *assay_file_tail(const char *path, size_t limit)
@@ -53,7 +72,7 @@ char *assay_file_tail(const char *path, size_t limit)
         return assay_copy("");
     OWNED_BUFFER text = {0};
     bool cut = fseek(file, -(long)limit, SEEK_END) == 0;
-    read_rest(file, &text);
+    read_rest(file, SIZE_MAX, &text);
     fclose(file);
     while (text.length && text.bytes[text.length - 1] == '\n')
         text.bytes[--text.length] = '\0';
@@ -77,77 +96,61 @@ bool assay_file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-bool assay_file_is_same(const char *path, const char *other)
-{
-    struct stat a, b;
-    return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-/* The descriptor that the path names, or -1. The shell may have pointed it at an ordinary file. */
-static int descriptor_of(const char *path)
-{
-    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        int64_t number;
-        if (strncmp(path, folders[i], strlen(folders[i])) == 0 &&
-            common_count_parse(path + strlen(folders[i]), &number) && number <= INT_MAX)
-            return (int)number;
-    }
-    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
-           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
-                                              : -1;
-}
-
 static void remove_file(void *path)
 {
     unlink(path);
 }
 
-bool assay_file_is_stream(const char *path)
-{
-    struct stat status;
-    return descriptor_of(path) >= 0 ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
-}
-
 /* A descriptor is shared rather than opened anew, which would cut off what has been written to it. */
 static FILE *open_stream(const char *path)
 {
-    if (descriptor_of(path) < 0)
+    if (assay_path_descriptor(path) < 0)
         return fopen(path, "we");
     fflush(stdout);
-    int copy = fcntl(descriptor_of(path), F_DUPFD_CLOEXEC, 0);
+    int copy = fcntl(assay_path_descriptor(path), F_DUPFD_CLOEXEC, 0);
     FILE *stream = copy < 0 ? NULL : fdopen(copy, "w");
     if (copy >= 0 && !stream)
         close(copy);
     return stream;
 }
 
-static void open_temporary(AtomicFile *file)
+/* Only root may give a file away, and only a member may give it to a group. */
+static bool take_after(int fd, const struct stat *earlier)
 {
-    const char *name = basename(file->path);
-    file->temporary = assay_format("%.*s.%s.%d.tmp", (int)(name - file->path), file->path, name, getpid());
+    bool grouped = fchown(fd, earlier->st_uid, earlier->st_gid) == 0 || fchown(fd, -1, earlier->st_gid) == 0;
+    return fchmod(fd, earlier->st_mode & (grouped ? 07777 : 0777)) == 0 ||
+           errno == EPERM; /* FAT has no modes. */
+}
+
+/* `earlier` is the file that it will replace, or NULL. */
+static void open_temporary(AtomicFile *file, const struct stat *earlier)
+{
+    file->temporary = assay_path_hidden(file->path);
     assay_cleanup_hold();
     unlink(file->temporary);
-    file->stream = fopen(file->temporary, "wxe");
-    if (file->stream)
+    int fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, earlier ? 0600 : 0666);
+    if (fd >= 0) {
         file->cleanup = assay_cleanup_add(remove_file, file->temporary);
+        file->stream = !earlier || take_after(fd, earlier) ? fdopen(fd, "w") : NULL;
+        if (!file->stream)
+            close(fd);
+    }
     assay_cleanup_release();
 }
 
 bool assay_atomic_open(AtomicFile *file, const char *path, Error *error)
 {
     /* Replace what a link points to, not the link. */
-    char *resolved = realpath(path, NULL);
-    *file = (AtomicFile){.path = resolved ? resolved : assay_copy(path)};
+    bool is_stream = assay_file_is_stream(path);
+    *file = (AtomicFile){.path = is_stream ? assay_copy(path) : assay_path_resolve(path)};
     struct stat status;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        errno = EISDIR;
-    else if (assay_file_is_stream(path))
+    bool exists = stat(path, &status) == 0;
+    if (is_stream)
         file->stream = open_stream(path);
-    else
-        open_temporary(file);
+    else if (exists ? S_ISDIR(status.st_mode) : errno == ENOENT && path[strlen(path) - 1] == '/')
+        errno = EISDIR;
+    else if (exists || errno == ENOENT)
+        open_temporary(file, exists ? &status : NULL);
     if (file->stream)
         return true;
     assay_error_set(error, "cannot write %s: %m", path);
@@ -155,11 +158,23 @@ bool assay_atomic_open(AtomicFile *file, const char *path, Error *error)
     return false;
 }
 
+static bool put_in_place(const AtomicFile *file)
+{
+    assay_cleanup_hold();
+    const char *waiting_place = assay_claim_waiting_place(file->path);
+    bool ok = rename(file->temporary, waiting_place ? waiting_place : file->path) == 0;
+    assay_cleanup_release();
+    return ok;
+}
+
 bool assay_atomic_commit(AtomicFile *file, Error *error)
 {
     bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
-    if (ok && file->temporary)
-        ok = (file->unsynced || fsync(fileno(file->stream)) == 0) && rename(file->temporary, file->path) == 0;
+    ok = ok && (!file->temporary || file->unsynced || fsync(fileno(file->stream)) == 0);
+    if (ok) {
+        ok = fclose(file->stream) == 0 && (!file->temporary || put_in_place(file));
+        file->stream = NULL;
+    }
     if (!ok)
         assay_error_set(error, "cannot write %s: %m", file->path);
     assay_atomic_discard(file);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/core/memory.h"
+#include "harness/core/paths.h"
 
 #include <stdio.h>
 
@@ -12,17 +13,22 @@ size_t assay_text_mark_length(const char *text);
  */
 char *assay_file_read(const char *path, Error *error);
 
+/* The same into an empty buffer, refusing more than `limit` bytes. */
+bool assay_file_load(const char *path, size_t limit, Buffer *text, Error *error);
+
+/* The same for a file that a person wrote: it must be UTF-8, and of at most 4 MiB. */
+char *assay_file_read_text(const char *path, Error *error);
+
 /* Its last whole lines within `limit` bytes, without the final newline; "" if it cannot be read. */
 char *assay_file_tail(const char *path, size_t limit);
 
 bool assay_write_all(int fd, const void *bytes, size_t length);
 bool assay_file_exists(const char *path);
-/* Whether both lead to one file or folder that exists. Either may be NULL. */
-bool assay_file_is_same(const char *path, const char *other);
-/* A device, a pipe, or a descriptor such as /dev/stdout: what is written there cannot be replaced. */
-bool assay_file_is_stream(const char *path);
 
-/* Written beside its path under a hidden name, and renamed when complete. A stream is written as is. */
+/*
+ * Written beside its path under a hidden name, and renamed when complete, with the mode and the owner of the
+ * file that it replaces. A stream is written as is. See harness/core/claims.h for a command's outputs.
+ */
 typedef struct {
     FILE *stream;
     char *path, *temporary;

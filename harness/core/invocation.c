@@ -74,6 +74,7 @@ static void spell_value(Buffer *out, const Option *option, const void *field)
             assay_buffer_print(out, "%s%" PRId64, i ? "," : "", counts->items[i]);
         break;
     case OPTION_FLAG:
+    case OPTION_FILES:
     case OPTION_PAIRS:
         break;
     }
@@ -97,6 +98,10 @@ static void add_option(Buffer *line, const Option *option, const void *field)
     if (option->kind == OPTION_FLAG) {
         if (*(const bool *)field)
             assay_buffer_print(line, " --%s", option->name);
+    } else if (option->kind == OPTION_FILES) {
+        const TextList *files = field;
+        for (int i = 0; i < files->count; i++)
+            add_argument(line, option, leaves_folder(files->items[i]) ? "FILE" : files->items[i]);
     } else if (option->kind == OPTION_PAIRS) {
         const PairList *pairs = field;
         for (int i = 0; i < pairs->count; i++) {

@@ -1,6 +1,7 @@
 /* Reads a text file line by line. */
 #include "harness/core/lines.h"
 
+#include "harness/core/claims.h"
 #include "harness/core/files.h"
 #include "harness/core/memory.h"
 
@@ -55,6 +56,8 @@ static ssize_t read_through_zlib(void *cookie, char *bytes, size_t size)
 bool assay_lines_open(Lines *lines, const char *path, Error *error)
 {
     *lines = (Lines){.path = path, .supply = assay_alloc(1, sizeof(LineSupply))};
+    if (!assay_claim_input(path, "the input", error))
+        return false;
     gzFile file = lines->supply->file = gzopen(path, "re");
     if (file)
         lines->file = fopencookie(lines->supply, "r", (cookie_io_functions_t){.read = read_through_zlib});

@@ -2,11 +2,13 @@
 #include "harness/core/run_file.h"
 
 #include "harness/core/files.h"
+#include "harness/core/utf8.h"
 
 #include <string.h>
 
 /* Query plans nest deeply. */
 #define MAX_DEPTH 256
+#define MAX_BYTES (1 << 30)
 
 json_object *assay_run_file_new(json_object *environment)
 {
@@ -85,18 +87,44 @@ static bool check_file(json_object *file, Error *error)
     return true;
 }
 
+/* A reason quotes an engine's log, whose bytes Assay 0.1.0 stored as they came. */
+static bool check_encoding(Buffer *text, Error *error)
+{
+    char *line = text->bytes, *end = line + text->length;
+    for (size_t number = 1; line < end; number++) {
+        char *stop = memchr(line, '\n', end - line);
+        stop = stop ? stop : end;
+        char kept = *stop;
+        *stop = '\0';
+        bool is_reason = strncmp(line + strspn(line, " "), "\"reason\":", strlen("\"reason\":")) == 0;
+        if (!is_reason && !assay_utf8_check(line, stop - line, error))
+            return assay_fail_within(error, "%zu", number);
+        *stop = kept;
+        line = stop + 1;
+    }
+    return true;
+}
+
 json_object *assay_run_file_load(const char *path, Error *error)
 {
-    OWNED char *text = assay_file_read(path, error);
-    if (!text)
+    OWNED_BUFFER bytes = {0};
+    if (!assay_file_load(path, MAX_BYTES, &bytes, error))
         return NULL;
+    if (!check_encoding(&bytes, error)) {
+        assay_error_set(error, "%s:%s", path, error->text);
+        return NULL;
+    }
+    OWNED char *text = assay_utf8_mend(bytes.bytes);
+    assay_buffer_free(&bytes);
     json_tokener *tokener = json_tokener_new_ex(MAX_DEPTH);
     json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
     OWNED_JSON *file = json_tokener_parse_ex(tokener, text, (int)strlen(text) + 1);
     enum json_tokener_error fault = json_tokener_get_error(tokener);
     size_t stop = json_tokener_get_parse_end(tokener);
     json_tokener_free(tokener);
-    if (fault != json_tokener_success)
+    if (fault == json_tokener_error_depth)
+        assay_error_set(error, "values are nested more than %d deep", MAX_DEPTH);
+    else if (fault != json_tokener_success)
         assay_error_set(error, "not JSON at byte %zu: %s", stop, json_tokener_error_desc(fault));
     else if (check_file(file, error))
         return json_object_get(file);
@@ -107,6 +135,7 @@ json_object *assay_run_file_load(const char *path, Error *error)
 bool assay_run_file_save(json_object *file, const char *path, Error *error)
 {
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    OWNED char *text = assay_format("%s\n", json_object_to_json_string_ext(file, style));
+    OWNED char *spelled = assay_format("%s\n", json_object_to_json_string_ext(file, style));
+    OWNED char *text = assay_utf8_mend(spelled);
     return assay_file_write(path, text, error);
 }

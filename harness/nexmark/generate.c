@@ -1,4 +1,5 @@
 /* `assay nexmark generate`: writes the three event streams. */
+#include "harness/core/claims.h"
 #include "harness/core/clock.h"
 #include "harness/core/progress.h"
 #include "harness/nexmark/kafka/producer.h"
@@ -37,17 +38,19 @@ static bool to_files(const NexmarkSettings *settings, const OptionParser *parser
 {
     if (!assay_settings_refuse_kafka(parser, "give --out or --kafka, not both", error))
         return false;
+    OWNED_STRINGS paths = {0};
+    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++) {
+        OWNED char *path = assay_stream_path(settings->out, stream);
+        if (!assay_claim_output(path, "--out", UNFINISHED_DISCARD, error))
+            return false;
+        assay_strings_add(&paths, "%s", path);
+    }
     Origin origin = {0};
     Census census;
     double start = assay_clock_ms();
     if (!assay_settings_workload(settings, FILE_RATE, 0, &origin.workload, error) ||
         !assay_origin_save(&origin, settings->out, &census, error))
         return false;
-    OWNED_STRINGS paths = {0};
-    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++) {
-        OWNED char *path = assay_stream_path(settings->out, stream);
-        assay_strings_add(&paths, "%s", path);
-    }
     print_summary(&census, paths.items, assay_clock_ms() - start);
     return true;
 }

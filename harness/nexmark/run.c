@@ -64,7 +64,7 @@ static const Option options[] = {
      "A folder with person.jsonl, auction.jsonl and bid.jsonl, or one combined file (default: generate 1M "
      "events)"},
     {OPTION("bad-lines", TEXT, NexmarkSettings, bad_lines), "FILE",
-     "Skip the lines of --input that cannot be read, count them, and keep them here"},
+     "Skip the lines of --input that cannot be read, count them, and keep them here", .output = true},
     {0},
 };
 

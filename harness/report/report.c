@@ -1,6 +1,7 @@
 /* `assay report`: from results files, through a document, to one of the formats. */
 #include "harness/report/report.h"
 
+#include "harness/core/claims.h"
 #include "harness/core/files.h"
 #include "harness/report/formats/formats.h"
 
@@ -20,7 +21,8 @@ static void (*const writers[])(const Document *, FILE *) = {assay_write_markdown
 static const Option options[] = {
     {OPTION("format", CHOICE, ReportSettings, format), NULL,
      "svg is the headline chart alone (default: the ending of --out, or md)", .choices = names},
-    {OPTION("out", TEXT, ReportSettings, out), "FILE", "Write here, in place of standard output"},
+    {OPTION("out", TEXT, ReportSettings, out), "FILE", "Write here, in place of standard output",
+     .output = true},
     {0},
 };
 
@@ -50,12 +52,9 @@ static ExitStatus run(void *values, const OptionParser *parser, Error *error)
     ReportSettings *settings = values;
     if (!common_options_given(parser, "format"))
         settings->format = format_by_ending(settings->out);
-    for (int i = 0; i < parser->operands.count; i++) {
-        if (assay_file_is_same(settings->out, parser->operands.items[i])) {
-            assay_error_set(error, "--out would replace the results file %s", parser->operands.items[i]);
+    for (int i = 0; i < parser->operands.count; i++)
+        if (!assay_claim_input(parser->operands.items[i], "the results file", error))
             return EXIT_USAGE;
-        }
-    }
     Runs runs = {0};
     bool ok = assay_runs_load(&runs, &parser->operands, error) && write_report(settings, &runs, error);
     assay_runs_free(&runs);

@@ -3,11 +3,11 @@
 
 #include "common/duration.h"
 #include "common/suggest.h"
-#include "harness/core/files.h"
+#include "harness/core/paths.h"
+#include "harness/core/yaml.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <yaml.h>
 
 #define DESCRIPTION_FORMAT "1"
 #define BLANKS " \t\n"
@@ -215,25 +215,14 @@ static bool check(const Description *description, Error *error)
 bool assay_description_read(Description *description, const char *path, Error *error)
 {
     *description = (Description){0};
-    OWNED char *text = assay_file_read(path, error);
-    if (!text)
-        return false;
-    description->dir = realpath(path, NULL);
-    if (!description->dir)
-        return assay_fail(error, "cannot find the folder of %s: %m", path);
-    *strrchr(description->dir, '/') = '\0';
-    yaml_parser_t yaml;
     yaml_document_t document;
-    yaml_parser_initialize(&yaml);
-    yaml_parser_set_input_string(&yaml, (const unsigned char *)text, strlen(text));
-    bool ok = yaml_parser_load(&yaml, &document);
-    if (ok) {
-        ok = read_document(&document, path, description, error);
-        yaml_document_delete(&document);
-    } else {
-        assay_error_set(error, "%s:%zu: not YAML: %s", path, yaml.problem_mark.line + 1, yaml.problem);
-    }
-    yaml_parser_delete(&yaml);
+    if (!assay_yaml_load(path, &document, error))
+        return false;
+    description->path = assay_path_resolve(path);
+    description->dir = assay_copy(description->path);
+    *strrchr(description->dir, '/') = '\0';
+    bool ok = read_document(&document, path, description, error);
+    yaml_document_delete(&document);
     return ok && (check(description, error) || assay_fail_within(error, "%s", path));
 }
 
@@ -246,6 +235,7 @@ void assay_description_free(Description *description)
         else if (key->kind == KEY_WORDS || key->kind == KEY_COMMAND)
             assay_strings_free(field);
     }
+    free(description->path);
     free(description->dir);
     *description = (Description){0};
 }

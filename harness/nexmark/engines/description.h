@@ -8,7 +8,7 @@
 
 /* A command or a text that the file leaves out is empty or NULL. */
 typedef struct {
-    char *dir; /* the file's folder */
+    char *path, *dir; /* of the file */
     char *format, *name, *kind, *started, *ready, *done;
     Strings sources, queries;
     Strings version, start, run, live, stop;

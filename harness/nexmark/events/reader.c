@@ -103,13 +103,6 @@ bool assay_input_is_folder(const char *path)
     return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool open_file(const Reader *reader, EventFile *file, Error *error)
-{
-    if (reader->bad_lines && assay_file_is_same(file->path, reader->bad_lines->file.path))
-        return assay_fail(error, "--bad-lines would replace the input %s; name another file", file->path);
-    return assay_lines_open(&file->lines, file->path, error);
-}
-
 Feed *assay_feed_read(const Origin *origin, Error *error)
 {
     const char *path = origin->dir;
@@ -122,7 +115,7 @@ Feed *assay_feed_read(const Origin *origin, Error *error)
     for (EventFile *file = reader->files; file < reader->files + reader->file_count; file++) {
         file->path = folder ? find_stream(path, (Stream)(file - reader->files))
                             : assay_copy(strcmp(path, "-") == 0 ? "/dev/stdin" : path);
-        if (!open_file(reader, file, error) || !advance(reader, file, error)) {
+        if (!assay_lines_open(&file->lines, file->path, error) || !advance(reader, file, error)) {
             close_reader(&reader->feed);
             return NULL;
         }
