@@ -26,6 +26,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)
+include(cmake/Librdkafka.cmake)
 
 enable_testing()
 include(cmake/Tests.cmake)

@@ -13,6 +13,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/pg_ecef/stage DESTINATION share/assay/pg
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/assay/java DESTINATION share/assay COMPONENT java)
 install(DIRECTORY docs/ DESTINATION share/doc/assay)
 install(FILES LICENSE DESTINATION share/doc/assay RENAME copyright)
+install(FILES ${LIBRDKAFKA_TREE}/LICENSES.txt DESTINATION share/doc/assay RENAME copyright-librdkafka)
 
 set(sdk isotope/sdk/ts)
 install(DIRECTORY ${sdk}/dist DESTINATION share/isotope/sdk)

@@ -1,9 +1,8 @@
 add_library(common STATIC completions.c count.c manual.c option_values.c options.c duration.c memory_limit.c suggest.c)
 target_include_directories(common PUBLIC ${PROJECT_SOURCE_DIR})
 
-pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET rdkafka)
 add_library(common_kafka STATIC kafka_batch.c kafka_fetch.c)
-target_link_libraries(common_kafka PUBLIC common PkgConfig::RDKAFKA)
+target_link_libraries(common_kafka PUBLIC common librdkafka)
 
 assay_unit_test(test_duration SOURCES tests/test_duration.c LIBRARIES common)
 assay_unit_test(test_suggest SOURCES tests/test_suggest.c LIBRARIES common)

@@ -1,4 +1,4 @@
-pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libpcre2-8 libutf8proc libxxhash rdkafka zlib)
+pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libpcre2-8 libutf8proc libxxhash zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
@@ -38,7 +38,7 @@ foreach(part json expressions collisions)
 endforeach()
 
 add_executable(create_topic tests/create_topic.c)
-target_link_libraries(create_topic PRIVATE PkgConfig::ISOTOPE_LIBRARIES)
+target_link_libraries(create_topic PRIVATE rdkafka) # Debian's, as kcat's is: a client other than the engine's
 set_target_properties(create_topic PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 foreach(scenario command recovery kafka)
     add_test(NAME isotope_${scenario}

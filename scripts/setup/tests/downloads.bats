@@ -49,3 +49,12 @@ setup() {
     [[ $output == *"$tarball has the SHA-256 "*"Delete it from $PWD/cache/assay"* ]]
     [[ ! -e cache/assay/timescaledb ]]
 }
+
+@test "librdkafka's source with another checksum" {
+    tarball=$(sed -n 's/^tarball=//p' "$scripts/librdkafka")
+    mkdir -p cache/assay
+    echo damaged >"cache/assay/$tarball"
+    run -2 "$scripts/librdkafka"
+    [[ $output == *"$tarball has the SHA-256 "*"Delete it from $PWD/cache/assay"* ]]
+    [[ -z $(find cache -name librdkafka.a) ]]
+}
