@@ -50,7 +50,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "With the Isotope stream engine, the pg_ece
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "default-jre-headless, nodejs, postgresql-15, postgresql-15-postgis-3")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "default-jre-headless, nodejs, postgresql-15, postgresql-15-postgis-3, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "binutils, linux-perf, ocl-icd-libopencl1")
 include(CPack)
 

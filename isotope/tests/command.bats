@@ -51,7 +51,7 @@ source "$BATS_TEST_DIRNAME/engine.bash"
             {kind: "FileSource", path: "in", schema: [{name: "k", type: "INT"}]},
             {kind: "Filter", inputs: [0], condition: ($a * 100000 + $b + $c * 100000 + ")")},
             {kind: "ConsoleSink", inputs: [1]}]}' >plan.json
-        run "-$1" capped 200 "$ISOTOPE" check plan.json
+        CPU_SECONDS=5 run "-$1" capped 200 "$ISOTOPE" check plan.json
     }
     check_chain 2 "(" "(k > 0" ")"
     says "nests more than 200 deep"

@@ -40,7 +40,7 @@ struct Checkpoints {
 static const SinkOperator *sink_at(const IsoJob *job, size_t id)
 {
     const Operator *op = job->plan->operators.items[id];
-    return op->type == &iso_sink_operator && !job->options.discard ? (const SinkOperator *)op : NULL;
+    return op->type->flush && !job->options.discard ? (const SinkOperator *)op : NULL;
 }
 
 /* A run that discarded its results cannot be continued by one that writes them. */
