@@ -63,7 +63,7 @@ type Watermark struct {
 	// Delay is how far a row may be behind the earlier rows of its partition without being late.
 	Delay time.Duration
 
-	// IdleTimeout is how long a silent partition may hold the watermark back. Zero leaves it to the engine.
+	// IdleTimeout is how long a silent partition may hold the watermark back. Zero means no limit, as in Flink.
 	IdleTimeout time.Duration
 }
 

@@ -6,9 +6,6 @@
 #include "plan/build.h"
 #include "json/encode.h"
 
-/* A topic's partition may be empty for good, and must not hold every window open. */
-#define KAFKA_IDLE_TIMEOUT_MS 10000
-
 static Column schema_column(const Element *element, size_t position)
 {
     Json *item = iso_property_item(element->json, "schema", position);
@@ -57,8 +54,7 @@ static void bind_watermark(const Element *element, SourceOperator *op, Json *wat
         op->idle_timeout = iso_property_duration(watermark, "idleTimeout");
 }
 
-static Operator *build_source(const Element *element, const SourceType *connector, Endpoint endpoint,
-                              int64_t idle_timeout)
+static Operator *build_source(const Element *element, const SourceType *connector, Endpoint endpoint)
 {
     SourceOperator *op = iso_operator_new(element, &iso_source_operator, sizeof *op, NULL);
     iso_property_choice(element->json, "format", KEYS("json"));
@@ -66,7 +62,6 @@ static Operator *build_source(const Element *element, const SourceType *connecto
     op->connector = connector;
     op->endpoint = endpoint;
     op->time_column = -1;
-    op->idle_timeout = idle_timeout;
     for (size_t i = 0; i < iso_property_length(element->json, "schema"); i++) {
         Column column = schema_column(element, i);
         ISO_APPEND(op->base.columns, column);
@@ -93,7 +88,7 @@ static Endpoint kafka_endpoint(const Element *element)
 
 Operator *iso_build_file_source(const Element *element)
 {
-    return build_source(element, &iso_file_source, file_endpoint(element), 0);
+    return build_source(element, &iso_file_source, file_endpoint(element));
 }
 
 Operator *iso_build_kafka_source(const Element *element)
@@ -101,13 +96,11 @@ Operator *iso_build_kafka_source(const Element *element)
     Endpoint endpoint = kafka_endpoint(element);
     endpoint.group = iso_property_text(element->json, "consumerGroup", "");
     endpoint.bounded = iso_property_flag(element->json, "bounded");
-    endpoint.startup =
-        iso_property_choice(element->json, "startupMode",
-                            KEYS("earliest-offset", "latest-offset", "group-offsets", "earliest", "latest")) %
-        STARTUP_MODES;
+    endpoint.startup = iso_property_choice(element->json, "startupMode",
+                                           KEYS("earliest-offset", "latest-offset", "group-offsets"));
     if (endpoint.startup == STARTUP_GROUP && !*endpoint.group)
         iso_raise(ISO_ERROR_PLAN, "startupMode \"group-offsets\" needs a consumerGroup");
-    return build_source(element, &iso_kafka_source, endpoint, KAFKA_IDLE_TIMEOUT_MS);
+    return build_source(element, &iso_kafka_source, endpoint);
 }
 
 /* The columns to write: those of the sink's schema, cast to its types, or else all. */

@@ -47,7 +47,7 @@ export interface FileSourceProps<Column extends string = string> extends SourceP
 }
 
 export interface KafkaSourceProps<Column extends string = string> extends SourceProps<Column>, TopicProps {
-  startupMode?: "earliest-offset" | "latest-offset" | "group-offsets" | "earliest" | "latest";
+  startupMode?: "earliest-offset" | "latest-offset" | "group-offsets";
   consumerGroup?: string;
   /** Stop at the topic's end as it is when the run starts. */
   bounded?: boolean;

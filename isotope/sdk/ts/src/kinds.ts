@@ -18,13 +18,7 @@ const direction = is.oneOf("ASC", "DESC");
 const joinType = optional(is.oneOf("inner", "left", "right", "full", "semi", "anti"));
 const sides = { left: is.oneElement, right: is.oneElement };
 const topic = { topic: is.text("a topic's name"), bootstrapServers: optional(is.text("HOST:PORT")), format };
-
-const startupMode: is.Check<string> = (value, place) =>
-  is.oneOf(
-    "earliest-offset",
-    "latest-offset",
-    "group-offsets",
-  )(value === "earliest" || value === "latest" ? `${value}-offset` : value, place);
+const startupMode = is.oneOf("earliest-offset", "latest-offset", "group-offsets");
 
 /** Either `{ price: "DESC" }`, or one key as the plan lists it: `{ column: "price", direction: "DESC" }`. */
 const sortKeys = is.listOf((value, place) =>

@@ -16,7 +16,7 @@ export interface Watermark<Column extends string = string> {
   readonly column: Column;
   /** The time before which no more rows are expected, such as `at - INTERVAL '4' SECOND`. */
   readonly expression: string;
-  /** How long a silent partition may hold the watermark back. */
+  /** How long a silent partition may hold the watermark back. By default there is no limit, as in Flink. */
   readonly idleTimeout?: string | undefined;
 }
 

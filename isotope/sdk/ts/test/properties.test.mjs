@@ -61,7 +61,7 @@ test("plans joins", async () => {
 test("plans a pipeline's settings, Kafka and the console", async () => {
   const { locations, ...plan } = await planOf(`export default (
 <Pipeline mode="streaming" checkpoint={{ mode: "exactly-once", interval: "10s" }} parallelism={2} name="k">
-  <KafkaSource bounded consumerGroup="g" startupMode="earliest" schema={Row} format="json" bootstrapServers="b:1"
+  <KafkaSource bounded consumerGroup="g" startupMode="earliest-offset" schema={Row} format="json" bootstrapServers="b:1"
       watermark={{ idleTimeout: "1s", expression: "at", column: "at" }} topic="t">
     <KafkaSink keyBy="id" bootstrapServers="b:1" topic="u" />
     <ConsoleSink schema={Row} />
