@@ -29,17 +29,21 @@ static Reading read_line_by_line(Text lines, JsonEncoder *encoder)
     int index = 0;
     for (const char *at = lines.bytes; at < lines.bytes + lines.length;
          at = (char *)rawmemchr(at, '\n') + 1, index++) {
-        if (*iso_json_skip_space(at) == '\n')
-            continue;
-        for (int f = 0; f < READ_FIELDS; f++) {
-            columns[f] = iso_vector_in(&arena, fields[f].type, 1);
-            iso_vector_set(columns[f], fields[f].type, 0, NULL_VALUE);
-        }
-        const char *problem = iso_row_read(&reader, at, columns, 0);
-        if (problem)
-            iso_buffer_printf(&reading.complaints, "%d %s\n", index, problem);
-        else
+        size_t before = reading.rows.length;
+        for (iso_row_start_line(&reader, at); iso_json_find_object(&reader.parsed);) {
+            for (int f = 0; f < READ_FIELDS; f++) {
+                columns[f] = iso_vector_in(&arena, fields[f].type, 1);
+                iso_vector_set(columns[f], fields[f].type, 0, NULL_VALUE);
+            }
+            if (!iso_row_read(&reader, columns, 0))
+                break;
             iso_encoder_write(encoder, &(Batch){.count = 1, .columns = columns}, 0, false, &reading.rows);
+        }
+        const char *problem = iso_row_problem(&reader);
+        if (problem) {
+            iso_buffer_printf(&reading.complaints, "%d %s\n", index, problem);
+            reading.rows.length = before;
+        }
     }
     return reading;
 }

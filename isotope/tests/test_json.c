@@ -197,6 +197,13 @@ static void decode_spellings(void *unused)
         {"\"at\":\"2026-02-29 00:00:00\"", "is not a valid TIMESTAMP(3)"},
         {"\"at\":\"2026-02-28 00:00:60\"", "is not a valid TIMESTAMP(3)"},
         {"\"at\":-1", "\"at\":\"1969-12-31 23:59:59.999\","},
+        {"\"at\":1741944413000", "\"at\":\"2025-03-14 09:26:53\","},
+        {"\"at\":1741944413", "1741944413 is not a valid TIMESTAMP(3); it looks like epoch seconds"},
+        {"\"at\":1741944413.25", "it looks like epoch seconds"},
+        {"\"at\":\"1741944413\"", "it looks like epoch seconds"},
+        {"\"at\":1741944413000000", "a number must be whole epoch milliseconds"},
+        {"\"id\":1,\xa0\"small\":2", "column 9: the text is not UTF-8"},
+        {"\"name\":\"\xed\xa0\x80\"", "the text is not UTF-8"},
         {"\"ratio\":1e7", "\"ratio\":1.0E7,"},
         {"\"ratio\":\"NaN\"", "\"ratio\":\"NaN\","},
         {"\"price\":1.005", "\"price\":1.01,"},
@@ -219,11 +226,83 @@ TEST(values_are_read_as_meant_or_refused)
     in_heap(decode_spellings);
 }
 
+#define PACKED_OBJECTS 3000 /* more than a segment, and than a batch */
+
+/* Each object's id is its line times 10000, plus its place in a packed line. */
+static uint64_t write_random_line(Buffer *text, int line, uint64_t *seed)
+{
+    uint32_t kind = random_below(seed, 200), objects = kind < 2 ? PACKED_OBJECTS : random_below(seed, 4);
+    if (kind >= 12) {
+        iso_buffer_printf(text, kind < 20 ? "\n" : kind < 24 ? "{\"id\":%dx}\n" : "{\"id\":%d0000}\n", line);
+        return kind >= 24;
+    }
+    iso_buffer_printf(text, "[");
+    for (uint32_t i = 1; i <= objects; i++)
+        iso_buffer_printf(text, "%s{\"id\":%d%04u%s}", i > 1 ? "," : "", line, i,
+                          kind % 2 ? ",\"small\":1" : "");
+    iso_buffer_printf(text, kind % 2 ? "}\n" : "]\n");
+    return kind % 2 ? 0 : objects;
+}
+
+static void decode_packed_lines(void *unused)
+{
+    (void)unused;
+    const int lines = 1500;
+    Buffer text = {0};
+    uint64_t seed = 4, expected = 0, rows = 0;
+    iso_buffer_printf(&text, "%*s", JSON_PADDING, "");
+    for (int line = 1; line <= lines; line++)
+        expected += write_random_line(&text, line, &seed);
+    memset(iso_buffer_reserve(&text, JSON_PADDING), 0, JSON_PADDING);
+    Decoded decoded = iso_decoder_run(iso_decoder_new(fields, ISO_LENGTH(fields), iso_scanner_choose(NULL)),
+                                      (Text){text.bytes + JSON_PADDING, text.length - JSON_PADDING});
+    for (const DecodedBatch *batch = decoded.batches; batch < decoded.batches + decoded.batch_count;
+         batch++) {
+        for (int row = 0; row < batch->count; row++) {
+            RowPosition position = iso_decoded_position(&decoded, rows++);
+            assert_int_equal(batch->columns[0].integers[row], (position.line + 1) * 10000 + position.object);
+            assert_true(batch->columns[1].nulls[row]); /* only bad lines have it */
+        }
+    }
+    assert_int_equal(rows, expected);
+    assert_int_equal(decoded.lines, lines);
+    assert_true(rows > 2 * PACKED_OBJECTS);
+}
+
+TEST(every_row_of_packed_lines_is_read_once_and_knows_its_position)
+{
+    in_heap(decode_packed_lines);
+}
+
+static void expect_refusal(Text plan, const char *expected)
+{
+    IsoError error;
+    assert_null(iso_plan_parse(plan.bytes, plan.length, &error));
+    if (!strstr(error.message, expected))
+        fail_msg("expected \"%s\", got \"%s\"", expected, error.message);
+}
+
+#define BYTES(literal) ((Text){literal, sizeof(literal) - 1})
+
+TEST(a_plan_must_be_utf8_and_shallow)
+{
+    static char deep[100000];
+    expect_refusal(BYTES("{\"name\":\"caf\xe9\"}"), "the plan is not UTF-8 text, at byte 12");
+    expect_refusal(BYTES("{\"name\":\"\xed\xa0\x80\"}"), "the plan is not UTF-8");
+    expect_refusal(BYTES("\xff\xfe{\0}\0"), "the plan is not UTF-8");
+    expect_refusal(BYTES("{\0}\0"), "the plan is not UTF-8");
+    expect_refusal(BYTES("\xef\xbb\xbf{\"format\":1,\"nodes\":[]}"), "the pipeline has no sink");
+    expect_refusal((Text){memset(deep, '[', sizeof deep), sizeof deep}, "the plan nests more than 32 deep");
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_path_finds_the_tokens),
-                                       cmocka_unit_test(every_path_resolves_escapes),
-                                       cmocka_unit_test(shapes_agree_with_the_parser_on_damaged_lines),
-                                       cmocka_unit_test(values_are_read_as_meant_or_refused)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_path_finds_the_tokens),
+        cmocka_unit_test(every_path_resolves_escapes),
+        cmocka_unit_test(shapes_agree_with_the_parser_on_damaged_lines),
+        cmocka_unit_test(values_are_read_as_meant_or_refused),
+        cmocka_unit_test(every_row_of_packed_lines_is_read_once_and_knows_its_position),
+        cmocka_unit_test(a_plan_must_be_utf8_and_shallow)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

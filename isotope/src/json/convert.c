@@ -54,7 +54,8 @@ bool iso_json_convert(Text text, JsonKind kind, Type type, Arena *arena, Value *
         return iso_decimal_parse(text, type, &cell->decimal);
     case TYPE_TIMESTAMP:
         return kind == JSON_STRING ? iso_timestamp_parse(text, &cell->integer)
-                                   : read_whole(text, TIMESTAMP_MIN, TIMESTAMP_MAX, &cell->integer);
+                                   : read_whole(text, TIMESTAMP_MIN, TIMESTAMP_MAX, &cell->integer) &&
+                                         !iso_json_is_epoch_seconds((double)cell->integer);
     default:
         return false;
     }

@@ -29,6 +29,7 @@ struct JsonDecoder {
     Arena arena;
     ISO_LIST(DecodedBatch) batches;
     ISO_LIST(BadLine) bad_lines;
+    ISO_LIST(PackedLine) packed_lines;
     uint64_t lines;
 
     /* The current run: lines of one segment whose rows are consecutive in one batch. */
@@ -72,6 +73,11 @@ static DecodedBatch *open_batch(JsonDecoder *decoder, size_t bytes_left)
     return &decoder->batches.items[decoder->batches.count - 1];
 }
 
+static const char *next_line(const char *line)
+{
+    return (const char *)rawmemchr(line, '\n') + 1;
+}
+
 static bool is_blank(const char *line)
 {
     return *line != '{' && *iso_json_skip_space(line) == '\n';
@@ -90,10 +96,10 @@ static Shape *choose_victim(JsonDecoder *decoder)
 
 static void learn_from(JsonDecoder *decoder, const char *line)
 {
-    if (decoder->lesson_credit < LINES_PER_LESSON)
+    if (decoder->lesson_credit < LINES_PER_LESSON || decoder->general.has_retract_key)
         return;
     decoder->lesson_credit -= LINES_PER_LESSON;
-    Text text = {line, (const char *)rawmemchr(line, '\n') + 1 - line};
+    Text text = {line, next_line(line) - line};
     iso_shape_learn(choose_victim(decoder), text, &decoder->general.parsed, decoder->general.columns.items,
                     decoder->types);
 }
@@ -144,17 +150,26 @@ static int sort_lines(JsonDecoder *decoder, Segment *segment, DecodedBatch *batc
     return stranger;
 }
 
-/* By the general parser. A bad line is noted, and false. */
-static bool read_line(JsonDecoder *decoder, const char *line, const Vector *columns, int row)
+/* True if the line that the general parser has just read is bad. */
+static bool note_if_bad(JsonDecoder *decoder, const char *line)
 {
-    const char *problem = iso_row_read(&decoder->general, line, columns, row);
+    const char *problem = iso_row_problem(&decoder->general);
     if (problem)
-        ISO_APPEND(decoder->bad_lines,
-                   (BadLine){.text = {line, (const char *)rawmemchr(line, '\n') + 1 - line}, problem});
-    return !problem;
+        ISO_APPEND(decoder->bad_lines, (BadLine){.text = {line, next_line(line) - line}, problem});
+    return problem;
 }
 
-/* Closes up the rows from `first` on that are still refused. The rest become nulls again. */
+/* Rows that are taken off a batch become nulls again. */
+static void shorten(const JsonDecoder *decoder, DecodedBatch *batch, int count)
+{
+    for (int i = 0; i < decoder->field_count; i++)
+        if (decoder->fields[i].name)
+            iso_vector_fill(iso_vector_slice(batch->columns[i], decoder->types[i], count), decoder->types[i],
+                            NULL_VALUE, batch->count - count);
+    batch->count = count;
+}
+
+/* Closes up the rows from `first` on that are still refused. */
 static void drop_refused(JsonDecoder *decoder, DecodedBatch *batch, int first)
 {
     RowIndex rows[BATCH_ROWS];
@@ -164,19 +179,54 @@ static void drop_refused(JsonDecoder *decoder, DecodedBatch *batch, int first)
         kept += !decoder->refused[row];
         decoder->refused[row] = false;
     }
-    for (int i = 0; i < decoder->field_count; i++) {
-        if (!decoder->fields[i].name)
-            continue;
-        Type type = decoder->types[i];
-        iso_vector_gather(iso_vector_slice(batch->columns[i], type, first), batch->columns[i], type, rows,
-                          kept);
-        iso_vector_fill(iso_vector_slice(batch->columns[i], type, first + kept), type, NULL_VALUE,
-                        batch->count - first - kept);
-    }
-    batch->count = first + kept;
+    for (int i = 0; i < decoder->field_count; i++)
+        if (decoder->fields[i].name)
+            iso_vector_gather(iso_vector_slice(batch->columns[i], decoder->types[i], first),
+                              batch->columns[i], decoder->types[i], rows, kept);
+    shorten(decoder, batch, first + kept);
 }
 
-static void read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch)
+/* Appends a row for each of a line's objects, or none if any is bad. Returns the next line. */
+static const char *read_whole_line(JsonDecoder *decoder, const char *line, const char *input_end)
+{
+    RowReader *reader = &decoder->general;
+    int first_row = open_batch(decoder, input_end - line)->count;
+    size_t batch_count = decoder->batches.count;
+    bool in_array = false;
+    iso_row_start_line(reader, line);
+    while (iso_json_find_object(&reader->parsed)) {
+        DecodedBatch *batch = open_batch(decoder, input_end - line);
+        in_array |= reader->parsed.in_array;
+        if (!iso_row_read(reader, batch->columns, batch->count++))
+            break;
+    }
+    if (note_if_bad(decoder, line)) {
+        decoder->batches.count = batch_count;
+        shorten(decoder, &decoder->batches.items[batch_count - 1], first_row);
+    } else if (in_array || reader->parsed.objects != 1) {
+        ISO_APPEND(decoder->packed_lines, (PackedLine){line, reader->parsed.objects});
+    }
+    decoder->lines++;
+    return next_line(line);
+}
+
+/* Gives a refused row to the general parser. False if its line needs any other number of rows than one. */
+static bool read_in_place(JsonDecoder *decoder, const Vector *columns, int row)
+{
+    RowReader *reader = &decoder->general;
+    const char *line = decoder->line_starts[row];
+    iso_row_start_line(reader, line);
+    if (!iso_json_find_object(&reader->parsed) && !reader->parsed.problem)
+        return false;
+    if (reader->parsed.in_array || (!reader->parsed.problem && iso_row_read(reader, columns, row) &&
+                                    iso_json_find_object(&reader->parsed)))
+        return false;
+    decoder->refused[row] = note_if_bad(decoder, line);
+    return true;
+}
+
+/* Returns NULL, or the line that it had to stop at. */
+static const char *read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch)
 {
     int first = batch->count, stranger = sort_lines(decoder, segment, batch), end = batch->count;
     uint8_t *refused = decoder->refused;
@@ -196,16 +246,25 @@ static void read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch
     decoder->lines += end - first;
     decoder->lesson_credit = MIN(decoder->lesson_credit + end - first, (int64_t)SHAPES * LINES_PER_LESSON);
     size_t bad_before = decoder->bad_lines.count;
-    for (uint8_t *next = refused + first; (next = memchr(next, true, refused + end - next)); next++) {
+    const char *stop = NULL;
+    for (uint8_t *next = refused + first; !stop && (next = memchr(next, true, refused + end - next));
+         next++) {
         int row = (int)(next - refused);
-        *next = !read_line(decoder, decoder->line_starts[row], batch->columns, row);
-        if (!*next && row == stranger && segment->sound)
+        if (!read_in_place(decoder, batch->columns, row)) {
+            stop = decoder->line_starts[row];
+            memset(next, true, end - row);
+        } else if (!*next && row == stranger && segment->sound) {
             learn_from(decoder, decoder->line_starts[row]);
+        }
     }
-    if (decoder->bad_lines.count > bad_before)
+    if (stop || decoder->bad_lines.count > bad_before)
         drop_refused(decoder, batch, first);
+    for (const char *line = stop; line && line < segment->bytes + segment->offset; line = next_line(line))
+        decoder->lines--;
+    return stop;
 }
 
+/* From the first packed line on, rows and lines are no longer in step, and the general parser takes over. */
 static void read_segment(JsonDecoder *decoder, Text text, const char *input_end)
 {
     JsonIndex *index = &decoder->index;
@@ -213,19 +272,11 @@ static void read_segment(JsonDecoder *decoder, Text text, const char *input_end)
     Segment segment = {.bytes = text.bytes,
                        .sound = !index->has_bad_escape &&
                                 (!index->has_non_ascii || iso_utf8_valid_prefix(text) == text.length)};
-    while (segment.token < index->token_count)
-        read_run(decoder, &segment, open_batch(decoder, input_end - text.bytes - segment.offset));
-}
-
-static void read_long_line(JsonDecoder *decoder, const char *line, const char *input_end)
-{
-    decoder->lines++;
-    if (is_blank(line))
-        return;
-    DecodedBatch *batch = open_batch(decoder, input_end - line);
-    int row = batch->count++;
-    decoder->refused[row] = !read_line(decoder, line, batch->columns, row);
-    drop_refused(decoder, batch, row);
+    const char *rest = NULL;
+    while (!rest && segment.token < index->token_count)
+        rest = read_run(decoder, &segment, open_batch(decoder, input_end - text.bytes - segment.offset));
+    while (rest && rest < text.bytes + text.length)
+        rest = read_whole_line(decoder, rest, input_end);
 }
 
 static void number_bad_lines(JsonDecoder *decoder, const char *at)
@@ -233,7 +284,7 @@ static void number_bad_lines(JsonDecoder *decoder, const char *at)
     uint64_t index = 0;
     for (size_t i = 0; i < decoder->bad_lines.count; i++) {
         for (; at < decoder->bad_lines.items[i].text.bytes; index++)
-            at = (const char *)rawmemchr(at, '\n') + 1;
+            at = next_line(at);
         decoder->bad_lines.items[i].index = index;
     }
 }
@@ -241,17 +292,35 @@ static void number_bad_lines(JsonDecoder *decoder, const char *at)
 Decoded iso_decoder_run(JsonDecoder *decoder, Text lines)
 {
     iso_arena_reset(&decoder->arena);
-    decoder->lines = decoder->batches.count = decoder->bad_lines.count = 0;
+    decoder->lines = decoder->batches.count = decoder->bad_lines.count = decoder->packed_lines.count = 0;
     for (const char *at = lines.bytes, *end = at + lines.length, *last; at < end; at = last + 1) {
         last = memrchr(at, '\n', MIN(end - at, JSON_SEGMENT_BYTES));
-        if (last) {
+        if (last)
             read_segment(decoder, (Text){at, last + 1 - at}, end);
-        } else {
-            last = rawmemchr(at, '\n');
-            read_long_line(decoder, at, end);
-        }
+        else
+            last = read_whole_line(decoder, at, end) - 1;
     }
     number_bad_lines(decoder, lines.bytes);
-    return (Decoded){decoder->batches.items, decoder->batches.count, decoder->lines, decoder->bad_lines.items,
-                     decoder->bad_lines.count};
+    return (Decoded){decoder->batches.items,
+                     decoder->batches.count,
+                     decoder->lines,
+                     decoder->bad_lines.items,
+                     decoder->bad_lines.count,
+                     decoder->packed_lines.items,
+                     decoder->packed_lines.count,
+                     lines.bytes};
+}
+
+RowPosition iso_decoded_position(const Decoded *decoded, uint64_t row)
+{
+    const char *at = decoded->input;
+    for (uint64_t line = 0, bad = 0, packed = 0;; line++, at = next_line(at)) {
+        bool is_bad = bad < decoded->bad_count && decoded->bad_lines[bad].text.bytes == at;
+        bool is_packed = packed < decoded->packed_count && decoded->packed_lines[packed].start == at;
+        uint64_t rows = is_packed ? decoded->packed_lines[packed++].rows : !is_bad && !is_blank(at);
+        if (row < rows)
+            return (RowPosition){line, is_packed ? row + 1 : 0};
+        row -= rows;
+        bad += is_bad;
+    }
 }

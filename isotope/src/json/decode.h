@@ -24,6 +24,12 @@ typedef struct {
     const char *problem;
 } BadLine;
 
+/* A line that is not one bare object, such as an array of them. */
+typedef struct {
+    const char *start;
+    uint64_t rows;
+} PackedLine;
+
 /* Valid until the decoder's next call, and while the input is. */
 typedef struct {
     const DecodedBatch *batches;
@@ -31,6 +37,9 @@ typedef struct {
     uint64_t lines;
     const BadLine *bad_lines; /* they give no row */
     size_t bad_count;
+    const PackedLine *packed_lines;
+    size_t packed_count;
+    const char *input;
 } Decoded;
 
 /* One per thread. Column i of its batches is fields[i]. */
@@ -38,3 +47,11 @@ JsonDecoder *iso_decoder_new(const JsonField *fields, int count, const JsonScann
 
 /* `lines` ends with a line feed and has JSON_PADDING around it. Blank lines give no row. */
 Decoded iso_decoder_run(JsonDecoder *decoder, Text lines);
+
+typedef struct {
+    uint64_t line;   /* among the input's, from 0 */
+    uint64_t object; /* among those of a packed line, from 1; or 0 */
+} RowPosition;
+
+/* Where a row was read, counting rows over all batches. It reads the input again, so rows carry nothing. */
+RowPosition iso_decoded_position(const Decoded *decoded, uint64_t row);

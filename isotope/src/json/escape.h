@@ -23,3 +23,9 @@ size_t iso_json_unescape(Text text, char *out);
 
 /* How many bytes at the start of the text are well-formed UTF-8. */
 size_t iso_utf8_valid_prefix(Text text);
+
+/* The length of the byte-order mark that the text starts with, or 0. */
+static inline size_t iso_byte_order_mark(Text text)
+{
+    return text.length >= 3 && __builtin_memcmp(text.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}

@@ -4,10 +4,18 @@
 #include "base/word.h"
 #include "json/escape.h"
 
+#define LONGEST_CHARACTER 4
+
 static const char *fail(JsonLine *line, const char *at, const char *problem)
 {
-    line->problem =
-        *at == '\n' ? "the line ends before its object does; each object needs one whole line" : problem;
+    if (*at == '\n')
+        problem = line->in_array ? "the line ends before its array does; each array needs one whole line"
+                                 : "the line ends before its object does; each object needs one whole line";
+    else if (*at == '\0')
+        problem = "the text is not UTF-8 JSON: it has a zero byte, as UTF-16 does";
+    else if (iso_utf8_valid_prefix((Text){at, LONGEST_CHARACTER}) == 0)
+        problem = "the text is not UTF-8";
+    line->problem = problem;
     line->problem_at = at;
     return NULL;
 }
@@ -120,18 +128,49 @@ static const char *parse_container(JsonLine *line, const char *at, int depth)
     }
 }
 
-bool iso_json_parse_line(JsonLine *line, const char *bytes)
+void iso_json_start_line(JsonLine *line, const char *bytes)
 {
-    const char *at = iso_json_skip_space(bytes);
-    line->values.count = 0;
+    line->start = bytes;
+    /* Files that were joined, and some producers' messages, have a mark in front of any line. */
+    line->at = bytes + iso_byte_order_mark((Text){bytes, LONGEST_CHARACTER});
+    line->in_array = false;
+    line->objects = 0;
+    line->problem = NULL;
+}
+
+bool iso_json_find_object(JsonLine *line)
+{
+    const char *at = iso_json_skip_space(line->at);
     line->problem_key = (Text){0};
-    at = *at == '{' ? parse_container(line, at, 1)
-                    : fail(line, at,
-                           "expected a JSON object; the input is JSON Lines, with one object on each line");
-    if (!at)
+    if (line->in_array && *at != ',' && *at != ']')
+        return fail(line, at, "expected ',' or ']'");
+    if (line->in_array) {
+        line->in_array = *at == ',';
+        at = iso_json_skip_space(at + 1);
+    }
+    while (!line->in_array && *at == '[') {
+        at = iso_json_skip_space(at + 1);
+        line->in_array = *at != ']';
+        at = line->in_array ? at : iso_json_skip_space(at + 1);
+    }
+    line->at = at;
+    if (*at == '{') {
+        line->objects++;
+        return true;
+    }
+    if (line->in_array)
+        return fail(line, at, "expected a JSON object; an array must hold only objects, which become rows");
+    if (*at == '\n')
         return false;
-    at = iso_json_skip_space(at);
-    line->problem_key = (Text){0};
-    return *at == '\n' ||
-           fail(line, at, "more text follows the object; put each object on a line of its own");
+    return fail(line, at,
+                line->objects
+                    ? "more text follows the object; put each object on a line of its own"
+                    : "expected a JSON object; the input is JSON Lines, with one object on each line");
+}
+
+bool iso_json_parse_object(JsonLine *line)
+{
+    line->values.count = 0;
+    line->at = parse_container(line, line->at, 1);
+    return line->at;
 }

@@ -17,15 +17,25 @@ typedef struct {
     JsonKind kind;
 } JsonValue;
 
+/* A line holds objects, one after another or in arrays. */
 typedef struct {
-    /* Every string and scalar in order, and each nested member after its contents. */
+    const char *start, *at;
+    bool in_array;
+    uint64_t objects; /* found so far */
+    /* Of the latest object: every string and scalar in order, and each nested member after its contents. */
     ISO_LIST(JsonValue) values;
     const char *problem, *problem_at;
     Text problem_key;
 } JsonLine;
 
-/* Parses the object on the line that starts at `bytes` and ends at a line feed. */
-bool iso_json_parse_line(JsonLine *line, const char *bytes);
+/* The line starts at `bytes` and ends at a line feed. */
+void iso_json_start_line(JsonLine *line, const char *bytes);
+
+/* Moves to the next object. False at the end of the line, or with a `problem`. */
+bool iso_json_find_object(JsonLine *line);
+
+/* Parses the object that was found. False with a `problem`. */
+bool iso_json_parse_object(JsonLine *line);
 
 /* The end of the number, true, false or null at `at`, or NULL if none starts there. */
 const char *iso_json_skip_scalar(const char *at);

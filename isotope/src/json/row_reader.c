@@ -4,7 +4,9 @@
 
 #include <sys/param.h>
 
+#include "value/number.h"
 #include "json/convert.h"
+#include "json/encode.h"
 #include "json/escape.h"
 
 #define QUOTED_BYTES 60
@@ -67,6 +69,20 @@ static int loose_column(const RowReader *reader, Text key)
     return found;
 }
 
+/* Read as one more row, a retraction would count its row twice. */
+static bool check_retraction(RowReader *reader, const JsonValue *value)
+{
+    reader->has_retract_key = true;
+    if (value->kind == JSON_SCALAR && (*value->text.bytes == 'f' || *value->text.bytes == 'n'))
+        return true;
+    iso_buffer_printf(&reader->message,
+                      "field \"" JSON_RETRACT_KEY
+                      "\": this line takes a row back, and a source only inserts rows; "
+                      "compute from the earlier job's input, or give the schema a column " JSON_RETRACT_KEY
+                      " to read such lines as rows");
+    return false;
+}
+
 static bool match_key(RowReader *reader, size_t position)
 {
     Text written = reader->parsed.values.items[position].key;
@@ -81,6 +97,9 @@ static bool match_key(RowReader *reader, size_t position)
         reader->columns.items[position] = reader->fields[column].name ? column : NO_COLUMN;
         return true;
     }
+    if (key.cell.text.length == strlen(JSON_RETRACT_KEY) &&
+        memcmp(key.cell.text.bytes, JSON_RETRACT_KEY, key.cell.text.length) == 0)
+        return check_retraction(reader, &reader->parsed.values.items[position]);
     column = loose_column(reader, key.cell.text);
     if (column == SEVERAL_COLUMNS)
         iso_buffer_printf(&reader->message,
@@ -95,6 +114,7 @@ static bool match_keys(RowReader *reader)
 {
     const JsonValue *values = reader->parsed.values.items;
     reader->columns.count = 0;
+    reader->has_retract_key = false;
     memset(reader->keys, 0, reader->field_count * sizeof *reader->keys);
     for (size_t i = 0; i < reader->parsed.values.count; i++)
         if (!match_key(reader, i))
@@ -115,16 +135,15 @@ static bool match_keys(RowReader *reader)
     return true;
 }
 
-static bool parse(RowReader *reader, const char *line)
+static const char *advice_on_time(Text text)
 {
-    const JsonLine *parsed = &reader->parsed;
-    if (iso_json_parse_line(&reader->parsed, line))
-        return true;
-    iso_buffer_printf(&reader->message, "malformed JSON at column %td", parsed->problem_at - line + 1);
-    if (parsed->problem_key.bytes)
-        iso_buffer_printf(&reader->message, ", in field \"%.*s\"", QUOTED(parsed->problem_key));
-    iso_buffer_printf(&reader->message, ": %s", parsed->problem);
-    return false;
+    double number;
+    if (!iso_double_parse(text, &number))
+        return ", such as \"2026-01-01 00:00:00.123\"";
+    return iso_json_is_epoch_seconds(number)
+               ? "; it looks like epoch seconds, so declare the field as a number and convert it with "
+                 "TO_TIMESTAMP_LTZ(x, 0)"
+               : "; a number must be whole epoch milliseconds, without quotes";
 }
 
 static void describe_mismatch(Buffer *message, const JsonField *field, const JsonValue *value)
@@ -132,8 +151,7 @@ static void describe_mismatch(Buffer *message, const JsonField *field, const Jso
     const char *quote = value->kind == JSON_STRING ? "\"" : "", *type = iso_type_name(field->type);
     iso_buffer_printf(message, "field \"%s\": %s%.*s%s%s is not a valid %s%s", field->name, quote,
                       QUOTED(value->text), (size_t)quotable(value->text) < value->text.length ? "..." : "",
-                      quote, type,
-                      field->type.kind == TYPE_TIMESTAMP ? ", such as \"2026-01-01 00:00:00.123\"" : "");
+                      quote, type, field->type.kind == TYPE_TIMESTAMP ? advice_on_time(value->text) : "");
     if (field->type.kind == TYPE_DECIMAL)
         iso_free((char *)type); /* skipped lines would add up */
 }
@@ -165,10 +183,23 @@ static bool convert(RowReader *reader, const Vector *columns, int row)
     return true;
 }
 
-const char *iso_row_read(RowReader *reader, const char *line, const Vector *columns, int row)
+bool iso_row_read(RowReader *reader, const Vector *columns, int row)
 {
-    reader->message.length = 0;
-    if (parse(reader, line) && match_keys(reader) && convert(reader, columns, row))
-        return NULL;
-    return iso_text_copy(reader->arena, (Text){reader->message.bytes, reader->message.length + 1}).bytes;
+    return iso_json_parse_object(&reader->parsed) && match_keys(reader) && convert(reader, columns, row);
+}
+
+const char *iso_row_problem(RowReader *reader)
+{
+    const JsonLine *parsed = &reader->parsed;
+    Buffer *message = &reader->message;
+    if (parsed->problem) {
+        iso_buffer_printf(message, "malformed JSON at column %td", parsed->problem_at - parsed->start + 1);
+        if (parsed->problem_key.bytes)
+            iso_buffer_printf(message, ", in field \"%.*s\"", QUOTED(parsed->problem_key));
+        iso_buffer_printf(message, ": %s", parsed->problem);
+    } else if (message->length && (parsed->in_array || parsed->objects > 1)) {
+        iso_buffer_printf(message, " (in object %llu)", (unsigned long long)parsed->objects);
+    }
+    return message->length ? iso_text_copy(reader->arena, (Text){message->bytes, message->length + 1}).bytes
+                           : NULL;
 }

@@ -20,11 +20,21 @@ typedef struct {
     ColumnKey *keys; /* per field */
     JsonLine parsed;
     ISO_LIST(int) columns; /* for each parsed value, its column or -1 */
+    bool has_retract_key;  /* no shape may vouch for such an object */
     Buffer message;
 } RowReader;
 
-/* Returns what is wrong with the line, or NULL. */
-const char *iso_row_read(RowReader *reader, const char *line, const Vector *columns, int row);
+/* Fills a row from the object that `parsed` has found. If that fails, iso_row_problem says why. */
+bool iso_row_read(RowReader *reader, const Vector *columns, int row);
+
+static inline void iso_row_start_line(RowReader *reader, const char *line)
+{
+    reader->message.length = 0;
+    iso_json_start_line(&reader->parsed, line);
+}
+
+/* What is wrong with the line so far, or NULL. */
+const char *iso_row_problem(RowReader *reader);
 
 static inline bool iso_is_bad_event_time(Vector column, int row)
 {

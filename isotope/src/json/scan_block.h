@@ -13,7 +13,7 @@ typedef struct {
 
 /* The backslashes that start an escape: within each run, those at an even distance from its start. The
  * subtraction leaves ones over a run that starts at an even position, and zeros over the others. A macro,
- * since it also serves vectors of masks. */
+ * since it also serves vectors of masks. The trick is simdjson's. */
 #define ESCAPE_STARTS(backslashes)                                                                           \
     (((((backslashes) << 1 | ODD_BITS) - (backslashes)) ^ ODD_BITS) & (backslashes))
 

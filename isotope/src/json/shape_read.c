@@ -84,17 +84,17 @@ static void check_scalars(Lane lane, const ShapeValue *value, const ShapeReader 
     }
 }
 
-static void read_integers(Lane lane, const ShapeValue *value, const ShapeReader *reader,
-                          const ShapedLine *lines, int count)
+/* Numbers from `least` to `most` need no closer look. */
+static inline __attribute__((always_inline)) void read_integers(Lane lane, const ShapeValue *value,
+                                                                const ShapeReader *reader,
+                                                                const ShapedLine *lines, int count,
+                                                                uint64_t least, uint64_t most)
 {
-    uint64_t most = value->type.kind == TYPE_INT      ? INT32_MAX
-                    : value->type.kind == TYPE_BIGINT ? INT64_MAX
-                                                      : TIMESTAMP_MAX;
     for (const ShapedLine *line = lines; line < lines + count; line++) {
         const char *start = value_start(&lane, *line), *end = value_end(&lane, *line);
         uint64_t number;
         int row = line->row;
-        if (__builtin_expect(read_plain_integer(start, end, &number) && number <= most, 1)) {
+        if (__builtin_expect(read_plain_integer(start, end, &number) && number - least <= most - least, 1)) {
             lane.column.integers[row] = (int64_t)number;
             lane.column.nulls[row] = false;
         } else {
@@ -190,8 +190,10 @@ void iso_shape_read(const Shape *shape, const ShapeReader *reader, const ShapedL
             continue;
         }
         lane.column = reader->columns[value->column];
-        if (value->kind == JSON_SCALAR && (type == TYPE_INT || type == TYPE_BIGINT || type == TYPE_TIMESTAMP))
-            read_integers(lane, value, reader, lines, count);
+        if (value->kind == JSON_SCALAR && (type == TYPE_INT || type == TYPE_BIGINT))
+            read_integers(lane, value, reader, lines, count, 0, type == TYPE_INT ? INT32_MAX : INT64_MAX);
+        else if (value->kind == JSON_SCALAR && type == TYPE_TIMESTAMP)
+            read_integers(lane, value, reader, lines, count, EPOCH_SECONDS_BELOW, TIMESTAMP_MAX);
         else if (value->kind == JSON_STRING && type == TYPE_TIMESTAMP)
             read_timestamps(lane, value, reader, lines, count);
         else if (value->kind == JSON_STRING && type == TYPE_STRING)

@@ -7,9 +7,11 @@
 #include <xxhash.h>
 
 #include "plan/build.h"
+#include "json/escape.h"
 
 #define PLAN_FORMAT 1
 #define MAX_NODES 1000
+#define MAX_DEPTH 32
 #define ELEMENT_KEYS(...) KEYS("kind", "inputs", __VA_ARGS__)
 
 typedef struct {
@@ -144,18 +146,31 @@ typedef struct {
     Json *json;
 } Loading;
 
+/* JSON has no zero bytes, and UTF-16 has many. */
+static void check_encoding(Text text)
+{
+    size_t valid = text.length ? strnlen(text.bytes, iso_utf8_valid_prefix(text)) : 0;
+    if (valid < text.length)
+        iso_raise(ISO_ERROR_PLAN, "the plan is not UTF-8 text, at byte %zu; save it as UTF-8", valid);
+}
+
 static void load(void *context)
 {
     Loading *loading = context;
     if (!loading->tokener || loading->text.length > INT32_MAX)
         iso_raise(ISO_ERROR_SYSTEM, "out of memory for a plan of %zu bytes", loading->text.length);
-    json_tokener_set_flags(loading->tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
-    loading->json = json_tokener_parse_ex(loading->tokener, loading->text.bytes, (int)loading->text.length);
+    check_encoding(loading->text);
+    size_t mark = iso_byte_order_mark(loading->text);
+    json_tokener_set_flags(loading->tokener, JSON_TOKENER_STRICT);
+    loading->json = json_tokener_parse_ex(loading->tokener, loading->text.bytes + mark,
+                                          (int)(loading->text.length - mark));
     enum json_tokener_error problem = json_tokener_get_error(loading->tokener);
+    if (problem == json_tokener_error_depth)
+        iso_raise(ISO_ERROR_PLAN, "the plan nests more than %d deep", MAX_DEPTH);
     if (problem != json_tokener_success)
         iso_raise(ISO_ERROR_PLAN, "the plan is not JSON: %s at byte %zu",
                   problem == json_tokener_continue ? "it ends too early" : json_tokener_error_desc(problem),
-                  json_tokener_get_parse_end(loading->tokener));
+                  mark + json_tokener_get_parse_end(loading->tokener));
     read_settings(loading->plan, loading->json);
     build_nodes(loading->plan, loading->json);
     loading->plan->explanation = iso_plan_describe(loading->plan);
@@ -169,7 +184,7 @@ IsoPlan *iso_plan_parse(const char *json, size_t length, IsoError *error)
         return NULL;
     }
     iso_heap_init(&plan->heap);
-    Loading loading = {plan, {json, length}, json_tokener_new(), NULL};
+    Loading loading = {plan, {json, length}, json_tokener_new_ex(MAX_DEPTH), NULL};
     bool loaded = iso_try(&plan->heap, error, load, &loading);
     json_object_put(loading.json);
     if (loading.tokener)
