@@ -173,5 +173,6 @@ Expr *iso_expr_bind(Syntax *syntax, Scope *scope)
         syntax->bound = bind_cast(syntax, scope);
     else
         syntax->bound = bind_call(syntax, scope);
+    iso_expr_label(syntax->bound, scope->label);
     return syntax->bound;
 }

@@ -4,8 +4,7 @@
 #include <strings.h>
 
 #include "expr/function.h"
-#include "value/number.h"
-#include "value/timestamp.h"
+#include "value/spell.h"
 #include "json/escape.h"
 
 static void widen_integers(const Call *call)
@@ -63,18 +62,7 @@ static bool cast_number(const Call *call, const Cell *args, Cell *result)
 
 static bool cast_to_text(const Call *call, const Cell *args, Cell *result)
 {
-    Type from = iso_call_type(call, 0);
-    char text[NUMBER_TEXT_MAX], *end;
-    if (from.kind == TYPE_BOOLEAN)
-        end = stpcpy(text, args[0].integer ? "TRUE" : "FALSE");
-    else if (from.kind == TYPE_DOUBLE)
-        end = iso_double_write(text, args[0].real);
-    else if (from.kind == TYPE_DECIMAL)
-        end = iso_decimal_write(text, (Scaled){args[0].decimal, from.scale});
-    else if (from.kind == TYPE_TIMESTAMP)
-        end = iso_timestamp_write(text, args[0].integer);
-    else
-        end = iso_integer_write(text, args[0].integer);
+    char text[NUMBER_TEXT_MAX], *end = iso_cell_write(text, iso_call_type(call, 0), args[0]);
     result->text = iso_text_copy(call->arena, (Text){text, end - text});
     return true;
 }

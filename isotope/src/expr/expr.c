@@ -68,10 +68,7 @@ const Expr *iso_expr_unshift(const Expr *expr, int64_t *millis)
     return expr;
 }
 
-typedef ISO_LIST(Expr *) Nodes;
-
-/* Lists each node once, although some are shared. */
-static void list_nodes(Expr *expr, Nodes *nodes)
+static void list_nodes(Expr *expr, ExprList *nodes)
 {
     for (size_t i = 0; i < nodes->count; i++)
         if (nodes->items[i] == expr)
@@ -83,10 +80,35 @@ static void list_nodes(Expr *expr, Nodes *nodes)
         list_nodes(expr->args[i], nodes);
 }
 
+ExprList iso_expr_nodes(const Expr *expr)
+{
+    ExprList nodes = {0};
+    list_nodes((Expr *)expr, &nodes);
+    return nodes;
+}
+
+void iso_expr_label(Expr *expr, const char *label)
+{
+    if (!label || expr->kind != EXPR_CALL || expr->label)
+        return;
+    expr->label = label;
+    for (int i = 0; i < expr->arg_count; i++)
+        iso_expr_label(expr->args[i], label);
+}
+
+bool iso_expr_reads_clock(const Expr *expr)
+{
+    ExprList nodes = iso_expr_nodes(expr);
+    bool reads = false;
+    for (size_t i = 0; i < nodes.count; i++)
+        reads |= iso_expr_is_call(nodes.items[i], "PROCTIME");
+    iso_free(nodes.items);
+    return reads;
+}
+
 void iso_expr_mark_columns(Expr *expr, bool *used)
 {
-    Nodes nodes = {0};
-    list_nodes(expr, &nodes);
+    ExprList nodes = iso_expr_nodes(expr);
     for (size_t i = 0; i < nodes.count; i++)
         if (nodes.items[i]->kind == EXPR_COLUMN)
             used[nodes.items[i]->column] = true;
@@ -95,8 +117,7 @@ void iso_expr_mark_columns(Expr *expr, bool *used)
 
 void iso_expr_move_columns(Expr *expr, int distance)
 {
-    Nodes nodes = {0};
-    list_nodes(expr, &nodes);
+    ExprList nodes = iso_expr_nodes(expr);
     for (size_t i = 0; i < nodes.count; i++)
         if (nodes.items[i]->kind == EXPR_COLUMN)
             nodes.items[i]->column += distance;

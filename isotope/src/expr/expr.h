@@ -36,7 +36,8 @@ struct Expr {
     int column;
     Value value;
 
-    const char *name;
+    const char *name;  /* of the function; or of the column, if it has one */
+    const char *label; /* the property that it is a part of, such as "select.total", for messages */
     Expr **args;
     int arg_count;
     Kernel kernel; /* one of these two */
@@ -53,6 +54,7 @@ struct Scope {
     Expr *(*column)(Scope *scope, const char *qualifier, const char *name);
     /* Optional. Returns NULL if the call is not an aggregate. */
     Expr *(*aggregate)(Scope *scope, Syntax *call);
+    const char *label; /* for the calls that are bound */
 };
 
 Expr *iso_expr_bind(Syntax *syntax, Scope *scope);
@@ -81,6 +83,16 @@ static inline bool iso_expr_is_call(const Expr *expr, const char *name)
 {
     return expr->kind == EXPR_CALL && __builtin_strcmp(expr->name, name) == 0;
 }
+
+typedef ISO_LIST(Expr *) ExprList;
+
+/* Lists each node once, although some are shared. */
+ExprList iso_expr_nodes(const Expr *expr);
+
+/* Gives a label to the calls that have none. */
+void iso_expr_label(Expr *expr, const char *label);
+
+bool iso_expr_reads_clock(const Expr *expr);
 
 /* Sets used[c] for each column c that the expression reads. */
 void iso_expr_mark_columns(Expr *expr, bool *used);

@@ -34,11 +34,12 @@ struct Call {
     int64_t clock; /* processing time */
     bool folding;  /* constants are being computed at plan time, where an error only leaves them for later */
     int row;       /* the one that a Scalar is computing */
+    const Batch *batch;
     const Guard *guard;
     const Vector *registers;
 };
 
-/* Raises, unless the row's result does not matter. Returns false, for a Scalar to pass on. */
+/* Raises with the row's name, unless its result does not matter. Returns false, for a Scalar to pass on. */
 bool iso_call_fail(const Call *call, int row, const char *format, ...) ISO_PRINTF(3, 4);
 
 /* Makes `result` a string of `length` bytes, and returns them to be filled in. NULL if the call has failed.

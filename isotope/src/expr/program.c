@@ -4,7 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "expr/function.h"
+#include "value/spell.h"
+
+#define SHOWN_COLUMNS 4
 
 typedef enum {
     WHEN_TRUE,
@@ -130,6 +134,25 @@ static bool passes(const Guard *guard, const Vector *registers, int row)
     return (tested.integers[row] != 0) == (guard->test == WHEN_TRUE);
 }
 
+/* ", where a = 1, b = 'x'": the columns that the call was computed from. */
+static void describe_inputs(const Call *call, int row, Buffer *out)
+{
+    ExprList nodes = iso_expr_nodes(call->expr);
+    int shown[SHOWN_COLUMNS], count = 0;
+    for (size_t i = 0; i < nodes.count && count < SHOWN_COLUMNS; i++) {
+        const Expr *node = nodes.items[i];
+        bool wanted = node->kind == EXPR_COLUMN && node->name;
+        for (int earlier = 0; earlier < count; earlier++)
+            wanted &= shown[earlier] != node->column;
+        if (!wanted)
+            continue;
+        Value value = iso_vector_get(call->batch->columns[node->column], node->type, row);
+        iso_buffer_printf(out, ", %s%s = %s", count ? "" : "where ", node->name,
+                          iso_value_quote(node->type, value));
+        shown[count++] = node->column;
+    }
+}
+
 bool iso_call_fail(const Call *call, int row, const char *format, ...)
 {
     for (const Guard *guard = call->guard; guard; guard = guard->outer)
@@ -140,7 +163,14 @@ bool iso_call_fail(const Call *call, int row, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    iso_raise(ISO_ERROR_DATA, "%s", message);
+    if (!call->batch->lineage)
+        iso_raise(ISO_ERROR_DATA, "%s", message);
+    Buffer place = {0};
+    if (call->expr->label)
+        iso_buffer_printf(&place, "in %s", call->expr->label);
+    describe_inputs(call, row, &place);
+    iso_buffer_printf(&place, ", for %s", iso_lineage_name(call->batch->lineage, row));
+    iso_raise(ISO_ERROR_DATA, "%s (%s)", message, place.bytes + (call->expr->label ? 0 : strlen(", ")));
 }
 
 static void run_scalar(Call *call, Cell *cells)
@@ -195,6 +225,7 @@ const Vector *iso_program_run(Program *program, const Batch *batch, int64_t cloc
                          .arena = &program->arena,
                          .clock = clock,
                          .folding = program->folding,
+                         .batch = batch,
                          .guard = step->guard,
                          .registers = program->registers};
             run_call(&call, step->cells);

@@ -193,7 +193,9 @@ static Expr *bind_from_epoch(Expr *call)
 
 static void read_clock(const Call *call)
 {
-    iso_vector_fill(call->out, TYPE_OF(TIMESTAMP), (Value){.cell.integer = call->clock}, call->count);
+    const int64_t *clocks = call->batch->clocks;
+    for (int row = 0; row < call->count; row++)
+        call->out.integers[row] = clocks ? clocks[row] : call->clock;
 }
 
 static Expr *bind_clock(Expr *call)

@@ -37,6 +37,8 @@ void iso_aggregate_require(Operator *base)
     if (op->first_end_column >= 0)
         needs[op->first_end_column] = true;
     needs[COLUMN_WATERMARK] = op->timing.trails;
+    for (size_t k = 0; k < op->output_key.count; k++)
+        base->needed[op->output_key.items[k].column] = true; /* a message names a row by them */
 }
 
 void iso_aggregate_open(AggregateTask *task)

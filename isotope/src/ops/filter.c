@@ -33,9 +33,9 @@ static void filter_push(Task *task, int port, const Batch *batch)
     if (((const FilterOperator *)task->op)->counts_late)
         task->context->counters.late_rows += batch->count - kept;
     if (kept == batch->count)
-        iso_task_emit(task, batch->columns, kept);
+        iso_task_emit(task, batch->columns, kept, batch->lineage);
     else
-        iso_task_emit_rows(task, batch->columns, rows, kept);
+        iso_task_emit_rows(task, batch, rows, kept);
 }
 
 static const char *filter_describe(const Operator *op)

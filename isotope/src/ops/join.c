@@ -81,7 +81,7 @@ static void unpack_output(JoinTask *task, int count)
 static void flush_output(JoinTask *task)
 {
     unpack_output(task, task->output_count);
-    iso_task_emit(&task->base, task->base.buffers, task->output_count);
+    iso_task_emit_own(&task->base, task->output_count);
     task->output_count = 0;
 }
 
@@ -103,7 +103,8 @@ static void apply_condition(JoinTask *task)
         task->output[!task->port][i] = iso_stored_row(task->candidates[i].stored);
     }
     unpack_output(task, count);
-    Batch pairs = {.count = count, .columns = task->base.buffers};
+    ValueLineage lineage = iso_lineage_of_values(task->base.op, task->base.op->needed, task->base.buffers);
+    Batch pairs = {.count = count, .columns = task->base.buffers, .lineage = &lineage.base};
     const int64_t *passes = iso_program_run(task->condition, &pairs, task->base.context->clock)->integers;
     task->candidate_count = 0;
     for (int i = 0; i < count; i++)

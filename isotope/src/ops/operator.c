@@ -1,6 +1,10 @@
 /* What all operators share. */
 #include "ops/operator.h"
 
+#include "value/spell.h"
+
+#define SHOWN_COLUMNS 8
+
 Task *iso_task_new(const Operator *op, Context *context, void *shared)
 {
     Task *task = iso_alloc_zero(op->type->task_size);
@@ -15,9 +19,9 @@ Task *iso_task_new(const Operator *op, Context *context, void *shared)
     return task;
 }
 
-void iso_task_emit(Task *task, const Vector *columns, int count)
+void iso_task_emit(Task *task, const Vector *columns, int count, const Lineage *lineage)
 {
-    Batch batch = {.count = count, .columns = columns};
+    Batch batch = {.count = count, .columns = columns, .lineage = lineage};
     for (size_t i = 0; count > 0 && i < task->outlets.count; i++) {
         Outlet outlet = task->outlets.items[i];
         const char *outer = iso_error_place(outlet.task->op->place);
@@ -26,13 +30,41 @@ void iso_task_emit(Task *task, const Vector *columns, int count)
     }
 }
 
-void iso_task_emit_rows(Task *task, const Vector *columns, const RowIndex *rows, int count)
+void iso_task_emit_rows(Task *task, const Batch *from, const RowIndex *rows, int count)
 {
+    const Vector *columns = from->columns;
     const Operator *op = task->op;
     for (size_t c = 0; c < op->columns.count; c++)
         if (op->needed[c] && columns[c].cells != task->buffers[c].cells)
             iso_vector_gather(task->buffers[c], columns[c], op->columns.items[c].type, rows, count);
-    iso_task_emit(task, task->buffers, count);
+    iso_task_emit(task, task->buffers, count, &(Lineage){.outer = from->lineage, .rows = rows});
+}
+
+static const char *name_by_values(const Lineage *base, int row)
+{
+    const ValueLineage *lineage = (const ValueLineage *)base;
+    Buffer out = {0};
+    iso_buffer_printf(&out, "a row from %s", lineage->op->place);
+    for (size_t c = 0, shown = 0; c < lineage->op->columns.count && shown < SHOWN_COLUMNS; c++) {
+        Column column = lineage->op->columns.items[c];
+        if (column.name && lineage->filled[c])
+            iso_buffer_printf(
+                &out, "%s %s%s%s = %s", shown++ ? "," : " with", column.side ? column.side : "",
+                column.side ? "." : "", column.name,
+                iso_value_quote(column.type, iso_vector_get(lineage->columns[c], column.type, row)));
+    }
+    return out.bytes;
+}
+
+ValueLineage iso_lineage_of_values(const Operator *op, const bool *filled, const Vector *columns)
+{
+    return (ValueLineage){{.name = name_by_values}, op, filled, columns};
+}
+
+void iso_task_emit_own(Task *task, int count)
+{
+    ValueLineage lineage = iso_lineage_of_values(task->op, task->op->needed, task->buffers);
+    iso_task_emit(task, task->buffers, count, &lineage.base);
 }
 
 void iso_operator_pass_needs(Operator *op)

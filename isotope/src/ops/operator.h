@@ -101,10 +101,23 @@ struct Task {
 };
 
 Task *iso_task_new(const Operator *op, Context *context, void *shared);
-void iso_task_emit(Task *task, const Vector *columns, int count);
+void iso_task_emit(Task *task, const Vector *columns, int count, const Lineage *lineage);
 
 /* Emits the needed columns of some rows. A column that is already in `buffers` is left as it is. */
-void iso_task_emit_rows(Task *task, const Vector *columns, const RowIndex *rows, int count);
+void iso_task_emit_rows(Task *task, const Batch *from, const RowIndex *rows, int count);
+
+/* Emits rows that an operator with state has made in its `buffers`. */
+void iso_task_emit_own(Task *task, int count);
+
+/* Once rows have been through state or an exchange, only their values say which they are. */
+typedef struct {
+    Lineage base;
+    const Operator *op;
+    const bool *filled; /* per column of `op` */
+    const Vector *columns;
+} ValueLineage;
+
+ValueLineage iso_lineage_of_values(const Operator *op, const bool *filled, const Vector *columns);
 
 static inline bool iso_operator_has_state(const Operator *op)
 {

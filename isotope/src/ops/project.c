@@ -32,7 +32,7 @@ static void project_open(Task *task)
 static void project_push(Task *task, int port, const Batch *batch)
 {
     iso_task_emit(task, iso_program_run(((ProjectTask *)task)->programs[port], batch, task->context->clock),
-                  batch->count);
+                  batch->count, batch->lineage);
 }
 
 const OperatorType iso_project_operator = {.name = "project",

@@ -4,8 +4,6 @@
 #include "expr/expr.h"
 #include "ops/operator.h"
 
-typedef ISO_LIST(Expr *) ExprList;
-
 typedef struct {
     Operator base;
     ExprList *exprs; /* per input, an expression per column */

@@ -118,6 +118,20 @@ static Session *join_sessions(SessionTask *task, Owner *owner, int64_t start, in
     return joined;
 }
 
+static void check_times(const Input *input, const Batch *batch)
+{
+    const uint8_t *nulls = batch->columns[COLUMN_WINDOW_START].nulls,
+                  *null = memchr(nulls, true, batch->count);
+    if (!null)
+        return;
+    bool *keys = ISO_NEW_ARRAY(bool, input->from->columns.count);
+    for (size_t k = 0; k < input->key.count; k++)
+        keys[input->key.items[k].column] = true;
+    ValueLineage lineage = iso_lineage_of_values(input->from, keys, batch->columns);
+    iso_raise(ISO_ERROR_DATA, "a row's time is null, so it has no session; filter such rows out first (%s)",
+              iso_lineage_name(&lineage.base, (int)(null - nulls)));
+}
+
 static void session_push(Task *base, int port, const Batch *batch)
 {
     (void)port;
@@ -125,8 +139,7 @@ static void session_push(Task *base, int port, const Batch *batch)
     Timing timing = ((const AggregateOperator *)base->op)->timing;
     const int64_t *starts = batch->columns[COLUMN_WINDOW_START].integers,
                   *ends = batch->columns[COLUMN_WINDOW_END].integers;
-    if (memchr(batch->columns[COLUMN_WINDOW_START].nulls, true, batch->count))
-        iso_raise(ISO_ERROR_DATA, "a row's time is null, so it has no session; filter such rows out first");
+    check_times(base->op->inputs.items, batch);
     iso_table_prefetch_all(&task->owners, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         int64_t closed =

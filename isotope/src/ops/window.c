@@ -30,17 +30,18 @@ static void window_open(Task *task)
 }
 
 /* Returns whether every row is in exactly one window. */
-static bool find_windows(WindowTask *task, const int64_t *times, const int64_t *watermarks, int count)
+static bool find_windows(WindowTask *task, const int64_t *times, const int64_t *watermarks,
+                         const Batch *batch)
 {
     const WindowOperator *op = (const WindowOperator *)task->base.op;
     const int64_t size = op->size, slide = op->slide, phase = size % slide, offset = op->timing.offset;
     const double inverse = 1 / (double)slide;
     int64_t uneven = 0;
-    for (int row = 0; row < count; row++) {
+    for (int row = 0, count = batch->count; row < count; row++) {
         int64_t time = times[row];
         if (__builtin_expect(time > LARGEST_TIME || time < -LARGEST_TIME, 0))
-            iso_raise(ISO_ERROR_DATA, "%lld is too far from 1970 for a time in milliseconds",
-                      (long long)time);
+            iso_raise(ISO_ERROR_DATA, "%lld is too far from 1970 for a time in milliseconds (in on, for %s)",
+                      (long long)time, iso_lineage_name(batch->lineage, row));
         int64_t into = time - (int64_t)((double)time * inverse) * slide;
         into += into < 0 ? slide : 0;
         into -= into >= slide ? slide : 0;
@@ -65,8 +66,9 @@ static void set_window(const Task *task, int position, int64_t start, int64_t en
 }
 
 /* A row without a time goes to one window whose bounds are null. */
-static void emit_each(WindowTask *task, const uint8_t *nulls, int count)
+static void emit_each(WindowTask *task, const uint8_t *nulls, int count, const Lineage *lineage)
 {
+    const Batch from = {.count = count, .columns = task->base.view, .lineage = lineage};
     const WindowOperator *op = (const WindowOperator *)task->base.op;
     RowIndex rows[BATCH_ROWS];
     int filled = 0;
@@ -77,12 +79,12 @@ static void emit_each(WindowTask *task, const uint8_t *nulls, int count)
             set_window(&task->base, filled, op->as_range ? first : end - op->size, end, nulls[row]);
             rows[filled++] = (RowIndex)row;
             if (filled == BATCH_ROWS) {
-                iso_task_emit_rows(&task->base, task->base.view, rows, filled);
+                iso_task_emit_rows(&task->base, &from, rows, filled);
                 filled = 0;
             }
         }
     }
-    iso_task_emit_rows(&task->base, task->base.view, rows, filled);
+    iso_task_emit_rows(&task->base, &from, rows, filled);
 }
 
 static void window_push(Task *base, int port, const Batch *batch)
@@ -92,20 +94,20 @@ static void window_push(Task *base, int port, const Batch *batch)
     const WindowOperator *op = (const WindowOperator *)base->op;
     Vector times = *iso_program_run(task->program, batch, base->context->clock);
     const int64_t *watermarks = op->timing.trails ? batch->columns[COLUMN_WATERMARK].integers : NULL;
-    bool one_each = find_windows(task, times.integers, watermarks, batch->count);
+    bool one_each = find_windows(task, times.integers, watermarks, batch);
 
     memcpy(base->view, batch->columns, op->base.columns.count * sizeof *base->view);
     base->view[COLUMN_WINDOW_START] = base->buffers[COLUMN_WINDOW_START];
     base->view[COLUMN_WINDOW_END] = base->buffers[COLUMN_WINDOW_END];
     if (!one_each || memchr(times.nulls, true, batch->count)) {
-        emit_each(task, times.nulls, batch->count);
+        emit_each(task, times.nulls, batch->count, batch->lineage);
         return;
     }
     for (int row = 0; !op->as_range && row < batch->count; row++)
         task->first_ends[row] -= op->size;
     base->view[COLUMN_WINDOW_START] = (Vector){{task->first_ends}, times.nulls};
     base->view[COLUMN_WINDOW_END] = (Vector){{task->last_ends}, times.nulls};
-    iso_task_emit(base, base->view, batch->count);
+    iso_task_emit(base, base->view, batch->count, batch->lineage);
 }
 
 static const char *window_describe(const Operator *base)

@@ -57,6 +57,8 @@ Operator *iso_project_new(const Element *element, Operator *input, bool everythi
 int iso_project_add(const Element *element, Operator *project, const char *name, Expr *expr)
 {
     Timing timing = iso_timing_of(element, project->inputs.items[0].from, expr);
+    if (name)
+        iso_expr_label(expr, iso_format("the column \"%s\"", name));
     ISO_APPEND(project->columns, (Column){.name = name, .type = expr->type, .timing = timing});
     ISO_APPEND(*((ProjectOperator *)project)->exprs, expr);
     return (int)project->columns.count - 1;

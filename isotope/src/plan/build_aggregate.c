@@ -38,6 +38,7 @@ static Expr *bind_argument(GroupScope *scope, Syntax *call, MeasureKind kind)
     if (call->star ? kind != MEASURE_COUNT : call->args.count != 1)
         iso_raise(ISO_ERROR_PLAN, "%s takes one argument", call->name);
     OperatorScope rows = iso_scope_of(scope->element->inputs.items[0]);
+    rows.base.label = scope->base.label;
     Expr *argument =
         call->star ? iso_expr_integer(TYPE_OF(INT), 1) : iso_expr_bind(call->args.items[0], &rows.base);
     if (call->filter) {
@@ -66,7 +67,7 @@ static Expr *bind_measure(Scope *base, Syntax *call)
     measure.result = result_type(measure.kind, call->name, measure.argument);
     Operator *op = &scope->aggregate->base;
     ISO_APPEND(scope->aggregate->measures, measure);
-    ISO_APPEND(op->columns, (Column){.type = measure.result});
+    ISO_APPEND(op->columns, (Column){.name = names[measure.kind], .type = measure.result});
     return iso_column_expr(op, (int)op->columns.count - 1);
 }
 
@@ -166,7 +167,7 @@ static Expr *add_key(AggregateOperator *op, int column)
     Timing timing =
         op->base.type == &iso_aggregate_operator ? iso_timing_when_updating(key.timing) : (Timing){0};
     ISO_APPEND(op->output_key, (Field){(int)op->base.columns.count, key.type});
-    ISO_APPEND(op->base.columns, (Column){.type = key.type, .timing = timing});
+    ISO_APPEND(op->base.columns, (Column){key.name, key.side, key.type, timing});
     return iso_column_expr(&op->base, (int)op->base.columns.count - 1);
 }
 
@@ -198,7 +199,7 @@ static void share_slices(GroupScope *scope)
 
 Operator *iso_build_aggregate(const Element *element)
 {
-    GroupScope scope = {{bind_key, bind_measure},
+    GroupScope scope = {{.column = bind_key, .aggregate = bind_measure},
                         element,
                         .arguments = iso_project_new(element, element->inputs.items[0], true)};
     AggregateOperator *op = scope.aggregate =
@@ -208,6 +209,8 @@ Operator *iso_build_aggregate(const Element *element)
 
     Operator *select = iso_project_new(element, &op->base, false);
     select->columns.items[COLUMN_WINDOW_END] = (Column){.type = TYPE_OF(TIMESTAMP)};
+    if (op->base.type != &iso_aggregate_operator)
+        op->base.columns.items[COLUMN_WINDOW_END].name = "window_end";
     scope.keys = iso_operator_new(element, NULL, sizeof(Operator), NULL);
     for (int c = 0; c < FIRST_COLUMN; c++)
         ISO_APPEND(scope.key_values, NULL);

@@ -80,7 +80,9 @@ int iso_column_named(const Operator *op, const char *name)
 
 Expr *iso_column_expr(const Operator *op, int column)
 {
-    return iso_expr_column(column, op->columns.items[column].type);
+    Expr *expr = iso_expr_column(column, op->columns.items[column].type);
+    expr->name = op->columns.items[column].name;
+    return expr;
 }
 
 /* As in Flink, window_time is the last millisecond of a window. */
@@ -102,6 +104,7 @@ OperatorScope iso_scope_of(const Operator *op)
 Expr *iso_bind_text(const Element *element, const char *property, const char *text, Scope *scope)
 {
     iso_error_place(iso_format("%s, %s \"%.200s\"", element->place, property, text));
+    scope->label = property;
     Expr *expr = iso_expr_bind(iso_parse_expression(text), scope);
     iso_error_place(element->place);
     return expr;

@@ -90,7 +90,7 @@ static void push_with_keys(Task *local, int port, const Batch *batch)
     iso_rows_pack(&local->op->inputs.items[port].key, batch, &local->context->scratch, keys);
     for (int row = 0; row < batch->count; row++)
         hashes[row] = iso_row_hash(keys[row], seed);
-    local->type->push(local, port, &(Batch){batch->count, batch->columns, keys, hashes});
+    local->type->push(local, port, &(Batch){batch->count, batch->columns, .keys = keys, .hashes = hashes});
 }
 
 static void exchange_push(Task *base, int port, const Batch *batch)

@@ -53,6 +53,23 @@ static uint32_t turn_of(const IsoJob *job, const Piece *piece)
     return job->first_chunk + piece->slot;
 }
 
+typedef struct {
+    Lineage base;
+    const Piece *piece;
+    uint64_t lines_before; /* in its partition */
+    uint64_t rows_before;  /* in its chunk */
+} SourceLineage;
+
+static const char *name_by_position(const Lineage *base, int row)
+{
+    const SourceLineage *lineage = (const SourceLineage *)base;
+    const Piece *piece = lineage->piece;
+    Source *source = piece->partition->owner->source;
+    RowPosition position = iso_decoded_position(&piece->decoded, lineage->rows_before + row);
+    const char *line = source->type->locate(source, &piece->chunk, lineage->lines_before, position.line);
+    return position.object ? iso_format("%s, object %llu", line, (unsigned long long)position.object) : line;
+}
+
 /* Two steps are taken in the order of the claims: finding each row's watermark, and writing results. */
 static void push_piece(Worker *worker, const Piece *piece)
 {
@@ -60,6 +77,7 @@ static void push_piece(Worker *worker, const Piece *piece)
     Decoded decoded = piece->decoded;
     iso_arena_reset(&worker->chunk_arena);
     iso_turn_await(&job->settling, turn_of(job, piece), &job->failed);
+    SourceLineage lineage = {{.name = name_by_position}, piece, .lines_before = piece->partition->lines};
     iso_feed_settle(&job->feed, piece->partition, &piece->chunk, decoded, &worker->chunk_arena);
     iso_turn_pass(&job->settling);
 
@@ -69,7 +87,8 @@ static void push_piece(Worker *worker, const Piece *piece)
         worker->context.counters.rows_in += decoded.batches[b].count;
         iso_arena_reset(&worker->context.scratch);
         iso_task_emit(worker->tasks[piece->partition->owner->op->base.id], decoded.batches[b].columns,
-                      decoded.batches[b].count);
+                      decoded.batches[b].count, &lineage.base);
+        lineage.rows_before += decoded.batches[b].count;
     }
     if (job->writes_in_order)
         iso_turn_await(&job->writing, turn_of(job, piece), &job->failed);

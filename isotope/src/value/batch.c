@@ -73,3 +73,10 @@ Vector iso_vector_keep(Vector from, Type type, const RowIndex *order, int count,
     }
     return kept;
 }
+
+const char *iso_lineage_name(const Lineage *lineage, int row)
+{
+    for (; lineage->outer; lineage = lineage->outer)
+        row = lineage->rows[row];
+    return lineage->name(lineage, row);
+}

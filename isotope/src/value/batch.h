@@ -20,16 +20,30 @@ typedef struct {
 /* A packed row, as state/row.h lays it out. */
 typedef uint64_t Row;
 
+/* Positions within a batch. */
+typedef uint16_t RowIndex;
+
+/* Where the rows of a batch come from. Each operator that picks rows adds a link on its stack, and only an
+ * error follows the links, so a row carries no position of its own. */
+typedef struct Lineage Lineage;
+struct Lineage {
+    const Lineage *outer;
+    const RowIndex *rows;                                 /* with `outer`: each row's position there */
+    const char *(*name)(const Lineage *lineage, int row); /* without: says which row that is */
+};
+
+/* For a message, such as "in.jsonl:2". */
+const char *iso_lineage_name(const Lineage *lineage, int row);
+
 /* A batch and its strings are lent: they last until the call that received them returns. */
 typedef struct {
     int count;
     const Vector *columns; /* only those that somebody downstream needs are filled in */
     const Row **keys;      /* after an exchange: each row's packed key, and its hash */
     const uint64_t *hashes;
+    const Lineage *lineage; /* NULL after an exchange */
+    const int64_t *clocks;  /* each row's processing time, where that is not the round's */
 } Batch;
-
-/* Positions within a batch. */
-typedef uint16_t RowIndex;
 
 /* Uninitialised vectors: one of BATCH_ROWS rows on the heap, or one of any size in an arena. */
 Vector iso_vector_new(Type type);
