@@ -25,7 +25,7 @@ typedef struct {
     Timers waiting; /* by first_end */
     Timers entered; /* by last_end */
     GroupShape total_shape;
-    Table total;      /* each Group is followed by its place among the leaders, and by its memos of drift */
+    Table total;      /* each Group is followed by its place among the leaders */
     Leaders leaders;  /* only with a limit */
     int64_t next_end; /* of the window that the total stands for, while any pane has entered */
 } WindowTask;
@@ -41,8 +41,7 @@ static void window_open(Task *base)
     iso_aggregate_open(&task->common);
     task->panes.payload_size = sizeof(Pane);
     task->total_shape = iso_group_shape(task->common.shape.measures, task->common.shape.measure_count, true);
-    task->total.payload_size = (uint32_t)(task->total_shape.size + sizeof(LeaderPlace) +
-                                          task->total_shape.rounding_count * sizeof(double));
+    task->total.payload_size = (uint32_t)(task->total_shape.size + sizeof(LeaderPlace));
 }
 
 static Pane *find_pane(WindowTask *task, int64_t first_end, int64_t last_end)
@@ -116,31 +115,6 @@ static void rank(WindowTask *task, Group *total)
     iso_leaders_set(&task->leaders, place, limit.descending ? ~score : score);
 }
 
-static double *memos_of(const WindowTask *task, Group *total)
-{
-    return (double *)((char *)total + task->total_shape.size + sizeof(LeaderPlace));
-}
-
-/* Taking a huge DOUBLE back out of a sum does not give what was there before, so the panes that are left are
- * added up afresh. */
-static void add_up_again(WindowTask *task, Group *total)
-{
-    AggregateTask *common = &task->common;
-    const GroupShape *shape = &task->total_shape;
-    iso_group_release(shape, total, &common->pool);
-    memset(total, 0, shape->size);
-    memset(memos_of(task, total), 0, shape->rounding_count * sizeof(double));
-    for (size_t p = 0; p < task->entered.count; p++) {
-        const Pane *pane = task->entered.items[p].subject;
-        const Group *part =
-            iso_table_find(&pane->groups, iso_table_hash(total), iso_table_key(&task->total, total));
-        if (!part)
-            continue;
-        iso_group_merge(shape, total, &common->shape, part, 1, &common->memory);
-        iso_group_has_drifted(shape, total, memos_of(task, total));
-    }
-}
-
 static void move_pane(WindowTask *task, const Pane *pane, int64_t weight)
 {
     AggregateTask *common = &task->common;
@@ -151,10 +125,6 @@ static void move_pane(WindowTask *task, const Pane *pane, int64_t weight)
         Group *total = iso_table_get(&task->total, &common->pool, iso_table_hash(part),
                                      iso_table_key(&pane->groups, part));
         iso_group_merge(&task->total_shape, total, &common->shape, part, weight, &common->memory);
-        if (task->total_shape.rounding_count &&
-            iso_group_has_drifted(&task->total_shape, total, memos_of(task, total)) && weight < 0 &&
-            total->rows > 0)
-            add_up_again(task, total);
         if (operator_of(task)->limit.n)
             rank(task, total);
         if (total->rows == 0) {

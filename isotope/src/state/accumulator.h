@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "value/type.h"
+#include "state/snapshot.h"
 
 typedef enum {
     MEASURE_COUNT,
@@ -29,22 +29,24 @@ typedef struct {
 
 typedef void (*ValueVisitor)(void *context, Cell value, int64_t weight);
 
-/* State starts as zeros. It is either flat, and has `merge`, or a collection, and has `each` and `release`.
- */
+/* State starts as zeros. It is either a sum, and has `merge`, or a collection, and has `each`. */
 typedef struct {
     size_t size;
     void (*add)(const Measure *measure, void *state, Cell value, int64_t weight, const GroupMemory *memory);
     Value (*result)(const Measure *measure, void *state);
-    void (*merge)(void *state, const void *other, int64_t weight);
+    void (*merge)(void *state, const void *other, int64_t weight, Pool *pool);
     void (*each)(const Measure *measure, void *state, ValueVisitor visit, void *context);
-    void (*release)(const Measure *measure, void *state, Pool *pool);
-    /* For state that rounds: whether values that were taken back may have left a mark on the result. Call it
-     * after each merge. `memo` starts as zero, and is kept for the next call. */
-    bool (*has_drifted)(const void *state, double *memo);
+    void (*release)(const Measure *measure, void *state, Pool *pool); /* if it takes memory */
+    /* For a sum that takes memory. `load` adds what was saved. */
+    void (*save)(const void *state, Buffer *out);
+    void (*load)(void *state, Reader *reader, Pool *pool);
 } AccumulatorType;
 
 /* sums.c: COUNT, SUM or AVG, ignoring DISTINCT. */
 const AccumulatorType *iso_sum_accumulator(const Measure *measure);
+
+/* double_sum.c */
+extern const AccumulatorType iso_double_sum_accumulator;
 
 /* collections.c */
 extern const AccumulatorType iso_extreme_accumulator, iso_retractable_extreme_accumulator,
@@ -52,5 +54,5 @@ extern const AccumulatorType iso_extreme_accumulator, iso_retractable_extreme_ac
 
 /* Large enough for the state of any iso_sum_accumulator. */
 typedef struct {
-    uint64_t words[6];
+    uint64_t words[7];
 } SumState;

@@ -128,7 +128,9 @@ static void each_distinct(const Measure *measure, void *state, ValueVisitor visi
 
 static void release_distinct(const Measure *measure, void *state, Pool *pool)
 {
-    (void)measure;
+    const AccumulatorType *sum = iso_sum_accumulator(measure);
+    if (sum->release)
+        sum->release(measure, &((Distinct *)state)->sum, pool);
     iso_table_clear(&((Distinct *)state)->seen, pool);
 }
 

@@ -19,7 +19,6 @@ GroupShape iso_group_shape(const Measure *measures, int count, bool retractable)
         shape.accumulators.items[shape.accumulators.count++] =
             (Accumulator){&measures[i], type, shape.size, i};
         shape.size += type->size;
-        shape.rounding_count += type->has_drifted != NULL;
     }
     return shape;
 }
@@ -45,22 +44,11 @@ void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *ot
     for (size_t i = 0; i < shape->accumulators.count; i++) {
         const Accumulator *to = &shape->accumulators.items[i], *from = &other_shape->accumulators.items[i];
         if (to->type->merge)
-            to->type->merge(iso_group_state(group, to), iso_group_state(other, from), weight);
+            to->type->merge(iso_group_state(group, to), iso_group_state(other, from), weight, memory->pool);
         else
             from->type->each(from->measure, iso_group_state(other, from), merge_value,
                              &(Merge){to, iso_group_state(group, to), weight, memory});
     }
-}
-
-bool iso_group_has_drifted(const GroupShape *shape, const Group *group, double *memos)
-{
-    bool drifted = false;
-    for (size_t i = 0; i < shape->accumulators.count; i++) {
-        const Accumulator *a = &shape->accumulators.items[i];
-        if (a->type->has_drifted)
-            drifted |= a->type->has_drifted(iso_group_state(group, a), memos++);
-    }
-    return drifted;
 }
 
 void iso_group_results(const GroupShape *shape, const Group *group, Value *results)
@@ -102,7 +90,9 @@ void iso_group_save(const GroupShape *shape, const Group *group, Buffer *out, Ar
     iso_put(out, group->rows);
     for (size_t i = 0; i < shape->accumulators.count; i++) {
         const Accumulator *a = &shape->accumulators.items[i];
-        if (a->type->merge) {
+        if (a->type->save) {
+            a->type->save(iso_group_state(group, a), out);
+        } else if (a->type->merge) {
             iso_buffer_append(out, iso_group_state(group, a), a->type->size);
         } else {
             a->type->each(a->measure, iso_group_state(group, a), save_value,
@@ -118,10 +108,14 @@ void iso_group_load(const GroupShape *shape, Group *group, Reader *reader, const
     for (size_t i = 0; i < shape->accumulators.count; i++) {
         const Accumulator *a = &shape->accumulators.items[i];
         void *state = iso_group_state(group, a);
+        if (a->type->load) {
+            a->type->load(state, reader, memory->pool);
+            continue;
+        }
         if (a->type->merge) {
             SumState saved;
             memcpy(&saved, iso_get_words(reader, a->type->size / sizeof(uint64_t)), a->type->size);
-            a->type->merge(state, &saved, 1);
+            a->type->merge(state, &saved, 1, memory->pool);
             continue;
         }
         Layout layout = {&(Field){0, a->measure->argument}, 1, 1};

@@ -21,7 +21,6 @@ typedef struct {
     int measure_count;
     ISO_LIST(Accumulator) accumulators;
     size_t size;
-    int rounding_count; /* of the accumulators that can drift */
 } GroupShape;
 
 GroupShape iso_group_shape(const Measure *measures, int count, bool retractable);
@@ -47,9 +46,6 @@ static inline void iso_group_add(const GroupShape *shape, Group *group, const Ba
 /* Adds a whole group, or with a weight of -1 takes it back. The shapes may differ in being retractable. */
 void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *other_shape, const Group *other,
                      int64_t weight, const GroupMemory *memory);
-
-/* Whether any accumulator has drifted. `memos` has one for each that can. */
-bool iso_group_has_drifted(const GroupShape *shape, const Group *group, double *memos);
 
 /* One value per measure. Strings point into the group. */
 void iso_group_results(const GroupShape *shape, const Group *group, Value *results);

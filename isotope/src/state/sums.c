@@ -1,6 +1,4 @@
 /* COUNT, SUM and AVG. As in Flink, a sum of integers wraps, and a mean of integers is cut toward zero. */
-#include <math.h>
-
 #include "state/accumulator.h"
 #include "value/decimal.h"
 
@@ -10,8 +8,9 @@ typedef struct {
     uint64_t sum;
 } IntegerSum;
 
-static void merge_integers(void *state, const void *other, int64_t weight)
+static void merge_integers(void *state, const void *other, int64_t weight, Pool *pool)
 {
+    (void)pool;
     IntegerSum *to = state;
     const IntegerSum *from = other;
     to->count += weight * from->count;
@@ -21,9 +20,8 @@ static void merge_integers(void *state, const void *other, int64_t weight)
 static void add_integer(const Measure *measure, void *state, Cell value, int64_t weight,
                         const GroupMemory *memory)
 {
-    (void)memory;
     merge_integers(state, &(IntegerSum){1, measure->kind == MEASURE_COUNT ? 0 : (uint64_t)value.integer},
-                   weight);
+                   weight, memory->pool);
 }
 
 static Value integer_result(const Measure *measure, void *state)
@@ -43,8 +41,9 @@ typedef struct {
     Decimal sum;
 } DecimalSum;
 
-static void merge_decimals(void *state, const void *other, int64_t weight)
+static void merge_decimals(void *state, const void *other, int64_t weight, Pool *pool)
 {
+    (void)pool;
     DecimalSum *to = state;
     const DecimalSum *from = other;
     Decimal sum;
@@ -59,8 +58,8 @@ static void merge_decimals(void *state, const void *other, int64_t weight)
 static void add_decimal(const Measure *measure, void *state, Cell value, int64_t weight,
                         const GroupMemory *memory)
 {
-    (void)measure, (void)memory;
-    merge_decimals(state, &(DecimalSum){.count = 1, .sum = value.decimal}, weight);
+    (void)measure;
+    merge_decimals(state, &(DecimalSum){.count = 1, .sum = value.decimal}, weight, memory->pool);
 }
 
 static Value decimal_result(const Measure *measure, void *state)
@@ -76,57 +75,7 @@ static Value decimal_result(const Measure *measure, void *state)
     return result;
 }
 
-/* A compensated sum of the finite values; the others are counted, so that they can be taken back too. */
-typedef struct {
-    int64_t count, nans, above, below;
-    double sum, error;
-} DoubleSum;
-
-static void merge_doubles(void *state, const void *other, int64_t weight)
-{
-    DoubleSum *to = state;
-    const DoubleSum *from = other;
-    double term = (double)weight * from->sum, sum = to->sum + term, taken = sum - to->sum;
-    to->error += (to->sum - (sum - taken)) + (term - taken) + (double)weight * from->error;
-    to->sum = sum;
-    to->count += weight * from->count;
-    to->nans += weight * from->nans;
-    to->above += weight * from->above;
-    to->below += weight * from->below;
-    if (to->count == 0)
-        *to = (DoubleSum){0};
-}
-
-static void add_double(const Measure *measure, void *state, Cell value, int64_t weight,
-                       const GroupMemory *memory)
-{
-    (void)measure, (void)memory;
-    double x = value.real;
-    merge_doubles(
-        state, &(DoubleSum){1, isnan(x) != 0, x == INFINITY, x == -INFINITY, isfinite(x) ? x : 0, 0}, weight);
-}
-
-static Value double_result(const Measure *measure, void *state)
-{
-    const DoubleSum *total = state;
-    if (total->count <= 0)
-        return NULL_VALUE;
-    double sum = isfinite(total->sum) ? total->sum + total->error : total->sum;
-    if (total->nans || total->above || total->below)
-        sum = total->nans || (total->above && total->below) ? NAN : total->above ? INFINITY : -INFINITY;
-    return (Value){.cell.real = measure->kind == MEASURE_AVG ? sum / (double)total->count : sum};
-}
-
-/* The compensation rounds too, by a fraction of the largest that it has been. An overflow makes it NaN. */
-static bool doubles_have_drifted(const void *state, double *largest_error)
-{
-    const DoubleSum *total = state;
-    *largest_error = fmax(*largest_error, fabs(total->error));
-    return !(*largest_error <= fabs(total->sum + total->error));
-}
-
-_Static_assert(sizeof(DoubleSum) <= sizeof(SumState) && sizeof(DecimalSum) <= sizeof(SumState),
-               "SumState is too small");
+_Static_assert(sizeof(DecimalSum) <= sizeof(SumState), "SumState is too small");
 
 const AccumulatorType *iso_sum_accumulator(const Measure *measure)
 {
@@ -134,9 +83,7 @@ const AccumulatorType *iso_sum_accumulator(const Measure *measure)
                                              .merge = merge_integers};
     static const AccumulatorType decimals = {sizeof(DecimalSum), add_decimal, decimal_result,
                                              .merge = merge_decimals};
-    static const AccumulatorType doubles = {sizeof(DoubleSum), add_double, double_result,
-                                            .merge = merge_doubles, .has_drifted = doubles_have_drifted};
     return measure->result.kind == TYPE_DECIMAL  ? &decimals
-           : measure->result.kind == TYPE_DOUBLE ? &doubles
+           : measure->result.kind == TYPE_DOUBLE ? &iso_double_sum_accumulator
                                                  : &integers;
 }
