@@ -5,18 +5,28 @@
 
 #define SHOWN_COLUMNS 8
 
-Task *iso_task_new(const Operator *op, Context *context, void *shared)
+static Task *new_task(const OperatorType *type, const Operator *op, Context *context, void *shared)
 {
-    Task *task = iso_alloc_zero(op->type->task_size);
-    *task = (Task){.type = op->type, .op = op, .context = context, .shared = shared};
+    Task *task = iso_alloc_zero(type->task_size);
+    *task = (Task){.type = type, .op = op, .context = context, .shared = shared};
     task->buffers = ISO_NEW_ARRAY(Vector, op->columns.count);
     task->view = ISO_NEW_ARRAY(Vector, op->columns.count);
     for (size_t c = 0; c < op->columns.count; c++)
         if (op->needed[c] || iso_operator_has_state(op))
             task->buffers[c] = iso_vector_new(op->columns.items[c].type);
-    if (op->type->open)
-        op->type->open(task);
+    if (type->open)
+        type->open(task);
     return task;
+}
+
+Task *iso_task_new(const Operator *op, Context *context, void *shared)
+{
+    return new_task(op->type, op, context, shared);
+}
+
+Task *iso_task_new_inner(const Task *outer)
+{
+    return new_task(outer->op->inner, outer->op, outer->context, outer->shared);
 }
 
 void iso_task_emit(Task *task, const Vector *columns, int count, const Lineage *lineage)

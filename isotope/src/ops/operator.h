@@ -28,6 +28,14 @@ typedef enum {
     WINDOWS_SESSION
 } WindowScope;
 
+/* When a row of an updating stream can no longer be retracted: once `timing` has passed the row's `column`,
+ * or else `ttl` after it came. With TIME_NONE, never. */
+typedef struct {
+    Timing timing;
+    int column;
+    int64_t ttl;
+} Finality;
+
 typedef struct Operator Operator;
 typedef struct Task Task;
 
@@ -70,6 +78,11 @@ struct Operator {
 
     ISO_LIST(int) route; /* the positions in its inputs' keys that decide a row's thread */
     bool in_place;       /* its input is on the right threads without an exchange */
+
+    /* For an operator that needs state only because its input retracts: `type` keeps that state, and hands
+     * the rows to a task of this type. */
+    const OperatorType *inner;
+    Finality finality;
 };
 
 typedef struct {
@@ -101,6 +114,10 @@ struct Task {
 };
 
 Task *iso_task_new(const Operator *op, Context *context, void *shared);
+
+/* The task of the operator's `inner` type. */
+Task *iso_task_new_inner(const Task *outer);
+
 void iso_task_emit(Task *task, const Vector *columns, int count, const Lineage *lineage);
 
 /* Emits the needed columns of some rows. A column that is already in `buffers` is left as it is. */
@@ -134,4 +151,12 @@ Layout iso_operator_layout(const Operator *op, const bool *marked);
 static inline const int64_t *iso_retractions(const Task *task, int port, const Batch *batch)
 {
     return task->op->inputs.items[port].from->updating ? batch->columns[COLUMN_RETRACT].integers : NULL;
+}
+
+/* The time that the operator's `finality` must pass for an arriving row to be final. */
+static inline int64_t iso_final_time(const Task *task, const Batch *batch, int row)
+{
+    const Finality *finality = &task->op->finality;
+    return finality->column >= 0 ? batch->columns[finality->column].integers[row]
+                                 : task->context->clock + finality->ttl;
 }

@@ -113,6 +113,11 @@ static JoinOperator *start_join(const Element *element)
                                 .type = input->columns.items[c].type});
     }
     split_condition(element, op, iso_expr_condition(iso_bind_property(element, "on", &op->base)));
+    if (op->condition && iso_expr_reads_clock(op->condition) &&
+        (input_of(op, LEFT)->updating || input_of(op, RIGHT)->updating))
+        iso_raise(ISO_ERROR_PLAN,
+                  "a join of updating results cannot read PROCTIME(): a retraction would miss its "
+                  "row's pairs; select PROCTIME() in a <Map> first");
     return op;
 }
 

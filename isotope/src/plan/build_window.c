@@ -19,10 +19,11 @@ static Expr *bind_time(const Element *element)
             ISO_ERROR_PLAN,
             "on \"%s\" is %s; a window needs a TIMESTAMP(3), a BIGINT of epoch milliseconds, or PROCTIME()",
             on, iso_type_name(time->type));
-    if (input->updating && iso_expr_is_call(time, "PROCTIME"))
+    if (input->updating && iso_expr_reads_clock(time))
         iso_raise(
             ISO_ERROR_PLAN,
-            "a PROCTIME() window cannot follow updating results: a retraction would miss its row's window");
+            "a PROCTIME() window cannot follow updating results: a retraction would miss its row's window; "
+            "select PROCTIME() in a <Map> first");
     return time;
 }
 

@@ -24,11 +24,18 @@ struct IsoPlan {
 /* prune.c: lists the operators that lead to the sinks, and works out which columns each must produce. */
 void iso_plan_prune(IsoPlan *plan, Operator *const *sinks, size_t count);
 
+/* updates.c: after pruning. */
+void iso_plan_track_updates(IsoPlan *plan);
+
 /* limits.c: after pruning. */
 void iso_plan_push_limits(IsoPlan *plan);
 
-/* routes.c: after pruning. */
+/* routes.c: once every operator with state is known. It also counts the stages. */
 void iso_plan_choose_routes(IsoPlan *plan);
+
+/* Whether the input has at most one live row for each key, which one thread retracts before it replaces it.
+ */
+bool iso_key_is_unique(const Input *input);
 
 /* explain.c */
 const char *iso_plan_describe(const IsoPlan *plan);

@@ -1,6 +1,4 @@
 /* Orders the operators that lead to a sink, and works out backwards which columns each must produce. */
-#include <sys/param.h>
-
 #include "plan/plan.h"
 
 static void list_operator(IsoPlan *plan, Operator *op)
@@ -11,11 +9,9 @@ static void list_operator(IsoPlan *plan, Operator *op)
         Input *input = &op->inputs.items[port];
         list_operator(plan, input->from);
         input->needs = ISO_NEW_ARRAY(bool, input->from->columns.count);
-        op->stage = MAX(op->stage, input->from->stage + iso_operator_has_state(op));
     }
     op->id = (int)plan->operators.count;
     op->needed = ISO_NEW_ARRAY(bool, op->columns.count);
-    plan->stages = MAX(plan->stages, op->stage);
     ISO_APPEND(plan->operators, op);
 }
 

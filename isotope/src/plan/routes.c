@@ -1,5 +1,7 @@
 /* Chooses the key columns that decide a row's thread. Usually that is all of them. But where the rows come
  * from an operator with state whose route is part of their key, they are on one thread already and stay. */
+#include <sys/param.h>
+
 #include "ops/aggregate.h"
 #include "ops/filter.h"
 #include "ops/first.h"
@@ -35,6 +37,8 @@ static Origin origin_of(const Operator *op, int column)
 static int copied_from(const Operator *op, int column, int *port)
 {
     *port = 0;
+    if (op->inner)
+        return -1;
     if (op->type == &iso_topn_operator || op->type == &iso_first_operator)
         return column;
     if (op->type == &iso_join_operator) {
@@ -73,11 +77,31 @@ static int find_in_key(const Input *input, const Operator *earlier, int position
     return -1;
 }
 
-static bool inherit_route(Operator *op)
+/* The nearest operator upstream that does more than hand rows on within the thread. */
+static const Operator *placer_of(const Input *input)
 {
-    const Operator *earlier = op->inputs.items[0].from;
+    const Operator *earlier = input->from;
     while (earlier->inputs.count == 1 && !iso_operator_has_state(earlier))
         earlier = earlier->inputs.items[0].from;
+    return earlier;
+}
+
+bool iso_key_is_unique(const Input *input)
+{
+    const Operator *earlier = placer_of(input);
+    const TopNOperator *topn = earlier->type == &iso_topn_operator ? (const TopNOperator *)earlier : NULL;
+    bool unique =
+        earlier->type == &iso_aggregate_operator || (topn && topn->n == 1 && topn->ties != TIES_KEPT);
+    for (const Operator *op = input->from; op != earlier; op = op->inputs.items[0].from)
+        unique &= op->type != &iso_window_operator; /* it may repeat a row */
+    for (int k = 0; unique && k < (int)earlier->inputs.items[0].key.count; k++)
+        unique = find_in_key(input, earlier, k) >= 0;
+    return unique;
+}
+
+static bool inherit_route(Operator *op)
+{
+    const Operator *earlier = placer_of(op->inputs.items);
     for (size_t r = 0; op->inputs.count == 1 && r < earlier->route.count; r++) {
         int position = find_in_key(&op->inputs.items[0], earlier, earlier->route.items[r]);
         if (position < 0)
@@ -91,6 +115,9 @@ void iso_plan_choose_routes(IsoPlan *plan)
 {
     for (size_t id = 0; id < plan->operators.count; id++) {
         Operator *op = plan->operators.items[id];
+        for (size_t port = 0; port < op->inputs.count; port++)
+            op->stage = MAX(op->stage, op->inputs.items[port].from->stage + iso_operator_has_state(op));
+        plan->stages = MAX(plan->stages, op->stage);
         if (!iso_operator_has_state(op) || (op->in_place = inherit_route(op)))
             continue;
         op->route.count = 0;

@@ -1,0 +1,151 @@
+/* Gives a retraction the processing time that its row had. */
+#include "ops/clocked.h"
+
+#include "state/table.h"
+#include "state/timers.h"
+
+/* Equal rows that came in one round. */
+typedef struct Reading Reading;
+struct Reading {
+    Reading *next;
+    int64_t clock, count;
+};
+
+typedef struct {
+    Reading *readings;
+    int64_t final_time;
+} Entry;
+
+typedef struct {
+    Task base;
+    Task *inner;
+    Table entries;
+    Pool pool;
+    Timers timers; /* one for each entry, if rows become final */
+} ClockedTask;
+
+static bool has_timers(const ClockedTask *task)
+{
+    return task->base.op->finality.timing.kind != TIME_NONE;
+}
+
+static void clocked_open(Task *base)
+{
+    ClockedTask *task = (ClockedTask *)base;
+    task->inner = iso_task_new_inner(base);
+    task->entries.payload_size = sizeof(Entry);
+}
+
+static void remember(ClockedTask *task, uint64_t hash, const Row *key, int64_t final_time, Reading reading)
+{
+    Entry *entry = iso_table_find(&task->entries, hash, key);
+    if (!entry) {
+        entry = iso_table_insert(&task->entries, &task->pool, hash, key);
+        if (has_timers(task))
+            iso_timers_add(&task->timers, final_time, entry);
+    }
+    entry->final_time = final_time;
+    if (entry->readings && entry->readings->clock == reading.clock) {
+        entry->readings->count += reading.count;
+        return;
+    }
+    reading.next = entry->readings;
+    *(entry->readings = iso_pool_alloc(&task->pool, sizeof reading)) = reading;
+}
+
+static void drop_reading(ClockedTask *task, Entry *entry)
+{
+    Reading *reading = entry->readings;
+    entry->readings = reading->next;
+    iso_pool_free(&task->pool, reading, sizeof *reading);
+}
+
+/* Equal rows cannot be told apart, so the clock of any of them will do. */
+static int64_t recall(ClockedTask *task, uint64_t hash, const Row *key)
+{
+    Entry *entry = iso_table_find(&task->entries, hash, key);
+    if (!entry || !entry->readings)
+        return task->base.context->clock;
+    int64_t clock = entry->readings->clock;
+    if (--entry->readings->count <= 0)
+        drop_reading(task, entry);
+    if (!entry->readings && !has_timers(task))
+        iso_table_remove(&task->entries, &task->pool, entry);
+    return clock;
+}
+
+static void clocked_push(Task *base, int port, const Batch *batch)
+{
+    ClockedTask *task = (ClockedTask *)base;
+    const int64_t *retractions = batch->columns[COLUMN_RETRACT].integers;
+    int64_t clocks[BATCH_ROWS], now = base->context->clock;
+    for (int row = 0; row < batch->count; row++) {
+        clocks[row] = retractions[row] ? recall(task, batch->hashes[row], batch->keys[row]) : now;
+        if (!retractions[row])
+            remember(task, batch->hashes[row], batch->keys[row], iso_final_time(base, batch, row),
+                     (Reading){.clock = now, .count = 1});
+    }
+    const Input *input = &base->op->inputs.items[port];
+    ValueLineage lineage = iso_lineage_of_values(input->from, input->needs, batch->columns);
+    task->inner->outlets = base->outlets;
+    task->inner->type->push(
+        task->inner, port,
+        &(Batch){batch->count, batch->columns, .lineage = &lineage.base, .clocks = clocks});
+}
+
+static Watermark clocked_advance(Task *base, Watermark watermark)
+{
+    ClockedTask *task = (ClockedTask *)base;
+    for (int64_t floor = iso_timing_floor(base->op->finality.timing, watermark);
+         iso_timers_due(&task->timers, floor);) {
+        Timer timer = iso_timers_take(&task->timers);
+        Entry *entry = timer.subject;
+        if (entry->final_time > timer.time) {
+            iso_timers_add(&task->timers, entry->final_time, entry);
+            continue;
+        }
+        while (entry->readings)
+            drop_reading(task, entry);
+        iso_table_remove(&task->entries, &task->pool, entry);
+    }
+    return watermark;
+}
+
+static void clocked_save(Task *base, Buffer *out)
+{
+    const Table *entries = &((ClockedTask *)base)->entries;
+    for (uint32_t i = 0; i < entries->count; i++) {
+        const Entry *entry = entries->entries[i];
+        size_t record = iso_record_begin(out, iso_table_key(entries, entry));
+        iso_put(out, entry->final_time);
+        for (const Reading *reading = entry->readings; reading; reading = reading->next) {
+            iso_put(out, reading->clock);
+            iso_put(out, reading->count);
+        }
+        iso_section_end(out, record);
+    }
+}
+
+static void clocked_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+{
+    for (int64_t final_time = (int64_t)iso_get(record); !iso_reader_done(record);) {
+        const uint64_t *words = iso_get_words(record, 2);
+        remember((ClockedTask *)base, hash, key, final_time,
+                 (Reading){.clock = (int64_t)words[0], .count = (int64_t)words[1]});
+    }
+}
+
+static const char *clocked_describe(const Operator *op)
+{
+    return op->finality.timing.kind == TIME_NONE ? "kept for each row until it is retracted"
+                                                 : "kept for each row while it can be retracted";
+}
+
+const OperatorType iso_clocked_operator = {.name = "processing time",
+                                           .task_size = sizeof(ClockedTask),
+                                           .open = clocked_open,
+                                           .push = clocked_push,
+                                           .advance = clocked_advance,
+                                           .save = clocked_save,
+                                           .load = clocked_load,
+                                           .describe = clocked_describe};
