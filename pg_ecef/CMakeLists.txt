@@ -28,12 +28,14 @@ target_compile_options(pg_ecef PRIVATE -fno-strict-aliasing -fwrapv -ffp-contrac
                        -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
 set_source_files_properties(src/executor/lanes.c src/executor/folds.c PROPERTIES COMPILE_OPTIONS -O3)
 
-foreach(file pg_ecef.control sql/pg_ecef--0.1.0.sql)
+file(GLOB scripts CONFIGURE_DEPENDS sql/*.sql)
+foreach(file pg_ecef.control ${scripts})
     cmake_path(GET file FILENAME name)
     configure_file(${file} ${stage}${PG_sharedir}/extension/${name} COPYONLY)
 endforeach()
 
-foreach(test frames planner selections errors values hypertables compression cache privileges namesakes device differential)
+foreach(test frames orientation upgrade planner selections errors values hypertables compression cache privileges namesakes
+             device differential)
     add_test(NAME pg_ecef_${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PG_bindir}
              ${CMAKE_CURRENT_SOURCE_DIR}/tests/${test}.sql ${stage})
     set_tests_properties(pg_ecef_${test} PROPERTIES LABELS pg_ecef TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")

@@ -3,7 +3,7 @@ PG_CONFIG ?= pg_config
 
 MODULE_big = pg_ecef
 EXTENSION = pg_ecef
-DATA = sql/pg_ecef--0.1.0.sql
+DATA = $(wildcard sql/*.sql)
 DATA_built = pg_ecef.cl
 OBJS = $(patsubst %.c,%.o,$(wildcard src/*.c src/*/*.c))
 TESTS ?= $(basename $(notdir $(wildcard tests/*.sql)))
@@ -26,6 +26,7 @@ endif
 
 src/executor/lanes.o src/executor/folds.o: override CFLAGS += -O3
 src/device/source.o: pg_ecef.cl
+src/frames/eop.o: data/eop.inc
 $(OBJS): $(wildcard src/*.h src/*/*.h kernels/*.h)
 
 pg_ecef.cl: $(addprefix kernels/,rotation.h steps.h task.h aggregate.cl)

@@ -64,8 +64,13 @@ static bool spin(Item *item, global const EcefStep *step)
 
     if (day < days->first || day >= days->first + days->count)
         return false;
-    v = ecef_spin(v, AT(EcefDay, days, sizeof *days)[day - days->first], I(3) - day * ECEF_DAY_USECS, F(4),
-                  step->immediate % 2);
+
+    global const EcefDay *orientation = AT(EcefDay, days, sizeof *days) + (day - days->first);
+    if (orientation->unknown && !item->result->unknown_way) {
+        item->result->unknown_way = step->immediate;
+        item->result->unknown_day = day;
+    }
+    v = ecef_spin(v, *orientation, I(3) - day * ECEF_DAY_USECS, F(4), step->immediate);
     item->registers[step->out].f = v.x;
     item->registers[step->out + 1].f = v.y;
     item->registers[step->out + 2].f = v.z;
@@ -280,7 +285,7 @@ KERNEL void clear_table(global const EcefTask *task, global long *table, global 
     for (long w = 0; w < task->word_count; w++)
         slot[task->key_count + 1 + w] = ecef_fold_identity(task->accumulators[w].fold);
     if (get_global_id(0) == 0) {
-        result->table_full = result->deferred = result->groups = result->pairs = 0;
+        result->table_full = result->deferred = result->groups = result->pairs = result->unknown_way = 0;
         result->fused = task->probe * task->probe - task->probe_squared;
     }
 }

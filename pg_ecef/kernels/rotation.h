@@ -36,17 +36,39 @@ typedef struct EcefSeries {
     double term[ECEF_TERMS];
 } EcefSeries;
 
+/* An angle in radians that moves steadily. */
+typedef struct EcefDrift {
+    double noon, per_day;
+} EcefDrift;
+
 /* How the Earth is oriented during one UTC day. */
 typedef struct EcefDay {
     EcefSeries turns;  /* about the pole */
     EcefSeries x, y;   /* the pole's direction in the inertial frame */
     EcefSeries factor; /* 1 / (1 + z) of that direction */
+    EcefDrift xp, yp;  /* polar motion, where it comes from the IERS series */
+    int64_t unknown;   /* not 0 if that series was asked, and has nothing for the day */
 } EcefDay;
+
+/* A way to spin is a set of these. The last three name the values that come from the IERS series. */
+enum {
+    ECEF_SPIN_INVERSE = 1,
+    ECEF_SPIN_GMST82 = 2, /* in place of IAU 2006/2000A */
+    ECEF_SPIN_DUT1 = 4,
+    ECEF_SPIN_XP = 8,
+    ECEF_SPIN_YP = 16,
+    ECEF_SPIN_WOBBLES = ECEF_SPIN_XP | ECEF_SPIN_YP
+};
 
 /* The day that holds `epoch`, counted from 2000-01-01. */
 ECEF_INLINE int64_t ecef_day_number(int64_t epoch)
 {
     return epoch / ECEF_DAY_USECS - (epoch % ECEF_DAY_USECS < 0 ? 1 : 0);
+}
+
+ECEF_INLINE double ecef_days_from_noon(int64_t usecs)
+{
+    return (double)usecs * (1.0 / ECEF_DAY_USECS) - 0.5;
 }
 
 ECEF_INLINE double ecef_series_at(EcefSeries s, double t)
@@ -92,18 +114,39 @@ ECEF_INLINE EcefVector ecef_tilt(EcefVector v, double x, double y, double factor
     return tilted;
 }
 
-/* Takes `v` from the spinning frame to the inertial one, or back, `usecs` after the start of `day`. */
-ECEF_INLINE EcefVector ecef_spin(EcefVector v, EcefDay day, int64_t usecs, double extra_turns, int inverse)
+/*
+ * Removes polar motion, or puts it back. Its angles are so small that two shears come within 0.5 mm of the
+ * rotation at geostationary height, and shears undo each other exactly.
+ */
+ECEF_INLINE EcefVector ecef_wobble(EcefVector v, double xp, double yp, int inverse)
 {
-    double t = (double)usecs * (1.0 / ECEF_DAY_USECS) - 0.5;
+    if (inverse)
+        v.z -= xp * v.x - yp * v.y;
+    v.x += (inverse ? xp : -xp) * v.z;
+    v.y += (inverse ? -yp : yp) * v.z;
+    if (!inverse)
+        v.z += xp * v.x - yp * v.y;
+    return v;
+}
+
+/*
+ * Takes `v` from the spinning frame to the inertial one, or back, `usecs` after the start of `day`. Users'
+ * indexes hold the results of the ways that do not read the series, so those must keep their bits.
+ */
+ECEF_INLINE EcefVector ecef_spin(EcefVector v, EcefDay day, int64_t usecs, double extra_turns, int way)
+{
+    double t = ecef_days_from_noon(usecs);
     double turns = ecef_series_at(day.turns, t) + extra_turns;
     double x = ecef_series_at(day.x, t);
     double y = ecef_series_at(day.y, t);
     double factor = ecef_series_at(day.factor, t);
+    double xp = day.xp.noon + t * day.xp.per_day, yp = day.yp.noon + t * day.yp.per_day;
 
-    if (inverse)
-        return ecef_turn(ecef_tilt(v, -x, -y, factor), -turns);
-    return ecef_tilt(ecef_turn(v, turns), x, y, factor);
+    if (way & ECEF_SPIN_INVERSE) {
+        v = ecef_turn(ecef_tilt(v, -x, -y, factor), -turns);
+        return way & ECEF_SPIN_WOBBLES ? ecef_wobble(v, xp, yp, 1) : v;
+    }
+    return ecef_tilt(ecef_turn(way & ECEF_SPIN_WOBBLES ? ecef_wobble(v, xp, yp, 0) : v, turns), x, y, factor);
 }
 
 ECEF_INLINE double ecef_dot(double ax, double ay, double az, double bx, double by, double bz)

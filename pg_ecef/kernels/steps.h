@@ -143,7 +143,7 @@ typedef enum EcefOp {
     ECEF_OP_LOAD,     /* word in[1] of input in[0]; word 0 defers the rows that are not ordinary */
     ECEF_OP_SRID,     /* the SRID of the ordinary points of input in[0] */
     ECEF_OP_KEEP,     /* drops the rows where operand 0 is false */
-    ECEF_OP_SPIN,     /* x, y, z, epoch, extra turns to three registers; immediate is 2 * model + inverse */
+    ECEF_OP_SPIN,     /* x, y, z, epoch, extra turns to three registers; the immediate is the way to spin */
 #define ECEF_OP_NAME(name, operands, member, value, defers) ECEF_OP_##name,
     ECEF_LANE_OPS(ECEF_OP_NAME)
     ECEF_FIRST_HOST_OP,

@@ -63,7 +63,9 @@ typedef struct EcefTaskResult {
     int64_t deferred; /* may exceed the capacity */
     int64_t groups;
     int64_t pairs;
-    double fused; /* not 0 if the compiler has fused a product with a sum, against the pragma */
+    int64_t unknown_way,
+        unknown_day; /* of some row that the IERS series had nothing for; the way is 0 if none */
+    double fused;    /* not 0 if the compiler has fused a product with a sum, against the pragma */
 } EcefTaskResult;
 
 #endif

@@ -7,6 +7,7 @@
 #include "storage/lwlock.h"
 
 #include "device/queue.h"
+#include "frames/eop.h"
 #include "planner/planner.h"
 #include "settings.h"
 #include "storage/cache.h"
@@ -24,6 +25,7 @@ static void request_shared_memory(void)
     ecef_settings_report_conflict();
     ecef_cache_request();
     ecef_queue_request();
+    ecef_eop_warning_request();
 }
 
 static void attach_shared_memory(void)

@@ -10,7 +10,7 @@ SELECT expect('ICRF agrees with the example',
               ST_3DDistance(ST_ECEF_To_ECI(geom, epoch, 'ICRF', dut1, xp, yp),
                             ST_PointZ(5102508.958, 6123011.401, 6378136.928, 900001)) < 0.01),
        expect('the frame defaults to ICRF', ST_ECEF_To_ECI(geom, epoch) = ST_ECEF_To_ECI(geom, epoch, 'icrf')),
-       expect('TEME without polar motion keeps z', ST_Z(ST_ECEF_To_ECI(geom, epoch, 'TEME')) = ST_Z(geom))
+       expect('TEME without polar motion keeps z', ST_Z(ST_ECEF_To_ECI(geom, epoch, 'TEME', xp => 0, yp => 0)) = ST_Z(geom))
 FROM example;
 
 -- The frame bias is -14.6 mas in right ascension and -16.617 mas in xi.
@@ -51,14 +51,19 @@ SELECT expect_error('SELECT ' || call || ' FROM example', message) FROM (VALUES
     ($$ST_ECEF_To_ECI(geom, epoch, 'GALACTIC')$$, '%unknown frame "GALACTIC"'),
     ($$ST_ECEF_To_ECI(ST_Force2D(geom), epoch)$$, '%has no Z coordinate'),
     ($$ST_ECEF_To_ECI(geom, 'infinity')$$, '%epoch infinity is outside%'),
-    ($$ST_ECEF_To_ECI(geom, epoch, dut1 => 'NaN')$$, '%dut1 NaN is out of range'),
-    ($$ST_ECEF_To_ECI(geom, epoch, xp => 'Infinity')$$, '%must be finite')) bad(call, message);
+    ($$ST_ECEF_To_ECI(geom, epoch, dut1 => 'NaN')$$, '%dut1 NaN is out of range%'),
+    ($$ST_ECEF_To_ECI(geom, epoch, 'ICRF', dut1 * 1000, xp, yp)$$, '%dut1 -439.962 is out of range: % in seconds%'),
+    ($$ST_ECEF_To_ECI(geom, epoch, yp => yp * 1000)$$, '%yp 333.309 is out of range: % in arcseconds%'),
+    ($$ST_ECEF_To_ECI(geom, epoch, xp => 'Infinity')$$, '%xp Infinity is out of range%')) bad(call, message);
 
+-- The fixture is from ERFA 2.0.1 itself: eraC2t06a for ICRF, and eraPom00 and eraGmst82 for TEME.
+CREATE TABLE reference (utc timestamptz, x float8, y float8, z float8, dut1 float8, xp float8, yp float8,
+                        gcrs_x float8, gcrs_y float8, gcrs_z float8, teme_x float8, teme_y float8, teme_z float8,
+                        label text, era_x float8, era_y float8, era_z float8);
+\copy reference (utc, x, y, z, dut1, xp, yp, gcrs_x, gcrs_y, gcrs_z, teme_x, teme_y, teme_z) FROM 'fixtures/erfa.csv' CSV HEADER
 \if :have_frames
-CREATE TABLE reference (label text, utc timestamptz, x float8, y float8, z float8, dut1 float8, xp float8,
-                        yp float8, era_x float8, era_y float8, era_z float8, gcrs_x float8, gcrs_y float8,
-                        gcrs_z float8, teme_x float8, teme_y float8, teme_z float8);
-\copy reference FROM '../../../shared/frames/frames.csv' CSV HEADER
+\copy reference (label, utc, x, y, z, dut1, xp, yp, era_x, era_y, era_z, gcrs_x, gcrs_y, gcrs_z, teme_x, teme_y, teme_z) FROM '../../../shared/frames/frames.csv' CSV HEADER
+\endif
 SELECT expect('ICRF is within 0.1 mm of ERFA',
               max(ST_3DDistance(ST_ECEF_To_ECI(g, utc, 'ICRF', dut1, xp, yp),
                                 ST_PointZ(gcrs_x, gcrs_y, gcrs_z, 900001))) < 1e-4),
@@ -66,4 +71,3 @@ SELECT expect('ICRF is within 0.1 mm of ERFA',
               max(ST_3DDistance(ST_ECEF_To_ECI(g, utc, 'TEME', dut1, xp, yp),
                                 ST_PointZ(teme_x, teme_y, teme_z, 900003))) < 1e-4)
 FROM reference, ST_PointZ(x, y, z, 4978) g;
-\endif

@@ -102,35 +102,50 @@ static EcefValue multiply(EcefCompiler *c, const EcefMatrix *matrix, EcefValue p
     return product;
 }
 
-/* The frame and the polar motion must be constant. Returns false if the row function would reject them. */
-static bool read_conversion(EcefCompiler *c, const EcefCall *call, EcefConversion *conversion)
+/*
+ * The frame and the polar motion must be constant. Sets `dut1` to a register. Returns false if the row
+ * function would reject the arguments.
+ */
+static bool read_conversion(EcefCompiler *c, const EcefCall *call, EcefConversion *conversion, int *dut1)
 {
-    const EcefFrame *frame = ecef_frame_find("ICRF", strlen("ICRF"));
-    double polar_motion[2] = {0};
+    const EcefFrame *frame = &ecef_frames[0];
+    int last = list_length(call->args) - 1, way = call->variant & ECEF_SPIN_INVERSE;
+    Node *dut1_argument = list_nth(call->args, last - 2);
+    bool dut1_varies = !ecef_is_constant(dut1_argument);
+    EcefEop given = {0};
+    double *values[] = {&given.dut1, &given.xp, &given.yp};
     Datum datum;
 
-    if (ecef_constant_argument(c, call, 2, &datum)) {
+    if (last == 5 && ecef_constant_argument(c, call, 2, &datum)) {
         const text *name = DatumGetTextPP(datum);
         frame = ecef_frame_find(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name));
     }
-    for (int i = 0; i < 2; i++)
-        if (ecef_constant_argument(c, call, 4 + i, &datum))
-            polar_motion[i] = DatumGetFloat8(datum);
-    if (!frame || !isfinite(polar_motion[0]) || !isfinite(polar_motion[1]))
+    for (int i = dut1_varies; i < (int)lengthof(values); i++)
+        if (ecef_constant_argument(c, call, last - 2 + i, &datum))
+            *values[i] = DatumGetFloat8(datum);
+    if (call->variant & ECEF_FORM_BY_SERIES)
+        way |= ecef_take_from_series(&given);
+    if (!frame || ECEF_BEYOND(given.dut1, ECEF_MAX_DUT1) || ECEF_BEYOND(given.xp, ECEF_MAX_POLAR_MOTION) ||
+        ECEF_BEYOND(given.yp, ECEF_MAX_POLAR_MOTION))
         return false;
-    ecef_conversion_init(conversion, frame, call->variant, polar_motion[0], polar_motion[1]);
+
+    /* The forms that read the series take a domain over float8. */
+    if (IsA(dut1_argument, RelabelType))
+        dut1_argument = (Node *)((RelabelType *)dut1_argument)->arg;
+    *dut1 = dut1_varies ? ecef_compile_expression(c, dut1_argument).reg : ecef_emit_float(c, given.dut1);
+    ecef_conversion_init(conversion, frame, way, given.xp, given.yp);
     return true;
 }
 
-/* The steps are those of ecef_conversion_apply. The variant says whether it is the inverse. */
+/* The steps are those of ecef_conversion_apply. The variant is the form of the SQL function. */
 static EcefValue compile_conversion(EcefCompiler *c, const EcefCall *call)
 {
     EcefValue point = point_argument(c, call, 0);
-    int epoch = ecef_compile_argument(c, call, 1).reg, dut1 = ecef_compile_argument(c, call, 3).reg;
+    int epoch = ecef_compile_argument(c, call, 1).reg, dut1;
     EcefConversion conversion;
 
-    if (!read_conversion(c, call, &conversion))
-        return ecef_refuse(c, "an unknown frame or infinite polar motion");
+    if (!read_conversion(c, call, &conversion, &dut1))
+        return ecef_refuse(c, "an unknown frame or impossible Earth-orientation values");
     require_same_srid(c, point.srid, ecef_emit_int(c, conversion.from_srid));
     ecef_require_range(c, epoch, ECEF_FIRST_EPOCH, ECEF_LAST_EPOCH);
     ecef_emit(c, ECEF_OP_BOUND, dut1, ecef_emit_float(c, ECEF_MAX_DUT1));
@@ -139,7 +154,7 @@ static EcefValue compile_conversion(EcefCompiler *c, const EcefCall *call)
     point = multiply(c, &conversion.before, point);
     point.reg = ecef_emit_step(c, (EcefStep){.op = ECEF_OP_SPIN,
                                              .in = {point.reg, point.y, point.z, epoch, extra_turns},
-                                             .immediate = 2 * conversion.model + conversion.inverse});
+                                             .immediate = conversion.way});
     point.y = point.reg + 1;
     point.z = point.reg + 2;
     point.srid = ecef_emit_int(c, conversion.to_srid);
@@ -156,7 +171,9 @@ const EcefFunction ecef_postgis_functions[] = {
 };
 
 const EcefFunction ecef_frame_functions[] = {
-    {"ecef_to_eci", compile_conversion, false},
-    {"eci_to_ecef", compile_conversion, true},
+    {"ecef_to_eci", compile_conversion, 0},
+    {"eci_to_ecef", compile_conversion, ECEF_SPIN_INVERSE},
+    {"ecef_to_eci_by_series", compile_conversion, ECEF_FORM_BY_SERIES},
+    {"eci_to_ecef_by_series", compile_conversion, ECEF_FORM_BY_SERIES | ECEF_SPIN_INVERSE},
     {NULL, NULL, 0},
 };

@@ -6,6 +6,7 @@
 
 #include "executor/join.h"
 #include "executor/rowwise.h"
+#include "frames/eop.h"
 #include "settings.h"
 
 #define FIRST_SLOT_COUNT 16384
@@ -154,6 +155,8 @@ static void merge_result(EcefRun *run, EcefJob *job)
         ecef_groups_merge(run->groups, ecef_groups_find(run->groups, key, true), group + task->key_count);
     }
     run->statistics->pairs += result->pairs;
+    if (result->unknown_way)
+        ecef_eop_warn(result->unknown_day, result->unknown_way & ECEF_SPIN_DUT1);
     for (int64 d = 0; d < result->deferred && !run->problem; d++) {
         uint32 rows[ECEF_SIDES] = {(uint64)deferred[d].i >> 32, (uint32)deferred[d].i};
 

@@ -57,7 +57,7 @@ static Span span_of(const EcefRun *run, const EcefProgram *program, int reg)
 
 /* A row outside these days would be deferred, so rounding in the span does no harm. Returns 0 for too many.
  */
-static int32 append_days(StringInfo buffer, EcefModel model, Span span)
+static int32 append_days(StringInfo buffer, int way, Span span)
 {
     double first = floor(Max(span.first, (double)ECEF_FIRST_EPOCH) / ECEF_DAY_USECS);
     double last = floor(Min(span.last, (double)ECEF_LAST_EPOCH) / ECEF_DAY_USECS);
@@ -69,7 +69,9 @@ static int32 append_days(StringInfo buffer, EcefModel model, Span span)
     int64 offset = append(buffer, &days, sizeof days);
     for (int64 day = days.first; day < days.first + days.count; day++) {
         CHECK_FOR_INTERRUPTS();
-        append(buffer, ecef_day_get(model, day), sizeof(EcefDay));
+
+        EcefDay orientation = ecef_day_get(way, day);
+        append(buffer, &orientation, sizeof orientation);
     }
     return (int32)offset;
 }
@@ -103,7 +105,7 @@ static const char *link_program(Linker *linker, const EcefProgram *program)
             return "the query uses a function that a device would round differently";
         if (step.op == ECEF_OP_SPIN) {
             step.in[5] =
-                append_days(linker->buffer, step.immediate / 2, span_of(linker->run, program, step.in[3]));
+                append_days(linker->buffer, (int)step.immediate, span_of(linker->run, program, step.in[3]));
             if (step.in[5] == 0)
                 return "the epochs may span too many days";
         }

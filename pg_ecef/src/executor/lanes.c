@@ -116,12 +116,12 @@ ECEF_SIMD void ecef_lanes_measure(int count, EcefWord *restrict out, const EcefW
 }
 
 ECEF_INLINE void spin(int first, int end, EcefWord *restrict x, EcefWord *restrict y, EcefWord *restrict z,
-                      const EcefWord *const *in, EcefDay day, int64_t midnight, bool inverse)
+                      const EcefWord *const *in, EcefDay day, int64_t midnight, int way)
 {
     const EcefWord *in0 = in[0], *in1 = in[1], *in2 = in[2], *in3 = in[3], *in4 = in[4];
 
     for (int lane = first; lane < end; lane++) {
-        EcefVector v = ecef_spin((EcefVector){F(0), F(1), F(2)}, day, I(3) - midnight, F(4), inverse);
+        EcefVector v = ecef_spin((EcefVector){F(0), F(1), F(2)}, day, I(3) - midnight, F(4), way);
         x[lane].f = v.x;
         y[lane].f = v.y;
         z[lane].f = v.z;
@@ -129,12 +129,19 @@ ECEF_INLINE void spin(int first, int end, EcefWord *restrict x, EcefWord *restri
 }
 
 ECEF_SIMD void ecef_lanes_spin(int first, int end, EcefWord *const *out, const EcefWord *const *in,
-                               const EcefDay *day, int64_t midnight, bool inverse)
+                               const EcefDay *day, int64_t midnight, int way)
 {
-    if (inverse)
-        spin(first, end, out[0], out[1], out[2], in, *day, midnight, true);
+    bool inverse = way & ECEF_SPIN_INVERSE, wobbles = way & ECEF_SPIN_WOBBLES;
+
+    /* Each call becomes a loop of its own, without branches. */
+    if (inverse && wobbles)
+        spin(first, end, out[0], out[1], out[2], in, *day, midnight, ECEF_SPIN_INVERSE | ECEF_SPIN_WOBBLES);
+    else if (inverse)
+        spin(first, end, out[0], out[1], out[2], in, *day, midnight, ECEF_SPIN_INVERSE);
+    else if (wobbles)
+        spin(first, end, out[0], out[1], out[2], in, *day, midnight, ECEF_SPIN_WOBBLES);
     else
-        spin(first, end, out[0], out[1], out[2], in, *day, midnight, false);
+        spin(first, end, out[0], out[1], out[2], in, *day, midnight, 0);
 }
 
 ECEF_SIMD void ecef_lanes_add_to_cells(int count, uint32_t *restrict cells, bool first, uint32_t shared,

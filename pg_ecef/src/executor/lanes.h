@@ -52,7 +52,7 @@ void ecef_lanes_measure(int count, EcefWord *out, const EcefWord *const *in, Ece
 
 /* Converts lanes [first, end) of in[0..4] (x, y, z, epoch, extra turns), taking all to lie in one day. */
 void ecef_lanes_spin(int first, int end, EcefWord *const *out, const EcefWord *const *in, const EcefDay *day,
-                     int64_t midnight, bool inverse);
+                     int64_t midnight, int way);
 
 /* A stretch of lanes whose numbers are all the same, or go up by one, or neither. */
 typedef enum EcefPattern {

@@ -246,11 +246,11 @@ static void spin(EcefMachine *machine, const EcefStep *step)
 
         end = one_day ? count : end_of_day(machine, epochs, first, midnight);
 
-        const EcefDay *orientation = ecef_day_get(step->immediate / 2, day);
+        EcefDay orientation = ecef_day_use((int)step->immediate, day);
         for (; first < end; first += SPIN_SLICE) {
             ecef_machine_fetch_ahead(machine);
-            ecef_lanes_spin(first, Min(end, first + SPIN_SLICE), out, in, orientation, midnight,
-                            step->immediate % 2);
+            ecef_lanes_spin(first, Min(end, first + SPIN_SLICE), out, in, &orientation, midnight,
+                            (int)step->immediate);
         }
     }
 }

@@ -12,10 +12,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "kernels/steps.h"
+
 #define MIDNIGHT_2000 2451544.5
 #define CACHED_DAYS 16384
 
-static const EcefFrame frames[] = {
+const EcefFrame ecef_frames[] = {
     {"ICRF", 900001, ECEF_MODEL_IAU2006, false},
     {"J2000", 900002, ECEF_MODEL_IAU2006, true},
     {"TEME", 900003, ECEF_MODEL_GMST82, false},
@@ -25,15 +27,29 @@ static const double turns_per_day[ECEF_MODELS] = {1.00273781191135448, 1.0027379
 
 const EcefFrame *ecef_frame_find(const char *name, size_t length)
 {
-    for (size_t i = 0; i < sizeof frames / sizeof *frames; i++)
-        if (strlen(frames[i].name) == length && strncasecmp(frames[i].name, name, length) == 0)
-            return &frames[i];
+    for (size_t i = 0; i < lengthof(ecef_frames); i++)
+        if (strlen(ecef_frames[i].name) == length && strncasecmp(ecef_frames[i].name, name, length) == 0)
+            return &ecef_frames[i];
     return NULL;
 }
 
-void ecef_conversion_init(EcefConversion *conversion, const EcefFrame *frame, bool inverse, double xp,
-                          double yp)
+int ecef_take_from_series(EcefEop *given)
 {
+    double *values[] = {&given->dut1, &given->xp, &given->yp};
+    int way = 0;
+
+    for (size_t i = 0; i < lengthof(values); i++) {
+        if ((EcefWord){.f = *values[i]}.i == ECEF_FROM_SERIES) {
+            *values[i] = 0;
+            way |= ECEF_SPIN_DUT1 << i;
+        }
+    }
+    return way;
+}
+
+void ecef_conversion_init(EcefConversion *conversion, const EcefFrame *frame, int way, double xp, double yp)
+{
+    bool inverse = way & ECEF_SPIN_INVERSE;
     EcefMatrix wobble = {.needed = xp != 0 || yp != 0};
     EcefMatrix bias = {.needed = frame->biased};
 
@@ -48,8 +64,7 @@ void ecef_conversion_init(EcefConversion *conversion, const EcefFrame *frame, bo
     eraTr(opposed->row, opposed->row);
 
     *conversion = (EcefConversion){
-        .model = frame->model,
-        .inverse = inverse,
+        .way = way | (frame->model == ECEF_MODEL_GMST82 ? ECEF_SPIN_GMST82 : 0),
         .from_srid = inverse ? frame->srid : ECEF_SRID,
         .to_srid = inverse ? ECEF_SRID : frame->srid,
         .turns_per_second = turns_per_day[frame->model] / ERFA_DAYSEC,
@@ -74,8 +89,8 @@ EcefVector ecef_conversion_apply(const EcefConversion *conversion, EcefVector v,
     int64_t day = ecef_day_number(epoch);
 
     v = multiply(&conversion->before, v);
-    v = ecef_spin(v, *ecef_day_get(conversion->model, day), epoch - day * ECEF_DAY_USECS,
-                  dut1 * conversion->turns_per_second, conversion->inverse);
+    v = ecef_spin(v, ecef_day_use(conversion->way, day), epoch - day * ECEF_DAY_USECS,
+                  dut1 * conversion->turns_per_second, conversion->way);
     return multiply(&conversion->after, v);
 }
 
@@ -143,7 +158,7 @@ static void fit_day(EcefDay *day, EcefModel model, int64_t day_number)
     day->turns.term[1] += turns_per_day[model];
 }
 
-const EcefDay *ecef_day_get(EcefModel model, int64_t day_number)
+static const EcefDay *fitted_day(EcefModel model, int64_t day_number)
 {
     static struct CachedDay {
         bool fitted;
@@ -158,4 +173,34 @@ const EcefDay *ecef_day_get(EcefModel model, int64_t day_number)
         entry->fitted = true;
     }
     return &entry->day;
+}
+
+EcefDay ecef_day_get(int way, int64_t day_number)
+{
+    EcefModel model = way & ECEF_SPIN_GMST82 ? ECEF_MODEL_GMST82 : ECEF_MODEL_IAU2006;
+    EcefDay day = *fitted_day(model, day_number);
+
+    if (!(way & (ECEF_SPIN_DUT1 | ECEF_SPIN_WOBBLES)))
+        return day;
+
+    EcefEopDay eop = ecef_eop_day(day_number);
+    if (way & ECEF_SPIN_DUT1) {
+        day.turns.term[0] += eop.noon.dut1 * (turns_per_day[model] / ERFA_DAYSEC);
+        day.turns.term[1] += eop.per_day.dut1 * (turns_per_day[model] / ERFA_DAYSEC);
+    }
+    if (way & ECEF_SPIN_XP)
+        day.xp = (EcefDrift){eop.noon.xp * ERFA_DAS2R, eop.per_day.xp * ERFA_DAS2R};
+    if (way & ECEF_SPIN_YP)
+        day.yp = (EcefDrift){eop.noon.yp * ERFA_DAS2R, eop.per_day.yp * ERFA_DAS2R};
+    day.unknown = eop.source == ECEF_EOP_NONE;
+    return day;
+}
+
+EcefDay ecef_day_use(int way, int64_t day_number)
+{
+    EcefDay day = ecef_day_get(way, day_number);
+
+    if (day.unknown)
+        ecef_eop_warn(day_number, way & ECEF_SPIN_DUT1);
+    return day;
 }

@@ -1,13 +1,10 @@
 /* The inertial frames, and the Earth's orientation in them. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
+#include "frames/eop.h"
 #include "kernels/rotation.h"
 
 #define ECEF_SRID 4978
-#define ECEF_MAX_DUT1 86400.0
 
 /* The two theories of the Earth's rotation that the frames rest on. */
 typedef enum EcefModel {
@@ -31,21 +28,33 @@ typedef struct EcefMatrix {
 
 /* One direction of a conversion: `before`, the spin of the model, then `after`. */
 typedef struct EcefConversion {
-    EcefModel model;
-    bool inverse;
+    int way; /* of ecef_spin */
     int from_srid, to_srid;
     double turns_per_second;
     EcefMatrix before, after;
 } EcefConversion;
 
+/* The first is the default. */
+extern const EcefFrame ecef_frames[];
+
 /* The frame of that name, in any case, or NULL. */
 const EcefFrame *ecef_frame_find(const char *name, size_t length);
 
-/* Polar motion is in arcseconds. */
-void ecef_conversion_init(EcefConversion *conversion, const EcefFrame *frame, bool inverse, double xp,
-                          double yp);
+/* Beside ECEF_SPIN_INVERSE, this tells the SQL functions apart: those that may read the series. */
+#define ECEF_FORM_BY_SERIES 256
+
+/* What a call passes for a value that it leaves to the series: a NaN that no arithmetic or input gives. */
+#define ECEF_FROM_SERIES INT64CONST(0x7FF8000049455253)
+
+/* Sets those values to zero, and returns their bits of a way to spin. */
+int ecef_take_from_series(EcefEop *given);
+
+/* The polar motion that is given, in arcseconds, is applied beside what `way` takes from the series. */
+void ecef_conversion_init(EcefConversion *conversion, const EcefFrame *frame, int way, double xp, double yp);
 
 EcefVector ecef_conversion_apply(const EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1);
 
-/* The result stays valid until the next call. */
-const EcefDay *ecef_day_get(EcefModel model, int64_t day_number);
+EcefDay ecef_day_get(int way, int64_t day_number);
+
+/* The same for a day on which some row lies, with a warning if the series has nothing for it. */
+EcefDay ecef_day_use(int way, int64_t day_number);
