@@ -56,7 +56,7 @@ typedef struct EcefTask {
 
 /*
  * The head of the result. After it come `deferred_capacity` words, each a row and a held row in its high
- * and low half, and then the groups, each its keys and its state.
+ * and low half, and then the groups, each its keys and its state. The host leaves out the unused words.
  */
 typedef struct EcefTaskResult {
     int64_t table_full;

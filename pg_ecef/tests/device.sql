@@ -71,6 +71,15 @@ SELECT lo_from_bytea(0, convert_to(replace(pg_read_file(:'kernels'), 'task->prob
                                            'fma(task->probe, task->probe, -task->probe_squared)'), 'UTF8')) AS fusing \gset
 SELECT lo_export(:fusing, :'broken');
 SELECT expect_cpu(:'query', '%fuses products with sums%');
+
+-- A driver that crashes takes no session with it.
+RESET pg_ecef.kernel_file;
+SELECT expect_rows(:'query', :'path');
+SELECT 'kill -KILL ' || substring(pg_read_file(:'home' || '/log') FROM '.*driver is process ([0-9]+)') AS crash \gset
+COPY (SELECT WHERE false) TO PROGRAM :'crash';
+SELECT expect(format('the crash is the reason in %s', node), node ->> 'Fallback Reason' LIKE 'the device''s driver crashed%') FROM node_of(:'query') node;
+SELECT expect_rows(:'query', :'path');
+
 SET pg_ecef.kernel_file = 'missing.cl';
 SELECT expect_cpu(:'query', '%cannot be read');
 RESET pg_ecef.kernel_file;

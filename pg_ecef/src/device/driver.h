@@ -1,5 +1,5 @@
 /*
- * What the device worker needs of a kind of device. A driver knows nothing of PostgreSQL. A function that
+ * What pg_ecef needs of a kind of device. A driver knows nothing of PostgreSQL. A function that
  * can fail returns NULL, or a message that stays valid until the driver's next call.
  */
 #pragma once
@@ -30,7 +30,7 @@ typedef struct EcefLaunch {
     EcefBuffer *inputs[ECEF_TASK_BUFFERS]; /* NULL where unused */
 } EcefLaunch;
 
-/* Every function waits for the device to finish. */
+/* The device does its work in the order of the calls. After an error, the driver is not used again. */
 typedef struct EcefDriver {
     /* Picks the best device that has what the kernels need: a GPU if there is one. */
     const char *(*open)(EcefDeviceInfo *info);
@@ -39,10 +39,10 @@ typedef struct EcefDriver {
     void (*release)(EcefBuffer *buffer);
     const char *(*write)(EcefBuffer *buffer, const void *data, size_t bytes);
     const char *(*read)(EcefBuffer *buffer, size_t offset, void *data, size_t bytes);
-    const char *(*launch)(EcefKernel kernel, const EcefLaunch *arguments, size_t work_groups);
 
-    /* Forgets the kernels and the device's state after an error. All buffers must have been released. */
-    void (*reset)(void);
+    /* Only `launch` returns before the device has finished. */
+    const char *(*launch)(EcefKernel kernel, const EcefLaunch *arguments, size_t work_groups);
+    const char *(*wait)(void);
 } EcefDriver;
 
 extern const EcefDriver ecef_opencl_driver;

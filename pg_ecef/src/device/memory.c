@@ -6,7 +6,7 @@
 
 #include "utils/hsearch.h"
 
-#include "clock.h"
+#include "device/process.h"
 
 typedef struct Copy {
     uint64 serial;
@@ -16,7 +16,6 @@ typedef struct Copy {
     uint64 last_job;
 } Copy;
 
-static const EcefDriver *driver;
 static HTAB *copies;
 static size_t used, budget, largest_buffer;
 static uint64 job_number;
@@ -25,11 +24,10 @@ static struct {
     size_t bytes;
 } work[ECEF_WORK_SPACES];
 
-void ecef_memory_start(const EcefDriver *chosen, const EcefDeviceInfo *info)
+void ecef_memory_start(const EcefDeviceInfo *info)
 {
     HASHCTL layout = {.keysize = sizeof(uint64), .entrysize = sizeof(Copy)};
 
-    driver = chosen;
     copies = hash_create("pg_ecef device copies", 256, &layout, HASH_ELEM | HASH_BLOBS);
 
     /* The rest is for the driver and for other programs. */
@@ -45,7 +43,7 @@ size_t ecef_memory_used(void)
 static void drop(Copy *copy)
 {
     ecef_entry_note_device(copy->entry, copy->serial, 0);
-    driver->release(copy->buffer);
+    ecef_process_release(copy->buffer);
     used -= copy->bytes;
     hash_search(copies, &copy->serial, HASH_REMOVE, NULL);
 }
@@ -64,15 +62,15 @@ static bool evict_one(void)
     return oldest != NULL;
 }
 
-static const char *allocate(size_t bytes, EcefBuffer **buffer)
+static const char *allocate(size_t bytes, const void *data, EcefBuffer **buffer, double *transfer_time)
 {
     bool fits = bytes <= largest_buffer;
 
     while (fits && used + bytes > budget)
         fits = evict_one();
 
-    const char *problem =
-        fits ? driver->allocate(bytes, buffer) : "the batch does not fit in the device's memory";
+    const char *problem = fits ? ecef_process_allocate(bytes, data, buffer, transfer_time)
+                               : "the batch does not fit in the device's memory";
     if (!problem)
         used += bytes;
     return problem;
@@ -88,23 +86,20 @@ const char *ecef_memory_copy_of(EcefEntry *entry, EcefBuffer **buffer, double *t
         return NULL;
     }
 
-    double start = ecef_clock_ms();
     size_t bytes = ecef_entry_size(entry);
-    const char *problem = allocate(bytes, buffer);
+    const char *problem = allocate(bytes, ecef_entry_data(entry), buffer, transfer_time);
     if (problem)
         return problem;
     copy = hash_search(copies, &entry->serial, HASH_ENTER, NULL);
     *copy = (Copy){entry->serial, entry, *buffer, bytes, job_number};
     ecef_entry_note_device(entry, entry->serial, bytes);
-    problem = driver->write(*buffer, ecef_entry_data(entry), bytes);
-    *transfer_time += ecef_clock_ms() - start;
-    return problem;
+    return NULL;
 }
 
 static void release_work_space(EcefWorkSpace which)
 {
     if (work[which].bytes > 0)
-        driver->release(work[which].buffer);
+        ecef_process_release(work[which].buffer);
     used -= work[which].bytes;
     work[which].bytes = 0;
 }
@@ -114,7 +109,7 @@ const char *ecef_memory_work_space(EcefWorkSpace which, size_t bytes, EcefBuffer
     if (work[which].bytes < bytes) {
         release_work_space(which);
 
-        const char *problem = allocate(bytes, &work[which].buffer);
+        const char *problem = allocate(bytes, NULL, &work[which].buffer, &(double){0});
         if (problem)
             return problem;
         work[which].bytes = bytes;

@@ -1,9 +1,13 @@
-/* The backend's side of the device: decides whether a segment goes there, submits it, and merges its groups.
+/*
+ * The backend's side of the device: decides whether a segment goes there, submits it, and merges its groups.
+ * A few segments are in flight at once, so that reading and merging overlap with the device's work.
  */
 #include "device/offload.h"
 
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
+#include "clock.h"
 #include "executor/join.h"
 #include "executor/rowwise.h"
 #include "frames/eop.h"
@@ -12,6 +16,7 @@
 #define FIRST_SLOT_COUNT 16384
 #define FIRST_STRIPES 64
 #define TABLE_GROWTH 4
+#define MAX_IN_FLIGHT 4
 
 /* A GPU needs thousands of items at once to hide its latency. A CPU driver pays for each item's start. */
 typedef struct Sizing {
@@ -26,6 +31,12 @@ static const Sizing for_gpu = {4, 16 * 1024 * 1024, 8192}, for_cpu = {16, 512 * 
 
 #define NO_ROOM "pg_ecef.cache_size leaves no room to hand the batch over"
 
+/* A segment on its way. Its pins keep its columns after the scan has moved on. */
+typedef struct Flight {
+    EcefPins *pins;
+    EcefJob *job;
+} Flight;
+
 typedef struct EcefOffload {
     bool closed; /* the rest of the run stays on the CPU */
     EcefDeviceStatus status;
@@ -35,6 +46,9 @@ typedef struct EcefOffload {
     uint32 most_partners;
     size_t cached_bytes; /* of this run's columns that stay on the device */
     StringInfoData task;
+    Flight flights[MAX_IN_FLIGHT]; /* a ring */
+    uint64 submitted, landed;
+    MemoryContext scratch;
 } EcefOffload;
 
 static const char *share_index(EcefRun *run, EcefOffload *offload)
@@ -66,6 +80,9 @@ static const char *start(EcefRun *run)
                              .stripes = FIRST_STRIPES,
                              .most_partners = 1};
     initStringInfo(&offload->task);
+    offload->scratch = AllocSetContextCreate(CurrentMemoryContext, "pg_ecef flight", ALLOCSET_SMALL_SIZES);
+    for (int i = 0; i < MAX_IN_FLIGHT; i++)
+        offload->flights[i].pins = ecef_pins_create();
     if (offload->status.problem[0])
         return offload->status.problem;
     if (!offload->status.info.is_gpu && ecef_settings.device == ECEF_DEVICE_GPU)
@@ -89,7 +106,7 @@ static const char *share_columns(EcefRun *run)
     return NULL;
 }
 
-static EcefJob *create_job(EcefRun *run)
+static EcefJob *create_job(EcefRun *run, EcefPins *pins)
 {
     const EcefOffload *offload = run->offload;
     const Sizing *sizing = offload->status.info.is_gpu ? &for_gpu : &for_cpu;
@@ -111,8 +128,7 @@ static EcefJob *create_job(EcefRun *run)
         .rows_per_launch =
             Max(sizing->least_rows_per_launch, sizing->pairs_per_launch / offload->most_partners),
     };
-    plan.self =
-        ecef_cache_reserve(run->pins, NULL, MAXALIGN(sizeof plan) + plan.task_bytes + plan.result_bytes);
+    plan.self = ecef_cache_reserve(pins, NULL, MAXALIGN(sizeof plan) + plan.task_bytes + plan.result_bytes);
     if (!plan.self)
         return NULL;
     for (int input = 0; input < list_length(run->query->inputs); input++)
@@ -146,7 +162,7 @@ static void merge_result(EcefRun *run, EcefJob *job)
 {
     const EcefTask *task = ecef_job_task(job);
     const EcefTaskResult *result = ecef_job_result(job);
-    const EcefWord *deferred = (const EcefWord *)(result + 1), *group = deferred + task->deferred_capacity;
+    const EcefWord *deferred = (const EcefWord *)(result + 1), *group = deferred + result->deferred;
     EcefKeyWords key = {0};
 
     for (int64 g = 0; g < result->groups; g++, group += task->key_count + task->word_count) {
@@ -168,61 +184,136 @@ static void merge_result(EcefRun *run, EcefJob *job)
     ecef_run_check_memory(run, run->join ? run->join->bytes : 0);
 }
 
+static const char *submit(EcefRun *run, Flight *flight, uint32 rows)
+{
+    resetStringInfo(&run->offload->task);
+
+    const char *problem = ecef_task_write(run, rows, &run->offload->task);
+    if (!problem)
+        problem = share_columns(run);
+    if (!problem && !(flight->job = create_job(run, flight->pins)))
+        problem = NO_ROOM;
+    if (!problem)
+        ecef_job_submit(flight->job);
+    return problem;
+}
+
 /* The table of groups starts small and striped. When it fills up, the job runs again with more room. */
-static const char *run_job(EcefRun *run)
+static const char *complete(EcefRun *run, Flight *flight, uint32 rows)
 {
     EcefOffload *offload = run->offload;
 
     for (;;) {
-        EcefJob *job = create_job(run);
-        const char *problem = NULL;
+        EcefJob *job = flight->job;
+        const EcefTask *task = ecef_job_task(job);
 
-        if (!job)
-            return NO_ROOM;
-        ecef_job_run(job);
+        ecef_job_await(job);
         run->statistics->transfer_time += job->transfer_time;
-
-        bool full = !job->problem[0] && ecef_job_result(job)->table_full;
-        if (job->problem[0]) {
-            problem = pstrdup(job->problem);
-        } else if (ecef_job_result(job)->deferred > ecef_job_task(job)->deferred_capacity) {
-            problem = run->selection ? "too many pairs pass the filters"
-                                     : "too many rows are NULL or not ordinary points";
-        } else if (!full) {
+        if (job->problem[0])
+            return job->problem;
+        if (ecef_job_result(job)->deferred > task->deferred_capacity)
+            return run->selection ? "too many pairs pass the filters"
+                                  : "too many rows are NULL or not ordinary points";
+        if (!ecef_job_result(job)->table_full) {
             account(run, job);
             merge_result(run, job);
+            return NULL;
         }
-        ecef_pins_release(run->pins, job->self);
-        if (problem || !full)
-            return problem;
-        offload->slot_count *= TABLE_GROWTH;
+        offload->slot_count = Max(offload->slot_count, task->slot_count * TABLE_GROWTH);
         offload->stripes = 1;
+        ecef_pins_release(flight->pins, job->self);
+
+        const char *problem = submit(run, flight, rows);
+        if (problem)
+            return problem;
     }
 }
 
-static const char *offload_segment(EcefRun *run, uint32 rows)
+static void leave_device(EcefRun *run, const char *problem)
 {
-    const char *problem = run->offload ? NULL : start(run);
+    if (!run->offload->closed)
+        strlcpy(run->statistics->fallback_reason, problem, sizeof run->statistics->fallback_reason);
+    run->offload->closed = true;
+}
 
-    resetStringInfo(&run->offload->task);
-    if (!problem)
-        problem = ecef_task_write(run, rows, &run->offload->task);
-    if (!problem)
-        problem = share_columns(run);
-    return problem ? problem : run_job(run);
+/* Takes in the oldest segment in flight, with its columns in the place of the scan's meanwhile. */
+static void land(EcefRun *run)
+{
+    EcefOffload *offload = run->offload;
+    Flight *flight = &offload->flights[offload->landed++ % MAX_IN_FLIGHT];
+    uint32 rows = ecef_job_task(flight->job)->rows;
+    EcefColumn current[ECEF_MAX_INPUTS];
+
+    memcpy(current, run->columns, sizeof current);
+    MemoryContext caller = MemoryContextSwitchTo(offload->scratch);
+    for (int input = 0; input < list_length(run->query->inputs); input++) {
+        if (ecef_input_side(run->query, input) == 0) {
+            ecef_column_open(&run->columns[input], ecef_entry_data(flight->job->inputs[input]));
+            ecef_column_adopt_texts(&run->columns[input], run->dictionary);
+            run->columns[input].entry = flight->job->inputs[input];
+        }
+    }
+    MemoryContextSwitchTo(caller);
+
+    /* Once the run has left the device, a job that is dropped costs the worker nothing more. */
+    const char *problem = run->problem || offload->closed ? "" : complete(run, flight, rows);
+    if (problem && !run->problem) {
+        leave_device(run, problem);
+        ecef_run_on_cpu(run, rows);
+    }
+    memcpy(run->columns, current, sizeof current);
+    ecef_pins_release_all(flight->pins);
+    MemoryContextReset(offload->scratch);
+}
+
+static void land_all_but(EcefRun *run, uint64 left)
+{
+    while (run->offload->submitted - run->offload->landed > left)
+        land(run);
+}
+
+static const char *take_off(EcefRun *run, uint32 rows)
+{
+    EcefOffload *offload = run->offload;
+    Flight *flight = &offload->flights[offload->submitted % MAX_IN_FLIGHT];
+    const char *problem = submit(run, flight, rows);
+
+    /* The segments in flight may be what takes the room. */
+    if (problem && offload->landed < offload->submitted) {
+        land_all_but(run, 0);
+        return offload->closed ? problem : take_off(run, rows);
+    }
+    if (problem)
+        return problem;
+    for (int input = 0; input < list_length(run->query->inputs); input++)
+        ecef_pins_add(flight->pins, run->columns[input].entry);
+    offload->submitted++;
+
+    /* The first segment shows how large a table the others need, and whether the device works at all. */
+    land_all_but(run, offload->landed == 0 ? 0 : MAX_IN_FLIGHT - 1);
+    return NULL;
 }
 
 bool ecef_offload_segment(EcefRun *run, uint32 rows)
 {
-    EcefStatistics *statistics = run->statistics;
-
-    if ((int64)rows < ecef_settings_min_batch_rows() || (run->offload && run->offload->closed))
+    if ((int64)rows < ecef_settings_min_batch_rows())
         return false;
 
-    const char *problem = offload_segment(run, rows);
-    if (problem) {
-        run->offload->closed = true;
-        strlcpy(statistics->fallback_reason, problem, sizeof statistics->fallback_reason);
-    }
-    return problem == NULL;
+    const char *problem = run->offload ? NULL : start(run);
+    if (!problem && !run->offload->closed && !(problem = take_off(run, rows)))
+        return true;
+    leave_device(run, problem);
+    land_all_but(run, 0);
+    return false;
+}
+
+void ecef_offload_finish(EcefRun *run)
+{
+    EcefStatistics *statistics = run->statistics;
+    double start = ecef_clock_ms(), transfers = statistics->transfer_time;
+
+    if (!run->offload)
+        return;
+    land_all_but(run, 0);
+    statistics->kernel_time += Max(0, ecef_clock_ms() - start - (statistics->transfer_time - transfers));
 }

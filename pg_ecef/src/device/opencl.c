@@ -13,8 +13,8 @@
 
 /* clang-format off */
 #define FUNCTIONS(F) \
-    F(GetPlatformIDs) F(GetDeviceIDs) F(GetDeviceInfo) F(CreateContext) F(ReleaseContext) \
-    F(CreateCommandQueue) F(ReleaseCommandQueue) F(CreateProgramWithSource) F(BuildProgram) \
+    F(GetPlatformIDs) F(GetDeviceIDs) F(GetDeviceInfo) F(CreateContext) \
+    F(CreateCommandQueue) F(CreateProgramWithSource) F(BuildProgram) \
     F(GetProgramBuildInfo) F(ReleaseProgram) F(CreateKernel) F(ReleaseKernel) F(SetKernelArg) \
     F(CreateBuffer) F(ReleaseMemObject) F(EnqueueWriteBuffer) F(EnqueueReadBuffer) \
     F(EnqueueNDRangeKernel) F(Finish)
@@ -119,15 +119,16 @@ static void release_program(void)
     program = NULL;
 }
 
-static void reset(void)
+/* A context takes hundreds of megabytes of a GPU's memory, so there is none until the device is used. */
+static cl_int make_context(void)
 {
-    release_program();
-    if (queue)
-        cl.ReleaseCommandQueue(queue);
-    if (context)
-        cl.ReleaseContext(context);
-    queue = NULL;
-    context = NULL;
+    cl_int status = CL_SUCCESS;
+
+    if (!context)
+        context = cl.CreateContext(NULL, 1, &device, NULL, NULL, &status);
+    if (status == CL_SUCCESS && !queue)
+        queue = cl.CreateCommandQueue(context, device, 0, &status);
+    return status;
 }
 
 static const char *build_failure(cl_int status)
@@ -148,13 +149,9 @@ static const char *build_failure(cl_int status)
 static const char *build(const char *source)
 {
     static const char *const names[ECEF_KERNELS] = {"clear_table", "aggregate", "collect_groups"};
-    cl_int status = CL_SUCCESS;
+    cl_int status = make_context();
 
     release_program();
-    if (!context)
-        context = cl.CreateContext(NULL, 1, &device, NULL, NULL, &status);
-    if (status == CL_SUCCESS && !queue)
-        queue = cl.CreateCommandQueue(context, device, 0, &status);
     if (status == CL_SUCCESS)
         program = cl.CreateProgramWithSource(context, 1, &source, NULL, &status);
     if (status != CL_SUCCESS)
@@ -170,9 +167,10 @@ static const char *build(const char *source)
 
 static const char *allocate(size_t bytes, EcefBuffer **buffer)
 {
-    cl_int status;
+    cl_int status = make_context();
 
-    *buffer = (EcefBuffer *)cl.CreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, &status);
+    if (status == CL_SUCCESS)
+        *buffer = (EcefBuffer *)cl.CreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, &status);
     return check(status, "allocating device memory");
 }
 
@@ -190,10 +188,8 @@ static const char *write_buffer(EcefBuffer *buffer, const void *data, size_t byt
 
 static const char *read_buffer(EcefBuffer *buffer, size_t offset, void *data, size_t bytes)
 {
-    return bytes == 0 ? NULL
-                      : check(cl.EnqueueReadBuffer(queue, (cl_mem)buffer, CL_TRUE, offset, bytes, data, 0,
-                                                   NULL, NULL),
-                              "copying from the device");
+    return check(cl.EnqueueReadBuffer(queue, (cl_mem)buffer, CL_TRUE, offset, bytes, data, 0, NULL, NULL),
+                 "copying from the device");
 }
 
 static const char *launch(EcefKernel which, const EcefLaunch *arguments, size_t work_groups)
@@ -214,7 +210,12 @@ static const char *launch(EcefKernel which, const EcefLaunch *arguments, size_t 
     }
     if (status == CL_SUCCESS)
         status = cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
-    return check(status == CL_SUCCESS ? cl.Finish(queue) : status, "running a kernel");
+    return check(status, "starting a kernel");
+}
+
+static const char *wait_for_device(void)
+{
+    return check(cl.Finish(queue), "running a kernel");
 }
 
 const EcefDriver ecef_opencl_driver = {
@@ -225,5 +226,5 @@ const EcefDriver ecef_opencl_driver = {
     .write = write_buffer,
     .read = read_buffer,
     .launch = launch,
-    .reset = reset,
+    .wait = wait_for_device,
 };

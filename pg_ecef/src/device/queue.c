@@ -80,7 +80,7 @@ static bool is_done(const EcefJob *job)
     return done;
 }
 
-void ecef_job_run(EcefJob *job)
+void ecef_job_submit(EcefJob *job)
 {
     LWLockAcquire(queue->lock, LW_EXCLUSIVE);
     job->waiter = MyLatch;
@@ -93,6 +93,10 @@ void ecef_job_run(EcefJob *job)
         strlcpy(job->problem, NO_WORKER, sizeof job->problem);
     }
     LWLockRelease(queue->lock);
+}
+
+void ecef_job_await(const EcefJob *job)
+{
     while (!is_done(job))
         wait_for_latch(-1);
 }

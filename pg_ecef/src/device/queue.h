@@ -13,7 +13,7 @@
 
 #define ECEF_PROBLEM_SIZE 256
 
-/* A job fills a scratch entry of the cache: this, the task's buffer, and room for the result. */
+/* A job fills a scratch entry of the cache: this, the task's buffer, and room for the packed result. */
 typedef struct EcefJob {
     EcefEntry *self;
     EcefEntry *inputs[ECEF_TASK_BUFFERS];
@@ -53,11 +53,9 @@ void ecef_queue_attach(void);
 /* For backends. This one waits a little for a worker that has only just started. */
 EcefDeviceStatus ecef_device_status(void);
 
-/*
- * Returns when the job is done. The worker has pins of its own on the job's entries, so a cancelled query
- * simply leaves.
- */
-void ecef_job_run(EcefJob *job);
+/* The worker has pins of its own on a job's entries, so a cancelled query simply leaves. */
+void ecef_job_submit(EcefJob *job);
+void ecef_job_await(const EcefJob *job);
 
 /* Lets the worker free at once the device's copies of entries that have gone. */
 void ecef_device_wake(void);

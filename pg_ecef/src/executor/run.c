@@ -66,11 +66,8 @@ void ecef_run_batch(EcefRun *run, const EcefBatch *batch)
     ecef_run_check_memory(run, run->join ? run->join->bytes : 0);
 }
 
-static void aggregate_segment(EcefRun *run, uint32 rows)
+void ecef_run_on_cpu(EcefRun *run, uint32 rows)
 {
-    run->statistics->batches++;
-    if (ecef_offload_segment(run, rows))
-        return;
     if (run->join) {
         ecef_join_probe(run, rows);
         return;
@@ -78,6 +75,13 @@ static void aggregate_segment(EcefRun *run, uint32 rows)
     for (uint32 first = 0; first < rows && !run->problem; first += ECEF_LANES)
         ecef_run_batch(run,
                        &(EcefBatch){Min(ECEF_LANES, rows - first), {{.first = first}, {.repeated = true}}});
+}
+
+static void aggregate_segment(EcefRun *run, uint32 rows)
+{
+    run->statistics->batches++;
+    if (!ecef_offload_segment(run, rows))
+        ecef_run_on_cpu(run, rows);
 }
 
 void ecef_run_scan(EcefRun *run, int side, void (*process)(EcefRun *run, uint32 rows))
@@ -102,7 +106,7 @@ void ecef_run_scan(EcefRun *run, int side, void (*process)(EcefRun *run, uint32 
             break;
         statistics->rows += scan.rows;
         process(run, scan.rows);
-        statistics->kernel_time += ecef_clock_ms() - read - (statistics->transfer_time - transfers);
+        statistics->kernel_time += Max(0, ecef_clock_ms() - read - (statistics->transfer_time - transfers));
     }
     ecef_scan_end(&scan);
     statistics->cache_hits += scan.cache_hits;
@@ -150,6 +154,7 @@ EcefRun *ecef_run(EcefConstants *constants, Snapshot snapshot, EcefStatistics *s
         ecef_join_build(run);
     if (!run->join || run->join->rows > 0)
         ecef_run_scan(run, 0, aggregate_segment);
+    ecef_offload_finish(run);
     if (run->pins)
         ecef_pins_release_all(run->pins);
     if (statistics->device_batches > 0)

@@ -45,6 +45,9 @@ EcefRun *ecef_run(EcefConstants *constants, Snapshot snapshot, EcefStatistics *s
 /* Calls `process` for each segment of one side. */
 void ecef_run_scan(EcefRun *run, int side, void (*process)(EcefRun *run, uint32 rows));
 
+/* Takes the current segment of side 0 through the join, if any, and the main program. */
+void ecef_run_on_cpu(EcefRun *run, uint32 rows);
+
 /* Runs one of the run's machines, and gives up if most rows turn out to be deferred. */
 void ecef_run_machine(EcefRun *run, EcefMachine *machine, const EcefBatch *batch);
 

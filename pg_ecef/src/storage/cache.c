@@ -168,6 +168,13 @@ static void hold(EcefPins *pins, EcefEntry *entry)
     dlist_move_tail(&cache->recency, &entry->recency);
 }
 
+void ecef_pins_add(EcefPins *pins, EcefEntry *entry)
+{
+    LWLockAcquire(cache->lock, LW_EXCLUSIVE);
+    hold(pins, entry);
+    LWLockRelease(cache->lock);
+}
+
 EcefEntry *ecef_cache_find(EcefPins *pins, const EcefCacheKey *key, EcefStamp stamp)
 {
     EcefEntry *current = NULL;

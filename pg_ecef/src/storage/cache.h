@@ -48,6 +48,7 @@ void ecef_cache_attach(void);
 bool ecef_cache_exists(void);
 
 EcefPins *ecef_pins_create(void);
+void ecef_pins_add(EcefPins *pins, EcefEntry *entry); /* one that is pinned already */
 void ecef_pins_release(EcefPins *pins, EcefEntry *entry);
 void ecef_pins_release_all(EcefPins *pins);
 
