@@ -125,8 +125,7 @@ static bool read_conversion(EcefCompiler *c, const EcefCall *call, EcefConversio
             *values[i] = DatumGetFloat8(datum);
     if (call->variant & ECEF_FORM_BY_SERIES)
         way |= ecef_take_from_series(&given);
-    if (!frame || ECEF_BEYOND(given.dut1, ECEF_MAX_DUT1) || ECEF_BEYOND(given.xp, ECEF_MAX_POLAR_MOTION) ||
-        ECEF_BEYOND(given.yp, ECEF_MAX_POLAR_MOTION))
+    if (!frame || !ecef_eop_is_possible(given))
         return false;
 
     /* The forms that read the series take a domain over float8. */

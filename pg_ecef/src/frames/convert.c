@@ -1,7 +1,6 @@
 /* ST_ECEF_To_ECI and ST_ECI_To_ECEF, a row at a time. */
-#include "postgres.h"
+#include "frames/convert.h"
 
-#include "fmgr.h"
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
@@ -19,17 +18,6 @@ typedef struct Call {
     double dut1;
 } Call;
 
-static const EcefFrame *checked_frame(const text *name, const char *function)
-{
-    const EcefFrame *frame = ecef_frame_find(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name));
-
-    if (!frame)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("%s: unknown frame \"%s\"", function, text_to_cstring(name)),
-                errhint("The frames are ICRF, J2000 and TEME."));
-    return frame;
-}
-
 static void check_srid(int32 srid, const Call *call, const char *function)
 {
     int expected = call->conversion.from_srid;
@@ -44,12 +32,36 @@ static void check_srid(int32 srid, const Call *call, const char *function)
                     : errhint("Use ST_Transform(geom, 4978), or ST_SetSRID if it is Earth-fixed already."));
 }
 
-/* dut1, xp and yp come last, and one form has no frame before them. */
-static Call *read_arguments(FunctionCallInfo fcinfo, int form, const char *function)
+/* NULL if it is unknown. One form has no such argument. */
+static const EcefFrame *frame_argument(FunctionCallInfo fcinfo)
+{
+    const text *name = PG_NARGS() == 6 ? PG_GETARG_TEXT_PP(2) : NULL;
+
+    return name ? ecef_frame_find(VARDATA_ANY(name), VARSIZE_ANY_EXHDR(name)) : &ecef_frames[0];
+}
+
+static const EcefFrame *checked_frame(FunctionCallInfo fcinfo, const char *function)
+{
+    const EcefFrame *frame = frame_argument(fcinfo);
+
+    if (!frame)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("%s: unknown frame \"%s\"", function, text_to_cstring(PG_GETARG_TEXT_PP(2))),
+                errhint("The frames are ICRF, J2000 and TEME."));
+    return frame;
+}
+
+static EcefEop eop_arguments(FunctionCallInfo fcinfo)
 {
     int last = PG_NARGS() - 1;
-    const EcefFrame *frame = last == 5 ? checked_frame(PG_GETARG_TEXT_PP(2), function) : &ecef_frames[0];
-    EcefEop given = {PG_GETARG_FLOAT8(last - 2), PG_GETARG_FLOAT8(last - 1), PG_GETARG_FLOAT8(last)};
+
+    return (EcefEop){PG_GETARG_FLOAT8(last - 2), PG_GETARG_FLOAT8(last - 1), PG_GETARG_FLOAT8(last)};
+}
+
+static Call *read_arguments(FunctionCallInfo fcinfo, int form, const char *function)
+{
+    const EcefFrame *frame = checked_frame(fcinfo, function);
+    EcefEop given = eop_arguments(fcinfo);
     int way = (form & ECEF_SPIN_INVERSE) | (form & ECEF_FORM_BY_SERIES ? ecef_take_from_series(&given) : 0);
     Call *call = fcinfo->flinfo->fn_extra;
 
@@ -108,6 +120,20 @@ PG_FUNCTION_INFO_V1(eci_to_ecef_by_series);
 Datum eci_to_ecef_by_series(PG_FUNCTION_ARGS)
 {
     return convert(fcinfo, ECEF_FORM_BY_SERIES | ECEF_SPIN_INVERSE);
+}
+
+bool ecef_conversion_accepts(FunctionCallInfo fcinfo)
+{
+    PGFunction function = fcinfo->flinfo->fn_addr;
+    const EcefFrame *frame = frame_argument(fcinfo);
+    TimestampTz epoch = PG_GETARG_TIMESTAMPTZ(1);
+    EcefEop given = eop_arguments(fcinfo);
+
+    if (function == ecef_to_eci_by_series || function == eci_to_ecef_by_series)
+        ecef_take_from_series(&given);
+    return frame && epoch >= ECEF_FIRST_EPOCH && epoch <= ECEF_LAST_EPOCH && ecef_eop_is_possible(given) &&
+           ecef_geometry_srid((const uint8 *)VARDATA_ANY(PG_GETARG_VARLENA_PP(0))) ==
+               (function == eci_to_ecef || function == eci_to_ecef_by_series ? frame->srid : ECEF_SRID);
 }
 
 PG_FUNCTION_INFO_V1(ecef_from_series);

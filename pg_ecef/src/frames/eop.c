@@ -205,7 +205,7 @@ void ecef_eop_check(EcefEop values, const char *place)
                 errmsg("%s: dut1 %g is out of range: it is UT1 minus UTC in seconds, from %g to %g", place,
                        values.dut1, -ECEF_MAX_DUT1, ECEF_MAX_DUT1),
                 errhint("Divide milliseconds by 1000. Leap seconds are not part of it."));
-    if (!(fabs(values.xp) <= ECEF_MAX_POLAR_MOTION && fabs(values.yp) <= ECEF_MAX_POLAR_MOTION)) {
+    if (!ecef_eop_is_possible(values)) {
         bool x = !(fabs(values.xp) <= ECEF_MAX_POLAR_MOTION);
 
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

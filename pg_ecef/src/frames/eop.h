@@ -3,6 +3,8 @@
 
 #include "postgres.h"
 
+#include <math.h>
+
 /* UTC is kept within 0.9 s of UT1, and the pole has never been 0.7 arcseconds from its origin. */
 #define ECEF_MAX_DUT1 1.0
 #define ECEF_MAX_POLAR_MOTION 1.0
@@ -32,6 +34,12 @@ EcefEopDay ecef_eop_day(int64 day);
 /* Says that the series has nothing for the day, unless some process of this statement has said so already. */
 void ecef_eop_warn(int64 day, bool needs_dut1);
 void ecef_eop_warning_request(void);
+
+static inline bool ecef_eop_is_possible(EcefEop values)
+{
+    return fabs(values.dut1) <= ECEF_MAX_DUT1 && fabs(values.xp) <= ECEF_MAX_POLAR_MOTION &&
+           fabs(values.yp) <= ECEF_MAX_POLAR_MOTION;
+}
 
 /* Errors that name the unit. `place` starts the message. */
 void ecef_eop_check(EcefEop values, const char *place);
