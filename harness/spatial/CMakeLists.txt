@@ -22,6 +22,7 @@ target_link_options(bundle_launcher PRIVATE -static)
 set_target_properties(bundle_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 assay_unit_test(test_break_even SOURCES tests/test_break_even.c LIBRARIES harness_spatial)
+assay_unit_test(test_budget SOURCES tests/test_budget.c LIBRARIES harness_spatial)
 assay_unit_test(test_ephemeris SOURCES tests/test_ephemeris.c LIBRARIES harness_spatial)
 assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)
 assay_unit_test(test_templates SOURCES tests/test_templates.c LIBRARIES harness_spatial)

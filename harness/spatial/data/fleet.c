@@ -65,7 +65,7 @@ static bool walk_instant(const Fleet *fleet, int64_t instant, PositionVisitor vi
 {
     int64_t micros = (int64_t)((__int128)fleet->spec.timespan_ms * 1000 * instant / fleet->instants);
     double seconds = (double)micros / 1e6;
-    /* UT1 is taken to be UTC, as in the default of ST_ECEF_To_ECI. */
+    /* UT1 is taken to be UTC: an invented orbit needs no better. */
     double earth_angle =
         eraEra00(UNIX_EPOCH_JULIAN_DATE + FLEET_START_UNIX_SECONDS / ERFA_DAYSEC, seconds / ERFA_DAYSEC);
 

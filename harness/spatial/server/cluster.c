@@ -1,10 +1,12 @@
 /* Creates, configures and starts the private server. */
 #include "harness/spatial/server/cluster.h"
 
+#include "common/memory_limit.h"
 #include "harness/core/clock.h"
 #include "harness/core/files.h"
 #include "harness/core/machine.h"
 #include "harness/core/progress.h"
+#include "harness/spatial/server/budget.h"
 #include "harness/spatial/server/db.h"
 #include "harness/spatial/server/installation.h"
 #include "harness/spatial/server/loader.h"
@@ -192,9 +194,8 @@ static bool configure(const Cluster *cluster, Error *error)
     FILE *file = fopen(path, "ae");
     if (!file)
         return assay_fail(error, "cannot open %s: %m", path);
-    long long quarter_mib = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / MIB / 4;
-    long long pool_mib = quarter_mib < 2048 ? quarter_mib : 2048;
     int cores = assay_machine_cores();
+    Budget budget = assay_budget_of(common_memory_limit(), cores);
     fprintf(file,
             "listen_addresses = ''\n"
             "port = 5432\n"
@@ -202,6 +203,8 @@ static bool configure(const Cluster *cluster, Error *error)
             "timescaledb.telemetry_level = off\n"
             "pg_ecef.cache_size = %lldMB\n"
             "shared_buffers = %lldMB\n"
+            "pg_ecef.work_mem = %lldMB\n"
+            "maintenance_work_mem = %lldMB\n" WORK_MEM_SETTING " = %lld\n"
             "dynamic_shared_memory_type = %s\n"
             "random_page_cost = 1.1\n"
             "max_worker_processes = %d\n"
@@ -210,7 +213,8 @@ static bool configure(const Cluster *cluster, Error *error)
             "max_wal_size = 4GB\n"
             "checkpoint_timeout = 1h\n"
             "fsync = off\n",
-            pool_mib, pool_mib, shared_memory_type(), cores + 16, cores, cores);
+            budget.pool_mib, budget.pool_mib, budget.query_mib, budget.work_mib < 64 ? budget.work_mib : 64,
+            budget.work_mib * 1024, shared_memory_type(), cores + 16, cores, cores);
     return fclose(file) == 0 || assay_fail(error, "cannot write %s: %m", path);
 }
 
@@ -222,7 +226,10 @@ static Process *launch(const Cluster *cluster, bool detached, Error *error)
     assay_strings_add(&argv, "%s" PG_BINDIR "/postgres", cluster->bundled ? cluster->root : "");
     assay_strings_add(&argv, "-D%s", cluster->data);
     assay_strings_add(&argv, "--unix_socket_directories=\"%s\"", cluster->home);
-    assay_strings_add(&argv, "--extension_destdir=%s", cluster->root);
+    /* The server fails on a destdir with no extensions in it. A bundled one finds its own without. */
+    OWNED char *extensions = assay_format("%s" PG_SHAREDIR "/extension", cluster->root);
+    if (!cluster->bundled && assay_file_exists(extensions))
+        assay_strings_add(&argv, "--extension_destdir=%s", cluster->root);
     assay_strings_add(&argv, "--dynamic_library_path=%s" PG_PKGLIBDIR ":$libdir", cluster->root);
     ProcessSpec spec = spec_for(cluster, argv.items);
     spec.detached = detached;

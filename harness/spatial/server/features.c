@@ -86,5 +86,7 @@ void assay_features_free(Features *features)
 bool assay_features_activate(const Features *features, PGconn *db, Error *error)
 {
     return !features->versions[EXTENSION_PG_ECEF] ||
-           assay_db_run(db, error, "SELECT ST_ECEF_To_ECI('SRID=4978;POINT(7e6 0 0)'::geometry, now())");
+           assay_db_run(
+               db, error,
+               "SELECT ST_ECEF_To_ECI('SRID=4978;POINT(7e6 0 0)'::geometry, timestamptz '2020-01-01')");
 }

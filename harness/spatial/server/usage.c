@@ -58,19 +58,35 @@ static double reaped_seconds(pid_t pid)
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
+typedef struct {
+    pid_t pid, parent;
+} Kin;
+
+/* A device's driver runs in a child of pg_ecef's worker. */
+static double descendants_seconds(pid_t ancestor, const Kin *all, size_t count)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < count; i++)
+        if (all[i].parent == ancestor)
+            seconds += live_seconds(all[i].pid) + descendants_seconds(all[i].pid, all, count);
+    return seconds;
+}
+
 static double children_seconds(pid_t parent)
 {
     Error unreadable;
     OWNED_STRINGS names = {0};
     if (!assay_dir_list("/proc", "", &names, &unreadable))
         return NAN;
-    double seconds = 0;
+    OWNED Kin *all = assay_alloc(names.count, sizeof *all);
+    size_t count = 0;
     for (size_t i = 0; i < names.count; i++) {
         pid_t pid = (pid_t)strtol(names.items[i], NULL, 10);
-        if (pid > 0 && stat_field(pid, STAT_PARENT) == parent)
-            seconds += live_seconds(pid);
+        double its_parent = pid > 0 ? stat_field(pid, STAT_PARENT) : NAN;
+        if (its_parent > 0)
+            all[count++] = (Kin){pid, (pid_t)its_parent};
     }
-    return seconds;
+    return descendants_seconds(parent, all, count);
 }
 
 double assay_usage_cpu_seconds(const PGconn *db)

@@ -36,6 +36,13 @@ postmaster() {
     is_empty "$TMPDIR/it's mine"
 }
 
+@test "the server fits the memory that the process may use" {
+    ulimit -v 1200000
+    run -0 "$ASSAY" spatial --size 2000 --runs 1 --json "$BATS_TEST_TMPDIR/run.json"
+    jq --exit-status '[.results[].status] == [range(8) | "ok"] and (.environment.settings.server
+        | [.shared_buffers, ."pg_ecef.cache_size", .work_mem | rtrimstr("MB") | tonumber] | add < 600)' "$BATS_TEST_TMPDIR/run.json"
+}
+
 @test "up prints one address, of a server that is closed to the network and to other users" {
     DSN=$("$ASSAY" up postgres 3>&-)
     [[ $("$ASSAY" up postgres) == "$DSN" ]]
