@@ -86,13 +86,17 @@ static char *name_of(const char *path)
 
 bool assay_template_parse(Template *template, const char *path, const char *text, Error *error)
 {
+    text += assay_text_mark_length(text);
     *template = (Template){.name = name_of(path), .path = assay_copy(path), .sql = assay_copy(text)};
     OWNED char *lines = assay_copy(text);
     char *rest = lines;
     for (int number = 1; rest; number++)
         if (!read_line(template, strsep(&rest, "\n"), error))
             return assay_fail_within(error, "%s:%d", path, number);
-    return true;
+    Token token = assay_sql_token(text);
+    while (*token.start == ';')
+        token = assay_sql_token_after(token);
+    return token.length > 0 || assay_fail(error, "%s: the query is empty", path);
 }
 
 char *assay_template_digest(const Template *template)
@@ -155,7 +159,7 @@ bool assay_templates_load(Templates *templates, const char *dir, const TextList 
         if (!is_selected(offered.items[i], names))
             continue;
         OWNED char *path = assay_format("%s/%s" SUFFIX, dir, offered.items[i]);
-        OWNED char *text = assay_file_read(path, error);
+        OWNED char *text = assay_file_read_text(path, error);
         if (!text || !assay_template_parse(&templates->items[templates->count++], path, text, error))
             return false;
     }

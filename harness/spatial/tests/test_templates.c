@@ -71,7 +71,14 @@ TEST(text_that_only_looks_like_a_parameter_is_left_alone)
 
 TEST(the_kept_table_stands_for_the_runs_own)
 {
-    expect("TABLE Assay.Positions;", NULL, NULL, "TABLE Positions;");
+    expect("\xEF\xBB\xBFTABLE Assay.Positions;", NULL, NULL, "TABLE Positions;");
+}
+
+TEST(a_template_without_a_statement_is_refused_as_empty)
+{
+    const char *const texts[] = {"", " \r\n", "\xEF\xBB\xBF", "-- @param r = 5\n/* SELECT 1 */ ;\n;"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        expect(texts[i], NULL, NULL, "dir/q.sql: the query is empty");
 }
 
 TEST(mistakes_name_their_line)
@@ -126,6 +133,7 @@ int main(void)
         cmocka_unit_test(a_value_never_becomes_sql),
         cmocka_unit_test(text_that_only_looks_like_a_parameter_is_left_alone),
         cmocka_unit_test(the_kept_table_stands_for_the_runs_own),
+        cmocka_unit_test(a_template_without_a_statement_is_refused_as_empty),
         cmocka_unit_test(mistakes_name_their_line),
         cmocka_unit_test(a_servers_position_counts_characters),
         cmocka_unit_test(a_definition_joins_the_with_clause_and_keeps_the_lines),
