@@ -25,10 +25,10 @@ static const Option options[] = {
      .preset = "24h", .min = 1000, .max = MAX_TIMESPAN_MS},
     {OPTION("seed", COUNT, SpatialSettings, seed), "N", "Decides the orbits", .preset = "1"},
     {OPTION("dsn", TEXT, SpatialSettings, dsn), "CONNINFO", "Use this server in place of a private one"},
-    {OPTION("ephemeris", TEXT, SpatialSettings, ephemeris), "FILE",
-     "Load this SP3 or CSV file in place of generated orbits"},
-    {OPTION("units", CHOICE, SpatialSettings, units), NULL, "Of a CSV ephemeris", .preset = "auto",
-     .choices = UNITS},
+    {OPTION("ephemeris", FILES, SpatialSettings, ephemerides), "FILE...",
+     "Load these SP3 or CSV files, as one table, in place of generated orbits"},
+    {OPTION("units", CHOICE, SpatialSettings, units), NULL, "Of a table, or of a CSV ephemeris",
+     .preset = "auto", .choices = UNITS},
     {OPTION("time-scale", CHOICE, SpatialSettings, time_scale), NULL, "Of an ephemeris that names none",
      .preset = "auto", .choices = assay_timescale_names},
     {OPTION("table", TEXT, SpatialSettings, table), "NAME",
@@ -73,7 +73,6 @@ static const struct {
     {"table", "dsn"},
     {"from", "table"},
     {"to", "table"},
-    {"units", "ephemeris"},
     {"time-scale", "ephemeris"},
 };
 
@@ -108,8 +107,11 @@ static bool check(const SpatialSettings *settings, const OptionParser *parser, E
 {
     if (!check_combination(settings, parser, error))
         return false;
-    if (settings->columns && !settings->table && !settings->ephemeris)
-        return assay_fail(error, "--columns needs --table or --ephemeris");
+    const char *mapping = settings->columns                       ? "columns"
+                          : common_options_given(parser, "units") ? "units"
+                                                                  : NULL;
+    if (mapping && !settings->table && settings->ephemerides.count == 0)
+        return assay_fail(error, "--%s needs --table or --ephemeris", mapping);
     if (settings->tolerance >= 1)
         return assay_fail(error, "--tolerance must be below 1, or any two numbers would match");
     for (int i = 0; i < settings->sizes.count; i++)

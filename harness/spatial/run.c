@@ -4,6 +4,7 @@
 #include "harness/core/progress.h"
 #include "harness/core/resources.h"
 #include "harness/spatial/data/hypertable.h"
+#include "harness/spatial/rehearsal.h"
 #include "harness/spatial/report/comparison.h"
 #include "harness/spatial/report/dry_run.h"
 #include "harness/spatial/report/record.h"
@@ -25,6 +26,8 @@ typedef struct {
     TrialSpec trial_spec;
     Results results;
     Gate gate;
+    const char *refusal; /* the first error that stock raised for a template */
+    bool has_results;    /* it raised none for some template */
 } Run;
 
 static Trial *trials_of(const Run *run, size_t dataset)
@@ -109,7 +112,8 @@ static TrialSpec specify_trials(const Run *run)
                                               : NULL,
                     .device = settings->device == DEVICE_ANY ? "any" : "gpu",
                     .other_gpu = settings->gpu_pattern ? &run->other_gpu : NULL,
-                    .timeout_ms = settings->suite.timeout_ms},
+                    .timeout_ms = settings->suite.timeout_ms,
+                    .others_write = settings->table != NULL},
         .systems = settings->compare ? SYSTEMS : SYSTEM_CPU + 1,
         .runs = settings->suite.runs,
         .tolerance = settings->tolerance,
@@ -135,50 +139,44 @@ static bool describe_conditions(Run *run, Error *error)
     return true;
 }
 
-/* Plans each statement, so that a mistake in one shows before any long step. */
-static bool rehearse(const Run *run, const Trial *trials, Error *error)
-{
-    OWNED_CONNECTION *db = assay_session_open(&run->trial_spec.session, SYSTEM_STOCK, error);
-    for (size_t i = 0; db && i < run->templates.count; i++) {
-        OWNED char *obstacle = assay_trial_obstacle(trials[i].statement.template, &run->features);
-        if (obstacle)
-            continue;
-        Execution planning = assay_session_execute(db, "EXPLAIN ", &trials[i].statement, error);
-        if (!planning.rows && !planning.timed_out)
-            return false;
-        PQclear(planning.rows);
-    }
-    return db != NULL;
-}
-
 static bool furnish(Run *run, size_t index, Error *error)
 {
     Dataset *dataset = &run->source.datasets[index];
-    if (run->settings->table)
-        return rehearse(run, run->trials, error);
-    return assay_hypertable_create(dataset, &run->schema, error) &&
-           (index > 0 || rehearse(run, run->trials, error)) &&
-           assay_hypertable_load(dataset, &run->schema, run->settings->index == INDEX_GIST, error);
+    bool loads = !run->settings->table;
+    return (!loads || assay_hypertable_create(dataset, &run->schema, error)) &&
+           (index > 0 ||
+            assay_rehearse(run->trials, run->templates.count, &run->trial_spec.session, error)) &&
+           (!loads ||
+            assay_hypertable_load(dataset, &run->schema, run->settings->index == INDEX_GIST, error));
 }
 
+static bool try_template(Run *run, Trial *trial, const Dataset *dataset, Error *error)
+{
+    assay_record_workload(trial, dataset);
+    if (!assay_trial_run(trial, &run->trial_spec, &run->results, error))
+        return false;
+    /* A server that was killed gave no wrong answer. */
+    bool suspect = trial->refused || assay_results_exit_status(&run->results) != EXIT_OK;
+    if (!assay_server_check_alive(&run->server, suspect, error))
+        return false;
+    assay_record_trial(trial);
+    if (trial->refused && !run->refusal)
+        run->refusal = trial->systems[SYSTEM_STOCK].result->reason;
+    run->has_results |= !trial->refused;
+    return !run->has_results || assay_results_save_so_far(&run->results, run->settings->suite.json, error);
+}
+
+/* Whatever ends the run, the trials that were finished are printed. */
 static bool measure(Run *run, size_t index, Error *error)
 {
     const Dataset *dataset = &run->source.datasets[index];
     Trial *trials = trials_of(run, index);
-    for (size_t i = 0; i < run->templates.count; i++) {
-        assay_record_workload(&trials[i], dataset);
-        if (!assay_trial_run(&trials[i], &run->trial_spec, &run->results, error))
-            return false;
-        /* A server that was killed gave no wrong answer. */
-        bool suspect = assay_results_exit_status(&run->results) != EXIT_OK;
-        if (!assay_server_check_alive(&run->server, suspect, error))
-            return false;
-        assay_record_trial(&trials[i]);
-        if (!assay_results_save_so_far(&run->results, run->settings->suite.json, error))
-            return false;
-    }
-    assay_print_trials(dataset, trials, run->templates.count);
-    return true;
+    size_t finished = 0;
+    while (finished < run->templates.count && try_template(run, &trials[finished], dataset, error))
+        finished++;
+    if (finished > 0)
+        assay_print_trials(dataset, trials, finished);
+    return finished == run->templates.count;
 }
 
 static bool keep_table(const Run *run, Error *error)
@@ -208,13 +206,23 @@ static bool perform(Run *run, Error *error)
     return true;
 }
 
+static ExitStatus blame_template(Run *run, Error *error)
+{
+    assay_error_set(error, "%s", run->refusal);
+    assay_server_explain(&run->server, error);
+    return EXIT_USAGE;
+}
+
 static ExitStatus conclude(Run *run, Error *error)
 {
     const SpatialSettings *settings = run->settings;
+    if (!run->has_results)
+        return blame_template(run, error);
     ExitStatus status = assay_gate_conclude(&run->gate, error);
-    bool ok = (!settings->suite.json || assay_results_save(&run->results, settings->suite.json, error)) &&
-              (!settings->keep || keep_table(run, error));
-    return ok ? status : EXIT_USAGE;
+    if ((settings->suite.json && !assay_results_save(&run->results, settings->suite.json, error)) ||
+        (settings->keep && !keep_table(run, error)))
+        return EXIT_USAGE;
+    return status == EXIT_OK && run->refusal ? blame_template(run, error) : status;
 }
 
 static ExitStatus direct(Run *run, Error *error)
@@ -222,7 +230,8 @@ static ExitStatus direct(Run *run, Error *error)
     if (!prepare_trials(run, error))
         return EXIT_USAGE;
     if (run->settings->dry_run) {
-        assay_print_dry_run(run->trials, run->templates.count, run->source.count);
+        assay_print_dry_run(run->trials, run->templates.count, run->source.count,
+                            run->source.table.mapping.zoneless);
         return EXIT_OK;
     }
     if (assay_gate_open(&run->gate, error) && perform(run, error))

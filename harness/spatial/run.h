@@ -17,7 +17,7 @@ typedef struct {
     int device;
     bool dry_run;
     const char *table, *columns, *from, *to;
-    const char *ephemeris;
+    TextList ephemerides;
     int units;      /* a Units */
     int time_scale; /* a TimeScale */
     const char *gpu_pattern;

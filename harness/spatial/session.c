@@ -2,6 +2,7 @@
 #include "harness/spatial/session.h"
 
 #include "harness/core/clock.h"
+#include "harness/spatial/server/budget.h"
 #include "harness/spatial/server/usage.h"
 
 #include <stdlib.h>
@@ -12,10 +13,10 @@
 #define SQLSTATE_QUERY_CANCELED "57014"
 
 /* Raises what a cautious default holds down, and never lowers what a server's owner has raised. */
-static const char GENEROUS_SETTINGS[] =
-    "SELECT set_config(name, greatest(setting::bigint, least_value)::text, false) "
-    "FROM pg_settings JOIN (VALUES ('work_mem', 256 * 1024), ('max_parallel_workers_per_gather', 2)) "
-    "    AS wanted (name, least_value) USING (name)";
+#define GENEROUS_SETTINGS                                                                                    \
+    "SELECT set_config(name, greatest(setting::bigint, least_value)::text, false) FROM pg_settings "         \
+    "JOIN (VALUES ('work_mem', coalesce(current_setting('" WORK_MEM_SETTING "', true)::int, %d)),"           \
+    "             ('max_parallel_workers_per_gather', 2)) AS wanted (name, least_value) USING (name)"
 
 static const char SPEED_SETTINGS[] =
     "SELECT name, current_setting(name) FROM pg_settings "
@@ -66,14 +67,32 @@ static bool become(PGconn *db, const SessionSpec *spec, System system, Error *er
 PGconn *assay_session_open(const SessionSpec *spec, System system, Error *error)
 {
     PGconn *db = assay_visit_connect(spec->visit, error);
-    if (db && assay_db_run(db, error, "%s; SET jit = off", GENEROUS_SETTINGS) &&
+    if (db && assay_db_run(db, error, GENEROUS_SETTINGS "; SET jit = off", MOST_WORK_MIB * 1024) &&
         become(db, spec, system, error) &&
-        assay_db_run(db, error, "SET default_transaction_read_only = on; SET statement_timeout = %lld",
-                     (long long)(spec->timeout_ms < INT32_MAX ? spec->timeout_ms : INT32_MAX)) &&
-        assay_visit_join_snapshot(spec->visit, db, error))
+        assay_db_run(
+            db, error,
+            "SET default_transaction_read_only = on; SET default_transaction_isolation = 'repeatable read';"
+            "SET client_min_messages = warning; SET statement_timeout = %lld",
+            (long long)(spec->timeout_ms < INT32_MAX ? spec->timeout_ms : INT32_MAX)))
         return db;
     PQfinish(db);
     return NULL;
+}
+
+bool assay_session_hold(PGconn *db, const Statement *statement, char **snapshot, Error *error)
+{
+    if (!assay_db_run(db, error, "BEGIN") ||
+        (*snapshot && !assay_db_run(db, error, "SET TRANSACTION SNAPSHOT %s", *snapshot)))
+        return false;
+    OWNED_RESULT *plan = assay_session_execute(db, "EXPLAIN ", statement, error).rows;
+    if (plan && !*snapshot)
+        *snapshot = assay_db_value(db, "SELECT quote_literal(pg_export_snapshot())", NULL, error);
+    return plan && *snapshot;
+}
+
+bool assay_session_release(PGconn *db, Error *error)
+{
+    return assay_db_run(db, error, "COMMIT");
 }
 
 /* A role that may not empty the cache can still go without it. */

@@ -20,6 +20,7 @@ typedef struct {
     const char *device;        /* for pg_ecef.device */
     const OtherGpu *other_gpu; /* NULL if the GPU path is pg_ecef's */
     int64_t timeout_ms;
+    bool others_write; /* the table is a user's, so only answers from one snapshot can be compared */
 } SessionSpec;
 
 typedef struct {
@@ -39,6 +40,13 @@ PGconn *assay_session_open(const SessionSpec *spec, System system, Error *error)
 
 /* The settings that bear on speed, by name. NULL on error. */
 json_object *assay_session_settings(PGconn *db, Error *error);
+
+/*
+ * Until assay_session_release, the session sees the rows of `*snapshot`, which it sets if that is NULL, for
+ * the caller to free. It locks what the statement reads, so no rewrite of a table comes between two sessions.
+ */
+bool assay_session_hold(PGconn *db, const Statement *statement, char **snapshot, Error *error);
+bool assay_session_release(PGconn *db, Error *error);
 
 /* An execution between these two finds nothing in pg_ecef's column cache. */
 bool assay_session_chill(PGconn *db, const SessionSpec *spec, Error *error);

@@ -2,6 +2,7 @@
 #include "harness/spatial/source.h"
 
 #include "harness/core/progress.h"
+#include "harness/core/table.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -18,33 +19,47 @@ static void plan_fleets(Source *source, const SpatialSettings *settings)
     }
 }
 
-static bool read_ephemeris(Source *source, const SpatialSettings *settings, Error *error)
+static void tell_of_ephemeris(const Ephemeris *ephemeris, int files)
 {
-    const Ephemeris *ephemeris = &source->ephemeris;
-    source->hints.units = settings->units;
-    source->hints.scale = settings->time_scale;
-    assay_progress("reading %s", settings->ephemeris);
-    if (!assay_ephemeris_load(&source->ephemeris, settings->ephemeris, &source->hints, error))
-        return false;
-    assay_say("read %zu positions in %s and %s time", ephemeris->count,
-              ephemeris->units == UNITS_KM ? "km" : "m", assay_timescale_names[ephemeris->scale]);
+    OWNED_BUFFER origin = {0};
+    if (files > 1)
+        assay_buffer_print(&origin, " from %d files,", files);
+    for (size_t i = 0; i < ephemeris->conventions.count; i++)
+        assay_buffer_print(&origin, "%s in %s", i ? " or" : "", ephemeris->conventions.items[i]);
+    assay_say("read %zu positions%s", ephemeris->count, origin.bytes);
+    if (ephemeris->leaping)
+        assay_say("positions inside a leap second, which are timed just before it: %lld",
+                  (long long)ephemeris->leaping);
     if (ephemeris->missing)
-        assay_warn("records left out for having no position, or falling in a leap second: %lld",
-                   (long long)ephemeris->missing);
+        assay_warn("records left out for having no position: %lld", (long long)ephemeris->missing);
     if (ephemeris->repeated)
         assay_warn("records left out for repeating another: %lld", (long long)ephemeris->repeated);
-    *source->datasets = assay_dataset_of_ephemeris(ephemeris);
+    if (ephemeris->overlapping)
+        assay_warn("the files overlap, and differ there by up to %s m; second positions for one object and "
+                   "time, which are kept: %lld",
+                   assay_figure_number(ephemeris->widest_overlap).text, (long long)ephemeris->overlapping);
+}
+
+static bool read_ephemeris(Source *source, const TextList *paths, Error *error)
+{
+    assay_progress("reading %s%s", paths->items[0], paths->count > 1 ? " and the others" : "");
+    if (!assay_ephemeris_load(&source->ephemeris, paths, &source->hints, error))
+        return false;
+    tell_of_ephemeris(&source->ephemeris, paths->count);
+    *source->datasets = assay_dataset_of_ephemeris(&source->ephemeris);
     return true;
 }
 
 bool assay_source_open(Source *source, const SpatialSettings *settings, Error *error)
 {
-    source->count = settings->table || settings->ephemeris ? 1 : settings->sizes.count;
+    source->count = settings->table || settings->ephemerides.count ? 1 : settings->sizes.count;
     source->datasets = assay_alloc(source->count, sizeof(Dataset));
     if (settings->columns && !assay_columns_parse(&source->hints.columns, settings->columns, error))
         return false;
-    if (settings->ephemeris)
-        return read_ephemeris(source, settings, error);
+    source->hints.units = settings->units;
+    source->hints.scale = settings->time_scale;
+    if (settings->ephemerides.count)
+        return read_ephemeris(source, &settings->ephemerides, error);
     if (!settings->table)
         plan_fleets(source, settings);
     return true;
@@ -52,8 +67,9 @@ bool assay_source_open(Source *source, const SpatialSettings *settings, Error *e
 
 bool assay_source_reach_table(Source *source, const SpatialSettings *settings, Visit *visit, Error *error)
 {
-    TableRequest request = {settings->table, &source->hints.columns, settings->from, settings->to,
-                            .needs_satellites = !settings->templates};
+    TableRequest request = {settings->table,     &source->hints.columns,
+                            settings->from,      settings->to,
+                            source->hints.units, .needs_satellites = !settings->templates};
     return assay_user_table_open(&source->table, source->datasets, visit, &request, error);
 }
 
@@ -94,12 +110,13 @@ void assay_source_record(const Source *source, const SpatialSettings *settings, 
     if (settings->table) {
         assay_json_set_text(recorded, "table", source->table.name);
         json_object_object_add(recorded, "columns", json_object_get(source->table.mapping.names));
+        assay_json_set_text(recorded, "units", assay_units_name(source->table.mapping.units));
         assay_json_set_text(recorded, "from", source->table.from);
         assay_json_set_text(recorded, "to", source->table.to);
         return;
     }
     assay_json_set_text(recorded, "index", settings->index == INDEX_GIST ? "gist" : "btree");
-    if (settings->ephemeris) {
+    if (settings->ephemerides.count) {
         record_ephemeris(&source->ephemeris, recorded);
         return;
     }

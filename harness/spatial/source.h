@@ -1,4 +1,4 @@
-/* Where a run's rows come from: generated orbits, an ephemeris file, or a table of the user's. */
+/* Where a run's rows come from: generated orbits, ephemeris files, or a table of the user's. */
 #pragma once
 
 #include "harness/spatial/data/user_table.h"
@@ -8,7 +8,7 @@
 typedef struct {
     Dataset *datasets;
     size_t count;
-    EphemerisHints hints; /* its columns serve the table too */
+    EphemerisHints hints; /* its columns and units serve the table too */
     Ephemeris ephemeris;
     UserTable table; /* zeroed unless there is one */
 } Source;

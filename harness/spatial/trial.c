@@ -1,49 +1,14 @@
-/* The measuring protocol. Every timed execution is also checked, outside its timing. */
+/* The measuring protocol. */
 #include "harness/spatial/trial.h"
 
 #include "harness/core/progress.h"
 #include "harness/gate/sampler.h"
-#include "harness/spatial/query/answer.h"
+#include "harness/spatial/contest.h"
 #include "harness/spatial/server/usage.h"
 #include "harness/spatial/tuning.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-typedef struct {
-    Trial *trial;
-    const TrialSpec *spec;
-    PGconn *sessions[SYSTEMS]; /* NULL once a system is out */
-    RowSet *answers[SYSTEMS];  /* the first of each */
-    Error *error;
-    bool aborted;
-} Contest;
-
-static void withdraw(Contest *contest, System system, Status status, const char *reason)
-{
-    Measurement *measurement = &contest->trial->systems[system];
-    assay_result_judge(measurement->result, status, reason);
-    assay_samples_free(&measurement->result->samples_ms);
-    assay_samples_free(&measurement->cold_ms);
-    assay_samples_free(&measurement->cpu_seconds);
-    PQfinish(contest->sessions[system]);
-    contest->sessions[system] = NULL;
-}
-
-/* An error on stock is the template's fault. On another system it is a wrong answer, as stock had none. */
-static void withdraw_after_error(Contest *contest, System system, bool timed_out, const Error *error)
-{
-    if (timed_out) {
-        withdraw(contest, system, system == SYSTEM_STOCK ? STATUS_SKIPPED : STATUS_FAILED,
-                 "it was cancelled or ran out of time; --timeout sets the limit");
-        return;
-    }
-    withdraw(contest, system, STATUS_FAILED, error->text);
-    if (system == SYSTEM_STOCK) {
-        *contest->error = *error;
-        contest->aborted = true;
-    }
-}
 
 /* Times of a device that did not run would be the CPU's under another name, and the other way round. */
 static void require_device(Contest *contest, const Plan *plan)
@@ -53,15 +18,16 @@ static void require_device(Contest *contest, const Plan *plan)
     const Measurement *systems = contest->trial->systems;
     if (assay_plan_used_device(&systems[SYSTEM_STOCK].plan) ||
         assay_plan_used_device(&systems[SYSTEM_CPU].plan)) {
-        withdraw(contest, SYSTEM_GPU, STATUS_SKIPPED,
-                 "EXPLAIN shows the GPU path where it should be off; check --cpu-setting and --gpu-pattern");
+        assay_contest_withdraw(
+            contest, SYSTEM_GPU, STATUS_SKIPPED,
+            "EXPLAIN shows the GPU path where it should be off; check --cpu-setting and --gpu-pattern");
     } else if (!assay_plan_used_device(plan)) {
         const char *why = contest->spec->session.other_gpu ? "nothing in EXPLAIN matches --gpu-pattern"
                           : plan->fallback_reason          ? plan->fallback_reason
                           : assay_plan_took(plan, "cpu")   ? "EXPLAIN shows the CPU path"
                                                            : "EXPLAIN shows PostgreSQL's own plan";
         OWNED char *reason = assay_format("the device did not run: %s", why);
-        withdraw(contest, SYSTEM_GPU, STATUS_SKIPPED, reason);
+        assay_contest_withdraw(contest, SYSTEM_GPU, STATUS_SKIPPED, reason);
     }
 }
 
@@ -80,7 +46,7 @@ static void observe_path(Contest *contest, System system, Plan *plan, bool tune)
     if (ok && other && !plan->batched)
         ok = assay_session_find_mark(db, other, statement, plan, &timed_out, &error);
     if (!ok)
-        withdraw_after_error(contest, system, timed_out, &error);
+        assay_contest_blame(contest, system, timed_out, &error);
     else if (system == SYSTEM_GPU)
         require_device(contest, plan);
 }
@@ -94,54 +60,6 @@ static void warm_up(Contest *contest, System system)
     observe_path(contest, system, &contest->trial->systems[system].plan, tune);
 }
 
-static void compare(Contest *contest, System base, System system, const RowSet *answer)
-{
-    const Template *template = contest->trial->statement.template;
-    CompareRules rules = {
-        .tolerance = contest->spec->tolerance,
-        .scales = template->scales,
-        .scale_count = template->scaled_columns.count,
-        .expected_name = assay_system_name(base),
-        .actual_name = system == base ? "a later run" : assay_system_name(system),
-    };
-    OWNED char *explanation = NULL;
-    if (!assay_compare(contest->answers[base], answer, &rules, &explanation))
-        withdraw(contest, system, STATUS_FAILED, explanation);
-}
-
-/* Stock must repeat its first answer, cpu must match stock, and gpu must match both. */
-static void check(Contest *contest, System system, const PGresult *rows)
-{
-    RowSet *answer = assay_answer_read(rows);
-    if (contest->answers[SYSTEM_STOCK])
-        compare(contest, SYSTEM_STOCK, system, answer);
-    if (system == SYSTEM_GPU && contest->sessions[SYSTEM_CPU])
-        compare(contest, SYSTEM_CPU, system, answer);
-    if (contest->answers[system])
-        assay_rows_free(answer);
-    else
-        contest->answers[system] = answer;
-}
-
-static void sample(Contest *contest, System system, bool cold)
-{
-    if (!contest->sessions[system])
-        return;
-    Error error;
-    Execution execution =
-        assay_session_execute(contest->sessions[system], "", &contest->trial->statement, &error);
-    if (!execution.rows) {
-        withdraw_after_error(contest, system, execution.timed_out, &error);
-        return;
-    }
-    Measurement *measurement = &contest->trial->systems[system];
-    assay_samples_add(cold ? &measurement->cold_ms : &measurement->result->samples_ms, execution.wall_ms);
-    if (!cold && !isnan(execution.cpu_seconds))
-        assay_samples_add(&measurement->cpu_seconds, execution.cpu_seconds);
-    check(contest, system, execution.rows);
-    PQclear(execution.rows);
-}
-
 /* Takes one step towards or away from an empty column cache. False if the system has no such cache. */
 static bool set_cache(Contest *contest, System system, bool (*step)(PGconn *, const SessionSpec *, Error *))
 {
@@ -152,7 +70,7 @@ static bool set_cache(Contest *contest, System system, bool (*step)(PGconn *, co
     Error error;
     if (step(db, &contest->spec->session, &error))
         return true;
-    withdraw_after_error(contest, system, false, &error);
+    assay_contest_blame(contest, system, false, &error);
     return false;
 }
 
@@ -160,17 +78,20 @@ static bool set_cache(Contest *contest, System system, bool (*step)(PGconn *, co
 static void take_turn(Contest *contest, System system)
 {
     if (set_cache(contest, system, assay_session_chill)) {
-        sample(contest, system, true);
+        assay_contest_sample(contest, system, true);
         set_cache(contest, system, assay_session_thaw);
     }
-    sample(contest, system, false);
+    assay_contest_sample(contest, system, false);
 }
 
 static void sample_for_gate(Contest *contest, System system)
 {
     Sampler sampler = assay_sampler_open(contest->spec->gate, contest->trial->systems[system].result);
-    while (contest->sessions[system] && assay_sampler_wants(&sampler))
-        sample(contest, system, false);
+    while (contest->sessions[system] && assay_sampler_wants(&sampler)) {
+        assay_contest_begin_comparison(contest);
+        assay_contest_sample(contest, system, false);
+        assay_contest_end_comparison(contest);
+    }
 }
 
 /* Read after the timing too, since a device may have failed part of the way through. */
@@ -187,30 +108,6 @@ static void inspect(Contest *contest, System system)
         measurement->peak_rss_bytes = assay_usage_peak_bytes(contest->sessions[system]);
 }
 
-/* A system that is still in has matched the reference every time. That vouches for it, and for stock. */
-static void judge(Contest *contest)
-{
-    const RowSet *reference = contest->answers[SYSTEM_STOCK];
-    const char *doubt = NULL;
-    if (reference)
-        contest->trial->answer_rows = (double)assay_rows_total(reference);
-    else
-        doubt = "stock gave no answer to check it against";
-    if (contest->trial->answer_rows == 0)
-        doubt = "the answer has no rows, which proves nothing";
-    const char *stock_doubt = doubt ? doubt : "no other system confirmed its answer";
-    for (System system = SYSTEM_CPU; system < SYSTEMS; system++) {
-        if (!contest->sessions[system])
-            continue;
-        assay_result_judge(contest->trial->systems[system].result, doubt ? STATUS_UNVERIFIED : STATUS_OK,
-                           doubt);
-        stock_doubt = doubt;
-    }
-    if (contest->sessions[SYSTEM_STOCK])
-        assay_result_judge(contest->trial->systems[SYSTEM_STOCK].result,
-                           stock_doubt ? STATUS_UNVERIFIED : STATUS_OK, stock_doubt);
-}
-
 char *assay_trial_obstacle(const Template *template, const Features *features)
 {
     for (Extension extension = 0; extension < EXTENSIONS; extension++)
@@ -218,6 +115,16 @@ char *assay_trial_obstacle(const Template *template, const Features *features)
             !(extension == EXTENSION_PG_ECEF ? features->has_frames : features->versions[extension] != NULL))
             return assay_format("the database has no %s extension", assay_extension_name(extension));
     return NULL;
+}
+
+/* The same warning would come again with each sample. */
+static void keep_warning(void *context, const PGresult *notice)
+{
+    Trial *trial = context;
+    const char *message = PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY);
+    const char *detail = PQresultErrorField(notice, PG_DIAG_MESSAGE_DETAIL);
+    if (message && !trial->warning)
+        trial->warning = assay_format("%s%s%s", message, detail ? "\n  " : "", detail ? detail : "");
 }
 
 static void enter(Contest *contest, System system, Results *results)
@@ -235,10 +142,12 @@ static void enter(Contest *contest, System system, Results *results)
     if (!obstacle)
         obstacle = assay_system_obstacle(&contest->spec->session, system);
     if (obstacle) {
-        withdraw(contest, system, STATUS_SKIPPED, obstacle);
+        assay_contest_withdraw(contest, system, STATUS_SKIPPED, obstacle);
     } else if (!contest->aborted) {
         contest->sessions[system] = assay_session_open(&contest->spec->session, system, contest->error);
         contest->aborted = !contest->sessions[system];
+        if (system == SYSTEM_STOCK)
+            PQsetNoticeReceiver(contest->sessions[system], keep_warning, contest->trial);
     }
 }
 
@@ -261,11 +170,13 @@ bool assay_trial_run(Trial *trial, const TrialSpec *spec, Results *results, Erro
     each_system(&contest, "warming up", warm_up);
     for (int64_t run = 1; run <= spec->runs; run++) {
         OWNED char *doing = assay_format("run %lld of %lld", (long long)run, (long long)spec->runs);
+        assay_contest_begin_comparison(&contest);
         each_system(&contest, doing, take_turn);
+        assay_contest_end_comparison(&contest);
     }
     each_system(&contest, "sampling for the gate", sample_for_gate);
     each_system(&contest, "reading its plan", inspect);
-    judge(&contest);
+    assay_contest_judge(&contest);
 
     for (System system = 0; system < SYSTEMS; system++) {
         PQfinish(contest.sessions[system]);
@@ -278,6 +189,7 @@ void assay_trial_free(Trial *trial)
 {
     assay_statement_free(&trial->statement);
     json_object_put(trial->workload);
+    free(trial->warning);
     for (System system = 0; system < SYSTEMS; system++) {
         Measurement *measurement = &trial->systems[system];
         assay_samples_free(&measurement->cold_ms);
@@ -290,8 +202,7 @@ void assay_trial_free(Trial *trial)
 double assay_trial_ms(const Trial *trial, System system, bool cold)
 {
     const Measurement *measurement = &trial->systems[system];
-    bool has_cold = cold && measurement->cold_ms.count > 0;
-    return assay_samples_median(has_cold ? &measurement->cold_ms : &measurement->result->samples_ms);
+    return assay_samples_median(cold ? &measurement->cold_ms : &measurement->result->samples_ms);
 }
 
 double assay_trial_speedup(const Trial *trial, System base, System system, bool cold)
@@ -299,7 +210,8 @@ double assay_trial_speedup(const Trial *trial, System base, System system, bool 
     const Measurement *measurement = &trial->systems[system];
     if (measurement->result->status != STATUS_OK || assay_plan_took(&measurement->plan, "stock"))
         return NAN;
-    return assay_trial_ms(trial, base, cold) / assay_trial_ms(trial, system, cold);
+    bool base_has_cache = trial->systems[base].cold_ms.count > 0;
+    return assay_trial_ms(trial, base, cold && base_has_cache) / assay_trial_ms(trial, system, cold);
 }
 
 double assay_trial_peak_device_bytes(const Trial *trial, System system)

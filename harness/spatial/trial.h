@@ -25,6 +25,8 @@ typedef struct {
     int64_t size;
     json_object *workload; /* the fields that each of its results starts with */
     double answer_rows;
+    bool refused;  /* stock raised an error, so nothing was measured */
+    char *warning; /* the first that stock gave, or NULL */
     Measurement systems[SYSTEMS];
 } Trial;
 
@@ -33,15 +35,16 @@ char *assay_trial_obstacle(const Template *template, const Features *features);
 
 /*
  * Measures a trial whose statement, size and workload are set, and adds a result for each system. A wrong
- * answer is a result. False means that the run cannot go on, as when stock PostgreSQL refuses the statement.
+ * answer is a result, and so is an error. False means that the run cannot go on: the server takes no session.
  */
 bool assay_trial_run(Trial *trial, const TrialSpec *spec, Results *results, Error *error);
 void assay_trial_free(Trial *trial);
 
-/* Median times, which are NaN for a wrong answer. With no cache, cold is the same as warm. */
+/* Median times. NaN for a wrong answer, and for the cold time of a system that has no cache to empty. */
 double assay_trial_ms(const Trial *trial, System system, bool cold);
 
-/* How many times faster `system` is than `base`. NaN unless it was verified and really took its own path. */
+/* How many times faster `system` is than `base`. NaN unless it was verified and really took its own path. A
+ * `base` with no cache has one time, which a cold one is held against too. */
 double assay_trial_speedup(const Trial *trial, System base, System system, bool cold);
 
 double assay_trial_peak_device_bytes(const Trial *trial, System system);

@@ -2,6 +2,7 @@
 #include "harness/spatial/data/mapping.h"
 
 #include "common/suggest.h"
+#include "harness/spatial/ephemeris/headings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,11 +51,13 @@ static int column_named(const PGresult *columns, const char *name)
     return alike == 1 ? found : NONE;
 }
 
+/* A time or a geometry is known by its type, and an axis by a name such as "x_km". */
 static int only_column_for(Role role, const PGresult *columns)
 {
     int found = NONE, suited = 0;
     for (int column = 0; column < PQntuples(columns); column++)
-        if (suits(role, columns, column) && suited++ == 0)
+        if (suits(role, columns, column) &&
+            (role < ROLE_X || assay_headings_names(PQgetvalue(columns, column, NAME), role)) && suited++ == 0)
             found = column;
     return suited == 1 ? found : NONE;
 }
@@ -74,7 +77,7 @@ static bool choose(int *column, Role role, const PGresult *columns, const char *
     *column = column_named(columns, given ? given : assay_role_name(role));
     bool suitable = *column != NONE && suits(role, columns, *column);
     if (!given && !suitable)
-        *column = role == ROLE_TIME || role == ROLE_GEOM ? only_column_for(role, columns) : NONE;
+        *column = *TYPES[role] ? only_column_for(role, columns) : NONE;
     if (!given || suitable)
         return true;
     if (*column == NONE)
@@ -122,21 +125,10 @@ static bool is_standard_name(const char *name)
     return false;
 }
 
-static char *select_list(const int chosen[ROLES], const PGresult *columns)
+/* The user's own templates may want any column by its own name. */
+static char *other_columns(const PGresult *columns)
 {
     Buffer list = {0};
-    for (Role role = ROLE_TIME; role <= ROLE_GEOM; role++)
-        if (chosen[role] != NONE)
-            assay_buffer_print(&list, "%s%s AS %s", list.length ? ", " : "",
-                               PQgetvalue(columns, chosen[role], QUOTED_NAME), assay_role_name(role));
-    if (chosen[ROLE_ORBIT] == NONE)
-        assay_buffer_print(&list, ", 'all'::text AS orbit");
-    if (chosen[ROLE_GEOM] == NONE)
-        assay_buffer_print(&list, ", ST_SetSRID(ST_MakePoint(%s, %s, %s), 4978) AS geom",
-                           PQgetvalue(columns, chosen[ROLE_X], QUOTED_NAME),
-                           PQgetvalue(columns, chosen[ROLE_Y], QUOTED_NAME),
-                           PQgetvalue(columns, chosen[ROLE_Z], QUOTED_NAME));
-    /* The user's own templates may want any column by its own name. */
     for (int column = 0; column < PQntuples(columns); column++)
         if (!is_standard_name(PQgetvalue(columns, column, NAME)))
             assay_buffer_print(&list, ", %s", PQgetvalue(columns, column, QUOTED_NAME));
@@ -153,22 +145,59 @@ bool assay_mapping_read(Mapping *mapping, PGconn *db, const char *relation, cons
     if (!columns || !choose_all(chosen, columns, given, error))
         return false;
     *mapping = (Mapping){
-        .select_list = select_list(chosen, columns),
-        .time = assay_copy(PQgetvalue(columns, chosen[ROLE_TIME], QUOTED_NAME)),
-        .has_object = chosen[ROLE_OBJECT] != NONE,
+        .others = other_columns(columns),
         .names = json_object_new_object(),
+        .zoneless = strcmp(PQgetvalue(columns, chosen[ROLE_TIME], TYPE), "timestamp") == 0,
     };
-    for (Role role = 0; role < ROLES; role++)
-        if (chosen[role] != NONE)
-            assay_json_set_text(mapping->names, assay_role_name(role),
-                                PQgetvalue(columns, chosen[role], NAME));
+    for (Role role = 0; role < ROLES; role++) {
+        if (chosen[role] == NONE)
+            continue;
+        mapping->quoted[role] = assay_copy(PQgetvalue(columns, chosen[role], QUOTED_NAME));
+        assay_json_set_text(mapping->names, assay_role_name(role), PQgetvalue(columns, chosen[role], NAME));
+    }
     return true;
 }
 
 void assay_mapping_free(Mapping *mapping)
 {
-    free(mapping->select_list);
-    free(mapping->time);
+    for (Role role = 0; role < ROLES; role++)
+        free(mapping->quoted[role]);
+    free(mapping->others);
     json_object_put(mapping->names);
     *mapping = (Mapping){0};
+}
+
+/* A point is scaled axis by axis, which pg_ecef can do in batches. */
+static char *geometry_in_metres(const Mapping *mapping)
+{
+    const char *geom = mapping->quoted[ROLE_GEOM];
+    bool scaled = mapping->units == UNITS_KM;
+    if (geom && !scaled)
+        return assay_copy(geom);
+    if (geom && !mapping->only_points)
+        return assay_format("ST_Scale(%s, 1000, 1000, 1000)", geom);
+    Buffer point = {0};
+    assay_buffer_print(&point, "ST_SetSRID(ST_MakePoint(");
+    for (Role role = ROLE_X; role <= ROLE_Z; role++) {
+        if (geom)
+            assay_buffer_print(&point, "ST_%c(%s)", "XYZ"[role - ROLE_X], geom);
+        else
+            assay_buffer_print(&point, "%s", mapping->quoted[role]);
+        assay_buffer_print(&point, "%s%s", scaled ? "::float8 * 1000" : "",
+                           role < ROLE_Z ? ", " : "), 4978)");
+    }
+    return assay_buffer_take(&point);
+}
+
+char *assay_mapping_select_list(const Mapping *mapping)
+{
+    const char *object = mapping->quoted[ROLE_OBJECT], *orbit = mapping->quoted[ROLE_ORBIT];
+    OWNED char *geom = geometry_in_metres(mapping);
+    Buffer list = {0};
+    assay_buffer_print(&list, "%s AS time", mapping->quoted[ROLE_TIME]);
+    if (object)
+        assay_buffer_print(&list, ", %s AS object_id", object);
+    assay_buffer_print(&list, ", %s AS orbit, %s AS geom%s", orbit ? orbit : "'all'::text", geom,
+                       mapping->others);
+    return assay_buffer_take(&list);
 }

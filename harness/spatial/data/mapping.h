@@ -3,13 +3,18 @@
 
 #include "harness/core/json.h"
 #include "harness/spatial/data/columns.h"
+#include "harness/spatial/ephemeris/units.h"
 #include "harness/spatial/server/db.h"
 
 typedef struct {
-    char *select_list;
-    char *time;         /* the time column, quoted */
-    bool has_object;    /* there is an object_id */
-    json_object *names; /* the column of each role that has one */
+    char *quoted[ROLES]; /* the column of each role, or NULL */
+    char *others;        /* ", a, b": the columns that keep their own names */
+    json_object *names;  /* the column of each role that has one */
+    bool zoneless;       /* the time is a plain timestamp */
+
+    /* Set once the rows are known: */
+    Units units;
+    bool only_points;
 } Mapping;
 
 /*
@@ -19,3 +24,6 @@ typedef struct {
 bool assay_mapping_read(Mapping *mapping, PGconn *db, const char *relation, const ColumnNames *given,
                         Error *error);
 void assay_mapping_free(Mapping *mapping);
+
+/* It gives `geom` in metres. The caller frees it. */
+char *assay_mapping_select_list(const Mapping *mapping);

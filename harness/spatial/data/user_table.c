@@ -4,6 +4,7 @@
 #include "harness/core/cleanup.h"
 #include "harness/core/progress.h"
 #include "harness/core/table.h"
+#include "harness/spatial/data/table_units.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,18 +43,19 @@ static bool read_bound(char **bound, PGconn *db, const char *option, const char 
     return *bound || !text || assay_fail_within(error, "%s", option);
 }
 
-static char *define(const UserTable *table)
+static void define(UserTable *table)
 {
+    const char *time = table->mapping.quoted[ROLE_TIME];
+    OWNED char *select_list = assay_mapping_select_list(&table->mapping);
     Buffer sql = {0};
-    assay_buffer_print(&sql, "positions AS NOT MATERIALIZED (SELECT %s FROM %s", table->mapping.select_list,
-                       table->name);
+    assay_buffer_print(&sql, "positions AS NOT MATERIALIZED (SELECT %s FROM %s", select_list, table->name);
     if (table->from)
-        assay_buffer_print(&sql, " WHERE %s >= '%s'", table->mapping.time, table->from);
+        assay_buffer_print(&sql, " WHERE %s >= '%s'", time, table->from);
     if (table->to)
-        assay_buffer_print(&sql, " %s %s < '%s'", table->from ? "AND" : "WHERE", table->mapping.time,
-                           table->to);
+        assay_buffer_print(&sql, " %s %s < '%s'", table->from ? "AND" : "WHERE", time, table->to);
     assay_buffer_print(&sql, ")");
-    return assay_buffer_take(&sql);
+    free(table->definition);
+    table->definition = assay_buffer_take(&sql);
 }
 
 static PGresult *ask(const UserTable *table, PGconn *db, const char *query, Error *error)
@@ -90,8 +92,9 @@ static bool survey_objects(const UserTable *table, Dataset *dataset, PGconn *db,
         assay_format("SELECT count(*) OVER (), object_id FROM positions WHERE object_id IS NOT "
                      "NULL GROUP BY object_id ORDER BY object_id LIMIT %d",
                      FACT_ID_RANK);
-    OWNED_RESULT *ids = table->mapping.has_object ? ask(table, db, query, error) : NULL;
-    if (table->mapping.has_object && !ids)
+    bool has_object = table->mapping.quoted[ROLE_OBJECT] != NULL;
+    OWNED_RESULT *ids = has_object ? ask(table, db, query, error) : NULL;
+    if (has_object && !ids)
         return false;
     Buffer text = {0};
     if (ids && PQntuples(ids) > 0) {
@@ -106,13 +109,31 @@ static bool survey_objects(const UserTable *table, Dataset *dataset, PGconn *db,
     return true;
 }
 
-static bool survey_track(const UserTable *table, Dataset *dataset, PGconn *db, bool needs_ecef, Error *error)
+/* For points in SRID 4978. Any others have the units of their own SRID. */
+static bool survey_units(UserTable *table, PGconn *db, const TableRequest *request, double point[3],
+                         Error *error)
+{
+    UnitsRequest units = {table->definition, request->units, assay_radius_of(point),
+                          request->needs_satellites};
+    if (!assay_table_units_settle(&table->mapping, db, &units, error))
+        return false;
+    if (table->mapping.units == UNITS_KM) {
+        assay_say("%s is in km, and is read in metres", table->name);
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] *= 1000;
+        define(table);
+    }
+    return true;
+}
+
+static bool survey_track(UserTable *table, Dataset *dataset, PGconn *db, const TableRequest *request,
+                         Error *error)
 {
     OWNED_RESULT *first =
         ask(table, db,
             "SELECT ST_XMin(geom), ST_YMin(geom), ST_ZMin(geom), ST_SRID(geom), ST_Zmflag(geom) >= 2 "
             "FROM positions WHERE isfinite(time) AND abs(ST_XMin(geom) + ST_YMin(geom) + ST_ZMin(geom)) < "
-            "'Infinity' "
+            "'Infinity' AND (ST_XMin(geom), ST_YMin(geom), ST_ZMin(geom)) <> (0, 0, 0) "
             "ORDER BY time, 1, 2, 3 LIMIT 1",
             error);
     if (!first)
@@ -122,14 +143,18 @@ static bool survey_track(const UserTable *table, Dataset *dataset, PGconn *db, b
     double point[3];
     for (int axis = 0; axis < 3; axis++)
         point[axis] = strtod(PQgetvalue(first, 0, axis), NULL);
-    assay_dataset_set_track(dataset, point);
     const char *srid = PQgetvalue(first, 0, 3);
-    bool has_z = *PQgetvalue(first, 0, 4) == 't';
-    return !needs_ecef || (has_z && strcmp(srid, SRID_ECEF) == 0) ||
-           assay_fail(error,
-                      "its points are %s in SRID %s, and Assay's templates need 3D in SRID " SRID_ECEF
-                      "; name a view that converts them, or use --templates",
-                      has_z ? "3D" : "2D", srid);
+    bool has_z = *PQgetvalue(first, 0, 4) == 't', is_ecef = has_z && strcmp(srid, SRID_ECEF) == 0;
+    if (!is_ecef && (request->needs_satellites || request->units))
+        return assay_fail(
+            error,
+            "its points are %s in SRID %s, and %s 3D in SRID " SRID_ECEF "; name a view that converts them%s",
+            has_z ? "3D" : "2D", srid, request->needs_satellites ? "Assay's templates need" : "--units needs",
+            request->needs_satellites ? ", or use --templates" : "");
+    if (is_ecef && !survey_units(table, db, request, point, error))
+        return false;
+    assay_dataset_set_track(dataset, point);
+    return true;
 }
 
 static bool survey_storage(const UserTable *table, Dataset *dataset, const Visit *visit, Error *error)
@@ -166,16 +191,14 @@ static bool survey(UserTable *table, Dataset *dataset, Visit *visit, const Table
     if (!find_relation(table, db, request->name, error) ||
         !assay_mapping_read(&table->mapping, db, table->name, request->columns, error))
         return false;
-    if (request->needs_satellites && !table->mapping.has_object)
+    if (request->needs_satellites && !table->mapping.quoted[ROLE_OBJECT])
         return assay_fail(error, "say which column is object_id with --columns object_id=NAME");
-    table->definition = define(table);
+    define(table);
     assay_progress("reading %s", table->name);
     /* The parameters must not depend on the system under test. */
     return (!visit->features->has_executor || assay_db_set(db, ENABLE_SETTING, "off", error)) &&
-           assay_visit_share_snapshot(visit, error) && survey_times(table, dataset, db, error) &&
-           survey_objects(table, dataset, db, error) &&
-           survey_track(table, dataset, db, request->needs_satellites, error) &&
-           survey_storage(table, dataset, visit, error);
+           survey_times(table, dataset, db, error) && survey_objects(table, dataset, db, error) &&
+           survey_track(table, dataset, db, request, error) && survey_storage(table, dataset, visit, error);
 }
 
 bool assay_user_table_open(UserTable *table, Dataset *dataset, Visit *visit, const TableRequest *request,

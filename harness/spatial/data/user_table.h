@@ -1,4 +1,4 @@
-/* A table of the user's, measured where it stands. It is only read, and all sessions see one snapshot. */
+/* A table of the user's, measured where it stands. It is only read. */
 #pragma once
 
 #include "harness/spatial/data/dataset.h"
@@ -9,6 +9,7 @@ typedef struct {
     const char *name; /* as it was typed */
     const ColumnNames *columns;
     const char *from, *to; /* NULL for no bound */
+    Units units;           /* from --units */
     bool needs_satellites; /* the templates need object ids, and points in SRID 4978 */
 } TableRequest;
 
@@ -21,7 +22,7 @@ typedef struct {
     struct Cleanup *dismissal;
 } UserTable;
 
-/* Takes the snapshot, and describes the rows in `dataset`. Both must be freed even on failure. */
+/* Describes the rows in `dataset`. Both must be freed even on failure. */
 bool assay_user_table_open(UserTable *table, Dataset *dataset, Visit *visit, const TableRequest *request,
                            Error *error);
 void assay_user_table_close(UserTable *table); /* does nothing to a zeroed one */

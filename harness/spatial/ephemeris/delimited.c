@@ -10,7 +10,6 @@
 
 #define DELIMITERS ",;\t|"
 #define MAX_TITLE_ROWS 100
-#define PLAIN_COLUMNS 5
 
 typedef struct {
     char delimiter, decimal_mark;
@@ -26,32 +25,41 @@ static void free_layout(Layout *layout)
     assay_strings_free(&layout->header);
 }
 
-/* Without a header, only "time, id, x, y, z" can be meant. */
-static bool is_plain_row(const Strings *cells)
+/* Without a header, only "time, id, x, y, z" or "time, x, y, z" can be meant. */
+static bool assume_headings(Layout *layout, const char *text)
 {
-    Instant instant;
-    Error other;
-    return cells->count == PLAIN_COLUMNS &&
-           (assay_calendar_parse(cells->items[0], ORDER_DAY_FIRST, &instant, &other) ||
-            assay_calendar_parse(cells->items[0], ORDER_MONTH_FIRST, &instant, &other));
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+        OWNED_SHEET sheet;
+        Instant instant;
+        Error other;
+        assay_sheet_open(&sheet, text, *delimiter);
+        int width = assay_sheet_next(&sheet) ? (int)sheet.cells.count : 0;
+        if ((width != 4 && width != 5) ||
+            !(assay_calendar_parse(sheet.cells.items[0], ORDER_DAY_FIRST, &instant, &other) ||
+              assay_calendar_parse(sheet.cells.items[0], ORDER_MONTH_FIRST, &instant, &other)))
+            continue;
+        *layout = (Layout){.delimiter = *delimiter, .width = sheet.cells.count, .first_line = sheet.line};
+        layout->headings = (Headings){.columns = {[ROLE_TIME] = 0,
+                                                  [ROLE_OBJECT] = width == 5 ? 1 : -1,
+                                                  [ROLE_X] = width - 3,
+                                                  [ROLE_Y] = width - 2,
+                                                  [ROLE_Z] = width - 1},
+                                      .date_column = -1};
+        return true;
+    }
+    return false;
 }
 
 /* On failure, `error` and `line` are about the row that came closest to being a header. */
 static bool find_header(Layout *layout, const char *text, const ColumnNames *given, int *line, Error *error)
 {
     int closest = 0;
-    assay_error_set(error, "it is neither SP3 nor a CSV file with the columns time, id, x, y and z");
+    assay_error_set(error, "it is neither SP3 nor a CSV file with the columns time, x, y and z");
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         OWNED_SHEET sheet;
         assay_sheet_open(&sheet, text, *delimiter);
         for (int row = 0; row <= MAX_TITLE_ROWS && assay_sheet_next(&sheet); row++) {
             *layout = (Layout){.delimiter = *delimiter, .width = sheet.cells.count, .first_line = sheet.line};
-            if (row == 0 && is_plain_row(&sheet.cells)) {
-                layout->headings = (Headings){
-                    .columns = {[ROLE_TIME] = 0, [ROLE_OBJECT] = 1, [ROLE_X] = 2, [ROLE_Y] = 3, [ROLE_Z] = 4},
-                    .date_column = -1};
-                return true;
-            }
             Error objection;
             if (assay_headings_read(&layout->headings, &sheet.cells, given, &objection)) {
                 layout->header = sheet.cells;
@@ -137,14 +145,16 @@ static bool read_time(const Sheet *sheet, const Layout *layout, Readings *readin
     return true;
 }
 
-static bool read_row(const Sheet *sheet, const Layout *layout, Readings *readings, Error *error)
+static bool read_row(const Sheet *sheet, const Layout *layout, const char *object, Readings *readings,
+                     Error *error)
 {
     Instant instant;
     if (!check_width(sheet, layout, error))
         return false;
     if (!read_time(sheet, layout, readings, &instant, error))
         return assay_fail_within(error, "time");
-    const char *name = cell_at(sheet, layout->headings.columns[ROLE_OBJECT]);
+    int id_column = layout->headings.columns[ROLE_OBJECT];
+    const char *name = id_column < 0 ? object : cell_at(sheet, id_column);
     if (!*name)
         return assay_fail(error, "object_id: it is empty");
     double xyz[3];
@@ -154,18 +164,16 @@ static bool read_row(const Sheet *sheet, const Layout *layout, Readings *reading
             return assay_fail(error, "%s: expected a number with \"%c\" as its decimal mark, not \"%.60s\"",
                               assay_role_name(role), layout->decimal_mark, cell);
     }
-    if (instant.leap)
-        readings->missing++;
-    else
-        assay_readings_add(readings, instant.micros, name, xyz);
+    assay_readings_add(readings, assay_clock_showing(instant.micros, instant.leap), name, xyz);
     return true;
 }
 
-bool assay_delimited_read(const char *text, const ColumnNames *given, Readings *readings, Error *error)
+bool assay_delimited_read(const char *text, const ColumnNames *given, const char *object, Readings *readings,
+                          Error *error)
 {
     __attribute__((cleanup(free_layout))) Layout layout = {0};
     Error objection;
-    if (!find_header(&layout, text, given, &readings->line, &objection))
+    if (!find_header(&layout, text, given, &readings->line, &objection) && !assume_headings(&layout, text))
         return assay_fail(error, "%s", objection.text);
     learn_habits(&layout, text);
     readings->units = layout.headings.units;
@@ -175,7 +183,7 @@ bool assay_delimited_read(const char *text, const ColumnNames *given, Readings *
     assay_sheet_open(&sheet, text, layout.delimiter);
     while (next_data_row(&sheet, &layout)) {
         readings->line = sheet.line;
-        if (!read_row(&sheet, &layout, readings, error))
+        if (!read_row(&sheet, &layout, object, readings, error))
             return false;
     }
     readings->line = sheet.broken ? sheet.line : 0;

@@ -4,4 +4,6 @@
 #include "harness/spatial/data/columns.h"
 #include "harness/spatial/ephemeris/readings.h"
 
-bool assay_delimited_read(const char *text, const ColumnNames *given, Readings *readings, Error *error);
+/* `object` names the one object of a file that has no ids. */
+bool assay_delimited_read(const char *text, const ColumnNames *given, const char *object, Readings *readings,
+                          Error *error);

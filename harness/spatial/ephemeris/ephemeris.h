@@ -1,11 +1,12 @@
-/* Real positions from an SP3 or CSV file, in metres and UTC, with their objects numbered and classed. */
+/* Real positions from SP3 and CSV files, in metres and UTC, with their objects numbered and classed. */
 #pragma once
 
+#include "common/options.h"
 #include "harness/spatial/data/columns.h"
 #include "harness/spatial/data/fleet.h"
 #include "harness/spatial/ephemeris/readings.h"
 
-/* What the user says about the file. It must not contradict what the file says. */
+/* What the user says about the files. It must not contradict what a file says. */
 typedef struct {
     ColumnNames columns;
     Units units;
@@ -16,16 +17,19 @@ typedef struct {
 typedef struct {
     Position *positions; /* in order of time and then of object */
     size_t count;
-    Strings names; /* those of objects 1, 2, ...; none if the file's ids are numbers, which are kept */
+    Strings names; /* those of objects 1, 2, ...; none if the files' ids are numbers, which are kept */
     int32_t objects[ORBIT_CLASSES];
+    Strings conventions;       /* of the files, each once: "km and GPS time" */
     int64_t missing, repeated; /* the records that were left out */
-    Units units;               /* of the file */
-    TimeScale scale;
+    int64_t leaping;           /* positions inside a leap second, which were moved to just before it */
+    int64_t overlapping;       /* positions for an object and a time that another file has too */
+    double widest_overlap;     /* the greatest distance between such, in metres */
 } Ephemeris;
 
-bool assay_ephemeris_load(Ephemeris *ephemeris, const char *path, const EphemerisHints *hints, Error *error);
+bool assay_ephemeris_load(Ephemeris *ephemeris, const TextList *paths, const EphemerisHints *hints,
+                          Error *error);
 
-/* The same for a file's unzipped bytes. */
+/* The same for the unzipped bytes of one file. */
 bool assay_ephemeris_parse(Ephemeris *ephemeris, const char *path, const Buffer *bytes,
                            const EphemerisHints *hints, Error *error);
 

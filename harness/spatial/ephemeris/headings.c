@@ -97,10 +97,32 @@ static bool find_column(Headings *headings, Role role, const Strings *cells, con
     if (!best && given)
         return assay_fail(error, "--columns: no heading is \"%s\"", given);
     if (!best)
-        return assay_fail(error, "no heading names the %s; choose one with --columns %s=HEADING", name, name);
+        return role == ROLE_OBJECT ||
+               assay_fail(error, "no heading names the %s; choose one with --columns %s=HEADING", name, name);
     headings->found++;
     return rival < 0 || assay_fail(error, "\"%s\" and \"%s\" could both be the %s; choose with --columns",
                                    cells->items[*column], cells->items[rival], name);
+}
+
+bool assay_headings_names(const char *heading, Role role)
+{
+    Heading analysed = analyse(heading);
+    return NAMES[role] && !analysed.inertial && rank_in(NAMES[role], analysed.name);
+}
+
+bool assay_headings_read_axis(const char *heading, Units *units, Error *error)
+{
+    Units stated = analyse(heading).units;
+    if (stated && *units && stated != *units)
+        return assay_fail(error, "\"%s\" has other units than the axis before it", heading);
+    *units = stated ? stated : *units;
+    return true;
+}
+
+bool assay_headings_check_frame(const char *heading, Error *error)
+{
+    return !analyse(heading).inertial ||
+           assay_fail(error, "\"%s\" is inertial; positions must be Earth-fixed", heading);
 }
 
 static bool read_qualifiers(Headings *headings, const Strings *cells, Error *error)
@@ -108,12 +130,9 @@ static bool read_qualifiers(Headings *headings, const Strings *cells, Error *err
     headings->scale = analyse(cells->items[headings->columns[ROLE_TIME]]).scale;
     for (Role role = ROLE_X; role <= ROLE_Z; role++) {
         const char *cell = cells->items[headings->columns[role]];
-        Heading heading = analyse(cell);
-        if (heading.inertial)
-            return assay_fail(error, "\"%s\" is inertial; positions must be Earth-fixed", cell);
-        if (heading.units && headings->units && heading.units != headings->units)
-            return assay_fail(error, "\"%s\" has other units than the axis before it", cell);
-        headings->units = heading.units ? heading.units : headings->units;
+        if (!assay_headings_check_frame(cell, error) ||
+            !assay_headings_read_axis(cell, &headings->units, error))
+            return false;
     }
     for (int i = 0; i < (int)cells->count; i++)
         if (i != headings->columns[ROLE_TIME] && strcasecmp(analyse(cells->items[i]).name, "date") == 0)

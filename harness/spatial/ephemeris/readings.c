@@ -5,15 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-void assay_readings_add(Readings *readings, int64_t micros, const char *name, const double xyz[3])
+void assay_readings_add(Readings *readings, Clock clock, const char *name, const double xyz[3])
 {
     if (isnan(xyz[0]) || isnan(xyz[1]) || isnan(xyz[2]) || (xyz[0] == 0 && xyz[1] == 0 && xyz[2] == 0)) {
         readings->missing++;
         return;
     }
     readings->items = assay_grow(readings->items, &readings->capacity, readings->count + 1, sizeof(Reading));
-    readings->items[readings->count++] =
-        (Reading){micros, {xyz[0], xyz[1], xyz[2]}, readings->names.length, readings->line};
+    readings->items[readings->count++] = (Reading){clock,
+                                                   {xyz[0], xyz[1], xyz[2]},
+                                                   readings->names.length,
+                                                   (int)readings->parts.count - 1,
+                                                   readings->line};
     assay_buffer_append(&readings->names, name, strlen(name) + 1);
 }
 
@@ -21,4 +24,5 @@ void assay_readings_free(Readings *readings)
 {
     free(readings->items);
     assay_buffer_free(&readings->names);
+    assay_strings_free(&readings->parts);
 }

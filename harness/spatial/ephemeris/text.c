@@ -3,13 +3,47 @@
 
 #include "harness/core/files.h"
 #include "harness/core/lines.h"
+#include "harness/core/process.h"
 
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAX_BYTES (1 << 30)
+#define COMPRESS_MAGIC "\x1F\x9D"
+#define GZIP_EXIT_MS 60000
+
+static bool starts_with(const char *bytes, size_t length, const char *prefix)
+{
+    return length >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
+static bool append(Buffer *bytes, const char *more, size_t length, const char *path, Error *error)
+{
+    if (bytes->length + length > MAX_BYTES)
+        return assay_fail(
+            error, "cannot read %s: it holds more than 1 GiB; load it yourself, and use --table", path);
+    assay_buffer_append(bytes, more, length);
+    return true;
+}
+
+/* The archives of the IGS hold their older files as .Z, which gzip reads and zlib does not. */
+static bool uncompress(const char *path, Buffer *bytes, Error *error)
+{
+    char *argv[] = {"gzip", "--decompress", "--stdout", "--", (char *)path, NULL};
+    Process *gzip = assay_process_start(&(ProcessSpec){.argv = argv, .pipe_out = true}, error);
+    char block[1 << 16];
+    bool fits = true;
+    assay_buffer_free(bytes);
+    for (ssize_t length; gzip && fits && (length = read(gzip->out, block, sizeof block)) > 0;)
+        fits = append(bytes, block, length, path, error);
+    bool ok = fits && ((gzip && assay_process_finish(gzip, GZIP_EXIT_MS, error)) ||
+                       assay_fail_within(error, "cannot unpack %s", path));
+    assay_process_stop(gzip);
+    return ok;
+}
 
 bool assay_text_read(const char *path, Buffer *bytes, Error *error)
 {
@@ -17,18 +51,11 @@ bool assay_text_read(const char *path, Buffer *bytes, Error *error)
     if (!assay_lines_open(&file, path, error))
         return false;
     char block[1 << 16];
-    for (size_t length; (length = assay_lines_read(&file, block, sizeof block)) > 0;) {
-        if (bytes->length + length > MAX_BYTES)
-            return assay_fail(
-                error, "cannot read %s: it holds more than 1 GiB; load it yourself, and use --table", path);
-        assay_buffer_append(bytes, block, length);
-    }
-    return assay_lines_check(&file, error);
-}
-
-static bool starts_with(const char *bytes, size_t length, const char *prefix)
-{
-    return length >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+    for (size_t length; (length = assay_lines_read(&file, block, sizeof block)) > 0;)
+        if (!append(bytes, block, length, path, error))
+            return false;
+    bool packed = starts_with(bytes->bytes, bytes->length, COMPRESS_MAGIC) && !assay_file_is_stream(path);
+    return assay_lines_check(&file, error) && (!packed || uncompress(path, bytes, error));
 }
 
 /* NULL unless the bytes are valid in that encoding, and hold no NUL. */
@@ -68,7 +95,7 @@ char *assay_text_decode(const char *bytes, size_t length, Error *error)
     static const struct {
         const char *magic, *complaint;
     } PACKED[] = {
-        {"\x1F\x9D", "it is packed by compress; unpack it with gunzip"},
+        {COMPRESS_MAGIC, "it is packed by compress; unpack it with gunzip"},
         {"PK\x03\x04", "it is a zip archive or a workbook; unpack it, or save it as CSV"},
     };
     for (size_t i = 0; i < COUNT_OF(PACKED); i++) {

@@ -4,7 +4,7 @@
 
 #include "harness/core/memory.h"
 
-/* The file's bytes, unzipped if they are gzip. */
+/* The file's bytes, unpacked if gzip or compress has packed them. */
 bool assay_text_read(const char *path, Buffer *bytes, Error *error);
 
 /* From UTF-8, UTF-16 or Windows-1252, for the caller to free. NULL if the bytes are not text. */

@@ -1,6 +1,8 @@
 /* Each scale is a fixed step from TAI, and ERFA knows the leap seconds between TAI and UTC. */
 #include "harness/spatial/ephemeris/timescale.h"
 
+#include "harness/core/memory.h"
+
 #include <erfa.h>
 #include <math.h>
 #include <strings.h>
@@ -17,19 +19,27 @@ static const int64_t MICROS_BEHIND_TAI[SCALES] = {
     [SCALE_IRN] = 19 * MICROS, [SCALE_BDT] = 33 * MICROS, [SCALE_TT] = -32184000,
 };
 
+static const struct {
+    const char *name;
+    TimeScale scale;
+} VARIANTS[] = {
+    {"GMT", SCALE_UTC}, {"UTCG", SCALE_UTC}, {"GPST", SCALE_GPS}, {"GST", SCALE_GAL}, {"BDS", SCALE_BDT},
+};
+
 TimeScale assay_timescale_find(const char *name)
 {
     for (TimeScale scale = SCALE_UTC; scale < SCALES; scale++)
         if (strcasecmp(name, assay_timescale_names[scale]) == 0)
             return scale;
-    if (strcasecmp(name, "GMT") == 0 || strcasecmp(name, "UTCG") == 0)
-        return SCALE_UTC;
-    return strcasecmp(name, "GPST") == 0 ? SCALE_GPS : SCALE_UNSTATED;
+    for (size_t i = 0; i < COUNT_OF(VARIANTS); i++)
+        if (strcasecmp(name, VARIANTS[i].name) == 0)
+            return VARIANTS[i].scale;
+    return SCALE_UNSTATED;
 }
 
 static int64_t tai_minus_utc(int64_t utc_micros)
 {
-    time_t seconds = utc_micros / MICROS;
+    time_t seconds = utc_micros / MICROS - (utc_micros % MICROS < 0);
     struct tm date;
     gmtime_r(&seconds, &date);
     double difference = 0;
@@ -37,12 +47,28 @@ static int64_t tai_minus_utc(int64_t utc_micros)
     return llround(difference * MICROS);
 }
 
-bool assay_timescale_to_utc(TimeScale scale, int64_t *micros)
+/* The last microsecond before the second that holds this time. */
+static int64_t before_second(int64_t micros)
 {
+    return micros - (micros % MICROS + MICROS) % MICROS - 1;
+}
+
+Clock assay_clock_showing(int64_t micros, bool in_second_60)
+{
+    int64_t named = in_second_60 ? before_second(micros) : micros;
+    return (Clock){named, micros - named};
+}
+
+Clock assay_timescale_to_utc(TimeScale scale, Clock clock)
+{
+    int64_t count = clock.micros + clock.leap;
     /* SP3's GLO is GLONASS's realisation of UTC, without Moscow's three hours. */
-    if (scale == SCALE_UNSTATED || scale == SCALE_UTC || scale == SCALE_GLO)
-        return true;
-    int64_t tai = *micros + MICROS_BEHIND_TAI[scale];
-    *micros = tai - tai_minus_utc(tai - tai_minus_utc(tai));
-    return *micros + tai_minus_utc(*micros) == tai;
+    if (scale == SCALE_UTC || scale == SCALE_GLO) {
+        bool leaps = clock.leap > 0 && clock.leap <= tai_minus_utc(count) - tai_minus_utc(clock.micros);
+        return leaps ? clock : (Clock){count, 0};
+    }
+    /* Inside a leap second, the offset from before it gives a time after it. */
+    int64_t tai = count + MICROS_BEHIND_TAI[scale];
+    int64_t utc = tai - tai_minus_utc(tai - tai_minus_utc(tai));
+    return assay_clock_showing(utc, utc + tai_minus_utc(utc) > tai);
 }

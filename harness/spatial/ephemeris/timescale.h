@@ -26,8 +26,14 @@ extern const char *const assay_timescale_names[SCALES + 1];
 /* By its name in any case, or a common variant such as "GPST". SCALE_UNSTATED if it is none. */
 TimeScale assay_timescale_find(const char *name);
 
-/*
- * Turns a clock reading, counted from 1970 in days of 86,400 s, into UTC counted the same way. False for an
- * instant inside a leap second, which that count, like PostgreSQL's, cannot name.
- */
-bool assay_timescale_to_utc(TimeScale scale, int64_t *micros);
+/* What a clock shows. */
+typedef struct {
+    int64_t micros; /* since 1970, in days of 86,400 s; in second 60, the last of second 59 */
+    int64_t leap;   /* how far past `micros` it is in second 60, which that count cannot name; or 0 */
+} Clock;
+
+/* `micros` counts the seconds as they are written, 60 too. */
+Clock assay_clock_showing(int64_t micros, bool in_second_60);
+
+/* A second 60 stays one only if it is a leap second. Any other is rounding, and starts the next minute. */
+Clock assay_timescale_to_utc(TimeScale scale, Clock clock);

@@ -47,18 +47,21 @@ static void add_comparison_row(Table *table, const Trial *trial)
 void assay_print_comparison(const Trial *trials, size_t count)
 {
     const Plan *plan = device_plan(trials, count);
-    bool is_gpu = !plan || assay_plan_took(plan, "gpu");
+    const char *device = !plan ? "device" : assay_plan_took(plan, "gpu") ? "GPU" : plan->path;
+    OWNED char *device_ms = assay_format("%s ms", device);
+    OWNED char *memory =
+        assay_format("peak %s memory", plan && assay_plan_took(plan, "gpu") ? "GPU" : "device");
     Table table = {0};
     assay_table_column(&table, "query", ALIGN_LEFT);
     assay_table_column(&table, "stock ms", ALIGN_RIGHT);
     assay_table_column(&table, "CPU ms", ALIGN_RIGHT);
-    assay_table_column(&table, is_gpu ? "GPU ms" : "opencl-cpu ms", ALIGN_RIGHT);
+    assay_table_column(&table, device_ms, ALIGN_RIGHT);
     assay_table_column(&table, "speed-up", ALIGN_RIGHT);
     assay_table_column(&table, "cold: CPU", ALIGN_RIGHT);
-    assay_table_column(&table, is_gpu ? "GPU" : "opencl-cpu", ALIGN_RIGHT);
+    assay_table_column(&table, device, ALIGN_RIGHT);
     assay_table_column(&table, "speed-up", ALIGN_RIGHT);
     assay_table_column(&table, "match", ALIGN_LEFT);
-    assay_table_column(&table, is_gpu ? "peak GPU memory" : "peak device memory", ALIGN_RIGHT);
+    assay_table_column(&table, memory, ALIGN_RIGHT);
     assay_table_column(&table, "host CPU s", ALIGN_RIGHT);
     assay_table_column(&table, "session memory", ALIGN_RIGHT);
     for (size_t i = 0; i < count; i++)
@@ -89,7 +92,7 @@ static const Plan *verified_plan(const Trial *trial, System system, bool cold)
     const Measurement *measurement = &trial->systems[system];
     if (measurement->result->status != STATUS_OK)
         return NULL;
-    return cold && measurement->cold_plan.explained ? &measurement->cold_plan : &measurement->plan;
+    return cold ? &measurement->cold_plan : &measurement->plan;
 }
 
 static void add_share(Table *table, double share)
@@ -106,9 +109,10 @@ static void add_break_even(Table *table, Series series, bool cold)
     size_t count = 0;
     for (size_t i = 0; i < series.count; i++) {
         const Trial *trial = &series.first[i * series.stride];
-        if (!isnan(assay_trial_speedup(trial, SYSTEM_CPU, SYSTEM_GPU, cold)))
-            times[count++] = (SizedTimes){(double)trial->size, assay_trial_ms(trial, SYSTEM_CPU, cold),
-                                          assay_trial_ms(trial, SYSTEM_GPU, cold)};
+        double speedup = assay_trial_speedup(trial, SYSTEM_CPU, SYSTEM_GPU, cold);
+        double device_ms = assay_trial_ms(trial, SYSTEM_GPU, cold);
+        if (!isnan(speedup))
+            times[count++] = (SizedTimes){(double)trial->size, device_ms * speedup, device_ms};
     }
     BreakEven point = assay_break_even(times, count);
     if (point.kind == BREAK_EVEN_AT_MOST) {
@@ -154,6 +158,16 @@ static void print_by_query(Series series, const char *const headings[4],
     assay_table_free(&table);
 }
 
+static bool ran_kernels(const Trial *trials, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Plan *plan = verified_plan(&trials[i], SYSTEM_CPU, false);
+        if (plan && plan->batched)
+            return true;
+    }
+    return false;
+}
+
 void assay_print_gpu_verdict(const Trial *trials, size_t queries, size_t sizes)
 {
     Series series = {trials, queries, sizes};
@@ -170,7 +184,9 @@ void assay_print_gpu_verdict(const Trial *trials, size_t queries, size_t sizes)
         print_by_query(series, (const char *[]){"transfers", "break-even", "cold: transfers", "break-even"},
                        add_device_cells);
     }
-    if (!is_gpu) {
+    if (!is_gpu && !ran_kernels(trials, queries * sizes)) {
+        printf("\nNo GPU ran, and no query took the CPU path that would bound its gain.\n");
+    } else if (!is_gpu) {
         printf("\nNo GPU ran. The kernels' share of the CPU path's time at %s rows bounds what one could "
                "gain:\n",
                rows.text);

@@ -25,9 +25,11 @@ static void print_statement(const char *sql)
     printf("%.*s;\n\n", (int)(end - first.start), first.start);
 }
 
-void assay_print_dry_run(const Trial *trials, size_t queries, size_t sizes)
+void assay_print_dry_run(const Trial *trials, size_t queries, size_t sizes, bool zoneless)
 {
     assay_progress_clear();
+    if (zoneless)
+        printf("-- The table's timestamps are UTC\nSET TimeZone = 'GMT';\n\n");
     for (size_t i = 0; i < queries * sizes; i++) {
         const char *sql = trials[i].statement.sql;
         if (i >= queries && strcmp(sql, trials[i - queries].statement.sql) == 0)

@@ -83,10 +83,13 @@ static void print_mean(const Trial *trials, size_t count)
                 assay_samples_add(&ratios[cold], ratio);
         }
     }
-    if (ratios[0].count > 1)
-        printf("\ncpu against stock: %s warm, %s cold (geometric mean of %zu of %zu queries)\n",
-               assay_figure_ratio(assay_samples_geometric_mean(&ratios[0])).text,
-               assay_figure_ratio(assay_samples_geometric_mean(&ratios[1])).text, ratios[0].count, count);
+    if (ratios[0].count > 1) {
+        printf("\ncpu against stock: %s warm",
+               assay_figure_ratio(assay_samples_geometric_mean(&ratios[0])).text);
+        if (ratios[1].count == ratios[0].count)
+            printf(", %s cold", assay_figure_ratio(assay_samples_geometric_mean(&ratios[1])).text);
+        printf(" (geometric mean of %zu of %zu queries)\n", ratios[0].count, count);
+    }
     assay_samples_free(&ratios[0]);
     assay_samples_free(&ratios[1]);
 }
@@ -115,6 +118,9 @@ static void print_notes(const Trial *trial)
                template->scales[i].column, template->scales[i].scale);
     for (System system = 0; system < SYSTEMS && trial->systems[system].result; system++)
         print_verdict(&trial->systems[system], system);
+    fflush(stdout);
+    if (trial->warning)
+        assay_warn("%s: %s", template->name, trial->warning);
     if (trial->systems[SYSTEM_STOCK].result->status == STATUS_FAILED)
         printf("%s: stock does not repeat its own answer. If a sum in it cancels to near zero, declare \"-- "
                "@scale COLUMN = NUMBER\" in the template\n",

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-#define BEGIN_SNAPSHOT "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-
 PGconn *assay_visit_connect(const Visit *visit, Error *error)
 {
     PGconn *db = assay_db_connect_patiently(visit->dsn, error);
@@ -37,23 +35,7 @@ bool assay_visit_begin(Visit *visit, const char *dsn, const Features *features, 
 void assay_visit_end(Visit *visit)
 {
     PQfinish(visit->keeper);
-    free(visit->snapshot);
     *visit = (Visit){0};
-}
-
-bool assay_visit_share_snapshot(Visit *visit, Error *error)
-{
-    if (assay_db_run(visit->keeper, error, BEGIN_SNAPSHOT))
-        visit->snapshot =
-            assay_db_value(visit->keeper, "SELECT quote_literal(pg_export_snapshot())", NULL, error);
-    return visit->snapshot != NULL;
-}
-
-bool assay_visit_join_snapshot(const Visit *visit, PGconn *db, Error *error)
-{
-    return !visit->snapshot ||
-           assay_db_run(db, error, BEGIN_SNAPSHOT "; SET TRANSACTION SNAPSHOT %s", visit->snapshot) ||
-           assay_fail_within(error, "the run's snapshot is gone");
 }
 
 PGconn *assay_visit_dismiss(const Visit *visit, Error *error)

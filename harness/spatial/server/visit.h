@@ -15,7 +15,6 @@ typedef struct {
     uint32_t key;
     PGconn *keeper;     /* holds the lock throughout, which tells a live run from an abandoned one */
     const char *schema; /* searched first, if not NULL */
-    char *snapshot;     /* the keeper's, once it is shared */
 } Visit;
 
 bool assay_visit_begin(Visit *visit, const char *dsn, const Features *features, Error *error);
@@ -23,10 +22,6 @@ void assay_visit_end(Visit *visit); /* does nothing to a zeroed one */
 
 /* A new session of the run. NULL on error. */
 PGconn *assay_visit_connect(const Visit *visit, Error *error);
-
-/* Puts the keeper in a read-only transaction. assay_visit_join_snapshot gives another session its view. */
-bool assay_visit_share_snapshot(Visit *visit, Error *error);
-bool assay_visit_join_snapshot(const Visit *visit, PGconn *db, Error *error); /* does nothing without one */
 
 /* Ends every session of the run, from a new one, which it returns. Safe on the signal thread. */
 PGconn *assay_visit_dismiss(const Visit *visit, Error *error);

@@ -27,6 +27,7 @@ teardown_file() {
     results '.system == "gpu"' '.status == "skipped" and .median_ms == null and .cold_ms == null' 1
     results '.system == "cpu"' '.status == "ok" and .median_ms > 0' 1
     grep -E '^range_distance +[0-9.,]+ +[0-9.,]+ +- +- +[0-9.,]+ +- +- +device did not run' <<<"$output"
+    [[ $output != *"GPU ms"* ]]
     grep -E '^range_distance( +[0-9]+% +[0-9.,]+x){2}$' <<<"$output"
 }
 

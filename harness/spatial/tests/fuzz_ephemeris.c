@@ -11,7 +11,8 @@ static bool is_sound(const Ephemeris *ephemeris)
     for (size_t i = 0; i < ephemeris->count; i++) {
         const Position *at = &ephemeris->positions[i];
         bool in_order = i == 0 || at[-1].unix_micros < at->unix_micros ||
-                        (at[-1].unix_micros == at->unix_micros && at[-1].object_id < at->object_id);
+                        (at[-1].unix_micros == at->unix_micros &&
+                         at[-1].object_id < at->object_id + (ephemeris->overlapping > 0));
         if (!in_order || !isfinite(at->ecef[0] + at->ecef[1] + at->ecef[2]))
             return false;
     }

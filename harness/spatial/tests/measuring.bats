@@ -21,16 +21,16 @@ teardown_file() {
 
 @test "results carry the path, the plan and the conditions" {
     spatial 0 --size 2000,4000 --runs 2 --queries timebucket_spatial_agg --param 'bucket=6 hours'
-    results '.system == "stock"' '.path == "stock" and .cold_ms == .median_ms and .peak_device_bytes == null' 2
+    results '.system == "stock"' '.path == "stock" and .cold_ms == null and .peak_device_bytes == null' 2
     results true '(.samples_ms | length) == 2 and .cpu_seconds > 0 and .plan.Plan != null' 4
     results '.size == 4000' '.answer_rows == 12 and .parameters.bucket == "6 hours"' 2
-    jq --exit-status '.environment | .versions.postgis and .settings.server.work_mem == "256MB"' "$json"
+    jq --exit-status '.environment | .versions.postgis and (.settings.server.work_mem | rtrimstr("MB") | tonumber > 4)' "$json"
     no_run_schema
 }
 
 @test "a cold run finds the column cache empty, and a warm one full" {
     spatial 0 --queries timebucket_spatial_agg
-    results '.system == "cpu"' '.cold_ms != .median_ms and
+    results '.system == "cpu"' '.cold_ms > 0 and .cold_ms != .median_ms and
         ([.cold_plan, .plan | [.. | ."Cache Hits"? | numbers] | add > 0] == [false, true])' 1
 }
 
@@ -144,4 +144,30 @@ SQL
     refused "read-only" --templates "$templates"
     template q <<<"SELECT min(ST_3DDistance(geom, 'SRID=4326;POINT(0 0 0)')) FROM positions"
     refused "mixed SRID" --templates "$templates"
+    template q <<<"-- To do"
+    refused "q.sql: the query is empty" --templates "$templates"
+    template q <<<"SELECT height FROM positions"
+    template p <<<"SELECT count(*) FROM positions"
+    template r <<<"SELECT 1 FROM positions FOR UPDATE"
+    refused 'q.sql:1: column "height"' --templates "$templates"
+    says "r.sql: it writes or locks rows"
+}
+
+@test "a template that fails on the rows costs no other result" {
+    template a <<<"SELECT count(*) FROM positions"
+    template b <<<"SELECT min(ST_3DDistance(geom, 'SRID=4326;POINT(0 0 0)')) FROM positions"
+    template c <<<"SELECT max(ST_Z(geom)) FROM positions"
+    spatial 2 --size 1000,2000 --templates "$templates"
+    says "mixed SRID"
+    results '.query != "b"' '.status == "ok" and .median_ms > 0' 8
+    results '.query == "b"' '.status == "skipped" and .median_ms == null' 4
+    [[ $(grep --count -E '^[ac] +cpu +ok' <<<"$output") == 4 ]]
+    no_run_schema
+}
+
+@test "a warning of the server is shown once" {
+    sql "CREATE FUNCTION grumble() RETURNS int LANGUAGE plpgsql AS 'BEGIN RAISE WARNING ''so much work''; RETURN 1; END'"
+    template q <<<"SELECT grumble()"
+    spatial 0 --size 1000 --templates "$templates" --runs 2
+    [[ $(grep --count "q: so much work" <<<"$output") == 1 ]]
 }

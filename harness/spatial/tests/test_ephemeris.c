@@ -62,12 +62,98 @@ TEST(sp3_time_systems_become_utc)
     expect(SP3("c", "UTC", "*  2024  3 25 23 59 60.00000000\n" RECORD), "2024-03-26 00:00:00.000000");
 }
 
-TEST(a_leap_second_moves_the_offset_and_is_left_out)
+#define AT(time) time " 7 LEO 7000000.5 -1000 250\n"
+
+TEST(a_leap_second_moves_the_offset_and_keeps_its_rows_in_order)
 {
-    expect("time_gps,id,x,y,z\n2017-01-01 00:00:16" POINT "2017-01-01 00:00:17.5" POINT
-           "2017-01-01 00:00:18" POINT,
-           "2016-12-31 23:59:59.000000 7 LEO 7000000.5 -1000 250\n"
-           "2017-01-01 00:00:00.000000 7 LEO 7000000.5 -1000 250\n1 missing");
+    const char *const texts[] = {
+        "time_gps,id,x,y,z\n2017-01-01 00:00:16" POINT "2017-01-01 00:00:17" POINT
+        "2017-01-01 00:00:17.5" POINT "2017-01-01 00:00:18" POINT,
+        HEADER "2016-12-31 23:59:59" POINT "2016-12-31 23:59:60" POINT "2016-12-31 23:59:60.5" POINT
+               "2017-01-01 00:00" POINT,
+        HEADER "2017-01-01T01:00+01" POINT "2017-01-01T00:59:60.999+01" POINT "2016-12-31T18:59:60-05" POINT
+               "2016-12-31T23:59:59Z" POINT,
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        expect(texts[i], AT("2016-12-31 23:59:59.000000") AT("2016-12-31 23:59:59.999998")
+                             AT("2016-12-31 23:59:59.999999") AT("2017-01-01 00:00:00.000000"));
+    expect(HEADER "2016-12-31 23:59:59.999999" POINT "2016-12-31 23:59:60" POINT,
+           AT("23:59:59.999998") AT("2016-12-31 23:59:59.999999"));
+    expect(HEADER "2016-12-31 23:59:60" POINT "2016-12-31 23:59:60,8,7e6,0,0\n",
+           AT("23:59:59.999999") "2016-12-31 23:59:59.999999 8 ");
+    expect(SP3("c", "UTC",
+               "*  2016 12 31 23 59 60.00000000\n" RECORD "*  2017  1  1  0  0  0.00000000\n" RECORD),
+           "2016-12-31 23:59:59.999999 1 LEO 7000000.5 -1000 250\n2017-01-01 00:00:00.000000 1 ");
+}
+
+TEST(any_other_second_60_starts_the_next_minute)
+{
+    expect(HEADER "2024-03-25 11:59:60" POINT, EXPECTED);
+    expect(HEADER "2016-12-31 23:59:60 GPS" POINT, AT("2016-12-31 23:59:43.000000"));
+}
+
+TEST(sp3_as_agencies_write_it)
+{
+    expect("#  2024  3 25 12  0  0.00000000       1 d     ITR91 FIT SIO \n## 2307\n%c cc cc ccc\n" EPOCH
+           "P  7   7000.000500     -1.000000      0.250000\n",
+           "11:59:42.000000 1 LEO");
+    expect("#  2024 orbits\n" HEADER "2024-03-25 12:00" POINT, EXPECTED);
+    expect(SP3("b", "GPS", "%/* a comment\n* 2024 03 25 11 60   .0000000\n" RECORD "EOF   \nSent by mail\n"),
+           "11:59:42.000000 1 LEO");
+    expect(SP3("c", "UTC", EPOCH "PL51    7000.0005001     -1.0000002      0.2500003\n"),
+           "7000000.5001 -1000.0002 250.0003");
+    expect(SP3("d", "UTC",
+               EPOCH "PL011500000.000000      0.000000      0.000000\n"
+                     "PL02**************      1.000000      1.000000\n"),
+           "GEO 1500000000 0 0\n1 missing");
+}
+
+TEST(sp3_hour_24_and_day_0_follow_the_epoch_before_them)
+{
+    const char *const midnights[] = {"2024 12 30 24  0", "2024 12 31 24  0", "2024 12 30 23 60",
+                                     "2025  1  0  0  0"};
+    for (size_t i = 0; i < COUNT_OF(midnights); i++) {
+        OWNED char *text = assay_format("%s*  %s  0.0\n" RECORD,
+                                        SP3("c", "UTC", "*  2024 12 30 23 58  0.0\n" RECORD), midnights[i]);
+        expect(text, "\n2024-12-31 00:00:00.000000 1 ");
+    }
+}
+
+#define LATER "*  2024  3 25 12 15  0.00000000\n"
+#define MOVED(x) "PG07   " x "     -1.000000      0.250000\n"
+
+TEST(joined_sp3_files_keep_their_own_time_systems)
+{
+    const char *const endings[] = {"EOF\n", "EOF", ""};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        OWNED char *text =
+            assay_format("%s%s%s", SP3("c", "GPS", EPOCH RECORD), endings[i], SP3("d", "UTC", LATER RECORD));
+        expect(text, "11:59:42.000000 1 LEO 7000000.5 -1000 250\n2024-03-25 12:15:00.000000 1 ");
+    }
+    expect(SP3("c", "GPS", EPOCH RECORD "EOF\n") SP3("c", "GPS", RECORD), "f:10: a position comes before");
+}
+
+TEST(files_that_overlap_lose_no_position)
+{
+    expect(SP3("c", "UTC", EPOCH RECORD) SP3("c", "UTC", EPOCH RECORD), "250\n0 missing, 1 repeated");
+    expect(
+        SP3("c", "UTC", EPOCH MOVED("7000.000520")) SP3("c", "UTC", EPOCH RECORD),
+        "12:00:00.000000 1 LEO 7000000.5 -1000 250\n2024-03-25 12:00:00.000000 1 LEO 7000000.52 -1000 250\n");
+    expect(SP3("c", "UTC", EPOCH RECORD) SP3("c", "UTC", EPOCH MOVED("8000.000500")),
+           "f:10: G07 is 1000 km from its position for the same time at f:5");
+}
+
+TEST(a_file_for_one_object_needs_no_ids)
+{
+    const char *const texts[] = {
+        "time,x,y,z\n2024-03-25 12:00,7000000.5,-1000,250\n",
+        "2024-03-25,,,\nEpoch (UTC);X (km);Y (km);Z (km);vx\n2024-03-25 12:00;7000,0005;-1;0,25;7,5\n",
+        "2024-03-25 12:00;7000000,5;-1000;250\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        expect(texts[i], "2024-03-25 12:00:00.000000 1 LEO 7000000.5 -1000 250\n");
+    expect("time,Nr,x,y,z\n2024-03-25,1,7000,0,0\n2024-03-25,2,0,7000,0\n",
+           "name it with --columns object_id=");
 }
 
 TEST(sp3_has_touching_fields_gaps_and_other_records)
@@ -93,7 +179,9 @@ TEST(a_damaged_sp3_file_is_refused)
            "f:5: y: expected kilometres");
     expect(SP3("c", "XYZ", ""), "f:2: unknown time system");
     expect(SP3("e", "GPS", ""), "f:1: this is SP3 version e");
-    expect(SP3("c", "GPS", EPOCH RECORD "EOF\n" EPOCH), "f:7: there is text after EOF");
+    expect(SP3("c", "GPS", EPOCH RECORD "EOF\n" EPOCH), "f:7: there are records after EOF");
+    expect(SP3("c", "GPS", EPOCH RECORD "PG08   7000.000500      1.000000      0.250000\n" LATER RECORD),
+           "its last epoch has 1 of 2 positions");
     expect("#cP2024  3 25  0  0  0.00000000       1 ORBIT J2000 FIT TEST",
            "f:1: the coordinate system J2000");
 }
@@ -189,7 +277,7 @@ TEST(a_bad_csv_file_names_its_line_and_field)
     expect(HEADER "2024-03-25,7,7000,5,1,5,2,5\n", "f:2: expected 5 fields, not 8");
     expect(HEADER "2024-03-25,7,7000\n", "f:2: expected 5 fields, not 3");
     expect(HEADER "2024-03-25,\"7,7000,0,0\n", "f:2: a quote is never closed");
-    expect(HEADER "2024-03-25" POINT "2024-03-26,7,7000,0,0\n", "f:3: read in m, this position is 7 km from");
+    expect(HEADER "2024-03-25" POINT "2024-03-26,7,7000,0,0\n", "f:3: read in m, a position is 7 km from");
     expect(HEADER "2024-03-25,7,7000,0,0\n2024-03-25,7,7001,0,0\n",
            "f:3: 7 has another position for the same time on line 2");
     expect(HEADER "2024-03-25 12:00Z" POINT "2024-03-25 13:00 GPS" POINT,
@@ -214,7 +302,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sp3_time_systems_become_utc),
-        cmocka_unit_test(a_leap_second_moves_the_offset_and_is_left_out),
+        cmocka_unit_test(a_leap_second_moves_the_offset_and_keeps_its_rows_in_order),
+        cmocka_unit_test(any_other_second_60_starts_the_next_minute),
+        cmocka_unit_test(sp3_as_agencies_write_it),
+        cmocka_unit_test(sp3_hour_24_and_day_0_follow_the_epoch_before_them),
+        cmocka_unit_test(joined_sp3_files_keep_their_own_time_systems),
+        cmocka_unit_test(files_that_overlap_lose_no_position),
+        cmocka_unit_test(a_file_for_one_object_needs_no_ids),
         cmocka_unit_test(sp3_has_touching_fields_gaps_and_other_records),
         cmocka_unit_test(a_damaged_sp3_file_is_refused),
         cmocka_unit_test(layouts_of_a_csv_file),

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `assay spatial` on what the user brings: a table, an ephemeris file, or another GPU extension.
+# `assay spatial` on what the user brings: a table, ephemeris files, or another GPU extension.
 # shellcheck source=harness/spatial/tests/helpers.bash
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
@@ -61,6 +61,61 @@ on_table() {
     answers "SELECT count(*) > $(jq '.results[0].size' "$json") + 5 FROM busy" t
 }
 
+@test "a snapshot lasts for one comparison, so the table can be altered during a run" {
+    sql "CREATE TABLE altered AS SELECT now() AS at, 7e6::float8 AS x, 0 AS y, 0 AS z"
+    template waiting <<<"SELECT count(*), pg_sleep(0.05)::text FROM positions"
+    "$ASSAY" spatial --dsn "$DSN" --table altered --templates "$templates" --runs 100000 &>"$BATS_TEST_TMPDIR/said" 3>&- &
+    harness=$!
+    eventually answers "SELECT count(*) FROM pg_stat_activity WHERE state = 'idle in transaction'" 1
+    status=0
+    sql "SET lock_timeout = '60s'; ALTER TABLE altered ADD mass int" || status=$?
+    now=$(sql "SELECT pg_current_xact_id()")
+    eventually answers "SELECT bool_and(age(backend_xmin) < age('$now'::xid)) FROM pg_stat_activity WHERE application_name = 'assay'" t || status=$?
+    kill "$harness"
+    wait "$harness" || true
+    [[ $status == 0 ]]
+}
+
+@test "an answer that stock cannot repeat on one snapshot is FAILED" {
+    template dice <<<"SELECT random() AS roll"
+    on_table 1 --templates "$templates"
+    results true '.status == "FAILED"' 2
+}
+
+@test "a table in kilometres is read in metres, or refused, as a CSV file is" {
+    sql "CREATE TABLE km AS SELECT timestamp '2025-03-01' + step * interval '1 min' AS time, sat AS object_id,
+             7000 * cos(step * 0.06 + sat) AS x_km, 7000 * sin(step * 0.06 + sat) AS y_km, 0 AS z_km
+         FROM generate_series(1, 30) sat, generate_series(1, 50) step;
+         CREATE VIEW metres AS SELECT time, object_id, x_km * 1000 AS x, y_km * 1000 AS y, z_km AS z FROM km;
+         CREATE VIEW unnamed AS SELECT time, object_id, ST_PointZ(x_km, y_km, z_km, 4978) AS geom FROM km;
+         CREATE VIEW mislabelled AS SELECT time, object_id, x_km AS x_m, y_km AS y_m, z_km AS z_m FROM km;
+         CREATE VIEW inertial AS SELECT time, object_id, x_km AS x_eci, y_km AS y, z_km AS z FROM km;
+         CREATE VIEW mixed AS TABLE metres UNION ALL SELECT time + '1 day', object_id, x_km, y_km, z_km FROM km"
+    spatial 0 --table metres --queries proximity_search
+    wanted=$(jq --compact-output '.results[0] | [.answer_rows, .parameters]' "$json")
+    for table in km unnamed; do
+        spatial 0 --table "$table" --queries proximity_search
+        says "is in km"
+        results true ".status == \"ok\" and .answer_rows < 30 and [.answer_rows, .parameters] == $wanted" 2
+        results '.system == "cpu"' '.path == "cpu"' 1
+    done
+    refused "it is in km, against --units" --table km --units m
+    refused "inside the Earth" --table unnamed --units m
+    refused "inside the Earth" --table mislabelled
+    refused "inside the Earth" --table mixed
+    refused "is inertial" --table inertial --columns x=x_eci
+}
+
+@test "a plain timestamp is UTC in every time zone" {
+    sql "CREATE VIEW zoneless AS SELECT \"Seen At\" AT TIME ZONE 'UTC' AS time, pos FROM $TABLE"
+    template first <<<"SELECT 1 / (min(time)::timestamptz = '2031-05-01 01:00Z')::int FROM positions"
+    local options=(--table zoneless --from '2031-05-01 03:00+02' --templates "$templates")
+    PGTZ=Asia/Tokyo spatial 0 "${options[@]}"
+    results true '.status == "ok" and .size == 2100' 2
+    spatial 0 "${options[@]}" --dry-run
+    PGTZ=Asia/Tokyo psql "$DSN" --no-psqlrc --set ON_ERROR_STOP=1 --file <(echo "$output")
+}
+
 @test "a hypertable with text ids and no orbit column is measured, compressed if it can be" {
     sql "CREATE TABLE \"GNSS\" AS SELECT \"Seen At\"::timestamp AS t, 'G' || mass AS prn, pos FROM $TABLE;
          SELECT create_hypertable('\"GNSS\"', 't', migrate_data => true)"
@@ -119,6 +174,27 @@ on_table() {
     digest=$(jq '.environment.settings.input_digest' "$json")
     spatial 0 --ephemeris "$BATS_TEST_DIRNAME/ephemerides/orbits.csv" --queries range_distance
     jq --exit-status ".environment.settings | .input_digest == $digest and .object_names[1] == \"G01\"" "$json"
+}
+
+@test "several files, each with its own conventions, are one table in any order" {
+    cd "$BATS_TEST_TMPDIR"
+    mkdir a b
+    printf '%s\n' time_tai,x_km,y_km,z_km '2017-01-01 00:00:'{35,36,37},7000,0,0 >a/track.csv
+    printf '%s\n' 'time;x;y;z' '2016-12-31 23:59:'{59,60}';0;7000000;0' >b/track.csv
+    sed '0,/15000.125001/s//15000.125021/' "$BATS_TEST_DIRNAME/ephemerides/orbits.sp3" >'next, day.sp3'
+    local files=("$BATS_TEST_DIRNAME/ephemerides/orbits.sp3.Z" a/track.csv b/track.csv 'next, day.sp3')
+    spatial 0 --ephemeris "${files[@]:0:3}" --ephemeris "${files[3]}" --queries range_distance --keep
+    says "14 rows: 5 objects"
+    says "repeating another: 7"
+    says "which are kept: 1"
+    answers "SELECT count(*) FROM assay.positions WHERE time = '2016-12-31 23:59:59.999999Z'" 2
+    digest=$(jq '.environment.settings.input_digest' "$json")
+    spatial 0 --ephemeris "${files[3]}" "${files[2]}" "${files[1]}" "${files[0]}" --queries range_distance
+    jq --exit-status ".environment.settings.input_digest == $digest" "$json"
+    : >empty.csv
+    refused "empty.csv: it is neither" --ephemeris a/track.csv empty.csv
+    spatial 2 --ephemeris a/track.csv b/track.csv --json b/track.csv
+    grep --quiet 23:59:60 b/track.csv
 }
 
 @test "a gzip file that is cut short is refused" {

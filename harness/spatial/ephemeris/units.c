@@ -1,0 +1,36 @@
+/* Satellites keep to a range of radii, which tells the units of a position and exposes wrong ones. */
+#include "harness/spatial/ephemeris/units.h"
+
+#include <math.h>
+
+/* From just under the poles to beyond the Lagrange points. No radius is in range as both m and km. */
+#define LEAST_RADIUS 6.3e6
+#define GREATEST_RADIUS 2e9
+
+const char *assay_units_name(Units units)
+{
+    return units == UNITS_KM ? "km" : "m";
+}
+
+bool assay_units_settle(Units *units, Units hint, double radius, Error *error)
+{
+    if (hint && *units && hint != *units)
+        return assay_fail(error, "it is in %s, against --units", assay_units_name(*units));
+    if (!*units)
+        *units = hint ? hint : radius < LEAST_RADIUS ? UNITS_KM : UNITS_M;
+    return true;
+}
+
+bool assay_units_check_radius(Units units, double radius, Error *error)
+{
+    double metres = units == UNITS_KM ? radius * 1000 : radius;
+    return (metres >= LEAST_RADIUS && metres <= GREATEST_RADIUS) ||
+           assay_fail(error, "read in %s, a position is %.6g km from the Earth's centre, %s; check its units",
+                      assay_units_name(units), metres / 1000,
+                      metres < LEAST_RADIUS ? "inside the Earth" : "where no satellite is");
+}
+
+double assay_radius_of(const double xyz[3])
+{
+    return hypot(hypot(xyz[0], xyz[1]), xyz[2]);
+}

@@ -1,0 +1,34 @@
+/* Runs EXPLAIN on stock, which parses and plans a statement and reads no row. */
+#include "harness/spatial/rehearsal.h"
+
+#include <string.h>
+
+/* A name or a text in a plan has its quotes escaped, so it cannot pass for these. */
+static bool writes(const char *plan)
+{
+    return strstr(plan, "\"Node Type\": \"ModifyTable\"") || strstr(plan, "\"Node Type\": \"LockRows\"");
+}
+
+static bool check(PGconn *db, const Statement *statement, Error *error)
+{
+    Execution planning = assay_session_execute(db, "EXPLAIN (FORMAT JSON) ", statement, error);
+    OWNED_RESULT *plan = planning.rows;
+    if (!plan)
+        return planning.timed_out;
+    return !writes(PQgetvalue(plan, 0, 0)) ||
+           assay_fail(error, "%s: it writes or locks rows, and a run is read-only",
+                      statement->template->path);
+}
+
+bool assay_rehearse(const Trial *trials, size_t count, const SessionSpec *spec, Error *error)
+{
+    OWNED_CONNECTION *db = assay_session_open(spec, SYSTEM_STOCK, error);
+    OWNED_BUFFER mistakes = {0};
+    for (size_t i = 0; i < count && PQstatus(db) == CONNECTION_OK; i++) {
+        OWNED char *obstacle = assay_trial_obstacle(trials[i].statement.template, spec->visit->features);
+        Error mistake;
+        if (!obstacle && !check(db, &trials[i].statement, &mistake))
+            assay_buffer_print(&mistakes, "%s%s", mistakes.length ? "\n" : "", mistake.text);
+    }
+    return db && (mistakes.length == 0 || assay_fail(error, "%s", mistakes.bytes));
+}
