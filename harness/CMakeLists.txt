@@ -4,9 +4,9 @@ add_library(harness_core STATIC
     compare/answer.c compare/compare.c compare/jsonl.c compare/matching.c compare/mismatch.c compare/record.c
     compare/rows.c compare/spill.c compare/tolerance.c compare/value.c compare/windows.c
     core/checkup.c core/claims.c core/cleanup.c core/clock.c core/command.c core/config.c core/error.c core/files.c
-    core/json.c core/paths.c core/utf8.c core/yaml.c
-    core/lines.c core/machine.c core/memory.c core/process.c core/progress.c core/resources.c core/results.c core/samples.c
-    core/invocation.c core/run_file.c core/service.c core/spawn.c core/table.c core/workdir.c)
+    core/index.c core/invocation.c core/json.c core/lines.c core/machine.c core/memory.c core/paths.c core/process.c
+    core/progress.c core/resources.c core/results.c core/run_file.c core/samples.c core/service.c core/spawn.c
+    core/table.c core/utf8.c core/workdir.c core/yaml.c)
 target_link_libraries(harness_core PUBLIC common PkgConfig::JSONC PkgConfig::HARNESS_LIBS Threads::Threads m)
 
 # A relative path, so that a checkout keeps working after it is moved.

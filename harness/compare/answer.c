@@ -124,7 +124,8 @@ static Answer *regroup(Answer *answer, const Strings *const floats[2], Error *er
     copy->expected_bytes = answer->expected_bytes;
     for (int side = EXPECTED; side <= ACTUAL; side++)
         for (size_t i = 0; i < floats[side]->count; i++)
-            assay_columns_add(&copy->free_columns, floats[side]->items[i]);
+            assay_strings_add(&copy->free_columns, "%s", floats[side]->items[i]);
+    assay_columns_sort(&copy->free_columns);
     if (assay_answer_visit(answer, copy_part, copy, error) && flush(copy, error))
         return copy;
     assay_answer_free(copy);

@@ -16,7 +16,7 @@ static bool load_file(Answer *answer, const char *path, NumberReading numbers, E
     while (assay_lines_next(&lines)) {
         if (!assay_record_parse(&record, lines.text, lines.length, error))
             return assay_lines_blame(&lines, error);
-        if (!assay_answer_add(answer, &record, lines.number, error))
+        if (answer && !assay_answer_add(answer, &record, lines.number, error))
             return false;
     }
     return assay_lines_check(&lines, error);
@@ -41,7 +41,7 @@ bool assay_jsonl_load(Answer *answer, const char *path, NumberReading numbers, E
     OWNED_STRINGS files = {0};
     bool ok = list_files(path, &files, error);
     struct stat status;
-    for (size_t i = 0; i < files.count; i++)
+    for (size_t i = 0; answer && i < files.count; i++)
         assay_answer_expect(answer, stat(files.items[i], &status) == 0 ? status.st_size : 0);
     for (size_t i = 0; ok && i < files.count; i++)
         ok = load_file(answer, files.items[i], numbers, error);

@@ -3,7 +3,7 @@
 
 #include "harness/compare/answer.h"
 
-/* Adds a file's rows, or those of each file in a folder. */
+/* Adds a file's rows, or those of each file in a folder. With no `answer`, only checks them. */
 bool assay_jsonl_load(Answer *answer, const char *path, NumberReading numbers, Error *error);
 
 /* Writes the folded rows, atomically. */

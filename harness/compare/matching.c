@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     size_t round;
     size_t from; /* for a right point, the left one that reached it; for a left point, the link */
+    size_t skip; /* for a right point, a later one before which all have been visited too */
 } Visit;
 
 typedef struct {
@@ -160,11 +161,26 @@ static void augment(Matching *matching, size_t start, size_t end)
     *matching->right[end].unpaired -= copies;
 }
 
+/* The first right point from `start` on that this round has not visited. It shortens the way for the next
+ * call. */
+static size_t next_unvisited(const Matching *matching, size_t start)
+{
+    Visit *visits = matching->right_visits;
+    size_t found = start;
+    while (found < matching->right_count && visits[found].round == matching->round)
+        found = visits[found].skip;
+    for (size_t at = start, next; at < found; at = next) {
+        next = visits[at].skip;
+        visits[at].skip = found;
+    }
+    return found;
+}
+
 static bool visit(const Matching *matching, Visit *point, size_t from)
 {
     if (point->round == matching->round)
         return false;
-    *point = (Visit){matching->round, from};
+    *point = (Visit){.round = matching->round, .from = from};
     return true;
 }
 
@@ -176,10 +192,10 @@ static bool find_path(Matching *matching, size_t start)
         matching->queue[queued++] = start;
     for (size_t next = 0; next < queued; next++) {
         size_t left = matching->queue[next], right, end = candidates(matching, left, &right);
-        for (; right < end; right++) {
-            if (matching->right_visits[right].round == matching->round || !are_close(matching, left, right))
+        for (; (right = next_unvisited(matching, right)) < end; right++) {
+            if (!are_close(matching, left, right))
                 continue;
-            visit(matching, &matching->right_visits[right], left);
+            matching->right_visits[right] = (Visit){matching->round, left, right + 1};
             if (*matching->right[right].unpaired > 0) {
                 augment(matching, start, right);
                 matching->round++;

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const RowSet *rows;
@@ -46,27 +48,73 @@ static void describe_cells(const CompareRules *rules, const Cell *expected, cons
     }
 }
 
-/* Compares a row of each side, column by column. If `out` is not NULL, it gets a line for each difference. */
-static Distance measure(const CompareRules *rules, const RowOf pair[2], Buffer *out)
+/* A row's cells by their columns. */
+typedef struct {
+    Cell *cells;
+    size_t count;
+} Lookup;
+
+static int by_column(const void *left, const void *right)
 {
-    Distance distance = {0};
-    for (int side = EXPECTED; side <= ACTUAL; side++) {
-        Cell cell, other;
-        for (size_t at = 0; assay_rows_next_cell(pair[side].rows, pair[side].row, &at, &cell);) {
-            double error;
-            if (!assay_rows_get(pair[!side].rows, pair[!side].row, cell.column, &other)) {
-                distance.columns++;
-                if (out)
-                    assay_buffer_print(out, "\n  column %s: only in %s", cell.column, name_of(rules, side));
-            } else if (side == EXPECTED && !cells_match(rules, &cell, &other, &error)) {
-                distance.columns++;
-                distance.error += isnan(error) ? 1 : error;
-                if (out)
-                    describe_cells(rules, &cell, &other, error, out);
-            }
-        }
+    return strcmp(((const Cell *)left)->column, ((const Cell *)right)->column);
+}
+
+static void free_lookup(Lookup *lookup)
+{
+    free(lookup->cells);
+}
+#define OWNED_LOOKUP __attribute__((cleanup(free_lookup))) Lookup
+
+static Lookup lookup_of(RowOf row)
+{
+    size_t capacity = 0;
+    Lookup lookup = {assay_grow(NULL, &capacity, 1, sizeof(Cell)), 0};
+    for (size_t at = 0; assay_rows_next_cell(row.rows, row.row, &at, &lookup.cells[lookup.count]);)
+        lookup.cells = assay_grow(lookup.cells, &capacity, ++lookup.count + 1, sizeof(Cell));
+    qsort(lookup.cells, lookup.count, sizeof(Cell), by_column);
+    return lookup;
+}
+
+static const Cell *counterpart(const Lookup *lookup, const Cell *cell)
+{
+    return bsearch(cell, lookup->cells, lookup->count, sizeof *cell, by_column);
+}
+
+/* It looks only at the cells of `row`, so a wide divergent row is not read again for each narrow one. */
+static Distance measure(const CompareRules *rules, const Lookup *divergent, RowOf row)
+{
+    Distance distance = {.columns = (int)divergent->count};
+    Cell cell;
+    for (size_t at = 0; assay_rows_next_cell(row.rows, row.row, &at, &cell);) {
+        const Cell *other = counterpart(divergent, &cell);
+        double error;
+        if (!other)
+            distance.columns++;
+        else if (cells_match(rules, &cell, other, &error))
+            distance.columns--;
+        else
+            distance.error += isnan(error) ? 1 : error;
     }
     return distance;
+}
+
+/* A line for each column in which a row of each side differs. False if there is none. */
+static bool describe_differences(const CompareRules *rules, const RowOf pair[2], Buffer *out)
+{
+    size_t start = out->length;
+    for (int side = EXPECTED; side <= ACTUAL; side++) {
+        OWNED_LOOKUP others = lookup_of(pair[!side]);
+        Cell cell;
+        for (size_t at = 0; assay_rows_next_cell(pair[side].rows, pair[side].row, &at, &cell);) {
+            const Cell *other = counterpart(&others, &cell);
+            double error;
+            if (!other)
+                assay_buffer_print(out, "\n  column %s: only in %s", cell.column, name_of(rules, side));
+            else if (side == EXPECTED && !cells_match(rules, &cell, other, &error))
+                describe_cells(rules, &cell, other, error, out);
+        }
+    }
+    return out->length > start;
 }
 
 static RowOf only_row(const RowSet *rows)
@@ -128,15 +176,14 @@ static bool is_nearer(const Mismatch *mismatch, Distance distance, RowOf row)
 void assay_mismatch_seek(Mismatch *mismatch, const Pairing *pairing)
 {
     int side = !divergent_side(mismatch);
-    RowOf pair[2];
-    pair[!side] = only_row(mismatch->first[!side]);
+    OWNED_LOOKUP divergent = lookup_of(only_row(mismatch->first[!side]));
     for (size_t i = 0; i < assay_rows_distinct(pairing->rows[side]); i++) {
-        pair[side] = (RowOf){pairing->rows[side], assay_rows_at(pairing->rows[side], i)};
-        if (mismatch->unpaired[side] ? pairing->unpaired[side][i] == 0 : pair[side].row->count <= 0)
+        RowOf row = {pairing->rows[side], assay_rows_at(pairing->rows[side], i)};
+        if (mismatch->unpaired[side] ? pairing->unpaired[side][i] == 0 : row.row->count <= 0)
             continue;
-        Distance distance = measure(mismatch->rules, pair, NULL);
-        if (is_nearer(mismatch, distance, pair[side])) {
-            keep(&mismatch->nearest, pair[side]);
+        Distance distance = measure(mismatch->rules, &divergent, row);
+        if (is_nearer(mismatch, distance, row)) {
+            keep(&mismatch->nearest, row);
             mismatch->distance = distance;
         }
     }
@@ -193,7 +240,7 @@ char *assay_mismatch_explain(const Mismatch *mismatch)
         pair[!side] = only_row(mismatch->nearest);
         show_row(rules, !side, pair[!side], unpaired[!side] ? "nearest row" : "nearest row, already matched",
                  &out);
-        if (measure(rules, pair, &out).columns == 0)
+        if (!describe_differences(rules, pair, &out))
             assay_buffer_print(&out, "\n  the values match, but %s has fewer such rows",
                                name_of(rules, !side));
     }

@@ -188,22 +188,36 @@ void assay_rows_copy(RowSet *rows, const RowSet *from, const Row *row)
     assay_rows_end(rows, row->count, row->line);
 }
 
-void assay_columns_add(Strings *columns, const char *name)
+static int by_text(const void *left, const void *right)
 {
-    size_t place = columns->count;
-    while (place > 0 && strcmp(columns->items[place - 1], name) > 0)
-        place--;
-    if (place > 0 && strcmp(columns->items[place - 1], name) == 0)
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void assay_columns_sort(Strings *columns)
+{
+    if (columns->count == 0)
         return;
-    assay_strings_add(columns, "%s", name);
-    char **items = columns->items, *added = items[columns->count - 1];
-    memmove(items + place + 1, items + place, (columns->count - 1 - place) * sizeof *items);
-    items[place] = added;
+    char **items = columns->items;
+    qsort(items, columns->count, sizeof *items, by_text);
+    size_t kept = 1;
+    for (size_t i = 1; i < columns->count; i++) {
+        if (strcmp(items[i], items[kept - 1]) == 0)
+            free(items[i]);
+        else
+            items[kept++] = items[i];
+    }
+    items[columns->count = kept] = NULL;
+}
+
+char **assay_columns_find(const Strings *columns, const char *name)
+{
+    return columns->count ? bsearch(&name, columns->items, columns->count, sizeof name, by_text) : NULL;
 }
 
 void assay_rows_float_columns(const RowSet *rows, Strings *columns)
 {
     for (size_t i = 0; i < rows->column_count; i++)
         if (rows->columns[i]->has_float)
-            assay_columns_add(columns, rows->columns[i]->name);
+            assay_strings_add(columns, "%s", rows->columns[i]->name);
+    assay_columns_sort(columns);
 }

@@ -59,8 +59,9 @@ bool assay_rows_get(const RowSet *rows, const Row *row, const char *column, Cell
 /* Adds a row of another set, with its count and its line. */
 void assay_rows_copy(RowSet *rows, const RowSet *from, const Row *row);
 
-/* Adds a name to a sorted list, unless it is there. */
-void assay_columns_add(Strings *columns, const char *name);
+/* Sorts names and drops repeats; and finds one among them, or gives NULL. */
+void assay_columns_sort(Strings *columns);
+char **assay_columns_find(const Strings *columns, const char *name);
 
-/* Adds in that way the columns in which some cell is a float. */
+/* Adds the columns in which some cell is a float, and sorts them in that way. */
 void assay_rows_float_columns(const RowSet *rows, Strings *columns);

@@ -15,13 +15,7 @@ typedef struct {
 typedef struct {
     Pairing *pairing;
     Strings columns; /* sorted; those where either side has a float */
-    Closeness closeness;
 } Grouping;
-
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
 
 Fingerprint assay_row_split(const RowSet *rows, const Row *row, const Strings *columns,
                             Coordinate *coordinates)
@@ -31,7 +25,7 @@ Fingerprint assay_row_split(const RowSet *rows, const Row *row, const Strings *c
     Fingerprint group = {0};
     Cell cell;
     for (size_t at = 0; assay_rows_next_cell(rows, row, &at, &cell);) {
-        char **column = bsearch(&cell.column, columns->items, columns->count, sizeof *column, by_text);
+        char **column = assay_columns_find(columns, cell.column);
         double value;
         if (column && assay_cell_number(&cell, &value)) {
             if (coordinates)
@@ -44,10 +38,24 @@ Fingerprint assay_row_split(const RowSet *rows, const Row *row, const Strings *c
     return group;
 }
 
-static Fingerprint split_row(const Grouping *grouping, int side, size_t index, Coordinate *coordinates)
+static Fingerprint split_row(const Pairing *pairing, int side, size_t index, const Strings *columns,
+                             Coordinate *coordinates)
 {
-    const RowSet *rows = grouping->pairing->rows[side];
-    return assay_row_split(rows, assay_rows_at(rows, index), &grouping->columns, coordinates);
+    const RowSet *rows = pairing->rows[side];
+    return assay_row_split(rows, assay_rows_at(rows, index), columns, coordinates);
+}
+
+/* The float columns in which a member has a number. The rest of its group has numbers in the same. */
+static Strings columns_of(const Grouping *grouping, const Member *member)
+{
+    const RowSet *rows = grouping->pairing->rows[member->side];
+    Strings columns = {0};
+    Cell cell;
+    for (size_t at = 0; assay_rows_next_cell(rows, assay_rows_at(rows, member->index), &at, &cell);)
+        if (assay_columns_find(&grouping->columns, cell.column) && assay_cell_number(&cell, &(double){0}))
+            assay_strings_add(&columns, "%s", cell.column);
+    assay_columns_sort(&columns);
+    return columns;
 }
 
 static int by_group_then_side(const void *left, const void *right)
@@ -69,18 +77,24 @@ static void match_group(const Grouping *grouping, const Member *members, size_t 
     }
     if (!unsettled[EXPECTED] || !unsettled[ACTUAL])
         return;
-    size_t dimensions = grouping->columns.count;
+    OWNED_STRINGS columns = columns_of(grouping, members);
+    size_t dimensions = columns.count;
+    if (dimensions == 0)
+        return;
+    OWNED double *floors = assay_alloc(dimensions, sizeof *floors);
+    for (size_t d = 0; d < dimensions; d++)
+        floors[d] = assay_rules_scale(pairing->rules, columns.items[d]);
     OWNED Point *points = assay_alloc(count, sizeof *points);
     OWNED Coordinate *coordinates = assay_alloc(count * dimensions, sizeof *coordinates);
     for (size_t i = 0; i < count; i++) {
         int side = members[i].side;
         size_t index = members[i].index;
-        split_row(grouping, side, index, coordinates + i * dimensions);
+        split_row(pairing, side, index, &columns, coordinates + i * dimensions);
         points[i] = (Point){coordinates + i * dimensions, &pairing->unpaired[side][index]};
         *points[i].unpaired = assay_rows_at(pairing->rows[side], index)->count;
     }
     assay_match_points(points, sizes[EXPECTED], points + sizes[EXPECTED], sizes[ACTUAL],
-                       &grouping->closeness);
+                       &(Closeness){dimensions, floors, pairing->rules->tolerance});
 }
 
 static void match_groups(const Grouping *grouping)
@@ -92,7 +106,8 @@ static void match_groups(const Grouping *grouping)
     for (int side = EXPECTED; side <= ACTUAL; side++)
         for (size_t index = 0; index < assay_rows_distinct(rows[side]); index++)
             if (assay_rows_at(rows[side], index)->count > 0)
-                members[count++] = (Member){split_row(grouping, side, index, NULL), index, side};
+                members[count++] = (Member){
+                    split_row(grouping->pairing, side, index, &grouping->columns, NULL), index, side};
     qsort(members, count, sizeof *members, by_group_then_side);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && assay_fingerprint_equal(members[end].group, members[start].group))
@@ -106,12 +121,7 @@ void assay_pair_within_tolerance(Pairing *pairing)
     Grouping grouping = {.pairing = pairing};
     assay_rows_float_columns(pairing->rows[EXPECTED], &grouping.columns);
     assay_rows_float_columns(pairing->rows[ACTUAL], &grouping.columns);
-    size_t dimensions = grouping.columns.count;
-    OWNED double *floors = assay_alloc(dimensions, sizeof *floors);
-    for (size_t d = 0; d < dimensions; d++)
-        floors[d] = assay_rules_scale(pairing->rules, grouping.columns.items[d]);
-    grouping.closeness = (Closeness){dimensions, floors, pairing->rules->tolerance};
-    if (dimensions > 0)
+    if (grouping.columns.count > 0)
         match_groups(&grouping);
     assay_strings_free(&grouping.columns);
 }

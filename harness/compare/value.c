@@ -94,15 +94,19 @@ Fingerprint assay_cell_fingerprint(const Cell *cell)
     return hash(length ? timestamp : cell->text, length ? length : cell->length, seed + SEED_TEXT);
 }
 
+/* A fingerprint is a sum over cells. Unless it is hashed again, rows could swap cells unseen. */
+Fingerprint assay_fingerprint_term(Fingerprint row, int64_t count)
+{
+    Fingerprint again = hash(&row, sizeof row, 0);
+    return (Fingerprint){again.low * (uint64_t)count, again.high * (uint64_t)count};
+}
+
 Fingerprint assay_rows_sum(const RowSet *rows)
 {
     Fingerprint sum = {0};
     for (size_t i = 0; i < assay_rows_distinct(rows); i++) {
         const Row *row = assay_rows_at(rows, i);
-        /* A fingerprint is a sum over cells. Unless it is hashed again, rows could swap cells unseen. */
-        Fingerprint again = hash(&row->fingerprint, sizeof row->fingerprint, 0);
-        sum.low += again.low * (uint64_t)row->count;
-        sum.high += again.high * (uint64_t)row->count;
+        sum = assay_fingerprint_add(sum, assay_fingerprint_term(row->fingerprint, row->count));
     }
     return sum;
 }

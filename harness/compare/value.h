@@ -17,6 +17,9 @@ static inline bool assay_fingerprint_equal(Fingerprint a, Fingerprint b)
     return a.low == b.low && a.high == b.high;
 }
 
+/* What `count` copies of a row add to the sum below. */
+Fingerprint assay_fingerprint_term(Fingerprint row, int64_t count);
+
 /* Stands for a whole multiset. That of a union is the sum of its parts'. */
 Fingerprint assay_rows_sum(const RowSet *rows);
 

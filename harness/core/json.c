@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 void assay_json_release_at(json_object **variable)
 {
@@ -81,4 +82,24 @@ void assay_json_merge(json_object *object, json_object *from)
 {
     json_object_object_foreach (from, key, value)
         json_object_object_add(object, key, json_object_get(value));
+}
+
+uint64_t assay_json_hash(json_object *value, uint64_t seed)
+{
+    json_type type = json_object_get_type(value);
+    uint64_t contents = 0;
+    if (type == json_type_object) {
+        json_object_object_foreach (value, key, member) /* A sum, since their order does not matter. */
+            contents += assay_json_hash(member, XXH3_64bits(key, strlen(key)));
+    } else if (type == json_type_array) {
+        for (size_t i = 0; i < json_object_array_length(value); i++)
+            contents = assay_json_hash(json_object_array_get_idx(value, i), contents);
+    } else if (type == json_type_string) {
+        contents = XXH3_64bits(json_object_get_string(value), (size_t)json_object_get_string_len(value));
+    } else if (type == json_type_double) {
+        memcpy(&contents, &(double){json_object_get_double(value) + 0.0}, sizeof contents);
+    } else {
+        contents = (uint64_t)json_object_get_int64(value);
+    }
+    return XXH3_64bits((uint64_t[]){seed, type, contents}, 3 * sizeof seed);
 }

@@ -4,6 +4,7 @@
 #include <json-c/json.h>
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Releases a json_object when its variable goes out of scope. */
 #define OWNED_JSON __attribute__((cleanup(assay_json_release_at))) json_object
@@ -29,3 +30,6 @@ bool assay_json_is(json_object *object, const char *key, const char *text);
 
 /* Sets each member of `from` in `object`. The two then share the values. */
 void assay_json_merge(json_object *object, json_object *from);
+
+/* The same for values that json_object_equal finds equal. `value` may be NULL. */
+uint64_t assay_json_hash(json_object *value, uint64_t seed);

@@ -4,9 +4,13 @@
 #include "harness/core/memory.h"
 #include "harness/core/run_file.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #define SIZE (SAME_WORK | SAME_ANSWER | SAME_SETUP)
 #define ALL (SIZE | SAME_BUT_SIZE)
 #define HOW (SAME_WORK | SAME_SETUP | SAME_BUT_SIZE) /* changes the time, and not the answer */
+#define WHO (SAME_WORK | SAME_BUT_SIZE)              /* the same, and may differ within one run */
 
 typedef struct {
     const char *name;
@@ -17,14 +21,14 @@ typedef struct {
 static const Fact facts[] = {
     {"suite", false, ALL},
     {"query", false, SAME_WORK | SAME_ANSWER | SAME_BUT_SIZE},
-    {"system", false, HOW},
+    {"system", false, WHO},
     {"seed", true, ALL},
-    {"own_queries", true, SAME_SETUP},
+    {"own_queries", true, SAME_CATALOG},
 
     {"params", false, SAME_WORK | SAME_ANSWER | SAME_BUT_SIZE},
     {"threads", false, HOW},
     {"source", false, HOW},
-    {"sink", false, HOW},
+    {"sink", false, WHO},
     {"flink_heap", false, SAME_WORK},
     {"events", true, SIZE},
     {"rate", true, ALL},
@@ -64,6 +68,17 @@ bool assay_identity_alike(Measured a, Measured b, Likeness likeness)
     return true;
 }
 
+IdentityKey assay_identity_key(Measured measured, Likeness likeness)
+{
+    uint64_t hash = 0;
+    for (const Fact *fact = facts; fact < facts + COUNT_OF(facts); fact++)
+        if (fact->likenesses & likeness)
+            hash = assay_json_hash(value_of(measured, fact), hash);
+    IdentityKey key;
+    snprintf(key.text, sizeof key.text, "%016" PRIx64, hash);
+    return key;
+}
+
 static void note_difference(Buffer *out, const char *name, json_object *before, json_object *now)
 {
     if (!json_object_equal(before, now))
@@ -83,7 +98,8 @@ char *assay_identity_differences(Measured before, Measured now)
 
 char *assay_identity_machine_differences(json_object *before, json_object *now)
 {
-    static const char *const names[] = {"cpu", "cores", "memory_bytes", "architecture", "os", "kernel"};
+    static const char *const names[] = {"cpu",          "cores", "memory_bytes", "memory_limit_bytes",
+                                        "architecture", "os",    "kernel"};
     Buffer out = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         note_difference(&out, names[i], json_object_object_get(before, names[i]),

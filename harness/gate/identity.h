@@ -12,11 +12,18 @@ typedef struct {
 typedef enum {
     SAME_WORK = 1,     /* their times are comparable */
     SAME_ANSWER = 2,   /* they must give the same rows */
-    SAME_SETUP = 4,    /* a run that measures one could have measured the other */
+    SAME_SETUP = 4,    /* a run that measures one could have measured the other, given its query and system */
     SAME_BUT_SIZE = 8, /* they are points on one curve of growth */
+    SAME_CATALOG = 16, /* both runs took the suite's queries, or both a user's */
 } Likeness;
 
 bool assay_identity_alike(Measured a, Measured b, Likeness likeness);
+
+/* Equal for two results exactly when they are alike, so that many can be matched through a table. */
+typedef struct {
+    char text[17];
+} IdentityKey;
+IdentityKey assay_identity_key(Measured measured, Likeness likeness);
 
 /* "threads: 2, now 4; seed: 1, now 7", for the caller to free. Empty if they are the same work. */
 char *assay_identity_differences(Measured before, Measured now);

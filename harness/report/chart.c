@@ -10,7 +10,7 @@ Chart assay_chart_new(ChartKind kind, const char *title, const char *caption, Fi
         .kind = kind, .title = assay_copy(title), .caption = assay_copy(caption), .spell_tick = spell_tick};
 }
 
-static int colour_of(const Chart *chart, const char *system)
+static int colour_of(Chart *chart, const char *system)
 {
     static const struct {
         const char *system;
@@ -20,28 +20,38 @@ static int colour_of(const Chart *chart, const char *system)
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         if (strcmp(fixed[i].system, system) == 0)
             return fixed[i].colour;
-    int colour = COLOUR_FIRST_FREE;
-    for (const Lane *lane = chart->lanes; lane < chart->lanes + chart->count; lane++) {
-        if (strcmp(lane->series, system) == 0)
-            return lane->colour;
-        if (lane->colour >= colour)
-            colour = lane->colour + 1;
-    }
-    return colour % CHART_COLOURS;
+    return (int)((COLOUR_FIRST_FREE + assay_index_add(&chart->other_systems, system)) % CHART_COLOURS);
 }
 
 Lane *assay_chart_lane(Chart *chart, const char *group, const char *system)
 {
-    Lane lane = {
-        .group = assay_copy(group), .series = assay_copy(system), .colour = colour_of(chart, system)};
-    size_t place = chart->count;
-    for (size_t i = 0; i < chart->count; i++)
-        if (strcmp(chart->lanes[i].group, group) == 0)
-            place = i + 1;
-    chart->lanes = assay_grow(chart->lanes, &chart->capacity, chart->count + 1, sizeof lane);
-    memmove(chart->lanes + place + 1, chart->lanes + place, (chart->count++ - place) * sizeof lane);
-    chart->lanes[place] = lane;
-    return &chart->lanes[place];
+    chart->lanes = assay_grow(chart->lanes, &chart->capacity, chart->count + 1, sizeof(Lane));
+    chart->lanes[chart->count] = (Lane){.group = assay_copy(group),
+                                        .series = assay_copy(system),
+                                        .colour = colour_of(chart, system),
+                                        .group_number = assay_index_add(&chart->groups, group),
+                                        .number = chart->count};
+    return &chart->lanes[chart->count++];
+}
+
+static int by_group(const void *left, const void *right)
+{
+    const Lane *a = left, *b = right;
+    if (a->group_number != b->group_number)
+        return a->group_number < b->group_number ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+void assay_chart_arrange(Chart *chart)
+{
+    if (chart->count)
+        qsort(chart->lanes, chart->count, sizeof(Lane), by_group);
+}
+
+void assay_chart_explain(Chart *chart, const char *more)
+{
+    OWNED char *start = chart->caption;
+    chart->caption = assay_format("%s%s%s", start, *start ? " " : "", more);
 }
 
 void assay_chart_free(Chart *chart)
@@ -58,6 +68,8 @@ void assay_chart_free(Chart *chart)
     free(chart->title);
     free(chart->caption);
     assay_strings_free(&chart->keys);
+    assay_index_free(&chart->groups);
+    assay_index_free(&chart->other_systems);
     *chart = (Chart){0};
 }
 

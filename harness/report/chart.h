@@ -1,6 +1,7 @@
 /* A chart as data. Its lanes, each one system's figures, stand in groups, each one query. */
 #pragma once
 
+#include "harness/core/index.h"
 #include "harness/core/samples.h"
 #include "harness/core/table.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     char *note;  /* stands out in the right margin, or NULL */
     int colour;
     Samples values, sizes;
+    size_t group_number, number; /* in the order of adding */
 } Lane;
 
 typedef struct {
@@ -39,12 +41,21 @@ typedef struct {
     Strings keys;         /* the legend, in the order of the colours; if empty, it names the series */
     Lane *lanes;
     size_t count, capacity;
+
+    /* Private. */
+    TextIndex groups, other_systems;
 } Chart;
 
 Chart assay_chart_new(ChartKind kind, const char *title, const char *caption, Figure (*spell_tick)(double));
 
-/* Adds a lane after the last of its group, in its system's colour. It is valid until the next is added. */
+/* Adds a lane, in its system's colour. It is valid until the next is added. */
 Lane *assay_chart_lane(Chart *chart, const char *group, const char *system);
+
+/* Adds a sentence to the caption. */
+void assay_chart_explain(Chart *chart, const char *more);
+
+/* After the last lane: brings those of each group together. */
+void assay_chart_arrange(Chart *chart);
 void assay_chart_free(Chart *chart);
 
 Figure assay_tick_count(double count);   /* 2.5M */

@@ -84,6 +84,7 @@ void assay_document_table(Document *document, BlockKind kind, Table *table)
 
 void assay_document_chart(Document *document, Chart *chart)
 {
+    assay_chart_arrange(chart);
     if (chart->count)
         add(document, (Block){BLOCK_CHART, .chart = *chart});
     else
@@ -116,10 +117,10 @@ void assay_document_cells(Table *table, const char *const *texts)
         assay_table_cell(table, "%s", strcmp(*texts, "-") == 0 ? "" : *texts);
 }
 
-bool assay_document_has_column(const Table *table, size_t column)
+unsigned long long assay_document_filled_columns(const Table *table)
 {
-    for (size_t i = table->columns + column; i < table->cells.count; i += table->columns)
-        if (*table->cells.items[i])
-            return true;
-    return false;
+    unsigned long long filled = 0;
+    for (size_t i = table->columns; i < table->cells.count; i++)
+        filled |= (unsigned long long)(*table->cells.items[i] != '\0') << i % table->columns;
+    return filled;
 }

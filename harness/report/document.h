@@ -50,4 +50,6 @@ Table assay_document_new_table(const char *const *headings);
 /* Adds cells. A figure that was not measured leaves its cell empty, so that a column of them is left out. */
 void assay_document_cells(Table *table, const char *const *texts);
 #define ADD_CELLS(table, ...) assay_document_cells(table, (const char *const[]){__VA_ARGS__, NULL})
-bool assay_document_has_column(const Table *table, size_t column);
+
+/* A bit for each column that has text in some row. */
+unsigned long long assay_document_filled_columns(const Table *table);

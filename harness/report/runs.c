@@ -3,6 +3,7 @@
 
 #include "harness/report/redact.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -16,6 +17,14 @@ bool assay_run_is(const Run *run, const char *suite)
     return assay_json_is(first_entry(run), "suite", suite);
 }
 
+static bool any_has_sink(const Run *run, const char *sink)
+{
+    FOR_EACH_ENTRY (run)
+        if (assay_json_is(entry, "sink", sink) && !assay_json_is(entry, "status", "skipped"))
+            return true;
+    return false;
+}
+
 static char *title_of(const Run *run)
 {
     json_object *first = first_entry(run), *settings = assay_json_object(run->environment, "settings");
@@ -24,7 +33,7 @@ static char *title_of(const Run *run)
     if (assay_run_is(run, "nexmark")) {
         assay_buffer_print(&title, "NEXMark %s%s",
                            assay_json_is(first, "source", "kafka") ? "on Kafka" : "on files",
-                           assay_json_is(first, "sink", "file") ? ", to a file" : "");
+                           any_has_sink(run, "file") && !run->sinks_differ ? ", to a file" : "");
         if (!isnan(events))
             assay_buffer_print(&title, ", %s events", assay_figure_count(events).text);
         if (!isnan(threads))
@@ -41,40 +50,73 @@ static char *title_of(const Run *run)
     return assay_buffer_take(&title);
 }
 
-/* `first` is the first run of the entry's file. */
-static void add_entry(Runs *runs, size_t first, Measured measured)
+/* Each suite of each environment in the file is a run. */
+static void add_file(Runs *runs, json_object *file)
 {
-    size_t i = first;
-    while (i < runs->count && !(assay_run_is(&runs->items[i], assay_json_text(measured.entry, "suite")) &&
-                                json_object_equal(runs->items[i].environment, measured.environment)))
-        i++;
-    if (i == runs->count) {
-        runs->items = assay_grow(runs->items, &runs->capacity, ++runs->count, sizeof(Run));
-        runs->items[i] = (Run){.number = (int)runs->count,
-                               .environment = json_object_get(measured.environment),
-                               .entries = json_object_new_array()};
+    OWNED_INDEX seen = {0};
+    json_object *shared = assay_json_object(file, "environment");
+    uint64_t shared_hash = assay_json_hash(shared, 0);
+    for (size_t at = 0, first = runs->count; at < assay_run_file_count(file); at++) {
+        Measured measured = assay_identity_at(file, at);
+        uint64_t hash =
+            measured.environment == shared ? shared_hash : assay_json_hash(measured.environment, 0);
+        OWNED char *key = assay_format("%" PRIx64 " %s", hash, assay_json_text(measured.entry, "suite"));
+        size_t i = first + assay_index_add(&seen, key);
+        if (i == runs->count) {
+            runs->items = assay_grow(runs->items, &runs->capacity, ++runs->count, sizeof(Run));
+            runs->items[i] = (Run){.number = (int)runs->count,
+                                   .environment = json_object_get(measured.environment),
+                                   .entries = json_object_new_array()};
+        }
+        json_object_array_add(runs->items[i].entries, json_object_get(measured.entry));
     }
-    json_object_array_add(runs->items[i].entries, json_object_get(measured.entry));
 }
 
-json_object *assay_run_find(const Run *run, Measured wanted)
+static char *contestant_key(json_object *entry, const char *system)
 {
-    FOR_EACH_ENTRY (run)
-        if (assay_identity_alike((Measured){entry, run->environment}, wanted, SAME_WORK))
-            return entry;
-    return NULL;
+    uint64_t hash = assay_json_hash(json_object_object_get(entry, "query"),
+                                    assay_json_hash(json_object_object_get(entry, "size"), 0));
+    return assay_format("%" PRIx64 " %s", hash, system);
 }
 
-static bool is_superseded(const Runs *runs, const Run *run)
+static void index_contestants(Run *run)
 {
+    run->first_entries = assay_alloc(json_object_array_length(run->entries), sizeof *run->first_entries);
     FOR_EACH_ENTRY (run) {
-        bool again = false;
-        for (const Run *later = run + 1; !again && later < runs->items + runs->count; later++)
-            again = assay_run_find(later, (Measured){entry, run->environment}) != NULL;
-        if (!again)
-            return false;
+        OWNED char *key = contestant_key(entry, assay_json_text(entry, "system"));
+        size_t known = run->contestants.count;
+        if (assay_index_add(&run->contestants, key) == known)
+            run->first_entries[known] = at;
     }
-    return true;
+}
+
+/* The last two runs that measured one piece of work. */
+typedef struct {
+    EntryPlace latest, previous;
+} History;
+
+/* Leads each entry back to the last measure of its work. A run that holds no latest one is superseded. */
+static void link_runs(Runs *runs)
+{
+    size_t total = 0;
+    FOR_EACH_RUN (runs)
+        total += json_object_array_length(run->entries);
+    OWNED_INDEX works = {0};
+    OWNED History *histories = assay_alloc(total, sizeof *histories);
+    for (size_t i = 0; i < runs->count; i++) {
+        Run *run = &runs->items[i];
+        run->before = assay_alloc(json_object_array_length(run->entries), sizeof *run->before);
+        run->superseded = true;
+        FOR_EACH_ENTRY (run) {
+            IdentityKey key = assay_identity_key((Measured){entry, run->environment}, SAME_WORK);
+            History *history = &histories[assay_index_add(&works, key.text)];
+            if (!history->latest.exists || history->latest.run != i)
+                *history = (History){{i, at, true}, history->latest};
+            run->before[at] = history->previous;
+        }
+    }
+    for (size_t i = 0; i < works.count; i++)
+        runs->items[histories[i].latest.run].superseded = false;
 }
 
 bool assay_runs_load(Runs *runs, const TextList *paths, Error *error)
@@ -85,24 +127,27 @@ bool assay_runs_load(Runs *runs, const TextList *paths, Error *error)
             return false;
         if (assay_run_file_count(file) == 0)
             return assay_fail(error, "%s has no results", paths->items[i]);
-        for (size_t entry = 0, first = runs->count; entry < assay_run_file_count(file); entry++)
-            add_entry(runs, first, assay_identity_at(file, entry));
+        add_file(runs, file);
     }
     for (size_t i = 0; i < runs->count; i++) {
         Run *run = &runs->items[i];
         assay_redact(assay_json_object(run->environment, "settings"));
         FOR_EACH_ENTRY (run)
             assay_redact(json_object_object_get(entry, "reason"));
+        run->sinks_differ = any_has_sink(run, "file") && any_has_sink(run, "digest");
         run->title = title_of(run);
+        index_contestants(run);
     }
-    for (size_t i = 0; i < runs->count; i++)
-        runs->items[i].superseded = is_superseded(runs, &runs->items[i]);
+    link_runs(runs);
     return true;
 }
 
 void assay_runs_free(Runs *runs)
 {
-    FOR_EACH_RUN (runs) {
+    for (Run *run = runs->items; run < runs->items + runs->count; run++) {
+        assay_index_free(&run->contestants);
+        free(run->first_entries);
+        free(run->before);
         json_object_put(run->environment);
         json_object_put(run->entries);
         free(run->title);
@@ -113,12 +158,10 @@ void assay_runs_free(Runs *runs)
 
 json_object *assay_run_rival(const Run *run, json_object *of, const char *system)
 {
-    FOR_EACH_ENTRY (run)
-        if (entry != of && assay_json_is(entry, "system", system) &&
-            assay_json_is(entry, "query", assay_json_text(of, "query")) &&
-            json_object_equal(json_object_object_get(entry, "size"), json_object_object_get(of, "size")))
-            return entry;
-    return NULL;
+    OWNED char *key = contestant_key(of, system);
+    size_t number;
+    bool found = !assay_json_is(of, "system", system) && assay_index_find(&run->contestants, key, &number);
+    return found ? json_object_array_get_idx(run->entries, run->first_entries[number]) : NULL;
 }
 
 double assay_run_figure(json_object *entry, const char *key)
@@ -130,9 +173,12 @@ double assay_run_speedup(const Run *run, json_object *entry, const char *base, c
 {
     json_object *rival = assay_run_rival(run, entry, base);
     if (!assay_json_is(entry, "status", "ok") || !assay_json_is(rival, "status", "ok") ||
-        assay_json_is(entry, "path", "stock"))
+        assay_json_is(entry, "path", "stock") ||
+        !json_object_equal(json_object_object_get(entry, "sink"), json_object_object_get(rival, "sink")))
         return NAN;
-    return assay_json_number(rival, key) / assay_json_number(entry, key);
+    /* A base with no cache to empty has only the one time. */
+    double base_ms = assay_json_number(rival, key);
+    return (isnan(base_ms) ? assay_json_number(rival, "median_ms") : base_ms) / assay_json_number(entry, key);
 }
 
 Figure assay_run_system(json_object *entry)

@@ -84,3 +84,81 @@ setup() {
     run -2 "$ASSAY" nexmark generate --config run.yaml
     says "run.yaml:3: this option is already set"
 }
+
+@test "standard output that cannot be written is an error, and it may not be an input" {
+    echo '{"a":1}' >rows
+    for words in --version --help '--generate man' 'diff --help' 'diff rows rows'; do
+        for redirection in '>/dev/full' '>&-'; do
+            run -2 bash -c "\"\$0\" $words $redirection" "$ASSAY"
+            says "cannot write to standard output"
+        done
+    done
+    # shellcheck disable=SC2016 # the inner shell expands it
+    run -2 bash -c '"$0" diff rows rows >>rows' "$ASSAY"
+    [[ $(<rows) == '{"a":1}' ]]
+}
+
+repeat() {
+    yes -- "$2" | head -n "$1" | tr -d '\n'
+}
+
+@test "deep or endless YAML and JSON are refused at once" {
+    for open in '[' '{a: ' '- '; do
+        { printf 'param:\n  ' && repeat 500000 "$open"; } >deep.yaml
+        run -2 capped 200 "$ASSAY" nexmark generate --config deep.yaml
+        says "deep.yaml:2: values are nested more than 16 deep"
+        run -2 capped 200 "$ASSAY" nexmark run --engines deep.yaml
+        says "deep.yaml:2: values are nested more than 16 deep"
+    done
+    { echo 'queries:' && seq -f '- &a%g x' 200000; } >wide.yaml
+    run -2 capped 200 "$ASSAY" nexmark run --config wide.yaml
+    says "more than 10000 values"
+    run -2 capped 200 "$ASSAY" nexmark run --config /dev/zero
+    says "larger than the limit of 4 MiB"
+    printf '%s\n' 'events: 1' --- 'events: 2' >two.yaml
+    run -2 "$ASSAY" nexmark run --config two.yaml
+    says "two.yaml:3: the file has a second YAML document"
+    repeat 500000 '{"a":' >deep.json
+    run -2 capped 200 "$ASSAY" diff deep.json deep.json
+    says "nested more than 64 deep"
+    run -2 capped 200 "$ASSAY" report deep.json
+    says "nested more than 256 deep"
+}
+
+@test "JSON and YAML that are not UTF-8 are refused as that" {
+    echo '{"a":"é😀"}' >good
+    run -0 "$ASSAY" diff good good
+    for encoding in UTF-16 UTF-16LE UTF-16BE UTF-32 LATIN1; do
+        iconv -c -f UTF-8 -t $encoding good >bad || true
+        for words in 'diff good' report 'nexmark run --config' 'nexmark run --engines isotope --input'; do
+            # shellcheck disable=SC2086 # several words
+            run -2 "$ASSAY" $words bad
+            [[ $output == *"bad:"*"not UTF-8"* ]]
+        done
+    done
+    for bytes in '\xC0\x80' '\xED\xA0\x80' '\xF4\x90\x80\x80'; do
+        printf '{"a":"%b"}\n' "$bytes" >bad
+        run -2 "$ASSAY" diff good bad
+        says "bad:1: not UTF-8 text: byte 7"
+    done
+}
+
+# At these sizes, work that grew with the square would take minutes.
+@test "diff copes with 100,000 columns, in one row or spread over many" {
+    wide() { seq 100000 -1 1 | awk -v x="$1" '{ printf "%s\"c%d\":%s", (NR > 1 ? "," : "{"), $1, ($1 == 7 ? x : 1.5) } END { print "}" }'; }
+    sparse() { seq 100000 | awk -v x="$1" '{ printf "{\"c%d\":%s}\n", $1, x }'; }
+    wide 1.5 >expected
+    wide 2.5 >actual
+    run -1 capped 1000 "$ASSAY" diff expected actual
+    says "column c7: 1.5 against 2.5"
+    sparse 1.5 >narrow
+    run -1 capped 1000 "$ASSAY" diff expected narrow
+    says "1 missing, 100000 extra"
+    run -0 capped 1000 "$ASSAY" diff narrow <(sparse 1.50000000000001)
+}
+
+@test "diff copes with 200,000 rows that are all within the tolerance of each other" {
+    run -1 capped 1000 "$ASSAY" diff <(seq -f '{"x":1.0000000000000%06g}' 200000) \
+        <(seq -f '{"x":1.0000000000001%06g}' 199999 && echo '{"x":2.0}')
+    says "1 missing, 1 extra"
+}

@@ -33,12 +33,12 @@ results() {
         ! jq --compact-output '.results[] | del(.plan, .cold_plan)' "$json"
 }
 
-# capped MIB PROGRAM ARGUMENT...: runs it with that much memory and ten seconds of CPU, unless those of a sanitizer
-# or an emulator would count.
+# capped MIB PROGRAM ARGUMENT...: runs it with that much memory and CPU_SECONDS (10) of CPU, unless those of a
+# sanitizer or an emulator would count.
 capped() {
     if [[ -n ${EMULATED:-} ]] || ldd "$2" | grep -q 'lib[at]san'; then
         "${@:2}"
     else
-        prlimit --cpu=10 --data=$(($1 << 20)) "${@:2}"
+        prlimit --cpu="${CPU_SECONDS:-10}" --data=$(($1 << 20)) "${@:2}"
     fi
 }

@@ -113,13 +113,15 @@ static void draw_legend(const Chart *chart, FILE *out)
     double x = CHART_WIDTH - MARGIN;
     for (size_t i = chart->keys.count; i-- > 0;)
         draw_key(out, &x, i, chart->keys.items[i]);
-    for (size_t i = chart->keys.count || chart->kind == CHART_CHANGE ? 0 : chart->count; i-- > 0;) {
-        size_t first = 0;
-        while (strcmp(chart->lanes[first].series, chart->lanes[i].series) != 0)
-            first++;
-        if (first == i)
-            draw_key(out, &x, (size_t)chart->lanes[i].colour, chart->lanes[i].series);
+    OWNED_INDEX series = {0};
+    OWNED const Lane **firsts = assay_alloc(chart->count, sizeof *firsts);
+    for (size_t i = 0; !chart->keys.count && chart->kind != CHART_CHANGE && i < chart->count; i++) {
+        size_t known = series.count;
+        if (assay_index_add(&series, chart->lanes[i].series) == known)
+            firsts[known] = &chart->lanes[i];
     }
+    for (size_t i = series.count; i-- > 0;)
+        draw_key(out, &x, (size_t)firsts[i]->colour, firsts[i]->series);
 }
 
 /* Each of these three gives the right end of what it drew. */
@@ -238,11 +240,13 @@ static double draw_panels(const Chart *chart, double top, FILE *out)
 {
     double width = (CHART_WIDTH - 2 * MARGIN - 36) / PANELS_ACROSS, y = top;
     Range sizes = range_of(chart, true, true);
+    Axis up = value_axis(chart, 0, 0);
     for (size_t first = 0, panel = 0; first < chart->count; first += group_size(chart, first), panel++) {
         size_t column = panel % PANELS_ACROSS, row = panel / PANELS_ACROSS;
         double x = MARGIN + 52 + width * (double)column;
         y = top + PANEL_HEIGHT * (double)row;
-        Axis up = value_axis(chart, y + PANEL_HEIGHT - 40, y + 32);
+        up.from = y + PANEL_HEIGHT - 40;
+        up.to = y + 32;
         Axis across = {sizes.low, sizes.high, x + 16, x + width - 40, 10, true};
         const Lane *lanes = &chart->lanes[first];
         write_name(out, "name", x, y + 14, lanes->group);
@@ -255,7 +259,7 @@ static double draw_panels(const Chart *chart, double top, FILE *out)
         for (size_t i = 0; i < lanes->sizes.count; i++)
             write_text(out, "tick", place(&across, lanes->sizes.values[i]), up.from + 19,
                        assay_tick_count(lanes->sizes.values[i]).text);
-        for (size_t i = 0; i < group_size(chart, first); i++)
+        for (size_t i = 0, count = group_size(chart, first); i < count; i++)
             draw_curve(&lanes[i], &across, &up, out);
     }
     return y + PANEL_HEIGHT;

@@ -42,11 +42,12 @@ static void write_cell(const Table *table, size_t row, size_t column, FILE *out)
 
 static void write_table(const Table *table, FILE *out)
 {
+    unsigned long long filled = assay_document_filled_columns(table);
     fputs("<div class=\"card\"><table>\n", out);
     for (size_t row = 0; row < table->cells.count / table->columns; row++) {
         fputs("<tr>", out);
         for (size_t column = 0; column < table->columns; column++)
-            if (assay_document_has_column(table, column))
+            if (filled >> column & 1)
                 write_cell(table, row, column, out);
         fputs("</tr>\n", out);
     }

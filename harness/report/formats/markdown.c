@@ -17,10 +17,10 @@ static void write_text(const char *text, FILE *out)
     }
 }
 
-static void write_row(const Table *table, char *const *cells, FILE *out)
+static void write_row(const Table *table, unsigned long long filled, char *const *cells, FILE *out)
 {
     for (size_t column = 0; column < table->columns; column++) {
-        if (!assay_document_has_column(table, column))
+        if (!(filled >> column & 1))
             continue;
         if (cells) {
             fputs("| ", out);
@@ -35,10 +35,11 @@ static void write_row(const Table *table, char *const *cells, FILE *out)
 
 static void write_table(const Table *table, FILE *out)
 {
-    write_row(table, table->cells.items, out);
-    write_row(table, NULL, out);
+    unsigned long long filled = assay_document_filled_columns(table);
+    write_row(table, filled, table->cells.items, out);
+    write_row(table, filled, NULL, out);
     for (size_t i = table->columns; i < table->cells.count; i += table->columns)
-        write_row(table, table->cells.items + i, out);
+        write_row(table, filled, table->cells.items + i, out);
 }
 
 /* The last two cells of each row, as a term and its meaning. */

@@ -73,9 +73,11 @@ void assay_section_conditions(Document *document)
         assay_document_text(document, BLOCK_HEADING, "Run %d: %s", run->number, run->title);
         if (assay_json_text(environment, "command"))
             assay_document_text(document, BLOCK_CODE, "%s", assay_json_text(environment, "command"));
+        double limit = assay_json_number(environment, "memory_limit_bytes");
         OWNED char *hardware = assay_format(
-            "%s, %s cores, %s of memory", text_of(environment, "cpu"), text_of(environment, "cores"),
-            assay_figure_bytes(assay_json_number(environment, "memory_bytes")).text);
+            "%s, %s cores, %s of memory%s%s", text_of(environment, "cpu"), text_of(environment, "cores"),
+            assay_figure_bytes(assay_json_number(environment, "memory_bytes")).text,
+            limit > 0 ? ", limited to " : "", limit > 0 ? assay_figure_bytes(limit).text : "");
         OWNED char *system =
             assay_format("%s, kernel %s, %s", text_of(environment, "os"), text_of(environment, "kernel"),
                          text_of(environment, "architecture"));

@@ -35,12 +35,12 @@ static Figure percent(double fraction)
 
 void assay_section_throughput(Document *document, const Run *run)
 {
-    Chart chart = assay_chart_new(
-        CHART_BARS, "Events a second",
-        "Medians, with the middle half of the samples; at the right, times Flink's rate.", assay_tick_count);
+    Chart chart = assay_chart_new(CHART_BARS, "Events a second",
+                                  "Medians, with the middle half of the samples.", assay_tick_count);
     chart.headline = run->title;
     Table table = NEW_TABLE("query", "engine", "verdict", ">events/s", ">median ms", ">spread", ">vs Flink",
-                            ">of the reading limit", ">CPU s", ">peak memory");
+                            ">of the reading limit", ">CPU s", ">peak memory", "sink");
+    bool has_ratios = false;
     FOR_EACH_ENTRY (run) {
         double rate = assay_run_figure(entry, "events_per_second"),
                median = assay_run_figure(entry, "median_ms");
@@ -48,6 +48,7 @@ void assay_section_throughput(Document *document, const Run *run)
         double limit =
             assay_json_number(entry, assay_json_is(entry, "source", "kafka") ? "broker_events_per_second"
                                                                              : "read_events_per_second");
+        const char *sink = assay_json_text(entry, "sink");
         Samples times =
             assay_samples_from_json(isnan(median) ? NULL : json_object_object_get(entry, "samples_ms"));
         if (!assay_json_is(entry, "status", "skipped"))
@@ -57,10 +58,21 @@ void assay_section_throughput(Document *document, const Run *run)
                   assay_figure_spread(assay_samples_spread(&times)).text, assay_figure_ratio(ratio).text,
                   percent(rate / limit).text,
                   assay_figure_number(assay_run_figure(entry, "cpu_seconds")).text,
-                  assay_figure_bytes(assay_run_figure(entry, "peak_memory_bytes")).text);
+                  assay_figure_bytes(assay_run_figure(entry, "peak_memory_bytes")).text,
+                  run->sinks_differ && sink ? sink : "");
         assay_samples_free(&times);
+        has_ratios |= !isnan(ratio);
     }
+    if (has_ratios)
+        assay_chart_explain(&chart, "At the right, times Flink's rate.");
+    if (run->sinks_differ)
+        assay_chart_explain(&chart, "Only some wrote to a file.");
     assay_document_exhibit(document, run, &chart, &table);
+    if (run->sinks_differ)
+        assay_document_text(
+            document, BLOCK_TEXT,
+            "These engines had different sinks. Those with \"file\" were timed writing their results, and "
+            "those with \"digest\" were not, so the two kinds cannot be compared.");
 }
 
 void assay_section_latency(Document *document, const Run *run)

@@ -1,7 +1,8 @@
-/* The spatial suite's sections. A warm figure never stands without its cold one. */
+/* The spatial suite's sections. A warm figure stands with its cold one, where that was measured. */
 #include "harness/report/sections/sections.h"
 
 #include <math.h>
+#include <string.h>
 
 double assay_run_largest_size(const Run *run)
 {
@@ -13,6 +14,8 @@ double assay_run_largest_size(const Run *run)
 
 static void add_lane(Chart *chart, const Run *run, json_object *entry, const char *base)
 {
+    if (assay_json_is(entry, "status", "skipped"))
+        return;
     double warm = assay_run_figure(entry, "median_ms"), cold = assay_run_figure(entry, "cold_ms");
     double ratio = assay_run_speedup(run, entry, base, "median_ms");
     Lane *lane = assay_chart_lane(chart, QUERY_OF(entry), assay_run_system(entry).text);
@@ -26,9 +29,10 @@ static void add_lane(Chart *chart, const Run *run, json_object *entry, const cha
         lane->label =
             assay_format("%s / %s ms", assay_figure_number(warm).text, assay_figure_number(cold).text);
     }
+    double cold_ratio = assay_run_speedup(run, entry, base, "cold_ms");
     if (!isnan(ratio))
-        lane->note = assay_format("%s / %s", assay_figure_ratio(ratio).text,
-                                  assay_figure_ratio(assay_run_speedup(run, entry, base, "cold_ms")).text);
+        lane->note = assay_format("%s%s%s", assay_figure_ratio(ratio).text, isnan(cold_ratio) ? "" : " / ",
+                                  isnan(cold_ratio) ? "" : assay_figure_ratio(cold_ratio).text);
 }
 
 static void add_row(Table *table, const Run *run, json_object *entry, const char *base)
@@ -42,18 +46,32 @@ static void add_row(Table *table, const Run *run, json_object *entry, const char
               assay_figure_ratio(assay_run_speedup(run, entry, base, "cold_ms")).text);
 }
 
-static Chart new_chart(const Run *run, const char *base)
+static Chart new_chart(const Run *run)
 {
     OWNED char *title =
         assay_format("Time of a query at %s rows", assay_figure_count(assay_run_largest_size(run)).text);
-    OWNED char *caption =
-        assay_format("Dots are warm, rings cold; at the right, the speed-up over %s, warm / cold.", base);
-    return assay_chart_new(CHART_DOTS, title, caption, assay_tick_millis);
+    return assay_chart_new(CHART_DOTS, title, "", assay_tick_millis);
+}
+
+/* The caption speaks only of what the lanes show. */
+static void explain(Chart *chart, const char *base)
+{
+    bool cold = false, ratios = false, cold_ratios = false;
+    for (const Lane *lane = chart->lanes; lane < chart->lanes + chart->count; lane++) {
+        cold |= lane->values.count > 1;
+        ratios |= lane->note != NULL;
+        cold_ratios |= lane->note && strchr(lane->note, '/');
+    }
+    assay_chart_explain(chart, cold ? "Dots are warm, rings cold." : "Warm times.");
+    OWNED char *more =
+        assay_format("At the right, the speed-up over %s%s.", base, cold_ratios ? ", warm / cold" : "");
+    if (ratios)
+        assay_chart_explain(chart, more);
 }
 
 void assay_section_spatial(Document *document, const Run *run)
 {
-    Chart chart = new_chart(run, "stock");
+    Chart chart = new_chart(run);
     chart.headline = run->title;
     Table table = NEW_TABLE("query", ">rows", "system", "verdict", "path", ">warm ms", ">cold ms",
                             ">warm speed-up", ">cold speed-up", ">rows processed", "error scales");
@@ -67,12 +85,13 @@ void assay_section_spatial(Document *document, const Run *run)
         OWNED char *scales = assay_spell_members(assay_json_object(entry, "scales"));
         ADD_CELLS(&table, assay_figure_count(assay_json_number(entry, "rows_processed")).text, scales);
     }
+    explain(&chart, "stock");
     assay_document_exhibit(document, run, &chart, &table);
 }
 
 void assay_section_device(Document *document, const Run *run)
 {
-    Chart chart = new_chart(run, "cpu");
+    Chart chart = new_chart(run);
     Table table = NEW_TABLE("query", ">rows", "system", "verdict", "path", ">warm ms", ">cold ms",
                             ">warm speed-up", ">cold speed-up", ">peak device memory");
     double largest = assay_run_largest_size(run);
@@ -90,6 +109,7 @@ void assay_section_device(Document *document, const Run *run)
             ADD_CELLS(&table, assay_figure_bytes(assay_run_figure(pair[i], "peak_device_bytes")).text);
         }
     }
+    explain(&chart, "cpu");
     bool compared = table.cells.count > table.columns;
     assay_document_exhibit(document, run, &chart, &table);
     const char *name = assay_json_text(on_device, "device");

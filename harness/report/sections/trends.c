@@ -2,6 +2,7 @@
 #include "harness/report/sections/sections.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* What the gate allows by default. */
 #define NOTABLE_CHANGE 0.15
@@ -12,40 +13,42 @@ static double size_of(json_object *entry)
     return isnan(rows) ? assay_json_number(entry, "events") : rows;
 }
 
-/* Keeps the points in order of size. A later time for one size replaces the earlier. */
-static void add_point(Lane *curve, double size, double millis)
+typedef struct {
+    size_t curve, order;
+    double size, millis;
+    json_object *entry;
+} Point;
+
+static int by_curve_then_size(const void *left, const void *right)
 {
-    size_t place = 0;
-    while (place < curve->sizes.count && curve->sizes.values[place] < size)
-        place++;
-    if (place == curve->sizes.count || curve->sizes.values[place] != size) {
-        assay_samples_add(&curve->sizes, 0);
-        assay_samples_add(&curve->values, 0);
-        for (size_t i = curve->sizes.count - 1; i > place; i--) {
-            curve->sizes.values[i] = curve->sizes.values[i - 1];
-            curve->values.values[i] = curve->values.values[i - 1];
-        }
-    }
-    curve->sizes.values[place] = size;
-    curve->values.values[place] = millis;
+    const Point *a = left, *b = right;
+    if (a->curve != b->curve)
+        return a->curve < b->curve ? -1 : 1;
+    if (a->size != b->size)
+        return a->size < b->size ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
 }
 
-/* The curve that starts at `start`: empty if an earlier result lies on it too. */
-static Lane trace(const Runs *runs, Measured start)
+/* Every timed result, sorted. The caller frees them. */
+static Point *gather_points(const Runs *runs, size_t *count)
 {
-    Lane curve = {0};
+    OWNED_INDEX curves = {0};
+    size_t capacity = 0;
+    Point *points = assay_grow(NULL, &capacity, 1, sizeof *points);
     FOR_EACH_RUN (runs) {
         FOR_EACH_ENTRY (run) {
             double millis = assay_run_figure(entry, "median_ms");
-            if (!(millis > 0 && size_of(entry) > 0) ||
-                !assay_identity_alike(start, (Measured){entry, run->environment}, SAME_BUT_SIZE))
+            if (!(millis > 0 && size_of(entry) > 0))
                 continue;
-            if (curve.sizes.count == 0 && entry != start.entry)
-                return curve;
-            add_point(&curve, size_of(entry), millis);
+            IdentityKey key = assay_identity_key((Measured){entry, run->environment}, SAME_BUT_SIZE);
+            points = assay_grow(points, &capacity, *count + 1, sizeof *points);
+            points[*count] =
+                (Point){assay_index_add(&curves, key.text), *count, size_of(entry), millis, entry};
+            ++*count;
         }
     }
-    return curve;
+    qsort(points, *count, sizeof *points, by_curve_then_size);
+    return points;
 }
 
 static void add_curve(Chart *chart, Table *table, json_object *entry, Lane curve)
@@ -72,9 +75,20 @@ void assay_section_growth(Document *document)
         assay_chart_new(CHART_LINES, "Warm time against rows or events",
                         "Both axes are logarithmic, and every panel has the same.", assay_tick_millis);
     Table table = NEW_TABLE("query", "system", ">least size", ">ms", ">greatest size", ">ms", ">exponent");
-    FOR_EACH_RUN (document->runs)
-        FOR_EACH_ENTRY (run)
-            add_curve(&chart, &table, entry, trace(document->runs, (Measured){entry, run->environment}));
+    size_t count = 0;
+    OWNED Point *points = gather_points(document->runs, &count);
+    Lane curve = {0};
+    for (const Point *point = points; point < points + count; point++) {
+        bool is_last = point + 1 == points + count || point[1].curve != point->curve;
+        if (is_last || point[1].size != point->size) { /* A later time for one size replaces the earlier. */
+            assay_samples_add(&curve.sizes, point->size);
+            assay_samples_add(&curve.values, point->millis);
+        }
+        if (is_last) {
+            add_curve(&chart, &table, point->entry, curve);
+            curve = (Lane){0};
+        }
+    }
     assay_document_chart(document, &chart);
     assay_document_table(document, BLOCK_FIGURES, &table);
 }
@@ -105,14 +119,6 @@ static double p99_at(json_object *entry, json_object *other)
     return alike ? assay_json_number(assay_json_object(entry, "latency_ms"), "p99") : NAN;
 }
 
-static bool is_measured_between(const Run *earlier, const Run *run, json_object *entry)
-{
-    for (const Run *between = earlier + 1; between < run; between++)
-        if (assay_run_find(between, (Measured){entry, run->environment}))
-            return true;
-    return false;
-}
-
 static Figure spell_change(double fraction)
 {
     Figure figure;
@@ -120,16 +126,17 @@ static Figure spell_change(double fraction)
     return figure;
 }
 
-static void compare_runs(Document *document, const Run *earlier, const Run *run)
+/* `positions` are those of the run's entries that one earlier run was the last to measure. */
+static void compare_runs(Document *document, const Run *run, const size_t *positions, size_t count)
 {
+    const Run *earlier = &document->runs->items[run->before[positions[0]].run];
     OWNED char *title = assay_format("Change in time since run %d", earlier->number);
     Chart chart = assay_chart_new(CHART_CHANGE, title,
                                   "Left is faster. A change of more than 15% is in colour.", spell_change);
     Table table = NEW_TABLE("query", ">rows", "system", "measure", ">before ms", ">after ms", ">change");
-    FOR_EACH_ENTRY (run) {
-        json_object *before = assay_run_find(earlier, (Measured){entry, run->environment});
-        if (!before || is_measured_between(earlier, run, entry))
-            continue;
+    for (const size_t *at = positions; at < positions + count; at++) {
+        json_object *entry = json_object_array_get_idx(run->entries, *at);
+        json_object *before = json_object_array_get_idx(earlier->entries, run->before[*at].at);
         add_change(&chart, &table, entry, "median", assay_run_figure(before, "median_ms"),
                    assay_run_figure(entry, "median_ms"));
         add_change(&chart, &table, entry, "p99", p99_at(before, entry), p99_at(entry, before));
@@ -144,9 +151,28 @@ static void compare_runs(Document *document, const Run *earlier, const Run *run)
                             differences);
 }
 
+static int by_earlier_run(const void *left, const void *right, void *places)
+{
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    const EntryPlace *before = places;
+    if (before[a].run != before[b].run)
+        return before[a].run < before[b].run ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
 void assay_section_change(Document *document)
 {
-    FOR_EACH_RUN (document->runs)
-        for (const Run *earlier = document->runs->items; earlier < run; earlier++)
-            compare_runs(document, earlier, run);
+    FOR_EACH_RUN (document->runs) {
+        size_t entries = json_object_array_length(run->entries), count = 0;
+        OWNED size_t *positions = assay_alloc(entries, sizeof *positions);
+        for (size_t at = 0; at < entries; at++)
+            if (run->before[at].exists)
+                positions[count++] = at;
+        qsort_r(positions, count, sizeof *positions, by_earlier_run, run->before);
+        for (size_t start = 0, end = 0; start < count; start = end) {
+            while (end < count && run->before[positions[end]].run == run->before[positions[start]].run)
+                end++;
+            compare_runs(document, run, positions + start, end - start);
+        }
+    }
 }

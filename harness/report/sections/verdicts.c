@@ -1,6 +1,8 @@
 /* What was proved, the headline ratios, and every result that is not ok. */
 #include "harness/report/sections/sections.h"
 
+#include <math.h>
+
 static const char *const statuses[] = {"ok", "FAILED", "unverified", "skipped"};
 enum {
     OK,
@@ -40,10 +42,23 @@ static Samples speedups(const Run *run, const char *system, const char *base, co
     FOR_EACH_ENTRY (run) {
         double ratio = assay_run_speedup(run, entry, base, key);
         if (assay_json_is(entry, "system", system) && !assay_json_flag(entry, "uses_clock") && ratio > 0 &&
-            !(assay_json_number(entry, "size") < largest))
+            isfinite(ratio) && !(assay_json_number(entry, "size") < largest))
             assay_samples_add(&ratios, ratio);
     }
     return ratios;
+}
+
+static void add_spatial_mean(Table *tiles, const Run *run, const Samples *warm)
+{
+    Samples cold = speedups(run, "cpu", "stock", "cold_ms");
+    bool has_cold = cold.count == warm->count;
+    assay_table_cell(tiles, "%s%s%s", assay_figure_ratio(assay_samples_geometric_mean(warm)).text,
+                     has_cold ? " / " : "",
+                     has_cold ? assay_figure_ratio(assay_samples_geometric_mean(&cold)).text : "");
+    assay_table_cell(tiles, "pg_ecef against stock, %s: geometric mean of %zu queries at %s rows. %s.",
+                     has_cold ? "warm / cold" : "warm only", warm->count,
+                     assay_figure_count(assay_run_largest_size(run)).text, run->title);
+    assay_samples_free(&cold);
 }
 
 /* A mean that left out a wrong answer would flatter, so such a run gets none. */
@@ -53,25 +68,18 @@ static void add_ratio_tile(Table *tiles, const Run *run)
     count_statuses(run, counts);
     bool spatial = assay_run_is(run, "spatial");
     Samples warm = speedups(run, spatial ? "cpu" : "isotope", spatial ? "stock" : "flink", "median_ms");
-    Samples cold = speedups(run, "cpu", "stock", "cold_ms");
     if (warm.count > 1 && !counts[FAILED] && !run->superseded) {
-        Figure mean = assay_figure_ratio(assay_samples_geometric_mean(&warm));
         assay_table_cell(tiles, "%s", "");
         if (spatial) {
-            assay_table_cell(tiles, "%s / %s", mean.text,
-                             assay_figure_ratio(assay_samples_geometric_mean(&cold)).text);
-            assay_table_cell(
-                tiles, "pg_ecef against stock, warm / cold: geometric mean of %zu queries at %s rows. %s.",
-                warm.count, assay_figure_count(assay_run_largest_size(run)).text, run->title);
+            add_spatial_mean(tiles, run, &warm);
         } else {
-            assay_table_cell(tiles, "%s", mean.text);
+            assay_table_cell(tiles, "%s", assay_figure_ratio(assay_samples_geometric_mean(&warm)).text);
             assay_table_cell(tiles, "Isotope against Flink: geometric mean of %zu queries, the least %s. %s.",
                              warm.count, assay_figure_ratio(assay_samples_quantile(&warm, 0)).text,
                              run->title);
         }
     }
     assay_samples_free(&warm);
-    assay_samples_free(&cold);
 }
 
 static void add_run_row(Table *table, const Run *run)
@@ -99,7 +107,7 @@ static void add_problems(Table *table, const Run *run)
 {
     static const char *const measures[] = {"median", "p99"};
     FOR_EACH_ENTRY (run) {
-        if (!assay_json_is(entry, "status", "ok"))
+        if (!assay_json_is(entry, "status", "ok") && !assay_json_flag(entry, "absent"))
             add_problem(table, run, entry, STATUS_OF(entry), assay_json_text(entry, "reason"));
         for (size_t i = 0; i < COUNT_OF(measures); i++) {
             json_object *gate = assay_json_object(assay_json_object(entry, "gate"), measures[i]);
@@ -110,7 +118,8 @@ static void add_problems(Table *table, const Run *run)
             OWNED char *why =
                 assay_format("%s %s ms, baseline %s ms", measures[i], assay_figure_number(now).text,
                              assay_figure_number(assay_json_number(gate, "baseline_ms")).text);
-            add_problem(table, run, entry, assay_json_text(gate, "verdict"), why);
+            add_problem(table, run, entry, assay_json_text(gate, "verdict"),
+                        assay_json_flag(entry, "absent") ? assay_json_text(entry, "reason") : why);
         }
     }
 }

@@ -89,3 +89,49 @@ never_says() {
     run -2 "$ASSAY" report streams.json --out ./streams.json
     says "--out would replace the results file streams.json"
 }
+
+@test "a report names only what ran" {
+    run_file 'stream("q1", "q2"; "isotope", "mine"; 100; 0.5)' >run.json
+    run_file 'scan("near", "far"; "cpu"; 1000; 5; null), (scan("near"; "gpu"; 1000; 5; null) | .status = "skipped")' >alone.json
+    for format in md html svg; do
+        run -0 "$ASSAY" report run.json alone.json --format $format
+        [[ ! ${output,,} =~ flink|stock|cold ]]
+    done
+    run -0 "$ASSAY" report streams.json --format svg
+    says "times Flink"
+}
+
+@test "a cold time is set against the only time of a base that has no cache" {
+    jq '(.results[] | select(.system == "stock")).cold_ms = null' spatial.json >run.json
+    run -0 "$ASSAY" report run.json
+    says "**100x / 2.00x**"
+    jq '.results[].cold_ms = null' spatial.json >run.json
+    run -0 "$ASSAY" report run.json
+    says "**100x** pg_ecef against stock, warm only"
+}
+
+@test "engines that had different sinks get no ratio, and the report says why" {
+    run_file 'race("q1"; 400), stream("q1"; "mine"; 200; 0.5)' '.results[] |= (.sink = ({mine: "file"}[.system] // "digest"))' >run.json
+    run -0 "$ASSAY" report run.json
+    says "These engines had different sinks"
+    says "4.00x"
+    never_says "2.00x"
+    never_says ", to a file"
+}
+
+@test "a log that was stored in another encoding does not keep a results file from opening" {
+    jq '.results[0] += {status: "FAILED", reason: "caf?"}' streams.json | sed 's/caf?/caf\xE9/' >run.json
+    run -0 "$ASSAY" report run.json
+    says "caf�"
+}
+
+# At this size, work that grew with the square would take minutes.
+@test "a report copes with 10,000 results, whether they differ in query, system, size or run" {
+    # shellcheck disable=SC2016 # the variable is jq's
+    for result in 'scan("q\($i / 2 | floor)"; "cpu"; 1000 + $i % 2; 5; 9)' 'scan("q"; "s\($i)"; 1000; 5; 9)' \
+        'scan("q"; "cpu"; 1e6 - $i; 5; 9)' 'scan("q"; "cpu"; 1000; 5; 9) + {environment: {cpu: $i}}'; do
+        run_file "range(10000) as \$i | $result" >large.json
+        capped 2000 "$ASSAY" report large.json large.json --out page.html
+        (($(grep -c '^<tr>' page.html) > 20000))
+    done
+}
