@@ -64,13 +64,15 @@ static ExitStatus run_down(void *settings, const OptionParser *parser, Error *er
 }
 
 typedef struct {
-    const char *work_dir, *dsn;
+    const char *work_dir, *dsn, *kafka_config;
 } CleanSettings;
 
 static const Option clean_options[] = {
     {OPTION("work-dir", TEXT, CleanSettings, work_dir), "DIR",
      "The --work-dir that the killed run was given"},
     {OPTION("dsn", TEXT, CleanSettings, dsn), "CONNINFO", "The --dsn that the killed run was given"},
+    {OPTION("kafka-config", TEXT, CleanSettings, kafka_config), "FILE",
+     "For its broker, if the file that the killed run was given is gone"},
     {0},
 };
 
@@ -81,7 +83,8 @@ static ExitStatus run_clean(void *values, const OptionParser *parser, Error *err
     int removed = 0;
     if (!assay_workdir_clean(settings->work_dir, &removed, error) ||
         !remove_services(true, &removed, error) ||
-        (settings->dsn && !assay_schema_clean(settings->dsn, &removed, error)))
+        (settings->dsn && !assay_schema_clean(settings->dsn, &removed, error)) ||
+        !assay_nexmark_clean(settings->work_dir, settings->kafka_config, &removed, error))
         return EXIT_USAGE;
     if (removed == 0)
         puts("nothing to clean");

@@ -42,10 +42,8 @@ bool assay_suite_check(const SuiteSettings *settings, Error *error)
 static bool claim_output(const Option *option, const char *path, Error *error)
 {
     OWNED char *flag = assay_format("--%s", option->name);
-    /* Results are saved after each query, and those of a run that is cut short are worth keeping. */
-    Unfinished unfinished = strcmp(option->name, "json") == 0 ? UNFINISHED_KEEP : UNFINISHED_DISCARD;
     return (assay_file_check_writable(path, error) || assay_fail_within(error, "%s", flag)) &&
-           assay_claim_output(path, flag, unfinished, error);
+           assay_claim_output(path, flag, UNFINISHED_KEEP, error);
 }
 
 static bool claim_outputs(const Command *command, const void *settings, Error *error)
@@ -83,6 +81,7 @@ static ExitStatus run(const Command *command, void *settings, const OptionParser
         SuiteSettings *suite = settings;
         invocation = assay_invocation_spell(command->name, parser);
         suite->command = invocation;
+        suite->has_params = common_options_given(parser, "param");
         if (common_options_given(parser, "baseline") && !suite->create_baseline && !suite->check_regression)
             assay_warn("--baseline has no effect without --create-baseline or --check-regression");
         break;

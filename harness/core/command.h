@@ -30,6 +30,7 @@ typedef struct {
     double threshold; /* in per cent */
     int64_t sample_ms;
 
+    bool has_params;     /* --param was given */
     const char *command; /* repeats the run; see harness/core/invocation.h */
 } SuiteSettings;
 

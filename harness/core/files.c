@@ -125,7 +125,7 @@ static bool take_after(int fd, const struct stat *earlier)
 /* `earlier` is the file that it will replace, or NULL. */
 static void open_temporary(AtomicFile *file, const struct stat *earlier)
 {
-    file->temporary = assay_path_hidden(file->path);
+    file->temporary = assay_path_hidden(file->target);
     assay_cleanup_hold();
     unlink(file->temporary);
     int fd = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, earlier ? 0600 : 0666);
@@ -141,11 +141,10 @@ static void open_temporary(AtomicFile *file, const struct stat *earlier)
 bool assay_atomic_open(AtomicFile *file, const char *path, Error *error)
 {
     /* Replace what a link points to, not the link. */
-    bool is_stream = assay_file_is_stream(path);
-    *file = (AtomicFile){.path = is_stream ? assay_copy(path) : assay_path_resolve(path)};
+    *file = (AtomicFile){.path = assay_copy(path), .target = assay_path_resolve(path)};
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    if (is_stream)
+    if (assay_file_is_stream(path))
         file->stream = open_stream(path);
     else if (exists ? S_ISDIR(status.st_mode) : errno == ENOENT && path[strlen(path) - 1] == '/')
         errno = EISDIR;
@@ -161,8 +160,8 @@ bool assay_atomic_open(AtomicFile *file, const char *path, Error *error)
 static bool put_in_place(const AtomicFile *file)
 {
     assay_cleanup_hold();
-    const char *waiting_place = assay_claim_waiting_place(file->path);
-    bool ok = rename(file->temporary, waiting_place ? waiting_place : file->path) == 0;
+    const char *waiting_place = assay_claim_waiting_place(file->target);
+    bool ok = rename(file->temporary, waiting_place ? waiting_place : file->target) == 0;
     assay_cleanup_release();
     return ok;
 }
@@ -187,6 +186,7 @@ void assay_atomic_discard(AtomicFile *file)
         fclose(file->stream);
     assay_cleanup_run(file->cleanup);
     free(file->path);
+    free(file->target);
     free(file->temporary);
     *file = (AtomicFile){0};
 }

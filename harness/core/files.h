@@ -31,7 +31,7 @@ bool assay_file_exists(const char *path);
  */
 typedef struct {
     FILE *stream;
-    char *path, *temporary;
+    char *path, *target, *temporary; /* `target` is where the path leads */
     bool unsynced; /* set it for bulk that can be made again, to skip the wait for the disk */
     struct Cleanup *cleanup;
 } AtomicFile;

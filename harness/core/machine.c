@@ -1,6 +1,7 @@
 /* Describes the machine that a run is measured on. */
 #include "harness/core/machine.h"
 
+#include "common/memory_limit.h"
 #include "harness/core/files.h"
 
 #include <sched.h>
@@ -51,6 +52,8 @@ json_object *assay_machine_describe(void)
     assay_json_set_number(description, "cores", assay_machine_cores());
     assay_json_set_number(description, "memory_bytes",
                           (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
+    if ((double)common_memory_limit() < assay_json_number(description, "memory_bytes"))
+        assay_json_set_number(description, "memory_limit_bytes", (double)common_memory_limit());
     copy_entry(description, "os", "/etc/os-release", "PRETTY_NAME");
     struct utsname system;
     if (uname(&system) == 0) {

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,6 +54,14 @@ static bool reap(Process *process)
     return process->ended;
 }
 
+/* Wakes as it ends, so that a short job's time is not rounded up. A kernel without pidfds sleeps it out. */
+static void nap(const Process *process, double millis)
+{
+    struct pollfd ending = {(int)syscall(SYS_pidfd_open, process->pid, 0), POLLIN, 0};
+    poll(&ending, 1, (int)millis);
+    close_if_open(ending.fd);
+}
+
 bool assay_process_wait(Process *process, int64_t timeout_ms)
 {
     double start = assay_clock_ms();
@@ -60,7 +69,7 @@ bool assay_process_wait(Process *process, int64_t timeout_ms)
         double waited = assay_clock_ms() - start;
         if (waited >= (double)timeout_ms)
             return false;
-        assay_clock_sleep(fmin(1 + waited / 10, MAX_NAP_MS));
+        nap(process, fmin(1 + waited / 10, MAX_NAP_MS));
     }
     return true;
 }
@@ -121,7 +130,8 @@ Process *assay_process_start(const ProcessSpec *spec, Error *error)
     process->needs = spec->needs;
     int streams[3];
     assay_cleanup_hold();
-    process->pid = open_streams(spec, process, streams) ? assay_spawn(spec, streams) : -1;
+    process->pid =
+        open_streams(spec, process, streams) ? assay_spawn(spec, streams, &process->started_ms) : -1;
     if (process->pid > 0)
         process->cleanup = assay_cleanup_add(terminate, process);
     else
@@ -217,6 +227,10 @@ const char *assay_process_read_line(Process *process, int64_t timeout_ms, Error 
         ssize_t length = read_more(process, deadline);
         if (length > 0)
             continue;
+        if (length == 0 && pending->length) {
+            assay_buffer_append(pending, "\n", 1); /* Its last line had no end. */
+            continue;
+        }
         if (length < 0)
             blame_timeout(process, timeout_ms, error);
         else if (assay_process_wait(process, GRACE_MS))

@@ -25,6 +25,7 @@ typedef struct {
 
 struct Process {
     pid_t pid;
+    double started_ms; /* by the monotonic clock */
     bool ended;
     /* Once it has ended: */
     int exit_code; /* 128 + the signal, if one ended it */

@@ -23,10 +23,10 @@ void assay_results_init(Results *results, const char *suite)
     *results = (Results){.suite = suite, .environment = assay_machine_describe()};
 }
 
-void assay_results_free(Results *results)
+void assay_results_truncate(Results *results, size_t count)
 {
-    for (size_t i = 0; i < results->count; i++) {
-        Result *result = results->results[i];
+    while (results->count > count) {
+        Result *result = results->results[--results->count];
         free(result->query);
         free(result->system);
         free(result->reason);
@@ -35,6 +35,11 @@ void assay_results_free(Results *results)
         json_object_put(result->fields);
         free(result);
     }
+}
+
+void assay_results_free(Results *results)
+{
+    assay_results_truncate(results, 0);
     free(results->results);
     json_object_put(results->environment);
     *results = (Results){0};

@@ -15,10 +15,11 @@ typedef enum {
 typedef struct {
     char *query, *system;
     Status status;
-    char *reason;        /* why it is not ok, or NULL */
-    Samples samples_ms;  /* left out of the file if the status is FAILED */
-    Samples paces_us;    /* the machine's pace at each sample, while the gate is sampling */
-    json_object *fields; /* what the suite adds, through harness/core/json.h */
+    char *reason;            /* why it is not ok, or NULL */
+    Samples samples_ms;      /* left out of the file if the status is FAILED */
+    Samples paces_us;        /* the machine's pace at each sample, while the gate is sampling */
+    json_object *fields;     /* what the suite adds, through harness/core/json.h */
+    const char *engine_file; /* that describes a user's system, or NULL; only a baseline names it */
 } Result;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
 } Results;
 
 void assay_results_init(Results *results, const char *suite);
+void assay_results_truncate(Results *results, size_t count); /* drops all but the first `count` */
 void assay_results_free(Results *results);
 
 /* The result stays at this address until assay_results_free. */

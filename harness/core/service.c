@@ -90,7 +90,7 @@ static bool write_record(const Home *home, pid_t pid, const char *address, Error
 
 static char *start_server(const Service *service, const Home *home, bool resume, Error *error)
 {
-    if (service->remove_outside)
+    if (!resume && service->remove_outside)
         service->remove_outside(home->server_dir);
     if (!resume)
         assay_dir_remove(home->server_dir);

@@ -1,6 +1,8 @@
 /* Forks and execs a child in its own session, as the right user, tied to the harness's life. */
 #include "harness/core/spawn.h"
 
+#include "harness/core/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -72,7 +74,7 @@ static void become(const ProcessSpec *spec, const int streams[3], char *const *e
     execvpe(spec->argv[0], spec->argv, environment);
 }
 
-pid_t assay_spawn(const ProcessSpec *spec, const int streams[3])
+pid_t assay_spawn(const ProcessSpec *spec, const int streams[3], double *started_ms)
 {
     OWNED_STRINGS environment = build_environment(spec->env);
     int report[2];
@@ -80,6 +82,7 @@ pid_t assay_spawn(const ProcessSpec *spec, const int streams[3])
         return -1;
     /* A child's peak memory starts at what the harness holds when it forks. */
     malloc_trim(0);
+    *started_ms = assay_clock_ms();
     pid_t parent = getpid(), child = fork();
     if (child == 0) {
         become(spec, streams, environment.items, parent);

@@ -26,7 +26,7 @@ bool assay_baseline_prepare(const char *path, json_object **baseline, Error *err
 }
 
 /* Plans are most of a result's bytes, and the gate never reads them. */
-static json_object *measured_entries(const Results *results)
+static json_object *measured_entries(const char *path, const Results *results)
 {
     json_object *file = assay_run_file_new(results->environment);
     for (size_t i = 0; i < results->count; i++) {
@@ -35,6 +35,10 @@ static json_object *measured_entries(const Results *results)
         json_object *entry = assay_result_describe(results->results[i], results->suite);
         json_object_object_del(entry, "plan");
         json_object_object_del(entry, "cold_plan");
+        const char *engine_file = results->results[i]->engine_file;
+        OWNED char *way = engine_file ? assay_path_relative(path, engine_file) : NULL;
+        if (way)
+            assay_json_set_text(entry, "engine_file", way);
         assay_run_file_add(file, entry);
     }
     return file;
@@ -63,11 +67,11 @@ static bool merge(const char *path, json_object *file, Error *error)
 
 bool assay_baseline_update(const char *path, const Results *results, Error *error)
 {
-    OWNED_JSON *file = measured_entries(results);
+    OWNED_JSON *file = measured_entries(path, results);
     if (assay_run_file_count(file) == 0)
         return assay_fail(error, "every query was skipped, so %s is not written", path);
     /* Two runs may end at once. The file is replaced by a rename, so its folder holds the lock. */
-    OWNED char *copy = assay_copy(path);
+    OWNED char *copy = assay_path_resolve(path);
     int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0)
         flock(folder, LOCK_EX);

@@ -3,6 +3,7 @@
 
 #include "harness/core/progress.h"
 #include "harness/core/table.h"
+#include "harness/gate/absent.h"
 #include "harness/gate/verdict.h"
 
 #include <math.h>
@@ -15,7 +16,8 @@ typedef struct {
     Table table;
     Buffer failures;
     Strings warned; /* of differences between machines */
-    size_t compared, failed, noisy;
+    bool left_out_exempt;
+    size_t compared, failed, noisy, changed, fresh;
 } Check;
 
 static void add_row(Table *table, json_object *entry, const Finding *finding)
@@ -49,18 +51,16 @@ static void add_failure(Buffer *out, json_object *entry, const Finding *finding)
                            assay_figure_change(finding->actual_ms / finding->baseline_ms - 1).text);
 }
 
-/* `result` is NULL for an entry that the run lacks. */
 static void record(Check *check, json_object *entry, Result *result, const Finding *finding)
 {
     add_row(&check->table, entry, finding);
     check->compared += finding->verdict >= VERDICT_PASSED;
+    check->fresh += finding->verdict == VERDICT_NEW;
     check->noisy += finding->noisy;
     if (finding->verdict >= VERDICT_REGRESSED) {
         check->failed++;
         add_failure(&check->failures, entry, finding);
     }
-    if (!result)
-        return;
     json_object *stored = assay_json_child(assay_json_child(result->fields, "gate"), finding->measure);
     assay_json_set_text(stored, "verdict", assay_verdict_name(finding->verdict));
     assay_json_set_number(stored, "baseline_ms", finding->baseline_ms);
@@ -80,6 +80,28 @@ static void warn_of_machine(Check *check, json_object *environment)
         assay_warn("the baseline is from another machine or version (%s)", differences);
 }
 
+static Finding missing(json_object *stored, const char *reason)
+{
+    Finding finding = {VERDICT_MISSING, "median", assay_json_number(stored, "median_ms"), .actual_ms = NAN};
+    snprintf(finding.note, sizeof finding.note, "%s", reason);
+    return finding;
+}
+
+/* Work that has changed is not what the baseline measured, and that was not run. */
+static bool judge_changed(Check *check, size_t index)
+{
+    Measured now = assay_identity_at(check->run, index), before = assay_absent_predecessor(check->gate, now);
+    if (!before.entry || assay_json_is(now.entry, "status", "FAILED") ||
+        assay_json_is(now.entry, "system", check->gate->exempt))
+        return false;
+    OWNED char *differences = assay_identity_differences(before, now);
+    OWNED char *reason = assay_format("the baseline has other work (%s); make it again", differences);
+    Finding finding = missing(before.entry, reason);
+    record(check, now.entry, check->gate->results->results[index], &finding);
+    check->changed++;
+    return true;
+}
+
 static void judge_result(Check *check, size_t index)
 {
     Result *result = check->gate->results->results[index];
@@ -87,7 +109,7 @@ static void judge_result(Check *check, size_t index)
     Measured before = assay_gate_counterpart(check->gate, result, SAME_WORK);
     if (before.entry)
         warn_of_machine(check, before.environment);
-    else if (result->status == STATUS_SKIPPED)
+    else if (judge_changed(check, index) || result->status == STATUS_SKIPPED)
         return;
     Finding finding = assay_verdict_on_median(check->gate, before.entry, now);
     record(check, now, result, &finding);
@@ -95,33 +117,39 @@ static void judge_result(Check *check, size_t index)
         record(check, now, result, &finding);
 }
 
-/* A query that is gone: this run has its setup, named no queries, and has no result of that name. */
-static bool is_lost(const Check *check, Measured stored)
+/* It joins the results as skipped, so that the results file and its report show why the check failed. */
+static void judge_absent(Check *check, Measured stored, const char *reason)
 {
-    const Gate *gate = check->gate;
-    if (gate->queries->count > 0 || assay_json_flag(stored.entry, "variant") ||
-        (gate->exempt && assay_json_is(stored.entry, "system", gate->exempt)))
-        return false;
-    bool same_setup = false;
-    for (size_t i = 0; i < assay_run_file_count(check->run); i++) {
-        Measured now = assay_identity_at(check->run, i);
-        if (assay_json_is(now.entry, "query", assay_json_text(stored.entry, "query")))
-            return false;
-        same_setup |= assay_identity_alike(stored, now, SAME_SETUP);
+    static const char *const workload[] = {"size", "compressed", "source", "threads", "params", "parameters"};
+    Results *results = check->gate->results;
+    Result *result = assay_results_add(results, assay_json_text(stored.entry, "query"),
+                                       assay_json_text(stored.entry, "system"));
+    assay_result_judge(result, STATUS_SKIPPED, reason);
+    assay_json_set_bool(result->fields, "absent", true);
+    for (size_t i = 0; i < COUNT_OF(workload); i++) {
+        json_object *value = json_object_object_get(stored.entry, workload[i]);
+        if (value)
+            json_object_object_add(result->fields, workload[i], json_object_get(value));
     }
-    return same_setup;
+    assay_run_file_add(check->run, assay_result_describe(result, results->suite));
+    Finding finding = missing(stored.entry, reason);
+    record(check, stored.entry, result, &finding);
 }
 
 static void judge_all(Check *check)
 {
+    const Gate *gate = check->gate;
     for (size_t i = 0; i < assay_run_file_count(check->run); i++)
         judge_result(check, i);
-    for (size_t i = 0; i < assay_run_file_count(check->gate->baseline); i++) {
-        Measured stored = assay_identity_at(check->gate->baseline, i);
-        if (is_lost(check, stored)) {
-            Finding finding = assay_verdict_on_median(check->gate, stored.entry, NULL);
-            record(check, stored.entry, NULL, &finding);
-        }
+    for (size_t i = 0; i < assay_run_file_count(gate->baseline); i++) {
+        Measured stored = assay_identity_at(gate->baseline, i);
+        const char *reason = assay_absent_reason(check->run, stored);
+        if (!reason || !assay_absent_is_owed(gate, check->run, stored))
+            continue;
+        if (assay_json_is(stored.entry, "system", gate->exempt))
+            check->left_out_exempt = true;
+        else
+            judge_absent(check, stored, reason);
     }
 }
 
@@ -155,6 +183,10 @@ static void print(const Check *check, FILE *out)
                 check->compared);
     else
         fprintf(out, "\nThe check passed: %zu compared.\n", check->compared);
+    if (check->fresh)
+        fprintf(out, "New, and so not checked: %zu.\n", check->fresh);
+    if (check->left_out_exempt)
+        fprintf(out, "Not run, and not gated: %s.\n", check->gate->exempt);
     fflush(out);
     if (check->noisy)
         assay_warn("the noise is too high to judge %zu of them; raise --sample-time or --runs, for the "
@@ -170,7 +202,8 @@ ExitStatus assay_gate_check(Gate *gate, FILE *out, Error *error)
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         assay_table_column(&check.table, headings[i], i == 2 || (i > 3 && i < 8) ? ALIGN_RIGHT : ALIGN_LEFT);
     judge_all(&check);
-    if (check.compared)
+    bool in_common = check.compared > check.changed;
+    if (in_common)
         print(&check, out);
     else
         explain_no_match(&check, error);
@@ -178,5 +211,5 @@ ExitStatus assay_gate_check(Gate *gate, FILE *out, Error *error)
     assay_table_free(&check.table);
     assay_buffer_free(&check.failures);
     assay_strings_free(&check.warned);
-    return check.failed ? EXIT_WRONG : check.compared ? EXIT_OK : EXIT_USAGE;
+    return !in_common ? EXIT_USAGE : check.failed ? EXIT_WRONG : EXIT_OK;
 }

@@ -1,7 +1,10 @@
 /* Digests of verified answers. The harness computes them from the rows, so no engine's build changes one. */
+#include "harness/core/table.h"
+#include "harness/gate/float_sums.h"
 #include "harness/gate/gate.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 /* Raise it when the same rows get another digest. Those of other versions are then passed over. */
@@ -12,28 +15,90 @@ char *assay_answer_digest(Fingerprint sum)
     return assay_format(DIGEST_VERSION "%016" PRIx64 "%016" PRIx64, sum.high, sum.low);
 }
 
-static void judge(const Gate *gate, Result *result, const Answer *answer, const char *digest)
+/* An answer, as much as a baseline keeps of it. */
+typedef struct {
+    const char *digest;
+    int64_t rows;
+    json_object *float_sums; /* NULL for an exact answer */
+    double tolerance;
+} Trace;
+
+static const char *digest_in(json_object *entry, const char *key)
 {
-    json_object *stored = assay_gate_counterpart(gate, result, SAME_ANSWER).entry;
-    const char *expected = assay_json_text(stored, "answer_digest");
-    if (!expected || strncmp(expected, DIGEST_VERSION, strlen(DIGEST_VERSION)) != 0)
+    const char *digest = assay_json_text(entry, key);
+    return digest && strncmp(digest, DIGEST_VERSION, strlen(DIGEST_VERSION)) == 0 ? digest : NULL;
+}
+
+/* The result's own entry comes first, since another may be older than a change to the query. */
+static json_object *verified_entry(const Gate *gate, const Result *result)
+{
+    json_object *own = assay_gate_counterpart(gate, result, SAME_WORK).entry;
+    json_object *entry =
+        digest_in(own, "answer_digest") ? own : assay_gate_counterpart(gate, result, SAME_ANSWER).entry;
+    return digest_in(entry, "answer_digest") ? entry : NULL;
+}
+
+/* Why the answer is not the one in the entry, for the caller to free; NULL if it is. */
+static char *explain_change(json_object *stored, const char *digest, const Trace *trace)
+{
+    double rows = fmax(assay_json_number(stored, "rows_out"), assay_json_number(stored, "answer_rows"));
+    const char *which = digest_in(stored, "answer_digest") ? "the verified one" : "the one";
+    if (digest ? strcmp(digest, trace->digest) != 0 : rows >= 0 && rows != (double)trace->rows)
+        return assay_format("its answer (%" PRId64 " rows) is not %s in the baseline (%s rows)", trace->rows,
+                            which, assay_figure_count(rows).text);
+    const char *column =
+        assay_float_sums_moved(assay_json_object(stored, "float_sums"), trace->float_sums, trace->tolerance);
+    return column
+               ? assay_format("its answer is not %s in the baseline: %s has moved by more than the tolerance",
+                              which, column)
+               : NULL;
+}
+
+/* A check holds every answer to the baseline. A new baseline takes a changed one that was verified again. */
+static void judge(const Gate *gate, Result *result, const Trace *trace)
+{
+    bool checking = gate->settings->check_regression;
+    json_object *verified = verified_entry(gate, result), *own = assay_gate_target(gate, result);
+    if (!(verified || own) || !(checking || result->status == STATUS_UNVERIFIED))
         return;
-    if (strcmp(expected, digest) == 0) {
+    OWNED char *change = verified ? explain_change(verified, digest_in(verified, "answer_digest"), trace)
+                                  : explain_change(own, digest_in(own, "unverified_digest"), trace);
+    if (change)
+        assay_result_judge(result, STATUS_FAILED, change);
+    else if (verified)
         assay_result_judge(result, STATUS_OK, NULL);
+}
+
+static void vouch(const Gate *gate, Result *result, const Trace *trace)
+{
+    judge(gate, result, trace);
+    if (result->status != STATUS_OK && result->status != STATUS_UNVERIFIED)
         return;
-    }
-    OWNED char *reason = assay_format("its answer (%" PRId64
-                                      " rows) is not the verified one in the baseline (%.0f rows); run the "
-                                      "reference too, to see the first divergent row",
-                                      assay_answer_total(answer), assay_json_number(stored, "rows_out"));
-    assay_result_judge(result, STATUS_FAILED, reason);
+    assay_json_set_text(result->fields, result->status == STATUS_OK ? "answer_digest" : "unverified_digest",
+                        trace->digest);
+    if (trace->float_sums)
+        json_object_object_add(result->fields, "float_sums", json_object_get(trace->float_sums));
 }
 
 void assay_gate_vouch(const Gate *gate, Result *result, const Answer *answer)
 {
     OWNED char *digest = assay_answer_digest(assay_answer_sum(answer));
-    if (result->status == STATUS_UNVERIFIED)
-        judge(gate, result, answer, digest);
-    if (result->status == STATUS_OK)
-        assay_json_set_text(result->fields, "answer_digest", digest);
+    vouch(gate, result, &(Trace){.digest = digest, .rows = assay_answer_total(answer)});
+}
+
+void assay_gate_vouch_rows(const Gate *gate, Result *result, const RowSet *answer, const CompareRules *rules)
+{
+    if (!answer)
+        return;
+    Fingerprint exact;
+    OWNED_JSON *sums = assay_float_sums(answer, rules, &exact);
+    OWNED char *digest = assay_answer_digest(exact);
+    vouch(gate, result, &(Trace){digest, assay_rows_total(answer), sums, rules->tolerance});
+}
+
+bool assay_gate_confirms(const Gate *gate, const Result *result, const Answer *answer)
+{
+    OWNED char *digest = assay_answer_digest(assay_answer_sum(answer));
+    return gate->settings->check_regression &&
+           assay_json_is(verified_entry(gate, result), "answer_digest", digest);
 }

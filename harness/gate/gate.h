@@ -11,6 +11,7 @@ typedef struct {
     const SuiteSettings *settings;
     Results *results;
     const TextList *queries; /* those that were named; empty for all */
+    bool skips_latency;      /* at the user's wish */
     const char *exempt;      /* a system whose speed is not ours to guard, or NULL */
 
     json_object *baseline; /* NULL if there is none yet */
@@ -42,10 +43,16 @@ double assay_gate_limit(const Gate *gate, double baseline);
 bool assay_gate_suspects(const Gate *gate, const Samples *samples, double baseline);
 
 /*
- * Stores the digest of an exact answer that is ok. One that is unverified is judged by the baseline's digest,
- * if there is one.
+ * Stores the digest of an exact answer. The result fails a check if the baseline has another answer, and is
+ * verified by one that the baseline has as verified.
  */
 void assay_gate_vouch(const Gate *gate, Result *result, const Answer *answer);
+
+/* The same for an answer with floats, which must match by the rules. Does nothing with NULL. */
+void assay_gate_vouch_rows(const Gate *gate, Result *result, const RowSet *answer, const CompareRules *rules);
+
+/* Whether this is a check, and the baseline has this answer as verified. */
+bool assay_gate_confirms(const Gate *gate, const Result *result, const Answer *answer);
 
 /* The same for any two results that are equal by value, whatever computed them. The caller frees it. */
 char *assay_answer_digest(Fingerprint sum);

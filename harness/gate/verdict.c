@@ -59,8 +59,6 @@ Finding assay_verdict_on_median(const Gate *gate, json_object *before, json_obje
     Finding finding = {.measure = "median",
                        .baseline_ms = assay_json_number(before, "median_ms"),
                        .actual_ms = assay_json_number(now, "median_ms")};
-    if (!now)
-        return settled(finding, VERDICT_MISSING, "this run has no such query");
     if (assay_json_is(now, "status", "FAILED"))
         return settled(finding, VERDICT_WRONG, assay_json_text(now, "reason"));
     if (gate->exempt && assay_json_is(now, "system", gate->exempt))
@@ -93,9 +91,13 @@ bool assay_verdict_on_latency(const Gate *gate, json_object *before, json_object
     *finding = (Finding){.measure = "p99",
                          .baseline_ms = assay_json_number(assay_json_object(before, "latency_ms"), "p99"),
                          .actual_ms = assay_json_number(assay_json_object(now, "latency_ms"), "p99")};
-    if (!live || !before || (gate->exempt && assay_json_is(now, "system", gate->exempt)))
+    bool dropped = !live && !isnan(finding->baseline_ms) && !isnan(assay_json_number(now, "median_ms"));
+    if (!(live || dropped) || !before || (gate->exempt && assay_json_is(now, "system", gate->exempt)))
         return false;
-    if (isnan(finding->baseline_ms))
+    if (dropped)
+        *finding = gate->skips_latency ? settled(*finding, VERDICT_EXEMPT, "--skip latency")
+                                       : settled(*finding, VERDICT_MISSING, "it did not run live");
+    else if (isnan(finding->baseline_ms))
         *finding = settled(*finding, VERDICT_NEW, "the baseline has no p99");
     else if (assay_json_number(live, "rate") != assay_json_number(live_before, "rate"))
         *finding = settled(*finding, VERDICT_NEW, "the baseline's live run had another rate");

@@ -23,10 +23,10 @@ typedef struct {
     char note[200];
 } Finding;
 
-/* `before` is NULL for a new result, and `now` for one that the run lacks. */
+/* `before` is NULL for a new result. */
 Finding assay_verdict_on_median(const Gate *gate, json_object *before, json_object *now);
 
-/* False unless both have a live run to compare. */
+/* False if there is no live run to compare, or to miss. */
 bool assay_verdict_on_latency(const Gate *gate, json_object *before, json_object *now, Finding *finding);
 
 const char *assay_verdict_name(Verdict verdict);

@@ -24,6 +24,7 @@ typedef struct {
     size_t engine_count;
     Results results;
     Gate gate;
+    bool has_file_sink; /* for every engine's timed jobs */
     bool jvm_is_warm;
     double read_rates[1 << STREAM_COUNT]; /* the limit, for each set of streams that has been tried */
 } Bench;
@@ -71,8 +72,8 @@ bool assay_entry_run(Entry *entry, const Job *job, const char *activity, Measure
 bool assay_entry_time(Entry *entry, const Job *job, const char *activity, Measurement *measurement,
                       Error *error);
 
-/* What assay_entry_run does with an outcome, for a caller that drives the engine itself. */
-bool assay_entry_settle(Entry *entry, const Job *job, Outcome outcome, Error *fault, Error *error);
+/* What assay_entry_run does when the engine breaks, for a caller that drives the engine itself. */
+bool assay_entry_blame(Entry *entry, const Job *job, Error *fault, Error *error);
 bool assay_entry_failed(const Entry *entry);
 
 /* Whether every run of the query must give the verified answer. */

@@ -152,6 +152,7 @@ static bool set_param(Query *query, const char *name, const char *value, Error *
         plain = assay_format("%" PRId64, number);
     }
     assay_json_set_text(query->params, name, plain ? plain : value);
+    query->is_tuned = true;
     /* Windows that the user has chosen are not shortened for a live run. */
     if (assay_json_text(query->live_params, name)) {
         json_object_put(query->live_params);

@@ -26,17 +26,15 @@ static bool ran_out_of_disk(const Engine *engine, const Error *fault)
            !assay_dir_check_space(engine->dir, NEARLY_FULL_BYTES, "", &(Error){""});
 }
 
-bool assay_entry_settle(Entry *entry, const Job *job, Outcome outcome, Error *fault, Error *error)
+bool assay_entry_blame(Entry *entry, const Job *job, Error *fault, Error *error)
 {
-    if (outcome == OUTCOME_DONE)
-        return true;
     if (job->input->cluster)
         assay_cluster_redact(job->input->cluster, fault);
     if (ran_out_of_disk(entry->engine, fault))
         return assay_fail(error, "%s on %s ran out of disk in %s; free some, or give another --work-dir",
                           job->query->name, entry->engine->type->name, entry->engine->dir);
     Process *broker = entry->engine->broker;
-    if (outcome == OUTCOME_REFUSED || (broker && assay_process_wait(broker, 0)))
+    if (broker && assay_process_wait(broker, 0))
         return assay_fail(error, "%s on %s: %s", job->query->name, entry->engine->type->name, fault->text);
     assay_result_judge(entry->result, STATUS_FAILED, fault->text);
     return true;
@@ -49,8 +47,8 @@ bool assay_entry_run(Entry *entry, const Job *job, const char *activity, Measure
         return true;
     assay_progress("%s on %s: %s", job->query->name, entry->engine->type->name, activity);
     Error fault;
-    return assay_entry_settle(entry, job, assay_engine_run(entry->engine, job, measurement, &fault), &fault,
-                              error);
+    return assay_engine_run(entry->engine, job, measurement, &fault) ||
+           assay_entry_blame(entry, job, &fault, error);
 }
 
 static void clear_figures(Result *result)
@@ -65,14 +63,31 @@ static void clear_figures(Result *result)
     json_object_object_del(result->fields, "profile");
 }
 
-static Result *new_result(const Heat *heat, const Engine *engine)
+static void set_sink(Engine *engine, Result *result, bool to_file)
+{
+    engine->has_file_sink = to_file;
+    assay_json_set_text(result->fields, "sink", to_file ? "file" : "digest");
+}
+
+/* A check compares an engine with its own past, so unless --sink says otherwise it keeps the sink that it
+ * had. */
+static void choose_sink(const Bench *bench, Engine *engine, Result *result)
+{
+    set_sink(engine, result, bench->has_file_sink || engine->type->always_writes);
+    if (bench->settings->sink != SINK_UNSTATED || engine->type->always_writes ||
+        assay_gate_target(&bench->gate, result))
+        return;
+    set_sink(engine, result, !bench->has_file_sink);
+    if (!assay_gate_target(&bench->gate, result))
+        set_sink(engine, result, bench->has_file_sink);
+}
+
+static Result *new_result(const Heat *heat, Engine *engine)
 {
     Result *result = assay_results_add(&heat->bench->results, heat->query->name, engine->type->name);
     json_object *fields = result->fields;
     assay_json_set_text(fields, "source", heat->input->cluster ? "kafka" : "files");
     assay_json_merge(assay_json_child(fields, "params"), heat->query->params);
-    assay_json_set_text(fields, "sink",
-                        assay_engine_writes(engine, &(Job){.kind = JOB_TIMED}) ? "file" : "digest");
     assay_json_set_bool(fields, "batch", engine->type->is_batch);
     if (engine->type == &assay_flink_engine) {
         assay_json_merge(assay_json_child(fields, "settings"), heat->query->settings);
@@ -86,6 +101,8 @@ static Result *new_result(const Heat *heat, const Engine *engine)
     assay_json_set_number(fields, "rows_out", NAN);
     assay_json_set_number(fields, "late_rows", NAN);
     clear_figures(result);
+    choose_sink(heat->bench, engine, result);
+    result->engine_file = engine->type->file;
     return result;
 }
 

@@ -98,13 +98,35 @@ static bool read_directive(Reading *reading, const char *line, Error *error)
     return assay_fail(error, "unknown directive @%.*s", (int)length, line);
 }
 
+/* Whether it has only blanks, semicolons and comments. `remark` starts a comment that ends with its line. */
+static bool is_empty(const char *text, const char *remark)
+{
+    for (const char *end; *(text += strspn(text, " \t\r\n;"));) {
+        if (strncmp(text, remark, strlen(remark)) == 0)
+            text += strcspn(text, "\n");
+        else if (strncmp(text, "/*", 2) == 0 && (end = strstr(text + 2, "*/")))
+            text = end + 2;
+        else
+            return false;
+    }
+    return true;
+}
+
+static char *read_source(const char *path, const char *remark, Error *error)
+{
+    OWNED char *text = assay_file_read_text(path, error);
+    bool ok = text && (!is_empty(text, remark) || assay_fail(error, "%s: the query is empty", path));
+    return ok ? assay_copy(text) : NULL;
+}
+
 /* Adds the file's query to the catalog under `name`. */
 static bool read_file(Catalog *catalog, const QueryFiles *files, const char *name, json_object *variants,
                       Error *error)
 {
     const char *path = files->sql;
-    OWNED char *text = assay_file_read(path, error);
-    if (!text)
+    OWNED char *text = read_source(path, "--", error);
+    OWNED char *pipeline = text && files->is_users ? read_source(files->pipeline, "//", error) : NULL;
+    if (!text || (files->is_users && !pipeline))
         return false;
     catalog->queries = assay_grow(catalog->queries, &catalog->capacity, catalog->count + 1, sizeof(Query));
     Query *query = &catalog->queries[catalog->count++];
@@ -146,6 +168,11 @@ bool assay_query_read(Catalog *catalog, const QueryFiles *files, Error *error)
         assay_json_merge(query->params, params);
     }
     return true;
+}
+
+bool assay_query_is_custom(const Query *query)
+{
+    return query->is_users || query->is_tuned;
 }
 
 bool assay_query_uses_clock(const Query *query)

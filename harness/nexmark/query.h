@@ -14,6 +14,7 @@ typedef struct {
     char *sql;
     bool reads[STREAM_COUNT];
     bool is_users;            /* from a folder that --queries names */
+    bool is_tuned;            /* --param has set a parameter */
     bool is_variant;          /* another query with other parameters; it runs only when asked for */
     json_object *params;      /* @param NAME = VALUE */
     json_object *settings;    /* @set KEY = VALUE, for Flink */
@@ -37,6 +38,9 @@ bool assay_catalog_select(Catalog *catalog, const TextList *given, const char *e
 
 /* Applies --param: NAME=VALUE to each query that has NAME, and QUERY.NAME=VALUE to that query. */
 bool assay_catalog_set_params(Catalog *catalog, const PairList *params, Error *error);
+
+/* Whether the user wrote it or changed it, so that an engine might refuse it. */
+bool assay_query_is_custom(const Query *query);
 
 bool assay_query_uses_clock(const Query *query);
 

@@ -17,25 +17,38 @@ static bool is_set(json_object *object, const char *name)
     return json_object_get_boolean(json_object_object_get(object, name));
 }
 
-/* How many times as fast as the reference. NaN unless both answers are verified. */
+/* How many times as fast as the reference. NaN unless both answers are verified, and went to the same sink.
+ */
 static double ratio_of(const Results *results, const Result *result)
 {
     for (size_t i = 0; i < results->count; i++) {
         const Result *other = results->results[i];
         if (other != result && strcmp(other->query, result->query) == 0 &&
             strcmp(other->system, REFERENCE_ENGINE->name) == 0 && other->status == STATUS_OK &&
-            result->status == STATUS_OK)
+            result->status == STATUS_OK &&
+            assay_json_is(other->fields, "sink", assay_json_text(result->fields, "sink")))
             return figure(result, "events_per_second") / figure(other, "events_per_second");
     }
     return NAN;
+}
+
+static bool any_has_sink(const Results *results, const char *sink)
+{
+    for (size_t i = 0; i < results->count; i++)
+        if (results->results[i]->status != STATUS_SKIPPED &&
+            assay_json_is(results->results[i]->fields, "sink", sink))
+            return true;
+    return false;
 }
 
 static void print_heading(const Bench *bench, FILE *out)
 {
     const NexmarkSettings *settings = bench->settings;
     assay_progress_clear();
-    fprintf(out, "NEXMark on %s: %s events, %" PRId64 " thread%s, median of %" PRId64 "\n\n",
+    fprintf(out, "NEXMark on %s%s: %s events, %" PRId64 " thread%s, median of %" PRId64 "\n\n",
             bench->input.cluster ? "Kafka" : "files",
+            any_has_sink(&bench->results, "file") && !any_has_sink(&bench->results, "digest") ? ", to a file"
+                                                                                              : "",
             assay_figure_count((double)assay_census_total(&bench->input.census)).text, settings->threads,
             settings->threads == 1 ? "" : "s", settings->suite.runs);
 }
@@ -102,7 +115,9 @@ static void print_throughput(const Results *results, FILE *out)
     Table table =
         new_table("verdict", (const char *[]){"rows out", "events/s", "spread", "CPU s", "peak memory",
                                               "state", "of limit", "vs Flink", NULL});
+    assay_table_column(&table, "sink", ALIGN_LEFT);
     assay_table_column(&table, "note", ALIGN_LEFT);
+    bool mixed = any_has_sink(results, "file") && any_has_sink(results, "digest");
     for (size_t i = 0; i < results->count; i++) {
         const Result *result = results->results[i];
         double rate = figure(result, "events_per_second"), ratio = ratio_of(results, result);
@@ -116,6 +131,7 @@ static void print_throughput(const Results *results, FILE *out)
         put(&table, assay_figure_bytes(figure(result, "state_bytes")));
         put_share(&table, rate / limit_of(result));
         put(&table, isnan(ratio) ? (Figure){""} : assay_figure_ratio(ratio));
+        assay_table_cell(&table, "%s", mixed ? assay_json_text(result->fields, "sink") : "");
         assay_table_cell(&table, "%s", note_on(result));
     }
     flush_table(&table, "", out);

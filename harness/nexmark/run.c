@@ -1,4 +1,6 @@
 /* `assay nexmark run`: from its flags, through each query, to the table. */
+#include "harness/compare/jsonl.h"
+#include "harness/core/claims.h"
 #include "harness/core/cleanup.h"
 #include "harness/core/files.h"
 #include "harness/core/machine.h"
@@ -6,6 +8,7 @@
 #include "harness/nexmark/bench.h"
 #include "harness/nexmark/engines/roster.h"
 #include "harness/nexmark/kafka/broker.h"
+#include "harness/nexmark/lineup.h"
 #include "harness/nexmark/nexmark.h"
 
 #include <inttypes.h>
@@ -29,9 +32,8 @@ static const Option options[] = {
     {OPTION("param", PAIRS, NexmarkSettings, params), "NAME=VALUE",
      "Set a parameter in each query that has it; q5.NAME=VALUE sets it in one"},
     {OPTION("engines", LIST, NexmarkSettings, engines), "NAME,...",
-     "isotope, flink, duckdb, or your engine's YAML file (default: isotope,flink; isotope alone with "
-     "--expected "
-     "or --check-regression)"},
+     "isotope, flink, duckdb, or your engine's YAML file (default: isotope,flink; isotope with --expected; "
+     "the baseline's, but for flink, with --check-regression)"},
     {OPTION("api", CHOICE, NexmarkSettings, api), NULL, "The language of Isotope's pipelines",
      .preset = "tsx", .choices = apis},
     {OPTION("threads", COUNT, NexmarkSettings, threads), "N",
@@ -42,7 +44,8 @@ static const Option options[] = {
      "Where the engines read; kafka starts a private broker unless --kafka names one (default: files)",
      .choices = sources},
     {OPTION("sink", CHOICE, NexmarkSettings, sink), NULL,
-     "Where timed runs end: in a digest of the results, or also in a file of JSON Lines", .preset = "digest",
+     "Where timed runs end: in a digest of the results, or also in a file of JSON Lines (default: digest, "
+     "unless an engine has none)",
      .choices = sinks},
     {OPTION("flink-heap", LIST, NexmarkSettings, flink_heaps), "SIZE,...",
      "Give each query a new JVM with this heap, such as 512m or q4=2g (default: one JVM, from 2g up)"},
@@ -68,44 +71,6 @@ static const Option options[] = {
     {0},
 };
 
-static bool open_engine(Bench *bench, const char *name, Error *error)
-{
-    Engine *engine = assay_engine_new(name, bench->catalog.dir, error);
-    if (!engine)
-        return assay_fail_within(error, "--engines");
-    const EngineType *type = engine->type;
-    *engine = (Engine){
-        .type = type,
-        .settings = bench->settings,
-        .suite_dir = bench->catalog.dir,
-        .environment = bench->results.environment,
-        .dir = assay_format("%s/engines/%s", bench->work.path, type->name),
-        .output = assay_format("%s/engines/%s/output", bench->work.path, type->name),
-    };
-    bench->engines[bench->engine_count++] = engine;
-    if (assay_file_exists(engine->dir))
-        return assay_fail(error, "--engines: two engines have the name %s", type->name);
-    const char *save_output = bench->settings->save_output;
-    OWNED char *saved = save_output ? assay_format("%s/%s", save_output, type->name) : NULL;
-    if (assay_file_is_same(saved, bench->settings->expected))
-        return assay_fail(error,
-                          "--save-output would replace the answers in --expected; name another folder");
-    return assay_dir_make(engine->dir, error) && type->open(engine, error);
-}
-
-static bool open_engines(Bench *bench, Error *error)
-{
-    const NexmarkSettings *settings = bench->settings;
-    bool has_answers = settings->expected || settings->suite.check_regression;
-    TextList usual = {(const char *[]){assay_isotope_engine.name, REFERENCE_ENGINE->name},
-                      has_answers ? 1 : 2};
-    const TextList *names = settings->engines.count ? &settings->engines : &usual;
-    bool ok = names->count <= MAX_ENGINES || assay_fail(error, "--engines takes at most %d", MAX_ENGINES);
-    for (int i = 0; ok && i < names->count; i++)
-        ok = open_engine(bench, names->items[i], error);
-    return ok;
-}
-
 static bool check_heap(const Catalog *catalog, const char *item, Error *error)
 {
     const char *equals = strchr(item, '='), *size = equals ? equals + 1 : item;
@@ -127,21 +92,58 @@ static bool check_heaps(const Bench *bench, Error *error)
     return ok;
 }
 
+/* The files in a folder whose names have this ending. */
+static bool claim_inputs(const char *dir, const char *ending, const char *what, Error *error)
+{
+    OWNED_STRINGS names = {0};
+    bool ok = assay_dir_list(dir, ending, &names, error);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        OWNED char *path = assay_format("%s/%s", dir, names.items[i]);
+        ok = assay_claim_input(path, what, error);
+    }
+    return ok;
+}
+
+/* A user's pipeline may import the modules beside it. */
+static bool claim_modules(const TextList *queries, Error *error)
+{
+    static const char *const endings[] = {".ts", ".tsx", ".js", ".mjs"};
+    for (int i = 0; i < queries->count; i++)
+        for (size_t e = 0; assay_input_is_folder(queries->items[i]) && e < COUNT_OF(endings); e++)
+            if (!claim_inputs(queries->items[i], endings[e], "the input", error))
+                return false;
+    return true;
+}
+
+/* The first query's answer is read before anything is timed in any case. */
+static bool check_answers(const Bench *bench, Error *error)
+{
+    bool ok = true;
+    for (size_t i = 1; bench->settings->expected && ok && i < bench->catalog.count; i++) {
+        OWNED char *path =
+            assay_format("%s/%s.jsonl", bench->settings->expected, bench->catalog.queries[i].name);
+        ok = !assay_file_exists(path) || assay_file_is_stream(path) ||
+             assay_jsonl_load(NULL, path, NUMBERS_EXACT, error);
+    }
+    return ok;
+}
+
 /* Everything that can be refused is, before any slow step. */
 static bool plan(Bench *bench, const OptionParser *parser, Error *error)
 {
     const NexmarkSettings *settings = bench->settings;
     if (settings->source == SOURCE_FILES && !assay_settings_refuse_kafka(parser, "use --source kafka", error))
         return false;
-    OWNED_STRINGS answers = {0};
-    if (settings->expected && !assay_dir_list(settings->expected, ".jsonl", &answers, error))
+    if (settings->expected && !claim_inputs(settings->expected, ".jsonl", "the answers", error))
         return assay_fail_within(error, "--expected");
     return assay_suite_check(&settings->suite, error) && assay_gate_open(&bench->gate, error) &&
            assay_input_plan(&bench->input, settings, parser, error) &&
            assay_catalog_load(&bench->catalog, error) &&
            assay_catalog_select(&bench->catalog, &settings->queries, settings->expected, error) &&
            assay_catalog_set_params(&bench->catalog, &settings->params, error) && check_heaps(bench, error) &&
-           assay_workdir_open(&bench->work, settings->suite.work_dir, error) && open_engines(bench, error);
+           claim_modules(&settings->queries, error) && check_answers(bench, error) &&
+           assay_workdir_open(&bench->work, settings->suite.work_dir, error) &&
+           assay_lineup_open(bench, error);
 }
 
 static void record_settings(const Bench *bench)
@@ -189,10 +191,12 @@ static bool place_input(Bench *bench, Error *error)
                                             "the topics and the answers", error) &&
                       (bench->broker = assay_broker_start(dir, false, &address, error))))
         return false;
-    for (size_t i = 0; i < bench->engine_count; i++)
-        bench->engines[i]->broker = bench->broker;
-    return assay_cluster_open(&bench->cluster, address, settings->kafka_config, KAFKA_TIMEOUT_MS, error) &&
-           assay_input_to_kafka(&bench->input, &bench->cluster, settings, error);
+    if (!assay_cluster_open(&bench->cluster, address, settings->kafka_config, KAFKA_TIMEOUT_MS, error))
+        return false;
+    if (!bench->broker)
+        bench->cluster.ledger_dir =
+            settings->suite.work_dir ? settings->suite.work_dir : assay_temporary_dir();
+    return assay_input_to_kafka(&bench->input, &bench->cluster, settings, error);
 }
 
 /* An engine whose broker has died gave no wrong answer. */
@@ -206,21 +210,41 @@ static bool check_broker(Bench *bench, Error *error)
     return assay_process_blame(bench->broker, "(the Kafka broker) stopped during the run", error);
 }
 
-static bool measure(Bench *bench, const OptionParser *parser, Error *error)
+/* A folder that cannot be written must show now, and not when the first answer is saved. */
+static bool make_output_dir(const char *option, const char *dir, Error *error)
 {
-    const char *save_output = bench->settings->save_output;
-    if (!assay_input_check(&bench->input, bench->settings->bad_lines, bench->work.path, parser, error) ||
-        !place_input(bench, error) || (save_output && !assay_dir_make(save_output, error)) ||
-        (bench->settings->profile && !assay_dir_make(bench->settings->profile_dir, error)))
+    OWNED char *probe = dir ? assay_format("%s/.assay", dir) : NULL;
+    return !dir || (assay_dir_make(dir, error) && assay_file_check_writable(probe, error)) ||
+           assay_fail_within(error, "%s", option);
+}
+
+static bool prepare(Bench *bench, const OptionParser *parser, Error *error)
+{
+    const NexmarkSettings *settings = bench->settings;
+    if (!assay_input_check(&bench->input, settings->bad_lines, bench->work.path, parser, error) ||
+        !place_input(bench, error))
         return false;
     record_settings(bench);
-    for (size_t i = 0; i < bench->catalog.count; i++) {
-        bool ran = assay_heat_run(bench, &bench->catalog.queries[i], error);
-        if (!check_broker(bench, error) || !ran ||
-            !assay_results_save_so_far(&bench->results, bench->settings->suite.json, error))
-            return false;
+    return assay_lineup_complete(bench, error) &&
+           make_output_dir("--save-output", settings->save_output, error) &&
+           make_output_dir("--profile-dir", settings->profile ? settings->profile_dir : NULL, error);
+}
+
+/* If the run cannot go on, the queries that it has finished are still shown. */
+static bool measure(Bench *bench, Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < bench->catalog.count; i++) {
+        size_t finished = bench->results.count;
+        ok = assay_heat_run(bench, &bench->catalog.queries[i], error);
+        ok = check_broker(bench, error) && ok;
+        if (!ok)
+            assay_results_truncate(&bench->results, finished);
+        ok = ok && assay_results_save_so_far(&bench->results, bench->settings->suite.json, error);
     }
-    return true;
+    if (bench->results.count)
+        assay_bench_print(bench, stdout);
+    return ok;
 }
 
 static void close_bench(Bench *bench)
@@ -241,6 +265,8 @@ static void fill_defaults(NexmarkSettings *settings, const OptionParser *parser)
 {
     if (settings->threads == 0)
         settings->threads = assay_machine_cores() < MAX_THREADS ? assay_machine_cores() : MAX_THREADS;
+    if (!common_options_given(parser, "sink"))
+        settings->sink = SINK_UNSTATED;
     settings->profile |= common_options_given(parser, "profile-dir");
     if (settings->kafka && !common_options_given(parser, "source"))
         settings->source = SOURCE_KAFKA;
@@ -261,10 +287,10 @@ static ExitStatus run(void *values, const OptionParser *parser, Error *error)
     bench.gate = (Gate){.settings = &settings->suite,
                         .results = &bench.results,
                         .queries = &settings->queries,
+                        .skips_latency = assay_settings_skips(settings, "latency"),
                         .exempt = REFERENCE_ENGINE->name};
     ExitStatus status = EXIT_USAGE;
-    if (plan(&bench, parser, error) && measure(&bench, parser, error)) {
-        assay_bench_print(&bench, stdout);
+    if (plan(&bench, parser, error) && prepare(&bench, parser, error) && measure(&bench, error)) {
         status = assay_gate_conclude(&bench.gate, error);
         if (settings->suite.json && !assay_results_save(&bench.results, settings->suite.json, error))
             status = EXIT_USAGE;

@@ -17,6 +17,7 @@ enum {
 enum {
     SINK_DIGEST,
     SINK_FILE,
+    SINK_UNSTATED,
 };
 
 typedef struct {

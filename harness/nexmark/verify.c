@@ -1,5 +1,6 @@
 /* Runs a query once on each engine with its output kept, and judges the answers. */
 #include "harness/compare/jsonl.h"
+#include "harness/compare/value.h"
 #include "harness/core/clock.h"
 #include "harness/core/files.h"
 #include "harness/core/progress.h"
@@ -81,9 +82,8 @@ static bool judge_against_file(Heat *heat, const char *path, Error *error)
 /* The reference is itself verified when an independent engine agrees with it. */
 static bool judge_against_engine(Heat *heat, Entry *reference, Error *error)
 {
-    if (assay_entry_failed(reference) || reference->verified.late_rows > 0) {
-        leave_unverified(heat, assay_entry_failed(reference) ? "the reference gave no answer"
-                                                             : "the reference dropped late rows");
+    if (reference->verified.late_rows > 0) {
+        leave_unverified(heat, "the reference dropped late rows");
         return true;
     }
     assay_result_judge(reference->result, STATUS_UNVERIFIED, "no other engine gave the same answer");
@@ -123,6 +123,37 @@ static bool judge_against_input(Heat *heat, Error *error)
     return ok;
 }
 
+static size_t count_agreeing(const Heat *heat, const Entry *entry)
+{
+    Fingerprint sum = assay_answer_sum(entry->answer);
+    size_t count = 0;
+    for (const Entry *other = heat->entries; other < heat->entries + heat->count; other++)
+        count += !assay_entry_failed(other) && assay_fingerprint_equal(assay_answer_sum(other->answer), sum);
+    return count;
+}
+
+/* Of those that gave an answer: Flink; one that the baseline confirms; one that most agree with; the first.
+ */
+static Entry *choose_reference(Heat *heat)
+{
+    Entry *reference = NULL;
+    size_t best = 0;
+    for (Entry *entry = heat->entries; entry < heat->entries + heat->count; entry++) {
+        if (assay_entry_failed(entry))
+            continue;
+        if (entry->engine->type == REFERENCE_ENGINE)
+            return entry;
+        size_t standing =
+            count_agreeing(heat, entry) +
+            (assay_gate_confirms(&heat->bench->gate, entry->result, entry->answer) ? MAX_ENGINES : 0);
+        if (standing > best) {
+            best = standing;
+            reference = entry;
+        }
+    }
+    return reference;
+}
+
 bool assay_heat_judge(Heat *heat, const char *expected, Error *error)
 {
     if (assay_query_uses_clock(heat->query))
@@ -134,12 +165,8 @@ bool assay_heat_judge(Heat *heat, const char *expected, Error *error)
         path ? assay_format("there is no %s", path)
              : assay_copy("nothing to check it against; run a second engine, or give --expected");
     leave_unverified(heat, reason);
-    /* Without Flink, the first engine that was named stands in for it. */
-    Entry *reference = heat->entries;
-    for (size_t i = 0; i < heat->count; i++)
-        if (heat->entries[i].engine->type == REFERENCE_ENGINE)
-            reference = &heat->entries[i];
-    return heat->count == 1 || judge_against_engine(heat, reference, error);
+    Entry *reference = heat->count > 1 ? choose_reference(heat) : NULL;
+    return !reference || judge_against_engine(heat, reference, error);
 }
 
 bool assay_heat_verify(Heat *heat, Error *error)

@@ -95,3 +95,66 @@ setup() {
     says " --timeout 2min"
     [[ $output != */* ]]
 }
+
+# own_engine [NAME]: one that copies the fixture's answer, less its first row if the file `bug` exists.
+own_engine() {
+    mkdir -p engines
+    # shellcheck disable=SC2016 # for the script to expand
+    echo 'if [ -e bug ]; then sed 1d; else cat; fi <"$1" >"$2"' >engines/mine.sh
+    printf '%s\n' "name: ${1:-mine}" "run: [sh, '{dir}/mine.sh', '$fixture/expected/{query}.jsonl', '{output}']" \
+        >"engines/${1:-mine}.yaml"
+}
+
+@test "a check runs every engine of the baseline, and fails without one" {
+    own_engine
+    gate 0 --create-baseline --engines isotope,engines/mine.yaml --queries q2
+    run -1 grep engine_file run.json
+    make_generous
+    gate 0 --check-regression --queries q2
+    says "The check passed: 2 compared"
+    touch bug
+    gate 1 --check-regression --queries q2 --engines engines/mine.yaml,isotope
+    results true '.gate.median.verdict == {isotope: "passed", mine: "FAILED"}[.system]' 2
+    rm bug
+    gate 1 --check-regression --queries q2 --engines isotope
+    says "MISSING q2 on mine: this run did not measure it"
+    rm engines/mine.yaml
+    gate 1 --check-regression --queries q2,q4
+    results true '.gate.median.verdict == {isotope: "passed", mine: "MISSING"}[.system]' 3
+    run -0 "$ASSAY" report run.json
+    says "| mine | MISSING |"
+    gate 0 --check-regression --queries q4
+}
+
+@test "each engine is checked with the sink that it has in the baseline" {
+    own_engine
+    gate 0 --create-baseline --engines engines/mine.yaml --queries q2
+    make_generous
+    gate 0 --check-regression --queries q2
+    results true '.gate.median.verdict == "passed" and .sink == {isotope: "digest", mine: "file"}[.system]' 2
+    [[ $output =~ q2\ +isotope.*digest ]]
+}
+
+@test "a changed answer fails a check though another engine agrees, or the baseline was unverified" {
+    own_engine
+    own_engine other
+    for engines in engines/mine.yaml engines/mine.yaml,engines/other.yaml; do
+        rm -f bug "$baseline"
+        gate 0 --create-baseline --engines $engines --queries q2
+        make_generous
+        touch bug
+        gate 1 --check-regression --engines $engines --queries q2
+        says "FAILED q2 on mine: its answer (4 rows) is not the"
+    done
+    gate 0 --create-baseline --engines "$engines" --queries q2
+}
+
+@test "work that changed without being asked to is missing, not new" {
+    gate 0 --create-baseline --expected "$fixture/expected" --queries q11
+    make_generous
+    gate 0 --check-regression --queries q2,q11 --param gap=1s
+    says "New, and so not checked: 1"
+    rewrite '.query == "q11"' '.params.gap = "9s"'
+    gate 1 --check-regression --queries q2,q11
+    says "MISSING q11 on isotope: the baseline has other work (params: "
+}

@@ -52,6 +52,7 @@ static void live_runs_are_gated_on_p99(void **state)
     assert_int_equal(on_latency("{'live': {'rate': 1000}, 'latency_ms': {'p99': 24}}"), VERDICT_REGRESSED);
     assert_int_equal(on_latency("{'live': {'rate': 1000}, 'latency_ms': {'p99': null}}"), VERDICT_MISSING);
     assert_int_equal(on_latency("{'live': {'rate': 2000}, 'latency_ms': {'p99': 99}}"), VERDICT_NEW);
+    assert_int_equal(on_latency("{'median_ms': 5}"), VERDICT_MISSING);
 }
 
 /* Samples against a baseline of 100 ms: `first` until `burst` have been taken, and then `later`. */
@@ -146,6 +147,42 @@ static void a_digest_depends_on_the_rows_alone(void **state)
     }
 }
 
+/* Two rows with these floats, against a baseline in which they were 1.5 and 2.5. */
+static Status status_with(const char *first, const char *second)
+{
+    const char *const floats[][2] = {{"1.5", "2.5"}, {first, second}};
+    Results results;
+    assay_results_init(&results, "suite");
+    Gate open = {.settings = &checking, .results = &results};
+    Result *result = NULL;
+    for (size_t run = 0; run < COUNT_OF(floats); run++) {
+        RowSet *rows = assay_rows_new();
+        for (size_t i = 0; i < 2; i++) {
+            assay_rows_cell(rows, "x", CELL_FLOAT, floats[run][i], strlen(floats[run][i]));
+            add_row(rows, i ? "2" : "1", "a", 1);
+        }
+        result = assay_results_add(&results, "query", "system");
+        assay_result_judge(result, STATUS_OK, NULL);
+        assay_samples_add(&result->samples_ms, 1);
+        assay_gate_vouch_rows(&open, result, rows, &(CompareRules){.tolerance = 1e-10});
+        open.baseline = open.baseline ? open.baseline : assay_results_describe(&results);
+        assay_rows_free(rows);
+    }
+    Status status = result->status;
+    assay_gate_close(&open);
+    assay_results_free(&results);
+    return status;
+}
+
+static void floats_may_move_only_within_the_tolerance(void **state)
+{
+    (void)state;
+    assert_int_equal(status_with("1.5000000001", "2.5000000002"), STATUS_OK);
+    assert_int_equal(status_with("1.50000001", "2.5"), STATUS_FAILED);
+    assert_int_equal(status_with("2.5", "1.5"), STATUS_FAILED);
+    assert_int_equal(status_with("NaN", "2.5"), STATUS_FAILED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_suspect_is_measured_again),
         cmocka_unit_test(samples_of_a_disturbed_machine_are_set_aside),
         cmocka_unit_test(a_digest_depends_on_the_rows_alone),
+        cmocka_unit_test(floats_may_move_only_within_the_tolerance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

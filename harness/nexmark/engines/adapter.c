@@ -4,11 +4,13 @@
 #include "common/count.h"
 #include "common/duration.h"
 #include "harness/compare/jsonl.h"
+#include "harness/core/claims.h"
 #include "harness/core/cleanup.h"
 #include "harness/core/clock.h"
 #include "harness/core/files.h"
 #include "harness/core/process.h"
 #include "harness/core/progress.h"
+#include "harness/core/resources.h"
 #include "harness/gate/gate.h"
 #include "harness/nexmark/engines/description.h"
 
@@ -103,6 +105,24 @@ static bool run_command(const Adapter *adapter, const Strings *command, char **o
                              timeout_of(adapter), output, error);
 }
 
+/* Its scripts and their data are among the words of its commands. */
+static bool claim_files(const Adapter *adapter, Error *error)
+{
+    const Description *file = &adapter->file;
+    const Strings *commands[] = {&file->version, &file->start, &file->run, &file->live, &file->stop};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        OWNED_STRINGS argv = expand(adapter, commands[i], NULL);
+        for (size_t word = 0; word < argv.count; word++) {
+            const char *equals = strchr(argv.items[word], '=');
+            const char *path = equals && argv.items[word][0] == '-' ? equals + 1 : argv.items[word];
+            if (assay_file_exists(path) && !assay_file_is_stream(path) &&
+                !assay_claim_input(path, "the engine's file", error))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool open_adapter(Engine *engine, Error *error)
 {
     Adapter *adapter = (Adapter *)engine;
@@ -111,7 +131,7 @@ static bool open_adapter(Engine *engine, Error *error)
     adapter->log = assay_format("%s/log", engine->dir);
     adapter->server_log = assay_format("%s/server.log", engine->dir);
     adapter->metrics = assay_format("%s/metrics.json", engine->dir);
-    if (!assay_dir_make(adapter->work, error))
+    if (!assay_dir_make(adapter->work, error) || !claim_files(adapter, error))
         return false;
     if (!file->ready)
         assay_warn("%s gives no \"ready\" signal, so its times include its start-up", file->name);
@@ -228,18 +248,37 @@ static void tell(const Adapter *adapter, const char *line)
 }
 
 /* Whatever a broken job left behind must not touch the next, which therefore gets a fresh start. */
-static Outcome broke(Adapter *adapter)
+static bool broke(Adapter *adapter)
 {
     shut_down(adapter);
-    return OUTCOME_BROKE;
+    return false;
 }
 
-static Outcome start(Engine *engine, const Job *job, Error *error)
+static bool check_program(const Adapter *adapter, const Strings *command, const Job *job, Error *error)
+{
+    OWNED_STRINGS argv = expand(adapter, command, job);
+    const char *name = argv.items[0];
+    OWNED char *found = strchr(name, '/') ? assay_copy(name) : assay_program_find(name);
+    return (found && access(found, X_OK) == 0) || assay_fail(error, "cannot start %s: %m", name);
+}
+
+static bool rehearse(Engine *engine, const Job *job, Error *error)
+{
+    Adapter *adapter = (Adapter *)engine;
+    const Description *file = &adapter->file;
+    bool goes_live =
+        job->input->cluster && file->live.count && !assay_settings_skips(engine->settings, "latency");
+    return ((adapter->stop || start_up(adapter, error)) && check_program(adapter, &file->run, job, error) &&
+            (!goes_live || check_program(adapter, &file->live, job, error))) ||
+           broke(adapter);
+}
+
+static bool start(Engine *engine, const Job *job, Error *error)
 {
     Adapter *adapter = (Adapter *)engine;
     const Description *file = &adapter->file;
     if (!adapter->stop && !start_up(adapter, error))
-        return OUTCOME_REFUSED;
+        return broke(adapter);
     unlink(adapter->log);
     unlink(adapter->metrics);
     assay_dir_remove(engine->output);
@@ -250,13 +289,12 @@ static Outcome start(Engine *engine, const Job *job, Error *error)
                         .pipe_out = true,
                         .cores = (int)engine->settings->threads,
                         .needs = engine->broker};
-    if (!(adapter->process = assay_process_start(&spec, error)))
-        return OUTCOME_REFUSED;
-    if (file->ready && !await_signal(adapter, file->ready, error))
+    if (!(adapter->process = assay_process_start(&spec, error)) ||
+        (file->ready && !await_signal(adapter, file->ready, error)))
         return broke(adapter);
-    adapter->began_ms = assay_clock_ms();
+    adapter->began_ms = file->ready ? assay_clock_ms() : adapter->process->started_ms;
     tell(adapter, "go\n");
-    return OUTCOME_DONE;
+    return true;
 }
 
 static bool read_metrics(const Adapter *adapter, Measurement *measurement, Error *error)
@@ -290,7 +328,7 @@ static bool read_digest(const Engine *engine, const Job *job, Measurement *measu
     return ok;
 }
 
-static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
+static bool finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
 {
     Adapter *adapter = (Adapter *)engine;
     if (job->kind == JOB_LIVE)
@@ -310,7 +348,7 @@ static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, 
     measurement->elapsed_ms = elapsed_ms;
     assay_process_stop(adapter->process);
     adapter->process = NULL;
-    return OUTCOME_DONE;
+    return true;
 }
 
 static void close_adapter(Engine *engine)
@@ -324,7 +362,7 @@ static void close_adapter(Engine *engine)
     free(adapter->metrics);
 }
 
-Engine *assay_adapter_new(const char *path, Error *error)
+Engine *assay_adapter_new(const char *path, bool is_users, Error *error)
 {
     Adapter *adapter = assay_alloc(1, sizeof *adapter);
     const Description *file = &adapter->file;
@@ -337,8 +375,10 @@ Engine *assay_adapter_new(const char *path, Error *error)
         .name = file->name,
         .is_batch = file->kind && strcmp(file->kind, "batch") == 0,
         .always_writes = !file->digest,
+        .file = is_users ? file->path : NULL,
         .open = open_adapter,
         .declines = declines,
+        .rehearse = rehearse,
         .start = start,
         .finish = finish,
         .close = close_adapter,

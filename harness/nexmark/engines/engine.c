@@ -8,14 +8,12 @@ const char *assay_engine_declines(const Engine *engine, const Job *job)
 
 bool assay_engine_writes(const Engine *engine, const Job *job)
 {
-    return job->kind == JOB_VERIFIED ||
-           (job->kind == JOB_TIMED && (engine->settings->sink == SINK_FILE || engine->type->always_writes));
+    return job->kind == JOB_VERIFIED || (job->kind == JOB_TIMED && engine->has_file_sink);
 }
 
-Outcome assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error)
+bool assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error)
 {
-    Outcome outcome = engine->type->start(engine, job, error);
-    return outcome == OUTCOME_DONE ? engine->type->finish(engine, job, measurement, error) : outcome;
+    return engine->type->start(engine, job, error) && engine->type->finish(engine, job, measurement, error);
 }
 
 void assay_measurement_read(Measurement *measurement, json_object *report)

@@ -7,7 +7,7 @@
 
 typedef enum {
     JOB_VERIFIED, /* writes its results to the engine's `output` */
-    JOB_TIMED,    /* reduces them to a digest, and writes them only with --sink file */
+    JOB_TIMED,    /* reduces them to a digest, and writes them only if the engine has a file sink */
     JOB_STATE,    /* sizes a snapshot taken after the last event, before the final watermark */
     JOB_LIVE,     /* reads topics as they fill, and writes to the results topic; `finish` drains it */
 } JobKind;
@@ -27,12 +27,6 @@ typedef struct {
     char digest[72];
 } Measurement;
 
-typedef enum {
-    OUTCOME_DONE,
-    OUTCOME_BROKE,   /* the engine crashed or timed out: this result fails, and the others go on */
-    OUTCOME_REFUSED, /* the job itself is at fault: the run ends with status 2 */
-} Outcome;
-
 typedef struct Engine Engine;
 
 typedef struct {
@@ -40,13 +34,17 @@ typedef struct {
     size_t size;          /* of the type's own struct, which begins with an Engine */
     bool is_batch;        /* it sees all of its input at once, and has no watermarks to honour */
     bool always_writes;   /* it has no digest of its own */
+    const char *file;     /* the user's, which describes it; or NULL */
     const WorkRule *work; /* for its profiles */
     /* Finds what the engine needs, without starting it. */
     bool (*open)(Engine *engine, Error *error);
     /* Why it cannot do a job, or NULL. An engine that can do any leaves this out. */
     const char *(*declines)(const Engine *engine, const Job *job);
-    Outcome (*start)(Engine *engine, const Job *job, Error *error);
-    Outcome (*finish)(Engine *engine, const Job *job, Measurement *measurement, Error *error);
+    /* Finds what would keep it from starting the job, without reading an event. It may start the engine. */
+    bool (*rehearse)(Engine *engine, const Job *job, Error *error);
+    /* After a failure of either, the engine can take the next job. */
+    bool (*start)(Engine *engine, const Job *job, Error *error);
+    bool (*finish)(Engine *engine, const Job *job, Measurement *measurement, Error *error);
     void (*close)(Engine *engine);
 } EngineType;
 
@@ -57,6 +55,8 @@ struct Engine {
     json_object *environment; /* of the results; the engine adds its version and its settings */
     Process *broker;          /* the private one, if any */
     char *dir;                /* its own scratch folder */
+    bool has_file_sink;       /* in the timed jobs of the present query */
+    bool is_implied;          /* by the baseline, and not named in --engines */
     char *output;             /* a file or a folder of JSON Lines */
 };
 
@@ -68,7 +68,7 @@ const char *assay_engine_declines(const Engine *engine, const Job *job);
 bool assay_engine_writes(const Engine *engine, const Job *job);
 
 /* Starts the job and waits for it. */
-Outcome assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error);
+bool assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error);
 
 /* Reads the figures that every engine reports under the same names. */
 void assay_measurement_read(Measurement *measurement, json_object *report);

@@ -3,7 +3,9 @@
 #include "harness/core/progress.h"
 #include "harness/nexmark/engines/flink_request.h"
 #include "harness/nexmark/engines/java.h"
+#include "harness/nexmark/engines/jvm_memory.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
@@ -22,10 +24,6 @@ static const char *const jvm_flags[] = {
     NULL,
 };
 
-/* Each collection copies the state that is new, so a large young generation makes joins faster. */
-static const char *const generous_heap[] = {"-Xms2g", "-XX:MaxRAMPercentage=60", "-XX:NewRatio=1",
-                                            "-XX:+UseTransparentHugePages", NULL};
-
 /* Samples that fall in the right inlined method, and keep their whole stack. */
 static const char *const for_profiles[] = {"-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints",
                                            "-XX:FlightRecorderOptions=stackdepth=512", NULL};
@@ -33,10 +31,12 @@ static const char *const for_profiles[] = {"-XX:+UnlockDiagnosticVMOptions", "-X
 typedef struct {
     Engine engine;
     Strings command; /* up to the flags of the heap */
+    Strings usual_heap;
+    JvmMemory memory;
     Process *jvm;
     /* Of that JVM: */
-    const char *heap, *first_query;
-    bool shared; /* it has run another query too, whose pages are still resident */
+    const char *heap, *first_query; /* the second is NULL until it has run one */
+    bool shared;                    /* it has run another query too, whose pages are still resident */
 } Flink;
 
 static void add_flags(const char *const *flags, Strings *argv)
@@ -53,10 +53,54 @@ static void record_flags(json_object *settings, const char *name, const char *co
     assay_json_set_text(settings, name, text.bytes);
 }
 
+static bool check_heaps(const Flink *flink, Error *error)
+{
+    const TextList *heaps = &flink->engine.settings->flink_heaps;
+    for (int i = 0; i < heaps->count; i++) {
+        const char *item = heaps->items[i], *equals = strchr(item, '=');
+        char *unit;
+        double size = strtod(equals ? equals + 1 : item, &unit);
+        if (size * (tolower((unsigned char)*unit) == 'g' ? 1024 : 1) > (double)flink->memory.room)
+            return assay_fail(
+                error, "--flink-heap %s: the memory that this process may use leaves room for %" PRId64 "m",
+                item, flink->memory.room);
+    }
+    return true;
+}
+
+static bool size_memory(Flink *flink, Error *error)
+{
+    const NexmarkSettings *settings = flink->engine.settings;
+    if (!assay_memory_for_flink(assay_memory_limit(), settings->source == SOURCE_KAFKA && !settings->kafka,
+                                &flink->memory, error))
+        return false;
+    assay_strings_add(&flink->usual_heap, "-Xms%" PRId64 "m", flink->memory.first_heap);
+    assay_strings_add(&flink->usual_heap, "-Xmx%" PRId64 "m", flink->memory.heap);
+    /* Each collection copies the state that is new, so a large young generation makes joins faster. */
+    add_flags((const char *[]){"-XX:NewRatio=1", "-XX:+UseTransparentHugePages", NULL}, &flink->usual_heap);
+    return check_heaps(flink, error);
+}
+
+/* Only where a setting's file or a query has not given it. */
+static void set_size(json_object *settings, const char *name, int64_t mebibytes)
+{
+    OWNED char *text = assay_format("%" PRId64 "m", mebibytes);
+    if (!assay_json_text(settings, name))
+        assay_json_set_text(settings, name, text);
+}
+
+static void set_sizes(const Flink *flink, json_object *settings)
+{
+    set_size(settings, "taskmanager.memory.managed.size", flink->memory.managed);
+    set_size(settings, "taskmanager.memory.network.min", flink->memory.network);
+    set_size(settings, "taskmanager.memory.network.max", flink->memory.network);
+}
+
 static bool open_flink(Engine *engine, Error *error)
 {
     Flink *flink = (Flink *)engine;
-    if (!assay_java_command(&flink->command, "flink", "flink-launcher.jar", engine->dir, error))
+    if (!size_memory(flink, error) ||
+        !assay_java_command(&flink->command, "flink", "flink-launcher.jar", engine->dir, error))
         return false;
     size_t first_tuning = flink->command.count;
     add_flags(jvm_flags, &flink->command);
@@ -64,7 +108,8 @@ static bool open_flink(Engine *engine, Error *error)
         add_flags(for_profiles, &flink->command);
     json_object *settings = assay_json_child(assay_json_child(engine->environment, "settings"), "flink");
     record_flags(settings, "jvm", (const char *const *)flink->command.items + first_tuning);
-    record_flags(settings, "default_heap", generous_heap);
+    record_flags(settings, "default_heap", (const char *const *)flink->usual_heap.items);
+    set_sizes(flink, settings);
     static const char *const for_kafka[] = {"kafka-source", "kafka-sink", "live"};
     for (size_t i = 0; engine->settings->source == SOURCE_KAFKA && i < COUNT_OF(for_kafka); i++)
         if (!assay_flink_settings(engine, for_kafka[i], assay_json_child(settings, for_kafka[i]), error))
@@ -99,16 +144,17 @@ static bool start_jvm(Flink *flink, Error *error)
     if (flink->heap) {
         assay_strings_add(&argv, "-Xms%s", flink->heap);
         assay_strings_add(&argv, "-Xmx%s", flink->heap);
-        assay_strings_add(&argv, "-XX:MaxDirectMemorySize=1g"); /* It would otherwise shrink with the heap. */
     } else {
-        add_flags(generous_heap, &argv);
+        add_flags((const char *const *)flink->usual_heap.items, &argv);
     }
+    if (flink->heap || flink->memory.heap < 1024) /* It would otherwise shrink with the heap. */
+        assay_strings_add(&argv, "-XX:MaxDirectMemorySize=1g");
     assay_strings_add(&argv, "assay.flink.Launcher");
     OWNED char *log = assay_format("%s/log", engine->dir);
     flink->jvm = assay_process_start(
         &(ProcessSpec){
             .argv = argv.items,
-            .env = (char *[]){JAVA_LOCALE, NULL},
+            .env = assay_java_environment(),
             .dir = engine->dir,
             .log_path = log,
             .pipe_in = true,
@@ -128,38 +174,51 @@ static bool start_jvm(Flink *flink, Error *error)
 static bool have_jvm(Flink *flink, const Query *query, Error *error)
 {
     const char *heap = assay_settings_flink_heap(flink->engine.settings, query->name);
-    if (flink->jvm && strcmp(flink->first_query, query->name) != 0) {
-        flink->shared = true;
-        if (heap || flink->heap)
+    if (flink->jvm && !(flink->first_query && strcmp(flink->first_query, query->name) == 0)) {
+        flink->shared = flink->first_query != NULL;
+        if (heap != flink->heap || (heap && flink->shared))
             stop_jvm(flink);
     }
-    if (flink->jvm)
-        return true;
+    if (!flink->jvm)
+        flink->shared = false;
     flink->heap = heap;
-    flink->first_query = query->name;
-    flink->shared = false;
-    return start_jvm(flink, error);
+    flink->first_query = flink->shared ? flink->first_query : query->name;
+    return flink->jvm || start_jvm(flink, error);
 }
 
-static Outcome start(Engine *engine, const Job *job, Error *error)
+static bool submit(Flink *flink, const Job *job, bool only_plan, Error *error)
 {
-    Flink *flink = (Flink *)engine;
-    OWNED_JSON *request = assay_flink_request(engine, job, error);
-    if (!request || !have_jvm(flink, job->query, error))
-        return OUTCOME_REFUSED;
+    OWNED_JSON *request = assay_flink_request(&flink->engine, job, error);
+    if (!request)
+        return false;
+    set_sizes(flink, assay_json_child(request, "settings"));
+    assay_json_set_bool(request, "only_plan", only_plan);
     OWNED char *line = assay_format("%s\n", json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN));
     if (!assay_process_write(flink->jvm, line, error)) {
         stop_jvm(flink);
-        return OUTCOME_BROKE;
+        return false;
     }
     OWNED_JSON *reply = await_reply(flink, START_TIMEOUT_MS, error);
-    if (!assay_json_text(reply, "error"))
-        return reply ? OUTCOME_DONE : OUTCOME_BROKE;
-    assay_error_set(error, "Flink refuses the query: %s", assay_json_text(reply, "error"));
-    return OUTCOME_REFUSED;
+    const char *refusal = assay_json_text(reply, "error");
+    return refusal ? assay_fail(error, "Flink refuses the query: %s", refusal) : reply != NULL;
 }
 
-static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
+/* The suite's own queries are known to be sound. */
+static bool rehearse(Engine *engine, const Job *job, Error *error)
+{
+    Flink *flink = (Flink *)engine;
+    if (!flink->jvm)
+        flink->heap = assay_settings_flink_heap(engine->settings, job->query->name);
+    return (flink->jvm || start_jvm(flink, error)) &&
+           (!assay_query_is_custom(job->query) || submit(flink, job, true, error));
+}
+
+static bool start(Engine *engine, const Job *job, Error *error)
+{
+    return have_jvm((Flink *)engine, job->query, error) && submit((Flink *)engine, job, false, error);
+}
+
+static bool finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
 {
     int64_t window_ms =
         job->kind == JOB_VERIFIED || job->kind == JOB_LIVE ? assay_query_clock_ms(job->query) : 0;
@@ -168,7 +227,7 @@ static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, 
                   window_ms / 1000);
     OWNED_JSON *reply = await_reply((Flink *)engine, engine->settings->suite.timeout_ms + window_ms, error);
     if (!reply)
-        return OUTCOME_BROKE;
+        return false;
     int64_t events = assay_input_events(job->input, job->query);
     if (assay_json_text(reply, "error")) {
         assay_error_set(error, "the job failed: %s", assay_json_text(reply, "error"));
@@ -180,10 +239,9 @@ static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, 
         if (((Flink *)engine)->shared)
             measurement->peak_rss_bytes = NAN;
         OWNED char *stacks = assay_format("%s/" FLINK_STACKS, engine->dir);
-        return !job->profile || assay_profile_load(job->profile, stacks, error) ? OUTCOME_DONE
-                                                                                : OUTCOME_REFUSED;
+        return !job->profile || assay_profile_load(job->profile, stacks, error);
     }
-    return OUTCOME_BROKE;
+    return false;
 }
 
 static void close_flink(Engine *engine)
@@ -191,6 +249,7 @@ static void close_flink(Engine *engine)
     Flink *flink = (Flink *)engine;
     stop_jvm(flink);
     assay_strings_free(&flink->command);
+    assay_strings_free(&flink->usual_heap);
 }
 
 const EngineType assay_flink_engine = {
@@ -198,6 +257,7 @@ const EngineType assay_flink_engine = {
     .size = sizeof(Flink),
     .work = assay_flink_work,
     .open = open_flink,
+    .rehearse = rehearse,
     .start = start,
     .finish = finish,
     .close = close_flink,

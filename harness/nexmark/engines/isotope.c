@@ -1,6 +1,7 @@
 /* Runs a query's pipeline on Isotope, as a child process for each job. */
 #include "harness/core/files.h"
 #include "harness/core/process.h"
+#include "harness/core/progress.h"
 #include "harness/core/resources.h"
 #include "harness/nexmark/engines/engine.h"
 #include "harness/nexmark/profile/perf.h"
@@ -84,6 +85,19 @@ static bool compile(Isotope *isotope, const Job *job, Error *error)
     return true;
 }
 
+/* The suite's own pipelines are known to be sound, so of those only the first is tried, to find a missing
+ * SDK. */
+static bool rehearse(Engine *engine, const Job *job, Error *error)
+{
+    Isotope *isotope = (Isotope *)engine;
+    if (!assay_query_is_custom(job->query) && isotope->compiled)
+        return true;
+    unlink(isotope->log);
+    ProcessSpec check = {.argv = (char *[]){isotope->program, "check", isotope->plan, NULL},
+                         .log_path = isotope->log};
+    return compile(isotope, job, error) && assay_process_run(&check, COMPILE_TIMEOUT_MS, NULL, error);
+}
+
 static void add_flags(const Isotope *isotope, const Job *job, Strings *argv)
 {
     const NexmarkSettings *settings = isotope->engine.settings;
@@ -102,7 +116,7 @@ static void add_flags(const Isotope *isotope, const Job *job, Strings *argv)
         assay_strings_add(argv, "--kafka-config=%s", settings->kafka_config);
 }
 
-static Outcome start(Engine *engine, const Job *job, Error *error)
+static bool start(Engine *engine, const Job *job, Error *error)
 {
     Isotope *isotope = (Isotope *)engine;
     unlink(isotope->log);
@@ -110,7 +124,7 @@ static Outcome start(Engine *engine, const Job *job, Error *error)
     unlink(engine->output);
     assay_dir_remove(isotope->state_dir);
     if (!compile(isotope, job, error))
-        return OUTCOME_REFUSED;
+        return false;
     OWNED_STRINGS argv = {0};
     if (job->profile)
         assay_perf_record(engine->dir, &argv);
@@ -123,7 +137,7 @@ static Outcome start(Engine *engine, const Job *job, Error *error)
                         .cores = (int)engine->settings->threads,
                         .needs = engine->broker};
     isotope->process = assay_process_start(&spec, error);
-    return isotope->process ? OUTCOME_DONE : OUTCOME_REFUSED;
+    return isotope->process != NULL;
 }
 
 static bool read_stats(const Isotope *isotope, Measurement *measurement, Error *error)
@@ -138,20 +152,18 @@ static bool read_stats(const Isotope *isotope, Measurement *measurement, Error *
     return true;
 }
 
-static Outcome finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
+static bool finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
 {
     Isotope *isotope = (Isotope *)engine;
     if (job->kind == JOB_LIVE)
         kill(isotope->process->pid, SIGUSR1); /* Ends its sources at the topics' present ends. */
-    Outcome outcome = OUTCOME_DONE;
-    if (!assay_process_finish(isotope->process, engine->settings->suite.timeout_ms, error) ||
-        !read_stats(isotope, measurement, error))
-        outcome = isotope->process->exit_code == EXIT_USAGE ? OUTCOME_REFUSED : OUTCOME_BROKE;
-    else if (job->profile && !assay_perf_read(engine->dir, isotope->program, job->profile, error))
-        outcome = OUTCOME_REFUSED;
+    bool ok = assay_process_finish(isotope->process, engine->settings->suite.timeout_ms, error) &&
+              read_stats(isotope, measurement, error);
+    if (ok && job->profile && !assay_perf_read(engine->dir, isotope->program, job->profile, error))
+        assay_warn("%s on isotope has no profile: %s", job->query->name, error->text);
     assay_process_stop(isotope->process);
     isotope->process = NULL;
-    return outcome;
+    return ok;
 }
 
 static void close_isotope(Engine *engine)
@@ -172,6 +184,7 @@ const EngineType assay_isotope_engine = {
     .size = sizeof(Isotope),
     .work = assay_isotope_work,
     .open = open_isotope,
+    .rehearse = rehearse,
     .start = start,
     .finish = finish,
     .close = close_isotope,

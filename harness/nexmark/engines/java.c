@@ -2,6 +2,7 @@
 #include "harness/nexmark/engines/java.h"
 
 #include "harness/core/resources.h"
+#include "harness/nexmark/engines/jvm_memory.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -40,5 +41,16 @@ bool assay_java_command(Strings *argv, const char *jars, const char *extra_jar, 
     assay_strings_add(argv, "-XX:+DisplayVMOutputToStderr");
     assay_strings_add(argv, "-Xlog:disable");
     assay_strings_add(argv, "-Xlog:all=warning:stderr");
+    if (assay_memory_limit().counts_addresses) {
+        assay_strings_add(argv, "-XX:CompressedClassSpaceSize=128m");
+        assay_strings_add(argv, "-XX:ReservedCodeCacheSize=128m");
+    }
     return true;
+}
+
+char *const *assay_java_environment(void)
+{
+    /* In another locale it may not be able to name a file. Each of malloc's arenas reserves 64 MiB. */
+    static char *const frugal[] = {"MALLOC_ARENA_MAX=1", "LC_ALL=C.UTF-8", NULL};
+    return frugal + !assay_memory_limit().counts_addresses;
 }

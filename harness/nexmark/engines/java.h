@@ -3,8 +3,8 @@
 
 #include "harness/core/memory.h"
 
-/* For a JVM's environment: in another locale it may not be able to name a file. */
-#define JAVA_LOCALE "LC_ALL=C.UTF-8"
+/* For a JVM's ProcessSpec. */
+char *const *assay_java_environment(void);
 
 /* JAVA_HOME's java, or the one in PATH; NULL if there is none. The caller frees it. */
 char *assay_java_find(void);

@@ -14,7 +14,7 @@ static const EngineType *const built_in[] = {&assay_isotope_engine, &assay_flink
 Engine *assay_engine_new(const char *name, const char *suite_dir, Error *error)
 {
     if (strpbrk(name, "./"))
-        return assay_adapter_new(name, error);
+        return assay_adapter_new(name, true, error);
     Suggestion nearest = {.typed = name};
     OWNED_BUFFER names = {0};
     for (size_t i = 0; i < COUNT_OF(built_in); i++) {
@@ -33,7 +33,7 @@ Engine *assay_engine_new(const char *name, const char *suite_dir, Error *error)
     for (size_t i = 0; i < shipped.count; i++) {
         OWNED char *path = assay_format("%s/%s/engine.yaml", dir, shipped.items[i]);
         if (strcasecmp(shipped.items[i], name) == 0)
-            return assay_adapter_new(path, error);
+            return assay_adapter_new(path, false, error);
         common_suggest_offer(&nearest, shipped.items[i]);
         assay_buffer_print(&names, "%s, ", shipped.items[i]);
     }

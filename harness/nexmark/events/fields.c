@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -107,6 +108,17 @@ static bool place_cell(Line *line, const Cell *cell, const char *name, Error *er
     return true;
 }
 
+/* As milliseconds these would all lie between January 1970 and March 1973, and every window would be wrong.
+ */
+static bool is_in_seconds(const Cell *cell)
+{
+    if (cell->length > 4 && cell->text[4] == '-') /* A timestamp is spared the work. */
+        return false;
+    char *end;
+    double number = strtod(cell->text, &end);
+    return !*end && number >= 5e8 && number < 1e11;
+}
+
 static bool read_value(Line *line, size_t field, Error *error)
 {
     const Cell *cell = line->cells[field];
@@ -115,6 +127,8 @@ static bool read_value(Line *line, size_t field, Error *error)
         return assay_value_integer(cell, &line->numbers[field], &line->plain) ||
                refuse(cell, "a 64-bit integer", error);
     case FIELD_TIME:
+        if (is_in_seconds(cell))
+            return refuse(cell, "epoch milliseconds or a timestamp, not epoch seconds", error);
         return assay_value_time(cell, &line->numbers[field], &line->plain) ||
                refuse(cell, "a timestamp such as \"" TIMESTAMP_EXAMPLE "\", or epoch milliseconds", error);
     default:
@@ -151,6 +165,10 @@ static void spell_line(const Line *line, Buffer *out)
 bool assay_event_conform(Event *event, const Record *record, bool nested, Findings *findings, Buffer *clean,
                          Error *error)
 {
+    if (record->retraction)
+        return assay_fail(error,
+                          "the line has \"" RETRACTION_KEY "\":true, but an event cannot be taken back; give "
+                          "the events, not a changelog of them");
     Line line = {fields[event->stream], .plain = !nested};
     for (const Cell *cell = record->cells; cell < record->cells + record->count; cell++) {
         const char *name =

@@ -5,16 +5,24 @@
 #include "harness/core/files.h"
 #include "harness/core/progress.h"
 #include "harness/nexmark/engines/java.h"
+#include "harness/nexmark/engines/jvm_memory.h"
 #include "harness/nexmark/kafka/cluster.h"
+#include "harness/nexmark/kafka/ledger.h"
 #include "harness/nexmark/nexmark.h"
+#include "harness/nexmark/properties.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <netinet/in.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define START_TIMEOUT_MS 120000
 #define PROPERTIES "server.properties"
+#define ADDRESS "address"
 #define CLUSTER_ID "YXNzYXktcHJpdmF0ZS1rYQ"
 
 /* Paths are relative to the broker's folder, which spares them the escaping of a properties file. */
@@ -37,6 +45,36 @@ static const char settings[] = "process.roles=broker,controller\n"
                                "log.retention.ms=-1\n"
                                "log.segment.delete.delay.ms=1000\n"
                                "log.cleaner.dedupe.buffer.size=16777216\n";
+
+/* Binds as the broker will, so a connection that is only waiting to expire does not count. */
+static bool is_taken(int port)
+{
+    struct sockaddr_in place = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (probe < 0)
+        return false;
+    setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    bool taken = bind(probe, (struct sockaddr *)&place, sizeof place) != 0 && errno == EADDRINUSE;
+    close(probe);
+    return taken;
+}
+
+static bool check_ports(const char *dir, bool detached, Error *error)
+{
+    OWNED char *path = assay_format("%s/" PROPERTIES, dir);
+    OWNED_JSON *properties = json_object_new_object();
+    if (!assay_properties_read(path, properties, error))
+        return false;
+    for (const char *at = assay_json_text(properties, "listeners"); at && (at = strchr(at, ':'));) {
+        int port = (int)strtol(++at, NULL, 10);
+        if (port > 0 && is_taken(port))
+            return assay_fail(error, "cannot start Kafka: port %d is in use by another program; %s", port,
+                              detached ? "stop that, or run `assay down` to start afresh on other ports"
+                                       : "try again");
+    }
+    return true;
+}
 
 /* Both are held until the second is known, so that they differ. */
 static bool find_free_ports(int ports[2], Error *error)
@@ -69,7 +107,7 @@ static Process *launch(const char *dir, bool detached, const char *const *words,
     return assay_process_start(
         &(ProcessSpec){
             .argv = argv.items,
-            .env = (char *[]){JAVA_LOCALE, NULL},
+            .env = assay_java_environment(),
             .dir = dir,
             .log_path = log,
             .stop_signal = assay_kafka_service.stop_signal,
@@ -91,6 +129,7 @@ static bool create(const char *dir, const char *address_path, Error *error)
     if (!assay_file_write(path, text, error))
         return false;
     const char *const words[] = {"-XX:TieredStopAtLevel=1",
+                                 "-Xmx128m",
                                  "kafka.tools.StorageTool",
                                  "format",
                                  "--config",
@@ -121,17 +160,40 @@ static bool await_broker(Process *broker, const char *address, Error *error)
 Process *assay_broker_start(const char *dir, bool detached, char **address, Error *error)
 {
     assay_progress("starting Kafka");
-    OWNED char *address_path = assay_format("%s/address", dir);
-    if (!assay_file_exists(address_path) && !(assay_dir_make(dir, error) && create(dir, address_path, error)))
+    JvmMemory memory;
+    OWNED char *address_path = assay_format("%s/" ADDRESS, dir);
+    if (!assay_memory_for_broker(assay_memory_limit(), &memory, error) ||
+        (!assay_file_exists(address_path) &&
+         !(assay_dir_make(dir, error) && create(dir, address_path, error))) ||
+        !check_ports(dir, detached, error))
         return NULL;
     *address = assay_file_read(address_path, error);
-    const char *const words[] = {
-        "-Xms512m", "-Xmx1g", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20", "kafka.Kafka", PROPERTIES, NULL};
+    OWNED char *first_heap = assay_format("-Xms%" PRId64 "m", memory.first_heap);
+    OWNED char *heap = assay_format("-Xmx%" PRId64 "m", memory.heap);
+    /* Each partition maps two indexes, of 10 MiB by default. */
+    const char *const words[] = {first_heap,
+                                 heap,
+                                 "-XX:+UseG1GC",
+                                 "-XX:MaxGCPauseMillis=20",
+                                 "kafka.Kafka",
+                                 PROPERTIES,
+                                 assay_memory_limit().counts_addresses ? "--override" : NULL,
+                                 "log.index.size.max.bytes=262144",
+                                 NULL};
     Process *broker = *address ? launch(dir, detached, words, error) : NULL;
     if (broker && await_broker(broker, *address, error))
         return broker;
     assay_process_stop(broker);
+    check_ports(dir, detached, error); /* One may have been taken meanwhile, which says more than the log. */
     return NULL;
+}
+
+static void forget_topics(const char *dir)
+{
+    OWNED char *path = assay_format("%s/" ADDRESS, dir);
+    OWNED char *address = assay_file_read(path, &(Error){""});
+    if (address)
+        assay_ledgers_forget(address);
 }
 
 static Process *start_service(const char *dir, char **address, Error *error)
@@ -140,5 +202,8 @@ static Process *start_service(const char *dir, char **address, Error *error)
 }
 
 /* Its data is deleted once it stops, so an orderly shutdown would only cost time. */
-const Service assay_kafka_service = {
-    .name = "kafka", .stop_signal = SIGKILL, .resumes = true, .start = start_service};
+const Service assay_kafka_service = {.name = "kafka",
+                                     .stop_signal = SIGKILL,
+                                     .resumes = true,
+                                     .start = start_service,
+                                     .remove_outside = forget_topics};

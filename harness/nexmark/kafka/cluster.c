@@ -1,8 +1,10 @@
 /* Connects to a Kafka cluster, and makes its clients. */
 #include "harness/nexmark/kafka/cluster.h"
 
+#include "harness/core/claims.h"
 #include "harness/core/clock.h"
 #include "harness/core/memory.h"
+#include "harness/core/paths.h"
 #include "harness/nexmark/properties.h"
 
 #include <stdlib.h>
@@ -83,12 +85,24 @@ static bool await_answer(Cluster *cluster, int patience_ms, Error *error)
     return false;
 }
 
+/* Certificates and keys, which the clients read. */
+static bool claim_files(json_object *config, Error *error)
+{
+    json_object_object_foreach (config, name, value)
+        if ((strstr(name, ".location") || strstr(name, ".keytab")) &&
+            !assay_claim_input(json_object_get_string(value), "the input", error))
+            return false;
+    return true;
+}
+
 bool assay_cluster_open(Cluster *cluster, const char *address, const char *config_path, int patience_ms,
                         Error *error)
 {
     *cluster = (Cluster){.address = assay_copy(address), .config = json_object_new_object()};
-    if (config_path && !assay_properties_read(config_path, cluster->config, error))
+    if (config_path &&
+        !(assay_properties_read(config_path, cluster->config, error) && claim_files(cluster->config, error)))
         return assay_fail_within(error, "--kafka-config");
+    cluster->config_path = config_path ? assay_path_resolve(config_path) : NULL;
     rd_kafka_conf_t *conf = assay_cluster_configure(cluster, (const char *[]){NULL}, error);
     if (!conf)
         return false;
@@ -104,6 +118,7 @@ void assay_cluster_close(Cluster *cluster)
         rd_kafka_destroy(cluster->admin);
     json_object_put(cluster->config);
     free(cluster->address);
+    free(cluster->config_path);
     *cluster = (Cluster){0};
 }
 

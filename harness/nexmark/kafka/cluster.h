@@ -11,7 +11,9 @@
 
 typedef struct {
     char *address;
-    json_object *config; /* --kafka-config, as librdkafka names its settings */
+    json_object *config;    /* --kafka-config, as librdkafka names its settings */
+    char *config_path;      /* absolute, or NULL */
+    const char *ledger_dir; /* for the lists of borrowed topics; NULL if they go with the broker */
     rd_kafka_t *admin;
     char last_error[512]; /* of the admin client */
     bool refused;         /* the broker rejected the credentials, so waiting will not help */

@@ -62,32 +62,62 @@ static bool create(Topics *topics, int topic, Error *error)
     assay_cleanup_hold();
     Request request = begin_request(topics->cluster);
     rd_kafka_CreateTopics(topics->cluster->admin, &wanted, 1, request.options, request.queue);
-    topics->ours[topic] = end_request(request, error) == RD_KAFKA_RESP_ERR_NO_ERROR;
+    rd_kafka_resp_err_t code = end_request(request, error);
+    /* A request that got no answer may still have been carried out. */
+    topics->ours[topic] =
+        !code || code == RD_KAFKA_RESP_ERR__TIMED_OUT || code == RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT;
     assay_cleanup_release();
     rd_kafka_NewTopic_destroy(wanted);
-    return topics->ours[topic] || assay_fail_within(error, "cannot create the topic %s", name);
+    return !code || assay_fail_within(error, "cannot create the topic %s", name);
+}
+
+rd_kafka_resp_err_t assay_topic_delete(const Cluster *cluster, const char *name, Error *error)
+{
+    rd_kafka_DeleteTopic_t *unwanted = rd_kafka_DeleteTopic_new(name);
+    Request request = begin_request(cluster);
+    rd_kafka_DeleteTopics(cluster->admin, &unwanted, 1, request.options, request.queue);
+    rd_kafka_resp_err_t code = end_request(request, error);
+    rd_kafka_DeleteTopic_destroy(unwanted);
+    return code;
 }
 
 static void delete_ours(void *argument)
 {
-    const Topics *topics = argument;
-    bool reachable = true;
+    Topics *topics = argument;
+    bool reachable = true, gone = true;
     for (int topic = 0; topic < topics->count; topic++) {
         if (!topics->ours[topic])
             continue;
         Error error = {"the broker does not answer"};
         if (reachable) {
-            rd_kafka_DeleteTopic_t *unwanted = rd_kafka_DeleteTopic_new(topics->names[topic]);
-            Request request = begin_request(topics->cluster);
-            rd_kafka_DeleteTopics(topics->cluster->admin, &unwanted, 1, request.options, request.queue);
-            rd_kafka_resp_err_t code = end_request(request, &error);
-            rd_kafka_DeleteTopic_destroy(unwanted);
-            if (!code)
+            rd_kafka_resp_err_t code = assay_topic_delete(topics->cluster, topics->names[topic], &error);
+            if (!code || code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
                 continue;
             reachable = code != RD_KAFKA_RESP_ERR__TIMED_OUT;
         }
-        assay_warn("the topic %s is left on the broker: %s", topics->names[topic], error.text);
+        gone = false;
+        assay_warn("the topic %s is left on the broker, for `assay clean`: %s", topics->names[topic],
+                   error.text);
     }
+    assay_ledger_close(&topics->ledger, gone);
+}
+
+/* Before they are made, so that no moment of being killed leaves one unlisted. */
+static bool list_in_ledger(Topics *topics, Error *error)
+{
+    const Cluster *cluster = topics->cluster;
+    OWNED_JSON *contents = json_object_new_object();
+    json_object *names = json_object_new_array();
+    assay_json_set_text(contents, "address", cluster->address);
+    assay_json_set_text(contents, "kafka_config", cluster->config_path);
+    json_object_object_add(contents, "topics", names);
+    for (int topic = 0; topic < topics->count; topic++)
+        json_object_array_add(names, json_object_new_string(topics->names[topic]));
+    assay_cleanup_hold();
+    bool ok =
+        !cluster->ledger_dir || assay_ledger_open(&topics->ledger, cluster->ledger_dir, contents, error);
+    assay_cleanup_release();
+    return ok;
 }
 
 /* Zero if the broker knows no such topic. */
@@ -186,7 +216,7 @@ bool assay_topics_borrow(Topics *topics, const Cluster *cluster, const char *pre
     OWNED char *unique = assay_format("%s-%08" PRIx32, prefix, random);
     name_topics(topics, cluster, unique, partitions, STREAM_COUNT + with_results);
     topics->cleanup = assay_cleanup_add(delete_ours, topics);
-    return create_missing(topics, (bool[STREAM_COUNT + 1]){false}, error);
+    return list_in_ledger(topics, error) && create_missing(topics, (bool[STREAM_COUNT + 1]){false}, error);
 }
 
 void assay_topics_close(Topics *topics)

@@ -3,6 +3,7 @@
 
 #include "harness/nexmark/events/event.h"
 #include "harness/nexmark/kafka/cluster.h"
+#include "harness/nexmark/kafka/ledger.h"
 
 /* After the three streams comes the topic that a live job writes to. */
 #define RESULTS_TOPIC STREAM_COUNT
@@ -15,6 +16,7 @@ typedef struct {
 
     /* Private. */
     bool ours[STREAM_COUNT + 1];
+    Ledger ledger;
     struct Cleanup *cleanup;
 } Topics;
 
@@ -27,6 +29,8 @@ bool assay_topics_borrow(Topics *topics, const Cluster *cluster, const char *pre
                          bool with_results, Error *error);
 
 void assay_topics_close(Topics *topics); /* also after a failure; does nothing to a zeroed one */
+
+rd_kafka_resp_err_t assay_topic_delete(const Cluster *cluster, const char *name, Error *error);
 
 /* The number of messages that a topic holds, or -1 on error. */
 int64_t assay_topics_size(const Topics *topics, int topic, Error *error);

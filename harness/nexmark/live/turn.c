@@ -18,17 +18,17 @@ static bool run_job(const Job *job, Entry *entry, Pace *pace, Error *error)
     assay_progress("%s on %s: starting live", job->query->name, engine->type->name);
     Error fault;
     entry->started_ms = assay_clock_wall_ms();
-    Outcome outcome = engine->type->start(engine, job, &fault);
-    if (outcome == OUTCOME_DONE) {
+    bool ok = engine->type->start(engine, job, &fault);
+    if (ok) {
         assay_clock_sleep(CONNECT_MS);
         Census sent;
         if (!assay_topics_fill(&job->input->topics, &job->input->origin, pace, &sent, error))
             return false;
         assay_progress("%s on %s: draining", job->query->name, engine->type->name);
-        outcome = engine->type->finish(engine, job, &entry->verified, &fault);
+        ok = engine->type->finish(engine, job, &entry->verified, &fault);
     }
     entry->ended_ms = assay_clock_wall_ms();
-    return assay_entry_settle(entry, job, outcome, &fault, error);
+    return ok || assay_entry_blame(entry, job, &fault, error);
 }
 
 static bool read_results(const char *path, const Samples *arrivals, const Triggers *triggers,

@@ -25,6 +25,12 @@ bad_bid() {
     bad_bid '{"dateTime":"yesterday"}' 'field "dateTime": expected a timestamp'
     bad_bid '{"price":"much","dateTime":"2026-01-01 00:01:00"}' 'field "price": expected a 64-bit integer, found "much"'
     bad_bid '{"price":9223372036854775808,"dateTime":"2026-01-01 00:01:00"}' 'field "price": expected a 64-bit integer'
+    bad_bid '[{"dateTime":"2026-01-01 00:01:00"}]' "expected one JSON object on each line, found an array"
+    bad_bid '{"dateTime":"2026-01-01 00:01:00"} {"dateTime":"2026-01-01 00:01:01"}' "expected one JSON object on each line, found more"
+    bad_bid '{"_retract":true,"dateTime":"2026-01-01 00:01:00"}' 'the line has "_retract":true'
+    for seconds in 1767225600 1767225600.5 '"1767225600"' 1.7e9; do
+        bad_bid "{\"dateTime\":$seconds}" 'field "dateTime": expected epoch milliseconds or a timestamp, not epoch seconds'
+    done
     rm events/person.jsonl
     refused "cannot read events/person.jsonl" --input events
 }
@@ -53,4 +59,18 @@ bad_bid() {
     refused "--save-output would replace the answers" --input events --expected answers/isotope --save-output answers
     refused "--json would replace the baseline" --check-regression --baseline baseline.json --json ./baseline.json
     cmp {events,"$fixture"}/bid.jsonl
+}
+
+@test "an empty query, and a damaged answer of a later query" {
+    cp -r "$BATS_TEST_DIRNAME/busy-channels" own
+    for text in '' $'-- @streams bid\n/* to do */ ;\n'; do
+        printf %s "$text" >own/query.sql
+        refused "own/query.sql: the query is empty" --queries own
+    done
+    cp "$BATS_TEST_DIRNAME/busy-channels/query.sql" own
+    echo '// to do' >own/pipeline.tsx
+    refused "own/pipeline.tsx: the query is empty" --queries own
+    cp -r "$fixture/expected" expected
+    echo '{' >>expected/q4.jsonl
+    refused "expected/q4.jsonl:3: malformed JSON" --queries q2,q4 --expected expected
 }

@@ -90,3 +90,46 @@ EOF
     nexmark 2 --queries ./busy-channels
     says "has no pipeline"
 }
+
+@test "if one engine must write its results, all do, and a very short job has its figures" {
+    engine "done: finished" <<'EOF'
+echo up
+read -r _
+cp "$answers/$query.jsonl" "$output"
+printf finished
+EOF
+    tamper_with_isotope before <<<'[[ $* != *--discard* ]] || exit'
+    on_fixture 0 --engines isotope,mine.yaml,kcat --queries q2 --skip state
+    says "NEXMark on files, to a file"
+    results '.system != "kcat"' '.status == "ok" and .sink == "file" and .events_per_second > 0 and .cpu_seconds > 0' 2
+}
+
+@test "a query or an engine that cannot start is refused before anything is measured" {
+    mkdir own
+    for name in a b; do
+        cp "$BATS_TEST_DIRNAME/busy-channels/query.sql" own/$name.sql
+        cp "$BATS_TEST_DIRNAME/busy-channels/pipeline.tsx" own/$name.tsx
+    done
+    sed -i 's/, channel,/, chanel,/' own/b.sql
+    on_fixture 2 --engines flink --queries own
+    says "b on flink: Flink refuses the query: Column 'chanel' not found"
+    sed -i 's/"channel"/"chanel"/' own/b.tsx
+    on_fixture 2 --queries own
+    says "b on isotope: "
+    says "chanel"
+    printf '%s\n' 'name: mine' 'run: ./absent' 'queries: [q3]' >mine.yaml
+    on_fixture 2 --engines isotope,mine.yaml --queries q2,q3
+    says "q3 on mine: cannot start ./absent"
+    [[ ! -e $json ]]
+}
+
+@test "an engine that is wrong, crashes or cannot start again costs the others nothing, even if named first" {
+    engine "start: [sh, -c, 'mkdir started']" <<'EOF'
+echo up
+[[ $query == q2 ]] && head -n 1 "$answers/q2.jsonl" >"$output"
+EOF
+    printf '%s\n' 'name: right' "run: [cp, '$fixture/expected/{query}.jsonl', '{output}']" >right.yaml
+    nexmark 1 --input "$fixture" --engines mine.yaml,isotope,right.yaml --api go --queries q2,q3,q4 --skip state
+    results '.system == "mine"' '.status == "FAILED"' 3
+    results '.system != "mine"' '.status == "ok" and .events_per_second > 0' 6
+}

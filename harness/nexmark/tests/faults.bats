@@ -37,8 +37,10 @@ EOF
     tamper_with_isotope after <<'EOF'
 ! grep -q '"q0"' "$2" || kill -KILL $$
 ! grep -q '"q1"' "$2" || exec sleep 600
+! grep -q '"q3"' "$2" || exit 2
 EOF
-    nexmark 1 --input "$fixture" --expected "$fixture/expected" --queries q0,q1,q2 --timeout 3s
+    nexmark 1 --input "$fixture" --expected "$fixture/expected" --queries q0,q1,q3,q2 --timeout 3s
+    says "q3 on isotope FAILED: isotope exited with status 2"
     says "q0 on isotope FAILED: isotope was ended by signal 9"
     says "q1 on isotope FAILED: isotope timed out"
     results '.query == "q2"' '.status == "ok"' 1
@@ -55,6 +57,7 @@ EOF
     run -2 unshare --mount sh -c 'mount -t tmpfs -o size=4m none "$TMPDIR" && "$@"' - \
         "$ASSAY" nexmark run --events 1000 --engines isotope --queries q0,q1 --runs 1 --json "$json"
     says "q1 on isotope ran out of disk"
+    [[ $output =~ q0\ +isotope\ +unverified && ! $output =~ q1\ +isotope ]]
     results true '.query == "q0"' 1
 }
 

@@ -121,6 +121,41 @@ EOF
     eventually has_partitions kept 12
 }
 
+@test "after kill -9, clean deletes the run's topics, and not those of a live run" {
+    client_config "$password"
+    tamper_with_isotope before <<<"touch '$PWD/started'; exec sleep 600"
+    "$ASSAY" nexmark run --kafka "$SECURED" --kafka-config client.properties --topic-prefix left --partitions 1 --events 100 \
+        --engines isotope 3>&- &
+    eventually test -e started
+    run -0 "$ASSAY" clean
+    has_partitions left 3
+    run -1 grep s3cr "$TMPDIR"/assay-topics-*
+    kill -KILL $!
+    wait $! || true
+    mv client.properties moved.properties
+    run -2 "$ASSAY" clean
+    says "some topics are still on their broker"
+    run -0 "$ASSAY" clean --kafka-config moved.properties
+    says "removed the topic left-"
+    eventually has_partitions left 0
+    run -0 "$ASSAY" clean
+    says "nothing to clean"
+}
+
+@test "a port that was taken while the broker was down is named in one line" {
+    kill -KILL "$(jq .pid "$SERVER/../record.json")"
+    eventually is_gone "$(jq .pid "$SERVER/../record.json")"
+    node -e 'net.createServer().listen(process.argv[1], "127.0.0.1", () => fs.writeFileSync("listening", ""))' "${KAFKA#*:}" 3>&- &
+    local squatter=$!
+    eventually test -e listening
+    run "$ASSAY" up kafka
+    kill $squatter
+    wait $squatter || true
+    [[ $status == 2 && ${#lines[@]} == 1 ]]
+    says "port ${KAFKA#*:} is in use"
+    [[ $("$ASSAY" up kafka 3>&-) == "$KAFKA" ]]
+}
+
 @test "a broker that is gone is reported" {
     run -0 "$ASSAY" down
     says "stopped kafka"

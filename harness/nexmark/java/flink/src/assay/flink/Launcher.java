@@ -13,7 +13,8 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.Obje
 
 /**
  * Prints a line with its versions, then two for each request: one when the job is running, and one with its
- * measurements. A line with "error" takes the place of either, and ends that request.
+ * measurements. A line with "error" takes the place of either, and ends that request. A request with "only_plan" runs
+ * nothing, and gets one line.
  */
 public final class Launcher {
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -38,6 +39,8 @@ public final class Launcher {
         try {
             if (request.has("script")) {
                 SqlScript.run(request);
+            } else if (request.path("only_plan").asBoolean()) {
+                new SqlJob(request).plan().explain();
             } else {
                 SqlJob job = new SqlJob(request);
                 job.start();

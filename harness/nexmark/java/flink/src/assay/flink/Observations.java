@@ -2,6 +2,7 @@
 package assay.flink;
 
 import com.sun.management.OperatingSystemMXBean;
+import com.sun.management.ThreadMXBean;
 import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -23,6 +24,7 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.Obje
 final class Observations {
     private static final OperatingSystemMXBean SYSTEM =
             ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
     private static final long IDLE_MILLIS = 50;
     private static final int IDLE_LOOKS = 40;
     private static volatile Observations current;
@@ -34,6 +36,8 @@ final class Observations {
     private final List<Counter> lateRows = new ArrayList<>();
     private final Map<String, Gauge<?>> checkpointGauges = new HashMap<>();
     private final Map<String, CountDownLatch> gates = new HashMap<>();
+    private Map<Long, Long> threadsAtStart = Map.of();
+    private long threadCpuNanos;
     private long startNanos;
     private long startCpuNanos;
     private long endNanos;
@@ -87,11 +91,23 @@ final class Observations {
                 .sum();
     }
 
+    /** The process's CPU time moves in ticks of 10 ms, which a short job may not see. Its threads' is exact. */
+    private static Map<Long, Long> threadCpuTimes() {
+        long[] ids = THREADS.getAllThreadIds();
+        long[] nanos = THREADS.getThreadCpuTime(ids);
+        Map<Long, Long> times = new HashMap<>();
+        for (int i = 0; i < ids.length; i++) {
+            times.put(ids[i], nanos[i]);
+        }
+        return times;
+    }
+
     synchronized void firstRow() {
         if (startNanos == 0) {
             if (profiler != null) {
                 profiler.begin();
             }
+            threadsAtStart = threadCpuTimes();
             startCpuNanos = SYSTEM.getProcessCpuTime();
             startGcMillis = gcMillis();
             startNanos = System.nanoTime();
@@ -102,6 +118,12 @@ final class Observations {
         endNanos = System.nanoTime();
         endCpuNanos = SYSTEM.getProcessCpuTime();
         endGcMillis = gcMillis();
+        if (endCpuNanos == startCpuNanos) {
+            threadCpuNanos = 0;
+            for (Map.Entry<Long, Long> now : threadCpuTimes().entrySet()) {
+                threadCpuNanos += Math.max(0, now.getValue() - threadsAtStart.getOrDefault(now.getKey(), 0L));
+            }
+        }
         digest += sinkDigest;
         if (profiler != null) {
             profiler.end();
@@ -169,7 +191,7 @@ final class Observations {
     synchronized void report(ObjectNode reply) throws IOException {
         if (startNanos != 0 && endNanos != 0) {
             reply.put("elapsed_ms", (endNanos - startNanos) / 1e6);
-            reply.put("cpu_seconds", (endCpuNanos - startCpuNanos) / 1e9);
+            reply.put("cpu_seconds", Math.max(endCpuNanos - startCpuNanos, threadCpuNanos) / 1e9);
             reply.put("gc_ms", endGcMillis - startGcMillis);
         }
         reply.put("rows_in", rowsRead());

@@ -4,6 +4,7 @@ package assay.flink;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.dag.Pipeline;
 import org.apache.flink.client.ClientUtils;
 import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
@@ -12,6 +13,8 @@ import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
@@ -73,6 +76,17 @@ public final class SharedCluster implements PipelineExecutorFactory, PipelineExe
             slots = parallelism;
         }
         return cluster;
+    }
+
+    /** A short input may be read before the last task runs, and until then a savepoint is refused. */
+    static boolean hasStarted(JobID job) {
+        for (AccessExecutionVertex task : cluster.getExecutionGraph(job).join().getAllExecutionVertices()) {
+            ExecutionState state = task.getExecutionState();
+            if (state != ExecutionState.RUNNING && !state.isTerminal()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Also ends any job that a failure left running. */

@@ -21,6 +21,7 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.Obje
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TablePipeline;
 
 /**
  * A request has "settings", "tables" (statements), "query" and "sink" (connector options). A job whose sources
@@ -51,7 +52,7 @@ final class SqlJob {
         return map;
     }
 
-    void start() throws IOException, InterruptedException {
+    TablePipeline plan() {
         Configuration settings = Configuration.fromMap(texts(request.path("settings")));
         settings.setString("metrics.reporter.tap.factory.class", MetricTap.class.getName());
         settings.set(DeploymentOptions.TARGET, SharedCluster.TARGET);
@@ -61,8 +62,11 @@ final class SqlJob {
         Map<String, String> options = texts(request.path("sink"));
         TableDescriptor.Builder sink = TableDescriptor.forConnector(options.remove("connector"));
         options.forEach(sink::option);
-        var pipeline = tables.sqlQuery(request.path("query").asText()).insertInto(sink.build());
+        return tables.sqlQuery(request.path("query").asText()).insertInto(sink.build());
+    }
 
+    void start() throws InterruptedException {
+        TablePipeline pipeline = plan();
         System.gc(); // The last job's garbage is not this one's cost.
         Observations.resetPeakMemory();
         client = pipeline.execute().getJobClient().orElseThrow();
@@ -91,6 +95,7 @@ final class SqlJob {
         long rows = hold.path("rows").asLong();
         String dir = Path.of(hold.path("dir").asText()).toUri().getPath();
         runUntil(() -> seen.rowsRead() >= rows && (!hold.has("column") || seen.columnSum() >= rows));
+        runUntil(() -> SharedCluster.hasStarted(client.getJobID()));
         Thread.sleep(SETTLE_MILLIS + hold.path("linger_ms").asLong());
         if (hold.path("drain").asBoolean()) {
             client.stopWithSavepoint(true, dir, SavepointFormatType.NATIVE).get();
