@@ -214,6 +214,12 @@ char **assay_columns_find(const Strings *columns, const char *name)
     return columns->count ? bsearch(&name, columns->items, columns->count, sizeof name, by_text) : NULL;
 }
 
+void assay_columns_add(Strings *columns, const char *name)
+{
+    assay_strings_add(columns, "%s", name);
+    assay_columns_sort(columns);
+}
+
 void assay_rows_float_columns(const RowSet *rows, Strings *columns)
 {
     for (size_t i = 0; i < rows->column_count; i++)

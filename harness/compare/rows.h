@@ -63,5 +63,8 @@ void assay_rows_copy(RowSet *rows, const RowSet *from, const Row *row);
 void assay_columns_sort(Strings *columns);
 char **assay_columns_find(const Strings *columns, const char *name);
 
+/* Adds one name and sorts again, which suits only a short list. */
+void assay_columns_add(Strings *columns, const char *name);
+
 /* Adds the columns in which some cell is a float, and sorts them in that way. */
 void assay_rows_float_columns(const RowSet *rows, Strings *columns);

@@ -26,6 +26,7 @@ typedef struct {
 struct Process {
     pid_t pid;
     double started_ms; /* by the monotonic clock */
+    int out;           /* the end of the pipe, with `pipe_out` */
     bool ended;
     /* Once it has ended: */
     int exit_code; /* 128 + the signal, if one ended it */
@@ -33,7 +34,7 @@ struct Process {
     int64_t peak_rss_bytes;
 
     /* Private. */
-    int in, out, stop_signal;
+    int in, stop_signal;
     char *name, *log_path;
     Buffer pending;
     size_t consumed;
