@@ -34,7 +34,7 @@ foreach(file pg_ecef.control ${scripts})
     configure_file(${file} ${stage}${PG_sharedir}/extension/${name} COPYONLY)
 endforeach()
 
-foreach(test frames orientation upgrade planner selections errors values hypertables compression cache privileges namesakes
+foreach(test frames orientation upgrade planner selections errors values hypertables compression changes cache privileges namesakes
              device differential)
     add_test(NAME pg_ecef_${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PG_bindir}
              ${CMAKE_CURRENT_SOURCE_DIR}/tests/${test}.sql ${stage})

@@ -70,7 +70,5 @@ typedef struct EcefCode {
  */
 const char *ecef_compile(const EcefQuery *query, EcefDictionary *dictionary, EcefCode *code);
 
-bool ecef_function_is_compiled(Oid function);
-
 /* Whether the clause is an equality that holds exactly when its operands' words are equal. */
 bool ecef_is_word_equality(Node *clause);

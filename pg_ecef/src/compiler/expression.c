@@ -129,11 +129,6 @@ static const EcefFunction *find_function(Oid function)
     return found;
 }
 
-bool ecef_function_is_compiled(Oid function)
-{
-    return find_function(function) != NULL;
-}
-
 static EcefValue compile_call(EcefCompiler *c, const EcefFunction *function, List *args, Oid result,
                               Oid collation)
 {

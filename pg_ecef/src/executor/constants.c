@@ -7,7 +7,8 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
-#include "executor/attempt.h"
+#include "executor/fallible.h"
+#include "executor/guarded.h"
 
 static Const *constant_of(Node *expression, NullableDatum result)
 {
@@ -22,7 +23,7 @@ static Const *constant_of(Node *expression, NullableDatum result)
                      result.value, result.isnull, by_value);
 }
 
-/* Returns NULL if it is only attempted, and fails. */
+/* Returns NULL if it is not yet needed, and a guard rejects it. */
 static Const *evaluate(EcefConstants *constants, int position, bool needed)
 {
     ListCell *value = list_nth_cell(constants->values, position);
@@ -33,10 +34,11 @@ static Const *evaluate(EcefConstants *constants, int position, bool needed)
         return lfirst(value);
 
     MemoryContext caller = MemoryContextSwitchTo(constants->memory);
-    constants->impure = needed;
-    if (ecef_attempt(ExecInitExpr((Expr *)expression, NULL), constants->context, &constants->impure, &result))
+    ExprState *state = ExecInitExpr((Expr *)expression, NULL);
+    result.value = ExecEvalExprSwitchContext(needed ? state : ecef_guard(state, &constants->rejected),
+                                             constants->context, &result.isnull);
+    if (needed || !constants->rejected)
         lfirst(value) = constant_of(expression, result);
-    constants->impure = false;
     MemoryContextSwitchTo(caller);
     return lfirst(value);
 }
@@ -45,11 +47,16 @@ static ParamExternData *fetch_pending(ParamListInfo pending, int id, bool specul
                                       ParamExternData *workspace)
 {
     EcefConstants *constants = pending->paramFetchArg;
-    const Const *value = evaluate(constants, id - 1, true);
+    Node *expression = list_nth(constants->expressions, id - 1);
 
+    *workspace = (ParamExternData){.isnull = true, .ptype = exprType(expression)};
+    if (constants->rejected)
+        return workspace;
+
+    const Const *value = evaluate(constants, id - 1, true);
     constants->learned = true;
-    *workspace = (ParamExternData){
-        .value = value->constvalue, .isnull = value->constisnull, .ptype = value->consttype};
+    workspace->value = value->constvalue;
+    workspace->isnull = value->constisnull;
     return workspace;
 }
 
@@ -84,25 +91,33 @@ static void evaluate_gates(EcefConstants *constants, List *filters)
     }
 }
 
-EcefConstants *ecef_constants_create(const EcefQuery *query, ExprContext *context)
+EcefConstants *ecef_constants_create(const EcefQuery *query, ExprContext *context, List *harmless,
+                                     bool stops_early)
 {
     EcefConstants *constants = palloc(sizeof *constants);
 
-    *constants = (EcefConstants){
-        .query = query, .context = context, .memory = CurrentMemoryContext, .pending = makeParamList(0)};
+    *constants = (EcefConstants){.query = query,
+                                 .context = context,
+                                 .memory = CurrentMemoryContext,
+                                 .pending = makeParamList(0),
+                                 .harmless = harmless,
+                                 .stops_early = stops_early};
     constants->pending->paramFetch = fetch_pending;
     constants->pending->paramFetchArg = constants;
     evaluate_gates(constants, ecef_query_is_join(query) ? query->side_filters[1] : query->filters);
     return constants;
 }
 
-static bool awaits_subquery(Node *node, void *context)
+static bool awaits_fallible_subquery(Node *node, void *context)
 {
-    const ParamExecData *results = ((ExprContext *)context)->ecxt_param_exec_vals;
+    const EcefConstants *constants = context;
+    const Param *parameter = (Param *)node;
 
     if (node && IsA(node, Param))
-        return ((Param *)node)->paramkind == PARAM_EXEC && results[((Param *)node)->paramid].execPlan;
-    return expression_tree_walker(node, awaits_subquery, context);
+        return parameter->paramkind == PARAM_EXEC &&
+               constants->context->ecxt_param_exec_vals[parameter->paramid].execPlan &&
+               !list_member_int(constants->harmless, parameter->paramid);
+    return expression_tree_walker(node, awaits_fallible_subquery, context);
 }
 
 static Node *bind_constants(Node *node, void *context)
@@ -115,8 +130,8 @@ static Node *bind_constants(Node *node, void *context)
         return expression_tree_mutator(node, bind_constants, context);
 
     int position = position_of(constants, node);
-    if (ecef_is_pure(node) && !awaits_subquery(node, constants->context))
-        constants->failed |= !evaluate(constants, position, false);
+    if (ecef_is_guarded(node) && !awaits_fallible_subquery(node, constants))
+        evaluate(constants, position, false);
     if (list_nth(constants->values, position))
         return list_nth(constants->values, position);
 
@@ -141,5 +156,7 @@ EcefQuery *ecef_constants_bind(EcefConstants *constants)
     constants->learned = false;
     for (size_t i = 0; i < lengthof(expressions); i++)
         *expressions[i] = (List *)bind_constants((Node *)*expressions[i], constants);
+    constants->problem = constants->rejected ? "a constant might raise an error"
+                                             : ecef_fallible_arrange(bound, constants->stops_early);
     return bound;
 }

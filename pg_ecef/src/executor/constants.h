@@ -2,8 +2,9 @@
  * The values of a query's parameters and stable expressions. PostgreSQL evaluates each only when a row needs
  * it, so one that fails may never be noticed.
  *
- * Pure ones are attempted ahead of the rows. Any other, such as a subquery, is pending: the steps defer the
- * rows that come to it, and once one of those has needed its value, the run starts again with that.
+ * Those that cannot fail, by their guards or by the planner's proof, are evaluated ahead of the rows. Any
+ * other is pending: the steps defer the rows that come to it, and once one of those has needed its value, the
+ * run starts again with that. fallible.h says which rows may.
  */
 #pragma once
 
@@ -16,13 +17,16 @@ typedef struct EcefConstants {
     List *expressions;
     List *values;          /* a Const for each expression, or NULL while it is pending */
     ParamListInfo pending; /* evaluates the Params that stand for those */
-    bool impure;           /* one of them is being evaluated, or has failed */
-    bool learned;          /* one has been evaluated since the query was last bound */
-    bool failed;           /* a pure one has */
+    List *harmless;        /* the numbers of the Params whose subqueries cannot fail */
+    bool stops_early;      /* PostgreSQL's plan may leave rows unread */
+    bool rejected;         /* a guard has stopped a call, so nothing more may be evaluated */
+    bool learned;          /* a pending one has been evaluated since the query was last bound */
+    const char *problem;   /* why PostgreSQL's plan must take the query */
 } EcefConstants;
 
 /* They live in the current memory context. */
-EcefConstants *ecef_constants_create(const EcefQuery *query, ExprContext *context);
+EcefConstants *ecef_constants_create(const EcefQuery *query, ExprContext *context, List *harmless,
+                                     bool stops_early);
 
 /* A copy of the query with a Const, or a Param of `pending`, in place of each constant. */
 EcefQuery *ecef_constants_bind(EcefConstants *constants);

@@ -9,6 +9,7 @@
 #include "utils/memutils.h"
 
 #include "executor/selection.h"
+#include "executor/sorting.h"
 
 typedef struct NodeState {
     CustomScanState base;
@@ -17,12 +18,18 @@ typedef struct NodeState {
     MemoryContext constant_memory, run_memory;
     EcefRun *run;
     uint32 next_group;
+    EcefSorting *sorting;
     EcefStatistics statistics;
 } NodeState;
 
 static CustomScan *plan_of(const NodeState *state)
 {
     return (CustomScan *)state->base.ss.ps.plan;
+}
+
+static List *private_item(const NodeState *state, int item)
+{
+    return list_nth(plan_of(state)->custom_private, item);
 }
 
 static PlanState *stock_plan(const NodeState *state)
@@ -34,7 +41,7 @@ static void begin(CustomScanState *node, EState *estate, int flags)
 {
     NodeState *state = (NodeState *)node;
 
-    state->query = ecef_query_unpack(plan_of(state)->custom_private);
+    state->query = ecef_query_unpack(private_item(state, ECEF_PRIVATE_QUERY));
     state->flags = flags;
     state->constant_memory =
         AllocSetContextCreate(estate->es_query_cxt, "pg_ecef constants", ALLOCSET_SMALL_SIZES);
@@ -45,7 +52,10 @@ static void drop_run(NodeState *state)
 {
     if (state->run && state->run->selection)
         ecef_selection_end(state->run);
+    if (state->sorting)
+        ecef_sorting_end(state->sorting);
     MemoryContextReset(state->run_memory);
+    state->sorting = NULL;
     state->run = NULL;
 }
 
@@ -62,22 +72,50 @@ static void give_up(NodeState *state, const char *reason)
     drop_run(state);
 }
 
+static TupleTableSlot *next_group(NodeState *state)
+{
+    TupleTableSlot *slot = ExecClearTuple(state->base.ss.ss_ScanTupleSlot);
+
+    if (state->next_group == state->run->groups->count)
+        return slot;
+
+    MemoryContext caller = MemoryContextSwitchTo(state->base.ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
+    ecef_results_row(state->run, state->next_group++, slot->tts_values, slot->tts_isnull);
+    MemoryContextSwitchTo(caller);
+    return ExecStoreVirtualTuple(slot);
+}
+
+static void sort_groups(NodeState *state, List *order)
+{
+    state->sorting = ecef_sorting_start(state->base.ss.ss_ScanTupleSlot->tts_tupleDescriptor, order);
+    while (state->next_group < state->run->groups->count) {
+        CHECK_FOR_INTERRUPTS();
+        ecef_sorting_add(state->sorting, next_group(state));
+        ResetExprContext(state->base.ss.ps.ps_ExprContext);
+    }
+    ecef_sorting_finish(state->sorting);
+}
+
 static void start_run(NodeState *state)
 {
     PlanState *node = &state->base.ss.ps;
     const EcefStatistics before = state->statistics;
+    List *order = private_item(state, ECEF_PRIVATE_ORDER);
 
     MemoryContextReset(state->constant_memory);
     MemoryContext caller = MemoryContextSwitchTo(state->constant_memory);
-    EcefConstants *constants = ecef_constants_create(state->query, node->ps_ExprContext);
+    EcefConstants *constants = ecef_constants_create(
+        state->query, node->ps_ExprContext, private_item(state, ECEF_PRIVATE_HARMLESS), order != NIL);
 
     MemoryContextSwitchTo(state->run_memory);
     do {
         drop_run(state);
         state->statistics = before;
         state->run = ecef_run(constants, node->state->es_snapshot, &state->statistics);
-    } while (constants->learned);
+    } while (constants->learned && !constants->rejected);
     state->next_group = 1;
+    if (order && !state->run->problem)
+        sort_groups(state, order);
     MemoryContextSwitchTo(caller);
     if (state->run->problem)
         give_up(state, state->run->problem);
@@ -88,17 +126,13 @@ static TupleTableSlot *next_row(ScanState *node)
     NodeState *state = (NodeState *)node;
     TupleTableSlot *slot = ExecClearTuple(node->ss_ScanTupleSlot);
 
-    if (state->run->selection) {
+    if (state->run->selection)
         ecef_selection_next(state->run, slot);
-        return slot;
-    }
-    if (state->next_group == state->run->groups->count)
-        return slot;
-
-    MemoryContext caller = MemoryContextSwitchTo(node->ps.ps_ExprContext->ecxt_per_tuple_memory);
-    ecef_results_row(state->run, state->next_group++, slot->tts_values, slot->tts_isnull);
-    MemoryContextSwitchTo(caller);
-    return ExecStoreVirtualTuple(slot);
+    else if (state->sorting)
+        ecef_sorting_next(state->sorting, slot);
+    else
+        next_group(state);
+    return slot;
 }
 
 /* Not ExecScan: while a concurrent update is rechecked, that would look for a test tuple of ours. */
@@ -144,6 +178,8 @@ static void rescan(CustomScanState *node)
     }
     if (state->run && state->run->selection)
         ecef_selection_rewind(state->run);
+    if (state->sorting)
+        ecef_sorting_rewind(state->sorting);
     if (stock && !stock->chgParam)
         ExecReScan(stock);
 }

@@ -4,18 +4,37 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 
-#include "executor/attempt.h"
+#include "executor/guarded.h"
 #include "executor/selection.h"
 
 typedef struct EcefRowwise {
     ExprContext *context;
-    bool pure;
     ExprState *side_filters[ECEF_SIDES];
     List *join_keys;
     ExprState *filters;
     List *keys;
     List *aggregate_filters, *aggregate_arguments; /* with NULL where an aggregate has none */
 } EcefRowwise;
+
+static ExprState *prepare(const EcefRun *run, Expr *expression)
+{
+    return ecef_guard(ExecInitExpr(expression, NULL), &run->constants->rejected);
+}
+
+static ExprState *prepare_filters(const EcefRun *run, List *filters)
+{
+    return ecef_guard(ExecInitQual(filters, NULL), &run->constants->rejected);
+}
+
+static List *prepare_each(const EcefRun *run, List *expressions)
+{
+    List *prepared = NIL;
+    ListCell *cell;
+
+    foreach (cell, expressions)
+        prepared = lappend(prepared, prepare(run, lfirst(cell)));
+    return prepared;
+}
 
 static EcefRowwise *create(const EcefRun *run)
 {
@@ -24,24 +43,23 @@ static EcefRowwise *create(const EcefRun *run)
     List *filters = query->filters;
     ListCell *cell;
 
-    rowwise->pure = ecef_is_pure(ecef_query_expressions(query));
     rowwise->context = CreateStandaloneExprContext();
     rowwise->context->ecxt_param_list_info = run->constants->pending;
     rowwise->context->ecxt_scantuple =
         MakeSingleTupleTableSlot(ExecTypeFromExprList(query->inputs), &TTSOpsVirtual);
     for (int side = 0; side < ECEF_SIDES; side++)
-        rowwise->side_filters[side] = ExecInitQual(query->side_filters[side], NULL);
-    rowwise->join_keys = ExecInitExprList(query->join_keys, NULL);
+        rowwise->side_filters[side] = prepare_filters(run, query->side_filters[side]);
+    rowwise->join_keys = prepare_each(run, query->join_keys);
     if (run->code.partial)
         filters = list_concat(list_concat_copy(query->side_filters[0], query->side_filters[1]), filters);
-    rowwise->filters = ExecInitQual(filters, NULL);
-    rowwise->keys = ExecInitExprList(run->code.key_expressions, NULL);
+    rowwise->filters = prepare_filters(run, filters);
+    rowwise->keys = prepare_each(run, run->code.key_expressions);
     foreach (cell, query->aggregates) {
         const Aggref *call = lfirst(cell);
         Expr *argument = call->args ? linitial_node(TargetEntry, call->args)->expr : NULL;
 
-        rowwise->aggregate_filters = lappend(rowwise->aggregate_filters, ExecInitExpr(call->aggfilter, NULL));
-        rowwise->aggregate_arguments = lappend(rowwise->aggregate_arguments, ExecInitExpr(argument, NULL));
+        rowwise->aggregate_filters = lappend(rowwise->aggregate_filters, prepare(run, call->aggfilter));
+        rowwise->aggregate_arguments = lappend(rowwise->aggregate_arguments, prepare(run, argument));
     }
     return rowwise;
 }
@@ -72,27 +90,21 @@ static MemoryContext start_row(EcefRun *run, const uint32 *rows, int first_side,
 }
 
 /*
- * PostgreSQL's plan may never come to a row that fails here: an index, a join or a LIMIT can spare it. So
- * that plan takes over, and raises the error or not. Every value is NULL once the run is winding down.
+ * PostgreSQL's plan may never come to a row that a guard rejects: an index, a join or a LIMIT can spare it.
+ * So that plan takes over, and raises the error or not. Every value is NULL once the run is winding down.
  */
 static Datum evaluate(EcefRun *run, ExprState *expression, bool *is_null)
 {
-    EcefRowwise *rowwise = run->rowwise;
-    NullableDatum result;
-
     *is_null = true;
     if (run->problem)
         return 0;
-    if (!rowwise->pure) {
-        result.value = ExecEvalExpr(expression, rowwise->context, &result.isnull);
-    } else if (!ecef_attempt(expression, rowwise->context, &run->constants->impure, &result)) {
-        run->problem = "a row raises an error";
-        return 0;
-    }
-    if (run->constants->learned)
+
+    Datum value = ExecEvalExpr(expression, run->rowwise->context, is_null);
+    if (run->constants->rejected)
+        run->problem = "a row might raise an error";
+    else if (run->constants->learned)
         run->problem = "a constant has become known";
-    *is_null = result.isnull;
-    return result.value;
+    return value;
 }
 
 /* An absent condition holds. */

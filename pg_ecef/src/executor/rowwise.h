@@ -1,5 +1,4 @@
-/* Takes deferred rows through PostgreSQL's own evaluator, which gives PostGIS's answers, notices and errors.
- */
+/* Takes deferred rows through PostgreSQL's own evaluator, which gives PostGIS's answers and notices. */
 #pragma once
 
 #include "executor/run.h"

@@ -117,8 +117,8 @@ static void compile(EcefRun *run)
 {
     const char *refusal = ecef_compile(run->query, run->dictionary, &run->code);
 
-    if (run->constants->failed)
-        run->problem = "a constant raises an error";
+    if (run->constants->problem)
+        run->problem = run->constants->problem;
     else if (refusal)
         run->problem = psprintf("pg_ecef does not handle %s", refusal);
     else if (!run->code.spatial && run->query->selects)

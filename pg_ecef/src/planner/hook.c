@@ -8,6 +8,8 @@
 #include "planner/planner.h"
 
 #include "access/transam.h"
+#include "catalog/pg_inherits.h"
+#include "commands/extension.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -15,7 +17,9 @@
 #include "optimizer/paths.h"
 #include "optimizer/planmain.h"
 #include "optimizer/planner.h"
+#include "optimizer/tlist.h"
 #include "parser/parsetree.h"
+#include "utils/lsyscache.h"
 
 #include "compiler/code.h"
 #include "executor/node.h"
@@ -83,6 +87,8 @@ static const char *weigh(PlannerInfo *root, EcefShape *shape, Path *reading, dou
 
         if (!scan || !ecef_leaves_find(root, scan, &shape->query.leaves[side], rows))
             return "a table that is empty or not stored here";
+        if (!ecef_leaves_are_readable(shape->query.leaves[side]))
+            return "compressed chunks of this version of TimescaleDB";
         if (shape->query.selects && lacks_filters(root, table, shape->query.leaves[side]))
             return "a compressed chunk that the query names";
     }
@@ -91,6 +97,43 @@ static const char *weigh(PlannerInfo *root, EcefShape *shape, Path *reading, dou
         *rows + shape->pairs / PAIRS_PER_ROW)
         return "an index serves it better";
     return NULL;
+}
+
+/* Whether the first groups in the order of their keys may be all that is wanted, as under LIMIT. */
+static bool wants_first_groups(const PlannerInfo *root)
+{
+    return root->tuple_fraction > 0 && root->group_pathkeys &&
+           (!root->sort_pathkeys || linitial(root->sort_pathkeys) == linitial(root->group_pathkeys));
+}
+
+/*
+ * A sorted plan of PostgreSQL's stops at the limit, and a later row or group that would raise an error does
+ * no harm. So the node sorts its groups before it computes with them, and has such a plan to hand back to.
+ */
+static Path *find_sorted_plan(PlannerInfo *root, const RelOptInfo *grouped, EcefShape *shape, List **pathkeys)
+{
+    List *keys = root->parse->groupClause;
+    double fraction =
+        root->tuple_fraction / (root->tuple_fraction >= 1 ? ((Path *)linitial(grouped->pathlist))->rows : 1);
+    List *order = NIL;
+    ListCell *key, *result;
+
+    foreach (key, keys) {
+        SortGroupClause *column = copyObjectImpl(lfirst(key));
+        Node *expression = get_sortgroupclause_expr(column, root->processed_tlist);
+
+        column->tleSortGroupRef = 0;
+        foreach (result, shape->results)
+            if (equal(lfirst(result), expression))
+                column->tleSortGroupRef = foreach_current_index(result) + 1;
+        if (column->tleSortGroupRef == 0)
+            return NULL;
+        order = lappend(order, column);
+    }
+    *pathkeys = make_pathkeys_for_sortclauses(root, keys, root->processed_tlist);
+    Path *sorted = get_cheapest_fractional_path_for_pathkeys(grouped->pathlist, *pathkeys, NULL, fraction);
+    shape->order = sorted ? order : NIL;
+    return sorted;
 }
 
 /* Returns NULL once the path is in place, or why the query is left alone. */
@@ -109,7 +152,10 @@ static const char *take_aggregation(PlannerInfo *root, RelOptInfo *input, RelOpt
     if (problem)
         return problem;
 
-    Path *path = ecef_path_create(grouped, stock, &shape, having);
+    List *pathkeys = NIL;
+    Path *sorted = wants_first_groups(root) ? find_sorted_plan(root, grouped, &shape, &pathkeys) : NULL;
+    Path *path = ecef_path_create(grouped, sorted ? sorted : stock, &shape, having);
+    path->pathkeys = sorted ? pathkeys : NIL;
     path->startup_cost = Min(rows * cpu_operator_cost, stock->total_cost);
     path->total_cost = path->startup_cost + stock->rows * cpu_tuple_cost;
 
@@ -148,13 +194,24 @@ static bool can_stop_early(PlannerInfo *root, const RelOptInfo *rel)
     bool may_be_cursor = cursor_tuple_fraction >= 1 && !root->parent_root;
     ListCell *cell;
 
-    if ((root->tuple_fraction <= 0 && !may_be_cursor) || root->parse->hasAggs)
+    if ((root->tuple_fraction <= 0 && !may_be_cursor) || (root->parse->hasAggs && !wants_first_groups(root)))
         return false;
     foreach (cell, rel->pathlist) {
         List *order = ((Path *)lfirst(cell))->pathkeys;
         if (!root->query_pathkeys || (order && linitial(order) == linitial(root->query_pathkeys)))
             return true;
     }
+    return false;
+}
+
+/* Whether a join above may fetch only the rows that it has partners for. */
+static bool can_be_probed(const RelOptInfo *rel)
+{
+    ListCell *cell;
+
+    foreach (cell, rel->pathlist)
+        if (((Path *)lfirst(cell))->param_info)
+            return true;
     return false;
 }
 
@@ -169,6 +226,8 @@ static const char *take_selection(PlannerInfo *root, RelOptInfo *rel, List *rest
         return "a relation that is empty or depends on another";
     if (can_stop_early(root, rel))
         return "the first rows may be all that is wanted";
+    if (can_be_probed(rel) && !ecef_filters_are_harmless(restrictions))
+        return "an index may spare a row on which a filter fails";
 
     const char *problem = ecef_shape_of_selection(root, rel, restrictions, &shape);
     if (!problem)
@@ -208,13 +267,24 @@ static bool is_scanned_whole(PlannerInfo *root, const RelOptInfo *rel)
                 RELKIND_PARTITIONED_TABLE);
 }
 
+/*
+ * TimescaleDB plans a chunk that a query names after this hook. It takes the paths that it finds for scans of
+ * the chunk's uncompressed part, and fails if it cannot give one a join's values.
+ */
+static bool may_be_chunk(Oid table)
+{
+    return has_superclass(table) && !get_rel_relispartition(table) &&
+           OidIsValid(get_extension_oid("timescaledb", true));
+}
+
 static void add_table_paths(PlannerInfo *root, RelOptInfo *rel, Index id, RangeTblEntry *entry)
 {
     if (previous_table_hook)
         previous_table_hook(root, rel, id, entry);
     if (ecef_settings.enable && is_scanned_whole(root, rel) &&
         calls_an_extension((Node *)rel->baserestrictinfo, NULL))
-        leave_alone("scan", take_selection(root, rel, rel->baserestrictinfo));
+        leave_alone("scan", may_be_chunk(entry->relid) ? "a chunk that the query names"
+                                                       : take_selection(root, rel, rel->baserestrictinfo));
 }
 
 static void add_join_paths(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,

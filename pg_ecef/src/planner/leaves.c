@@ -4,26 +4,67 @@
  */
 #include "planner/planner.h"
 
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/pg_extension.h"
 #include "nodes/extensible.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/rel.h"
 
 /* Starting a scan again, as for each probe of an index, takes as long as fetching about this many rows. */
 #define ROWS_PER_RESCAN 20
+
+/* The releases of TimescaleDB 2 whose compressed chunks and paths have been checked. */
+#define FIRST_MINOR_VERSION 18
+#define LAST_MINOR_VERSION 28
 
 static bool is_custom(const Path *path, const char *name)
 {
     return IsA(path, CustomPath) && strcmp(((const CustomPath *)path)->methods->CustomName, name) == 0;
 }
 
-/* The scan of the stored batches, if the path decompresses a chunk. */
+/*
+ * The scan of the stored batches, if the path decompresses a chunk. Up to 2.21, ColumnarScan names a scan of
+ * the hypercore access method, which has no child.
+ */
 static Path *batches_of(const Path *path)
 {
-    if (is_custom(path, "ColumnarScan") || is_custom(path, "DecompressChunk"))
-        return linitial(((const CustomPath *)path)->custom_paths);
-    return NULL;
+    bool decompresses = is_custom(path, "ColumnarScan") || is_custom(path, "DecompressChunk");
+    List *children = decompresses ? ((const CustomPath *)path)->custom_paths : NIL;
+
+    return list_length(children) == 1 ? linitial(children) : NULL;
+}
+
+bool ecef_leaves_are_readable(List *leaves)
+{
+    bool compressed = false, is_null;
+    ScanKeyData name;
+    ListCell *cell;
+
+    foreach (cell, leaves)
+        compressed |= linitial_oid(lfirst(cell)) != lsecond_oid(lfirst(cell));
+    if (!compressed)
+        return true;
+
+    Relation extensions = table_open(ExtensionRelationId, AccessShareLock);
+    ScanKeyInit(&name, Anum_pg_extension_extname, BTEqualStrategyNumber, F_NAMEEQ,
+                CStringGetDatum("timescaledb"));
+    SysScanDesc scan = systable_beginscan(extensions, ExtensionNameIndexId, true, NULL, 1, &name);
+    HeapTuple row = systable_getnext(scan);
+    const char *version = row ? TextDatumGetCString(heap_getattr(row, Anum_pg_extension_extversion,
+                                                                 RelationGetDescr(extensions), &is_null))
+                              : "";
+    long minor = strncmp(version, "2.", 2) == 0 ? strtol(version + 2, NULL, 10) : 0;
+
+    systable_endscan(scan);
+    table_close(extensions, AccessShareLock);
+    return minor >= FIRST_MINOR_VERSION && minor <= LAST_MINOR_VERSION;
 }
 
 /* The paths whose rows this one passes on unchanged, or NIL. */

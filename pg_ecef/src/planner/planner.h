@@ -16,6 +16,7 @@ typedef struct EcefShape {
     RelOptInfo *tables[ECEF_SIDES];
     List *
         results; /* the columns, or keys and aggregates, that the node produces, as the planner writes them */
+    List *order; /* for ECEF_PRIVATE_ORDER */
     double pairs; /* an estimate of those with equal join keys */
 } EcefShape;
 
@@ -31,6 +32,15 @@ Path *ecef_path_create(RelOptInfo *rel, Path *stock, const EcefShape *shape, Lis
 
 /* Adds the relations that PostgreSQL's own path for a table would scan, and the rows that they hold. */
 bool ecef_leaves_find(PlannerInfo *root, Path *path, List **leaves, double *rows);
+
+/* False for compressed chunks of a version of TimescaleDB that pg_ecef does not know. */
+bool ecef_leaves_are_readable(List *leaves);
+
+/* The numbers of the Params, in this query and those around it, whose subqueries cannot fail. */
+List *ecef_harmless_subqueries(PlannerInfo *root);
+
+/* Whether no row that the tables can hold makes one of these RestrictInfos fail. */
+bool ecef_filters_are_harmless(List *restrictions);
 
 /* How many rows the path fetches, with the help of its indexes, and how many pairs it forms. */
 double ecef_path_rows_fetched(PlannerInfo *root, Path *path);

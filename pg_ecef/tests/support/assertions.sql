@@ -91,6 +91,13 @@ BEGIN
     RETURN node;
 END $$;
 
+-- The query gives PostgreSQL's rows, whichever path it takes.
+CREATE FUNCTION expect_answer(query text) RETURNS void LANGUAGE sql BEGIN ATOMIC
+    SELECT expect(format('%s gives %s, not %s', query, left(stock::text, 200), left(ours::text, 200)),
+                  CASE WHEN jsonb_typeof(stock) = 'array' AND jsonb_typeof(ours) = 'array' THEN same_rows(stock, ours) END)
+    FROM outcome(collecting(query)) ours, stock_outcome(collecting(query)) stock;
+END;
+
 -- Objects on inclined circles, sampled every ten minutes from 2024-02-28 12:00.
 CREATE FUNCTION orbits(objects int, instants int)
 RETURNS TABLE (at timestamptz, id int, class text, geom geometry) LANGUAGE sql BEGIN ATOMIC
