@@ -121,8 +121,9 @@ bool assay_claim_output(const char *path, const char *writer, Unfinished unfinis
     if (claim && !claim->is_stream && stat(path, &status) == 0 && status.st_size > 0) {
         bool kept = unfinished == UNFINISHED_KEEP;
         claim->earlier = assay_path_resolve(path);
-        claim->waiting_place =
-            kept ? assay_format("%s.partial", claim->earlier) : assay_path_hidden(claim->earlier);
+        const char *name = strrchr(claim->earlier, '/') + 1;
+        claim->waiting_place = assay_format("%.*s%s%s.partial", (int)(name - claim->earlier), claim->earlier,
+                                            kept ? "" : ".", name);
         ok = !kept || assay_claim_output(claim->waiting_place, writer, UNFINISHED_DISCARD, error);
         if (!abandonment)
             abandonment = assay_cleanup_add(abandon, NULL);

@@ -19,6 +19,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LOOK_MS 100
@@ -32,6 +33,7 @@ typedef struct {
     Cleanup *stop; /* set from `start` until `stop` has run */
     Process *server, *process;
     double began_ms;
+    bool starts_early;
 } Adapter;
 
 static int64_t timeout_of(const Adapter *adapter)
@@ -123,6 +125,13 @@ static bool claim_files(const Adapter *adapter, Error *error)
     return true;
 }
 
+static void record_start_up(const Adapter *adapter, bool timed)
+{
+    json_object *record =
+        assay_json_child(assay_json_child(adapter->engine.environment, "settings"), "adapters");
+    assay_json_set_bool(assay_json_child(record, adapter->file.name), "start_up_timed", timed);
+}
+
 static bool open_adapter(Engine *engine, Error *error)
 {
     Adapter *adapter = (Adapter *)engine;
@@ -135,8 +144,7 @@ static bool open_adapter(Engine *engine, Error *error)
         return false;
     if (!file->ready)
         assay_warn("%s gives no \"ready\" signal, so its times include its start-up", file->name);
-    json_object *record = assay_json_child(assay_json_child(engine->environment, "settings"), "adapters");
-    assay_json_set_bool(assay_json_child(record, file->name), "start_up_timed", !file->ready);
+    record_start_up(adapter, !file->ready);
     if (file->version.count == 0)
         return true;
     OWNED char *version = NULL;
@@ -273,6 +281,28 @@ static bool rehearse(Engine *engine, const Job *job, Error *error)
            broke(adapter);
 }
 
+static bool has_bytes(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
+
+/* A job that has results before it is told to go, as when its signal was not flushed, is timed from its
+ * start. */
+static bool starts_early(Adapter *adapter)
+{
+    if (!has_bytes(adapter->engine.output))
+        return false;
+    if (!adapter->starts_early)
+        assay_warn(
+            "%s wrote results before \"go\", so such jobs are timed with their start-up; flush the \"ready\" "
+            "signal, then wait for that line",
+            adapter->file.name);
+    record_start_up(adapter, true);
+    adapter->starts_early = true;
+    return true;
+}
+
 static bool start(Engine *engine, const Job *job, Error *error)
 {
     Adapter *adapter = (Adapter *)engine;
@@ -292,7 +322,8 @@ static bool start(Engine *engine, const Job *job, Error *error)
     if (!(adapter->process = assay_process_start(&spec, error)) ||
         (file->ready && !await_signal(adapter, file->ready, error)))
         return broke(adapter);
-    adapter->began_ms = file->ready ? assay_clock_ms() : adapter->process->started_ms;
+    adapter->began_ms =
+        file->ready && !starts_early(adapter) ? assay_clock_ms() : adapter->process->started_ms;
     tell(adapter, "go\n");
     return true;
 }

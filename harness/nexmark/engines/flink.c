@@ -186,11 +186,8 @@ static bool have_jvm(Flink *flink, const Query *query, Error *error)
     return flink->jvm || start_jvm(flink, error);
 }
 
-static bool submit(Flink *flink, const Job *job, bool only_plan, Error *error)
+static bool submit(Flink *flink, json_object *request, bool only_plan, Error *error)
 {
-    OWNED_JSON *request = assay_flink_request(&flink->engine, job, error);
-    if (!request)
-        return false;
     set_sizes(flink, assay_json_child(request, "settings"));
     assay_json_set_bool(request, "only_plan", only_plan);
     OWNED char *line = assay_format("%s\n", json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN));
@@ -203,19 +200,22 @@ static bool submit(Flink *flink, const Job *job, bool only_plan, Error *error)
     return refusal ? assay_fail(error, "Flink refuses the query: %s", refusal) : reply != NULL;
 }
 
-/* The suite's own queries are known to be sound. */
+/* The suite's own queries are known to be sound, so they are not planned. */
 static bool rehearse(Engine *engine, const Job *job, Error *error)
 {
     Flink *flink = (Flink *)engine;
     if (!flink->jvm)
         flink->heap = assay_settings_flink_heap(engine->settings, job->query->name);
-    return (flink->jvm || start_jvm(flink, error)) &&
-           (!assay_query_is_custom(job->query) || submit(flink, job, true, error));
+    OWNED_JSON *request = assay_flink_request(engine, job, error);
+    return request && (flink->jvm || start_jvm(flink, error)) &&
+           (!assay_query_is_custom(job->query) || submit(flink, request, true, error));
 }
 
 static bool start(Engine *engine, const Job *job, Error *error)
 {
-    return have_jvm((Flink *)engine, job->query, error) && submit((Flink *)engine, job, false, error);
+    Flink *flink = (Flink *)engine;
+    OWNED_JSON *request = assay_flink_request(engine, job, error);
+    return request && have_jvm(flink, job->query, error) && submit(flink, request, false, error);
 }
 
 static bool finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)

@@ -108,7 +108,8 @@ static bool place_cell(Line *line, const Cell *cell, const char *name, Error *er
     return true;
 }
 
-/* As milliseconds these would all lie between January 1970 and March 1973, and every window would be wrong.
+/* As milliseconds these would all lie in early 1970, and every window would be wrong. Isotope refuses the
+ * same.
  */
 static bool is_in_seconds(const Cell *cell)
 {
@@ -116,7 +117,7 @@ static bool is_in_seconds(const Cell *cell)
         return false;
     char *end;
     double number = strtod(cell->text, &end);
-    return !*end && number >= 5e8 && number < 1e11;
+    return !*end && number >= 1e9 && number < 1e10;
 }
 
 static bool read_value(Line *line, size_t field, Error *error)

@@ -1,6 +1,8 @@
 /* Reads events from a folder with a file for each stream, or from one file that combines them. */
 #include "harness/core/files.h"
 #include "harness/core/lines.h"
+#include "harness/core/utf8.h"
+#include "harness/nexmark/events/batch.h"
 #include "harness/nexmark/events/feed.h"
 
 #include <stdlib.h>
@@ -11,6 +13,8 @@ typedef struct {
     char *path;
     Lines lines;
     Buffer clean;
+    Strings batch; /* the events of the current line, if that is an array */
+    size_t taken;  /* of those */
     Event event;   /* of the current line */
     int64_t bytes; /* that its lines would take in a plain file */
     bool ended;
@@ -34,30 +38,58 @@ static bool is_plain(const EventFile *file)
            status.st_size == file->bytes;
 }
 
-static bool read_event(Reader *reader, EventFile *file, Error *error)
+static bool read_event(Reader *reader, EventFile *file, const char *text, size_t length, Error *error)
+{
+    bool combined = reader->file_count == 1;
+    file->event = (Event){(Stream)(file - reader->files), 0, text, length};
+    return assay_record_parse(&reader->record, text, length, error) &&
+           (!combined || assay_event_type(&reader->record, &file->event.stream, error)) &&
+           assay_event_conform(&file->event, &reader->record, combined, reader->findings, &file->clean,
+                               error);
+}
+
+static bool read_item(Reader *reader, EventFile *file, size_t index, Error *error)
+{
+    const char *text = file->batch.items[index];
+    return read_event(reader, file, text, strlen(text), error) ||
+           assay_fail_within(error, "item %zu", index + 1);
+}
+
+/* Every item is checked before any is handed out, so that a bad line is left out whole. */
+static bool read_batch(Reader *reader, EventFile *file, Error *error)
 {
     const Lines *lines = &file->lines;
-    bool combined = reader->file_count == 1;
-    file->bytes += (int64_t)lines->length + 1;
-    file->event = (Event){(Stream)(file - reader->files), 0, lines->text, lines->length};
-    return (assay_record_parse(&reader->record, lines->text, lines->length, error) &&
-            (!combined || assay_event_type(&reader->record, &file->event.stream, error)) &&
-            assay_event_conform(&file->event, &reader->record, combined, reader->findings, &file->clean,
-                                error)) ||
-           assay_lines_blame(lines, error);
+    reader->findings->respelled = true;
+    bool ok = assay_utf8_check(lines->text, lines->length, error) &&
+              assay_batch_split(lines->text, &file->batch, error);
+    for (size_t i = 0; ok && i < file->batch.count; i++)
+        ok = read_item(reader, file, i, error);
+    file->taken = ok ? 0 : file->batch.count;
+    return ok;
 }
 
 static bool advance(Reader *reader, EventFile *file, Error *error)
 {
     Error fault;
-    while (assay_lines_next(&file->lines)) {
-        if (read_event(reader, file, &fault))
+    const Lines *lines = &file->lines;
+    while (file->taken == file->batch.count && assay_lines_next(&file->lines)) {
+        assay_strings_free(&file->batch);
+        file->taken = 0;
+        file->bytes += (int64_t)lines->length + 1;
+        if (lines->text[strspn(lines->text, " \t")] == '[') {
+            if (read_batch(reader, file, &fault))
+                continue;
+        } else if (read_event(reader, file, lines->text, lines->length, &fault)) {
             return true;
+        }
+        assay_lines_blame(lines, &fault);
         if (!reader->bad_lines)
             return assay_fail(error, "%s\n  --bad-lines FILE skips such lines, and keeps them", fault.text);
         assay_bad_lines_add(reader->bad_lines, &file->lines, fault.text);
         assay_record_free(&reader->record); /* Its parser may have stopped in the middle of a value. */
     }
+    if (file->taken < file->batch.count)
+        return read_item(reader, file, file->taken++, error);
     file->ended = true;
     reader->findings->respelled |= reader->file_count == 1 || !is_plain(file);
     return assay_lines_check(&file->lines, error);
@@ -84,6 +116,7 @@ static void close_reader(Feed *feed)
     for (EventFile *file = reader->files; file < reader->files + reader->file_count; file++) {
         assay_lines_close(&file->lines);
         assay_buffer_free(&file->clean);
+        assay_strings_free(&file->batch);
         free(file->path);
     }
     assay_record_free(&reader->record);

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define POLL_MS 20
 #define SILENCE_LIMIT_MS 30000
@@ -99,8 +100,14 @@ static void keep_result(rd_kafka_message_t *message, void *context)
     Collector *collector = context;
     if (message->err)
         return;
-    assay_samples_add(&collector->arrivals, assay_clock_ms());
-    fprintf(collector->file, "%.*s\n", (int)message->len, message->len ? (const char *)message->payload : "");
+    /* A message may hold several lines, and each needs its time. */
+    double now_ms = assay_clock_ms();
+    const char *text = message->len ? message->payload : "", *end = text + message->len;
+    assay_samples_add(&collector->arrivals, now_ms);
+    for (const char *at = text; (at = memchr(at, '\n', end - at)); at++)
+        assay_samples_add(&collector->arrivals, now_ms);
+    fwrite(text, 1, message->len, collector->file);
+    putc('\n', collector->file);
     collector->count++;
 }
 

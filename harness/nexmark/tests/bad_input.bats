@@ -25,7 +25,10 @@ bad_bid() {
     bad_bid '{"dateTime":"yesterday"}' 'field "dateTime": expected a timestamp'
     bad_bid '{"price":"much","dateTime":"2026-01-01 00:01:00"}' 'field "price": expected a 64-bit integer, found "much"'
     bad_bid '{"price":9223372036854775808,"dateTime":"2026-01-01 00:01:00"}' 'field "price": expected a 64-bit integer'
-    bad_bid '[{"dateTime":"2026-01-01 00:01:00"}]' "expected one JSON object on each line, found an array"
+    bad_bid '[{"dateTime":"2026-01-01 00:01:00"}, {"price":1}]' 'item 2: field "dateTime" is missing'
+    bad_bid '[{"dateTime":"2026-01-01 00:01:00"},]' "item 2: expected one JSON object"
+    bad_bid '[{"dateTime":"2026-01-01 00:01:00"}' "malformed JSON: the line ends before its array does"
+    bad_bid '[] []' "expected one JSON array on the line"
     bad_bid '{"dateTime":"2026-01-01 00:01:00"} {"dateTime":"2026-01-01 00:01:01"}' "expected one JSON object on each line, found more"
     bad_bid '{"_retract":true,"dateTime":"2026-01-01 00:01:00"}' 'the line has "_retract":true'
     for seconds in 1767225600 1767225600.5 '"1767225600"' 1.7e9; do

@@ -133,3 +133,10 @@ EOF
     results '.system == "mine"' '.status == "FAILED"' 3
     results '.system != "mine"' '.status == "ok" and .events_per_second > 0' 6
 }
+
+@test "work that is done before the ready signal is still timed" {
+    engine <<<'sleep 0.2; cp "$answers/$query.jsonl" "$output"; echo up'
+    on_fixture 0 --engines mine.yaml --queries q2
+    says 'mine wrote results before "go"'
+    results true '.median_ms >= 200' 1
+}

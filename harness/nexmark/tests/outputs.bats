@@ -72,12 +72,12 @@ quick() {
     says "out/run.json is left as it was"
     json=out/run.json.partial results true '.query == "q0" and .events == 170' 1
     [[ $(stat -c %a out/run.json.partial) == 600 ]]
-    diff -r --exclude '*.partial' before out
+    diff -r --exclude run.json.partial before out
 
     ASSAY=$(readlink tree/share/assay/java)/../../../bin/assay
     quick 2 --events 200 "${options[@]}" --check-regression --baseline before/run.json
     says "nothing in common"
-    diff -r --exclude '*.partial' before out
+    diff -r --exclude run.json.partial before out
     quick 0 --events 200 "${options[@]}"
     json=out/run.json results true '.events == 170' 2
     [[ $(wc -l <out/isotope/q0.jsonl) == 170 && ! -e out/run.json.partial ]]

@@ -92,3 +92,16 @@ rewrite() {
     grep -q '^q2 ' output
     sed -n '/^{/,$p' output | jq --exit-status --slurp 'map(.results | length) == [2]'
 }
+
+@test "a line may be an array of events, and a bad one is left out whole" {
+    cp -r "$fixture" events
+    local bad='[{"dateTime":"2026-01-01 00:00:01"},7]'
+    {
+        head -n 3 "$fixture/bid.jsonl" | sed 's/}$/,"other":["],\\"",{}]}/' | paste -sd, | sed 's/.*/ [ & ]/'
+        printf '%s\n' '[ ]' "$bad"
+        sed '1,3d; 4,5s/.*/[&]/' "$fixture/bid.jsonl"
+    } >events/bid.jsonl
+    nexmark 0 --input events --expected events/expected --queries q0,q4 --api go --skip state --bad-lines kept
+    results true '.status == "ok"' 2
+    [[ $(<kept) == "$bad" ]]
+}
