@@ -66,9 +66,15 @@ ECEF_INLINE int64_t ecef_day_number(int64_t epoch)
     return epoch / ECEF_DAY_USECS - (epoch % ECEF_DAY_USECS < 0 ? 1 : 0);
 }
 
+/* An integer under 2^52 is the mantissa of its sum with 2^52. AVX2 has no other way to convert a vector. */
 ECEF_INLINE double ecef_days_from_noon(int64_t usecs)
 {
-    return (double)usecs * (1.0 / ECEF_DAY_USECS) - 0.5;
+    union {
+        int64_t bits;
+        double value;
+    } sum = {usecs | 0x4330000000000000L};
+
+    return (sum.value - 0x1p52) * (1.0 / ECEF_DAY_USECS) - 0.5;
 }
 
 ECEF_INLINE double ecef_series_at(EcefSeries s, double t)
@@ -142,6 +148,11 @@ ECEF_INLINE EcefVector ecef_spin(EcefVector v, EcefDay day, int64_t usecs, doubl
     double factor = ecef_series_at(day.factor, t);
     double xp = day.xp.noon + t * day.xp.per_day, yp = day.yp.noon + t * day.yp.per_day;
 
+    /* The terms that this leaves out are worth under 0.1 mm in our centuries, and pay for the wobble. */
+    if (way & ECEF_SPIN_WOBBLES) {
+        turns = day.turns.term[0] + t * (day.turns.term[1] + t * day.turns.term[2]) + extra_turns;
+        factor = day.factor.term[0] + t * day.factor.term[1];
+    }
     if (way & ECEF_SPIN_INVERSE) {
         v = ecef_turn(ecef_tilt(v, -x, -y, factor), -turns);
         return way & ECEF_SPIN_WOBBLES ? ecef_wobble(v, xp, yp, 1) : v;
