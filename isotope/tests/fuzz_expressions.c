@@ -89,7 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
         Heap heap;
         iso_heap_init(&heap);
-        Trial trial = {{find_column, NULL}, line, .row = may_be_huge(line) ? (int)(size % ROWS) : -1};
+        Trial trial = {{.column = find_column}, line, .row = may_be_huge(line) ? (int)(size % ROWS) : -1};
         IsoError error;
         if (!iso_try(&heap, &error, evaluate, &trial) &&
             (error.status == ISO_ERROR_SYSTEM || !*error.message))
