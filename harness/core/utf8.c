@@ -33,11 +33,11 @@ static size_t count_valid(const char *text)
 
 static bool is_ascii(const char *text, size_t length)
 {
-    uint64_t bits = 0, word;
+    uint64_t bits = 0, words[4];
     size_t at = 0;
-    for (; at + sizeof word <= length; at += sizeof word) {
-        memcpy(&word, text + at, sizeof word);
-        bits |= word;
+    for (; at + sizeof words <= length; at += sizeof words) {
+        memcpy(words, text + at, sizeof words);
+        bits |= words[0] | words[1] | words[2] | words[3];
     }
     for (; at < length; at++)
         bits |= (unsigned char)text[at];

@@ -9,7 +9,7 @@
 #define LEAST_HEAP 128
 #define BROKER_NATIVE 200 /* classes, compiled code and stacks */
 #define FLINK_NATIVE 350
-#define RESERVED 800 /* addresses for those, and for libraries and indexes, that are never touched */
+#define RESERVED 600 /* addresses for those, and for libraries and indexes, that are never touched */
 
 static int64_t within(int64_t value, int64_t least, int64_t most)
 {

@@ -74,7 +74,7 @@ quick() {
     [[ $(stat -c %a out/run.json.partial) == 600 ]]
     diff -r --exclude run.json.partial before out
 
-    ASSAY=$(readlink tree/share/assay/java)/../../../bin/assay
+    ln -sf "$(readlink tree/share/assay/java)"/../../../bin/{isotope,nexmark-go} tree/bin
     quick 2 --events 200 "${options[@]}" --check-regression --baseline before/run.json
     says "nothing in common"
     diff -r --exclude run.json.partial before out

@@ -7,7 +7,7 @@ static Error error;
 TEST(a_large_machine_gives_each_its_full_share)
 {
     MemoryLimit limit = {.limit = 20000};
-    JvmMemory flink, broker;
+    JvmMemory flink = {0}, broker = {0};
     assert_true(assay_memory_for_flink(limit, true, &flink, &error) &&
                 assay_memory_for_broker(limit, &broker, &error));
     assert_true(flink.first_heap == 2048 && flink.heap == 12000 && flink.managed == 512 &&
@@ -18,7 +18,7 @@ TEST(a_large_machine_gives_each_its_full_share)
 TEST(together_they_leave_room_for_what_is_outside_their_heaps)
 {
     for (MemoryLimit limit = {.limit = 1200}; limit.limit < 20000; limit.limit += 100) {
-        JvmMemory flink, broker;
+        JvmMemory flink = {0}, broker = {0};
         assert_true(assay_memory_for_flink(limit, true, &flink, &error) &&
                     assay_memory_for_broker(limit, &broker, &error));
         assert_in_range(flink.first_heap, 128, flink.heap);
