@@ -44,6 +44,12 @@ SELECT expect('sums by ' || key || ' are compensated',
               outcome(format('SELECT to_jsonb(sum(x)) FROM (SELECT sum(ST_X(geom)) x FROM cancelling GROUP BY %s) s', key)) = '1000')
 FROM unnest(ARRAY['n / 3000', 'n % 500', 'n * n % 5']) key;
 
+-- Rounding gives -0, which keeps its sign as a key, and shares a group with 0.
+SELECT expect_rows(format('SELECT key::text, n, zeros FROM (SELECT %s AS key, count(*) AS n, count(DISTINCT ST_Z(geom) * 0) AS zeros
+                           FROM fixes GROUP BY 1) groups', key))
+FROM unnest(ARRAY['ceil(ST_X(geom) / 1e7)', '-0.0::float8 * abs(ST_X(geom))']) key;
+SELECT expect_rows('SELECT round(ST_X(geom) / 1e7), count(*) FROM fixes GROUP BY 1');
+
 -- A spread of centimetres at geostationary height, where the squares cancel in their first 18 digits.
 CREATE TABLE tight AS SELECT ST_PointZ(42164000 + n % 2 / 32.0, 42164000.1, 0) AS geom FROM generate_series(1, 3000) n;
 SELECT expect('spreads keep their digits', abs((outcome(q) ->> 0)::float8 * 64 - 1) < 1e-10 AND outcome(q) -> 1 = '0'

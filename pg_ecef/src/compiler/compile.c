@@ -57,10 +57,6 @@ static EcefKey compile_key(EcefCompiler *c, Node *expression)
     if (value.type == ECEF_TYPE_GEOMETRY ||
         (collatable && !ecef_collation_is_bytewise(exprCollation(expression))))
         ecef_refuse(c, "a key whose equal values may differ in their bytes");
-
-    /* Adding zero turns -0 into 0, which it equals. */
-    if (ecef_type_is_float(value.type))
-        value = ecef_scalar(value.type, ecef_emit(c, ECEF_OP_ADD_F, value.reg, ecef_emit_float(c, 0)));
     return (EcefKey){value.type, value.reg, value.ordinal};
 }
 

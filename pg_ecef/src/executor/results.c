@@ -7,6 +7,8 @@
 
 #include "executor/folds.h"
 
+#define NEGATIVE_ZERO PG_INT64_MIN
+
 static void count_distinct(EcefRun *run, EcefGroups *merged, EcefGroups *seen, uint32 target,
                            const int64 *key)
 {
@@ -22,36 +24,64 @@ static void count_distinct(EcefRun *run, EcefGroups *merged, EcefGroups *seen, u
     }
 }
 
-static EcefGroups *merge_distinct(EcefRun *run)
+/* Copies a group's key, with 0 for each -0, which it equals. */
+static void copy_unsigned(const EcefRun *run, uint32 group, int64 *key)
+{
+    memcpy(key, ecef_group_key(run->groups, group), (run->groups->key_count + 1) * sizeof *key);
+    for (int k = 0; k < run->groups->key_count; k++)
+        if (ecef_type_is_float(run->code.keys[k].type) && key[k] == NEGATIVE_ZERO)
+            key[k] = 0;
+}
+
+/* As in PostgreSQL, a group shows the key of its first row. */
+static EcefGroups *merge_groups(EcefRun *run)
 {
     const EcefGroups *fine = run->groups;
     int key_count = list_length(run->query->keys);
     EcefGroups *merged = ecef_groups_create(key_count, fine->accumulators, fine->word_count);
     EcefGroups *seen = ecef_groups_create(3, NULL, 0);
+    uint32 *firsts = MemoryContextAllocHuge(CurrentMemoryContext, fine->count * sizeof *firsts);
 
     for (uint32 group = 1; group < fine->count && !run->problem; group++) {
-        const int64 *fine_key = ecef_group_key(fine, group);
         EcefWord state[ECEF_MAX_ACCUMULATORS];
-        EcefKeyWords key;
+        EcefKeyWords fine_key, key;
 
         CHECK_FOR_INTERRUPTS();
+        copy_unsigned(run, group, fine_key);
         memcpy(key, fine_key, key_count * sizeof *key);
         key[key_count] = fine_key[fine->key_count] & ((1 << key_count) - 1);
         for (int word = 0; word < fine->word_count; word++)
             state[word] = fine->states[word][group];
 
-        uint32 target = ecef_groups_find(merged, key, true);
+        uint32 known = merged->count, target = ecef_groups_find(merged, key, true);
+        if (target == known)
+            firsts[target] = group;
         ecef_groups_merge(merged, target, state);
         count_distinct(run, merged, seen, target, fine_key);
         ecef_run_check_memory(run, ecef_groups_bytes(merged) + ecef_groups_bytes(seen));
     }
+    for (uint32 target = 1; target < merged->count; target++)
+        memcpy(merged->keys + (size_t)target * (key_count + 1), ecef_group_key(fine, firsts[target]),
+               key_count * sizeof(int64));
     return merged;
+}
+
+static bool has_negative_zero(const EcefRun *run)
+{
+    for (int k = 0; k < run->groups->key_count; k++) {
+        if (!ecef_type_is_float(run->code.keys[k].type))
+            continue;
+        for (uint32 group = 1; group < run->groups->count; group++)
+            if (ecef_group_key(run->groups, group)[k] == NEGATIVE_ZERO)
+                return true;
+    }
+    return false;
 }
 
 void ecef_results_prepare(EcefRun *run)
 {
-    if (run->groups->key_count > list_length(run->query->keys))
-        run->groups = merge_distinct(run);
+    if (run->groups->key_count > list_length(run->query->keys) || has_negative_zero(run))
+        run->groups = merge_groups(run);
 
     /* Without GROUP BY there is one result even for no rows. */
     if (run->query->keys == NIL)

@@ -122,7 +122,7 @@ static bool evaluate_key(EcefRun *run, ExprState *expression, EcefType type, int
     Datum datum = evaluate(run, expression, &is_null);
     EcefWord word = is_null ? (EcefWord){0} : ecef_word_from_datum(type, datum, run->dictionary);
 
-    *key = ecef_type_is_float(type) && word.f == 0 ? 0 : word.i;
+    *key = word.i;
     return !is_null;
 }
 

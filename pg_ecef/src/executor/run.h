@@ -57,7 +57,7 @@ void ecef_run_batch(EcefRun *run, const EcefBatch *batch);
 /* Gives up if the groups and `other_bytes` pass pg_ecef.work_mem. */
 void ecef_run_check_memory(EcefRun *run, size_t other_bytes);
 
-/* Merges groups that differ only in the keys that count(DISTINCT) added, and counts those. */
+/* Merges groups that differ only in the sign of a zero, or in the keys that count(DISTINCT) added. */
 void ecef_results_prepare(EcefRun *run);
 
 /* Fills one row of the node's output. Values may point into the run's memory. */
