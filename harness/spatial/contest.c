@@ -175,4 +175,11 @@ void assay_contest_judge(Contest *contest)
     if (contest->sessions[SYSTEM_STOCK])
         assay_result_judge(contest->trial->systems[SYSTEM_STOCK].result,
                            stock_doubt ? STATUS_UNVERIFIED : STATUS_OK, stock_doubt);
+
+    /* Stock calls pg_ecef's functions too, so all systems can change their answer together. */
+    CompareRules rules = rules_of(contest);
+    for (System system = 0; system < SYSTEMS; system++)
+        if (contest->sessions[system])
+            assay_gate_vouch_rows(contest->spec->gate, contest->trial->systems[system].result,
+                                  contest->answers[system], &rules);
 }

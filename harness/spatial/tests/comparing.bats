@@ -49,6 +49,15 @@ teardown_file() {
     results '.system != "gpu"' '.status == "ok"' 2
 }
 
+@test "the gate does not pass a device that it did not run" {
+    local options=(--queries proximity_search --baseline "$BATS_TEST_TMPDIR/baseline.json" --sample-time 0s)
+    spatial 0 "${options[@]}" --compare --device any --create-baseline
+    for lacking in --compare --runs=1; do
+        spatial 1 "${options[@]}" "$lacking" --check-regression --threshold 1e6
+        says "MISSING proximity_search on gpu"
+    done
+}
+
 @test "--device alone is refused" {
     spatial 2 --device any
     says "--compare"

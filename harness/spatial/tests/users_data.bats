@@ -49,6 +49,17 @@ on_table() {
     says "2031-05-01 01:00:00+00"
 }
 
+@test "the gate fails an answer that changed on every system" {
+    sql "CREATE TABLE edited AS SELECT now() AS at, 7e6::float8 AS x, 0 AS y, 0 AS z"
+    template mean <<<"SELECT avg(ST_X(geom)) FROM positions"
+    local options=(--table edited --templates "$templates" --baseline "$BATS_TEST_TMPDIR/baseline.json" --sample-time 20ms)
+    spatial 0 "${options[@]}" --create-baseline
+    spatial 0 "${options[@]}" --check-regression --threshold 1e6
+    sql "UPDATE edited SET x = x + 0.01"
+    spatial 1 "${options[@]}" --check-regression --threshold 1e6
+    results true '.status == "FAILED"' 2
+}
+
 @test "every system sees one snapshot while another client writes" {
     sql "CREATE TABLE busy AS SELECT now() AS at, 7e6::float8 AS x, 0 AS y, 0 AS z, 1 AS mass"
     template total <<<"WITH t AS (SELECT sum(mass), max(ST_X(geom)) FROM positions) SELECT * FROM t, pg_sleep(0.02)"
