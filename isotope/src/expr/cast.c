@@ -3,9 +3,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "expr/characters.h"
 #include "expr/function.h"
 #include "value/spell.h"
 #include "json/escape.h"
+
+#define COMPACT_PRECISION 18
 
 static void widen_integers(const Call *call)
 {
@@ -44,7 +47,10 @@ static bool cast_number(const Call *call, const Cell *args, Cell *result)
         result->integer = real ? args[0].real != 0 : exact.digits != 0;
         return true;
     case TYPE_DOUBLE:
-        result->real = iso_decimal_to_double(exact);
+        /* Flink divides two doubles where the digits fit a BIGINT, which may round twice. */
+        result->real = from.precision <= COMPACT_PRECISION
+                           ? (double)exact.digits / (double)iso_powers_of_ten[exact.scale]
+                           : iso_decimal_to_double(exact);
         return true;
     case TYPE_DECIMAL:
         if (real && !isfinite(args[0].real))
@@ -92,31 +98,24 @@ static bool parse_integer(Text text, Type type, int64_t *result)
     return *result == whole;
 }
 
-/* Spaces may surround a whole number, and control characters too any other number. */
-static Text trim_number(Text text, Type type)
+/* Java's literals may end in a letter for their type, and be hexadecimal. */
+static bool parse_double(Text text, double *result)
 {
-    unsigned char least = iso_type_is_integer(type) ? ' ' : 0;
-    for (int end = 0; end < 2 && iso_type_is_number(type); end++) {
-        for (; text.length; text.length--) {
-            unsigned char c = text.bytes[end ? text.length - 1 : 0];
-            if (c < least || c > ' ')
-                break;
-            text.bytes += !end;
-        }
-    }
-    return text;
+    if (text.length > 1 && text.bytes[text.length - 1] && strchr("dDfF", text.bytes[text.length - 1]) &&
+        (text.bytes[text.length - 2] == '.' || (unsigned)(text.bytes[text.length - 2] - '0') < 10))
+        text.length--;
+    return iso_double_parse(text, result) || iso_double_parse_hex(text, result);
 }
 
+/* Spaces may surround a whole number, and control characters too any other number. */
 static bool cast_from_text(const Call *call, const Cell *args, Cell *result)
 {
     Type to = call->expr->type;
-    Text text = trim_number(args[0].text, to);
-    Scaled number;
-    bool exact;
-    if (to.kind == TYPE_DECIMAL && iso_number_parse(text, &number, &exact))
-        return iso_decimal_parse(text, to, &result->decimal);
+    Text text =
+        iso_type_is_number(to) ? text_strip(args[0].text, iso_type_is_integer(to) ? ' ' : 0) : args[0].text;
     if ((to.kind == TYPE_BOOLEAN && parse_boolean(text, &result->integer)) ||
-        (to.kind == TYPE_DOUBLE && iso_double_parse(text, &result->real)) ||
+        (to.kind == TYPE_DECIMAL && iso_decimal_parse(text, to, &result->decimal)) ||
+        (to.kind == TYPE_DOUBLE && parse_double(text, &result->real)) ||
         (to.kind == TYPE_TIMESTAMP && iso_text_to_timestamp(text, &result->integer)) ||
         (iso_type_is_integer(to) && parse_integer(text, to, &result->integer)))
         return true;

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <string.h>
+#include <strings.h>
 
 #include "value/type.h"
+
+#define TEXT_OF(string) ((Text){string, strlen(string)})
 
 /* The offset after the character at `at`. */
 static inline size_t text_next(Text text, size_t at)
@@ -54,4 +57,47 @@ static inline size_t text_find(Text text, Text part, size_t from)
 static inline char *text_put(char *out, Text text)
 {
     return text.length ? mempcpy(out, text.bytes, text.length) : out;
+}
+
+/* Without the bytes from `least` to a space at either end. */
+static inline Text text_strip(Text text, unsigned char least)
+{
+    size_t from = 0, to = text.length;
+    while (from < to && (unsigned char)(text.bytes[from] - least) <= ' ' - least)
+        from++;
+    while (from < to && (unsigned char)(text.bytes[to - 1] - least) <= ' ' - least)
+        to--;
+    return text_between(text, from, to);
+}
+
+/* These move `text` past what they find at its start. */
+
+static inline bool text_skip(Text *text, char expected)
+{
+    if (!text->length || text->bytes[0] != expected)
+        return false;
+    *text = text_between(*text, 1, text->length);
+    return true;
+}
+
+static inline bool text_skip_word(Text *text, Text word, bool any_case)
+{
+    if (!word.length || word.length > text->length ||
+        (any_case ? strncasecmp : strncmp)(text->bytes, word.bytes, word.length) != 0)
+        return false;
+    *text = text_between(*text, word.length, text->length);
+    return true;
+}
+
+/* Returns how many digits it read, at most `most`. The value stops at the largest BIGINT. */
+static inline size_t text_read_digits(Text *text, size_t most, int64_t *value)
+{
+    size_t count = 0;
+    for (*value = 0; count < most && count < text->length && (unsigned)(text->bytes[count] - '0') < 10;
+         count++)
+        if (__builtin_mul_overflow(*value, 10, value) ||
+            __builtin_add_overflow(*value, text->bytes[count] - '0', value))
+            *value = INT64_MAX;
+    *text = text_between(*text, count, text->length);
+    return count;
 }

@@ -59,7 +59,7 @@ const Expr *iso_expr_unshift(const Expr *expr, int64_t *millis)
         } else if (plus && is_amount(expr->args[0])) {
             *millis += expr->args[0]->value.cell.integer;
             expr = expr->args[1];
-        } else if (iso_expr_is_call(expr, "TO_TIMESTAMP_LTZ")) {
+        } else if (iso_expr_is_call(expr, "TO_TIMESTAMP_LTZ") && !expr->variant) {
             expr = expr->args[0];
         } else {
             break;

@@ -49,9 +49,20 @@ static char *put_upper(char *out, utf8proc_int32_t code)
     return out;
 }
 
+/* To Java, a word goes on over digits and over one mark such as a full stop or a hyphen. */
+static bool word_goes_on(Text text, size_t at)
+{
+    utf8proc_int32_t code = read_code(text, &at);
+    if (code > 0 && code < 0x80 && strchr(".'\"-_", code))
+        return has_case(read_code(text, &at));
+    while (utf8proc_category(code) == UTF8PROC_CATEGORY_ND)
+        code = read_code(text, &at);
+    return has_case(code);
+}
+
 static char *put_lower(char *out, utf8proc_int32_t code, utf8proc_int32_t before, Text text, size_t after)
 {
-    if (code == CAPITAL_SIGMA && has_case(before) && !has_case(read_code(text, &after)))
+    if (code == CAPITAL_SIGMA && has_case(before) && !word_goes_on(text, after))
         return put_code(out, FINAL_SIGMA);
     out = put_code(out, utf8proc_tolower(code));
     return code == CAPITAL_DOTTED_I ? put_code(out, COMBINING_DOT) : out;

@@ -98,16 +98,27 @@ static double radians(double angle)
     return angle * (M_PI / 180);
 }
 
+/* Flink raises to the power of 0.5, which differs at these two. */
+static double root(double x)
+{
+    return x == 0 || x == -INFINITY ? fabs(x) : sqrt(x);
+}
+
+static double binary_log(double x)
+{
+    return log(x) / M_LN2;
+}
+
 static double cot(double angle)
 {
     return 1 / tan(angle);
 }
 
 #define UNARY_FUNCTIONS(X)                                                                                   \
-    X(SQRT, sqrt)                                                                                            \
+    X(SQRT, root)                                                                                            \
     X(EXP, exp)                                                                                              \
     X(LN, log)                                                                                               \
-    X(LOG2, log2)                                                                                            \
+    X(LOG2, binary_log)                                                                                      \
     X(LOG10, log10)                                                                                          \
     X(SIN, sin)                                                                                              \
     X(COS, cos)                                                                                              \
@@ -145,7 +156,9 @@ static bool apply_other(const Call *call, const Cell *args, Cell *result)
 {
     switch (call->expr->variant) {
     case POWER:
-        result->real = pow(args[0].real, args[1].real);
+        /* C takes 1 to any power for 1, and Java does not. */
+        result->real =
+            fabs(args[0].real) == 1 && !isfinite(args[1].real) ? NAN : pow(args[0].real, args[1].real);
         break;
     case ATAN2:
         result->real = atan2(args[0].real, args[1].real);

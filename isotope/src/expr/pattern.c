@@ -4,6 +4,7 @@
 
 #include "expr/characters.h"
 #include "expr/function.h"
+#include "expr/java_regex.h"
 
 static bool has_at(Text text, size_t at, Text part)
 {
@@ -69,7 +70,7 @@ static void free_regex(void *regex)
 
 static Expr *bind_regex(Expr *call)
 {
-    Text pattern = iso_constant_argument(call, 1).text;
+    Text pattern = iso_regex_from_java(iso_constant_argument(call, 1).text);
     int problem;
     PCRE2_SIZE offset;
     pcre2_code *regex = pcre2_compile(units(pattern), pattern.length, PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C,
@@ -77,8 +78,7 @@ static Expr *bind_regex(Expr *call)
     if (!regex) {
         PCRE2_UCHAR message[200];
         pcre2_get_error_message(problem, message, sizeof message);
-        iso_raise(ISO_ERROR_PLAN, "the pattern of %s is wrong at offset %zu: %s", call->name, offset,
-                  message);
+        iso_raise(ISO_ERROR_PLAN, "the pattern of %s is wrong: %s", call->name, message);
     }
     iso_heap_defer(free_regex, regex);
     pcre2_jit_compile(regex, PCRE2_JIT_COMPLETE);
@@ -106,10 +106,11 @@ static bool search(const Call *call, Text text, size_t from, int64_t group, size
     return groups > 0;
 }
 
+/* In Flink, an empty pattern matches nothing here. */
 static bool regexp(const Call *call, const Cell *args, Cell *result)
 {
     size_t span[2];
-    result->integer = search(call, args[0].text, 0, 0, span);
+    result->integer = args[1].text.length && search(call, args[0].text, 0, 0, span);
     return true;
 }
 

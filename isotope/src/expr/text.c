@@ -1,5 +1,6 @@
 /* String functions. */
 #include <sys/param.h>
+#include <utf8proc.h>
 
 #include "expr/characters.h"
 #include "expr/function.h"
@@ -145,17 +146,33 @@ static bool position(const Call *call, const Cell *args, Cell *result)
     return true;
 }
 
+/* Java's white space, which leaves out the spaces that do not break. */
+static size_t find_space(Text text, size_t at)
+{
+    for (utf8proc_int32_t code; at < text.length; at = text_next(text, at)) {
+        utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + at, (utf8proc_ssize_t)(text.length - at),
+                         &code);
+        utf8proc_category_t category = utf8proc_category(code);
+        if ((code >= '\t' && code <= '\r') || (code >= 0x1c && code <= 0x1f) ||
+            (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP && code != 0xa0 &&
+             code != 0x2007 && code != 0x202f))
+            return at;
+    }
+    return SIZE_MAX;
+}
+
+/* An empty separator stands for any white space. */
 static bool split_index(const Call *call, const Cell *args, Cell *result)
 {
     (void)call;
     Text text = args[0].text, separator = args[1].text;
     size_t from = 0;
     for (int64_t index = args[2].integer; index >= 0 && text.length; index--) {
-        size_t found = separator.length ? text_find(text, separator, from) : SIZE_MAX;
+        size_t found = separator.length ? text_find(text, separator, from) : find_space(text, from);
         result->text = text_between(text, from, MIN(found, text.length));
         if (index == 0 || found == SIZE_MAX)
             return index == 0;
-        from = found + separator.length;
+        from = separator.length ? found + separator.length : text_next(text, found);
     }
     return false;
 }

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "expr/function.h"
+#include "value/decimal.h"
 #include "value/timestamp.h"
 
 typedef enum {
@@ -15,8 +16,10 @@ typedef enum {
     MINUTE,
     SECOND,
     MILLISECOND,
-    DOW, /* these three can only be extracted */
+    DOW, /* these can only be extracted */
     DOY,
+    ISODOW,
+    ISOYEAR,
     EPOCH,
 } Unit;
 
@@ -37,6 +40,8 @@ static const struct {
     {"MILLISECOND", 0, 1},
     {"DOW", 0, 0},
     {"DOY", 0, 0},
+    {"ISODOW", 0, 0},
+    {"ISOYEAR", 0, 0},
     {"EPOCH", 0, 0},
 };
 
@@ -75,10 +80,9 @@ static int64_t day_of_year(int64_t millis)
     return (int64_t)(((uint64_t)millis - iso_timestamp_join(first)) / MILLIS_PER_DAY) + 1;
 }
 
-/* 1970 began on a Thursday. */
 static int64_t days_since_sunday(int64_t millis)
 {
-    return iso_floor_modulo(iso_floor_divide(millis, MILLIS_PER_DAY) + 4, 7);
+    return iso_days_since_sunday(iso_floor_divide(millis, MILLIS_PER_DAY));
 }
 
 static bool extract(const Call *call, const Cell *args, Cell *result)
@@ -99,6 +103,8 @@ static bool extract(const Call *call, const Cell *args, Cell *result)
                               [MILLISECOND] = time.milli,
                               [DOW] = days_since_sunday(millis) + 1,
                               [DOY] = unit == DOY ? day_of_year(millis) : 0,
+                              [ISODOW] = (days_since_sunday(millis) + 6) % 7 + 1,
+                              [ISOYEAR] = unit == ISOYEAR ? iso_timestamp_split(thursday).year : 0,
                               [EPOCH] = millis / MILLIS_PER_SECOND};
     result->integer = fields[unit];
     return true;
@@ -178,15 +184,33 @@ static bool same_millis(const Call *call, const Cell *args, Cell *result)
     return result->integer >= TIMESTAMP_MIN && result->integer <= TIMESTAMP_MAX;
 }
 
-/* The bound call always takes milliseconds, which lets the planner see event time through it. */
+/* A DOUBLE keeps a fraction of a second and a DECIMAL drops it, as in Flink. The variant is the unit in ms.
+ */
+static bool from_epoch(const Call *call, const Cell *args, Cell *result)
+{
+    Type type = iso_call_type(call, 0);
+    int unit = call->expr->variant;
+    double number = type.kind == TYPE_DOUBLE ? args[0].real
+                    : type.kind == TYPE_DECIMAL
+                        ? (double)(Decimal)(args[0].decimal / iso_powers_of_ten[type.scale])
+                        : (double)args[0].integer;
+    double millis = number * unit;
+    if (!(millis >= (double)TIMESTAMP_MIN && millis <= (double)TIMESTAMP_MAX))
+        return false;
+    result->integer = (int64_t)millis;
+    return true;
+}
+
+/* Whole milliseconds stay as they are, which lets the planner see event time through the call. */
 static Expr *bind_from_epoch(Expr *call)
 {
     int64_t digits = call->arg_count > 1 ? iso_constant_argument(call, 1).integer : 3;
     if (digits != 0 && digits != 3)
         iso_raise(ISO_ERROR_PLAN, "the precision of TO_TIMESTAMP_LTZ is 0 for seconds or 3 for milliseconds");
-    if (digits == 0)
-        call->args[0] =
-            iso_expr_binary("*", call->args[0], iso_expr_integer(TYPE_OF(BIGINT), MILLIS_PER_SECOND));
+    if (digits == 0 || !iso_type_is_integer(call->args[0]->type)) {
+        call->scalar = from_epoch;
+        call->variant = digits == 0 ? (int)MILLIS_PER_SECOND : 1;
+    }
     call->arg_count = 1;
     return call;
 }
@@ -220,7 +244,7 @@ const Function iso_time_functions[] = {
     {"TIMESTAMPDIFF", "stt", TYPE_INT, .scalar = timestamp_diff, .bind = bind_unit_first},
     {"FLOOR TO", "ts", TYPE_TIMESTAMP, .scalar = floor_to, .bind = bind_unit_last},
     {"CEIL TO", "ts", TYPE_TIMESTAMP, .scalar = ceil_to, .bind = bind_unit_last},
-    {"TO_TIMESTAMP_LTZ", "i|i", TYPE_TIMESTAMP, .scalar = same_millis, .bind = bind_from_epoch},
+    {"TO_TIMESTAMP_LTZ", "n|i", TYPE_TIMESTAMP, .scalar = same_millis, .bind = bind_from_epoch},
     {"PROCTIME", "", TYPE_TIMESTAMP, .bind = bind_clock},
     {0},
 };

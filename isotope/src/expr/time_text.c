@@ -1,225 +1,250 @@
-/* Timestamps to and from text, by the patterns of Java's DateTimeFormatter, in UTC and in English. */
-#include <stdio.h>
-#include <sys/param.h>
-
+/* The functions that turn timestamps into text and back, and between zones. */
 #include "expr/characters.h"
 #include "expr/function.h"
-#include "value/timestamp.h"
+#include "expr/time_pattern.h"
+#include "value/decimal.h"
+#include "value/spell.h"
+#include "value/zone.h"
 
-#define LONGEST_FIELD 24
-#define SHORT_NAME 3
 #define DEFAULT_PATTERN "yyyy-MM-dd HH:mm:ss"
+#define LONGEST_PATTERN 1000
+#define START_OF_1900 INT64_C(-2208988800000)
 
-static const char *const months[] = {"January", "February", "March",     "April",   "May",      "June",
-                                     "July",    "August",   "September", "October", "November", "December"};
-static const char *const days[] = {"Thursday", "Friday",  "Saturday", "Sunday",
-                                   "Monday",   "Tuesday", "Wednesday"};
-
-/* A run of one letter is a field of that width. Anything else, and all within quotes, is plain text. */
-typedef struct {
-    Text rest;
-    bool quoted;
-    char symbol;
-    int width; /* 0 for a byte of plain text */
-} Pattern;
-
-static bool next_symbol(Pattern *pattern)
+static Expr *text_constant(const char *text)
 {
-    while (pattern->rest.length) {
-        const char *at = pattern->rest.bytes;
-        char c = pattern->symbol = *at;
-        bool letter = !pattern->quoted && (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-        size_t run = 1, most = MIN(pattern->rest.length, letter ? LONGEST_FIELD : c == '\'' ? 2 : 1);
-        while (run < most && at[run] == c)
-            run++;
-        pattern->rest = text_between(pattern->rest, run, pattern->rest.length);
-        pattern->width = letter ? (int)run : 0;
-        if (c != '\'' || run == 2)
-            return true;
-        pattern->quoted = !pattern->quoted;
-    }
-    return false;
+    return iso_expr_constant(TYPE_OF(STRING), (Value){.cell.text = TEXT_OF(text)});
 }
 
-static char *write_name(char *out, const char *name, int width)
+static TimePattern compile(Text text, Dialect dialect, Arena *arena)
 {
-    return text_put(out, (Text){name, width > SHORT_NAME ? strlen(name) : SHORT_NAME});
+    return text.length <= LONGEST_PATTERN ? iso_pattern_compile(text, dialect, arena)
+                                          : (TimePattern){.problem = "it is longer than 1000 bytes"};
 }
 
-/* NULL for a field that it does not know. */
-static char *write_field(char *out, char letter, int width, int64_t millis, const CivilTime *time)
+/* The call's variant is its dialect. A constant pattern is checked and compiled once. */
+static void prepare_pattern(Expr *call, const Expr *text)
 {
-    static const char numeric[] = "yMdHhms";
-    const int64_t numbers[] = {width == 2 ? time->year % 100 : time->year,
-                               time->month,
-                               time->day,
-                               time->hour,
-                               (time->hour + 11) % 12 + 1,
-                               time->minute,
-                               time->second};
-    const char *number = strchr(numeric, letter);
-    if (number && width <= (letter == 'y' ? 4 : 2))
-        return out + sprintf(out, "%0*lld", width, (long long)numbers[number - numeric]);
-    if (letter == 'S' && width <= 9) {
-        sprintf(out, "%03d000000", time->milli);
-        return out + width;
-    }
-    if (letter == 'M' && width <= 4)
-        return write_name(out, months[time->month - 1], width);
-    if (letter == 'E' && width <= 4)
-        return write_name(out, days[iso_floor_modulo(iso_floor_divide(millis, MILLIS_PER_DAY), 7)], width);
-    return letter == 'a' && width == 1 ? stpcpy(out, time->hour < 12 ? "AM" : "PM") : NULL;
+    if (text->kind != EXPR_CONSTANT || text->value.null)
+        return;
+    TimePattern *pattern = ISO_NEW(TimePattern);
+    *pattern = compile(text->value.cell.text, call->variant, ISO_NEW(Arena));
+    if (pattern->problem)
+        iso_raise(ISO_ERROR_PLAN, "the pattern of %s is wrong: %s", call->name, pattern->problem);
+    call->data = pattern;
+}
+
+static Expr *bind_pattern(Expr *call)
+{
+    prepare_pattern(call, call->arg_count > 1 ? call->args[1] : text_constant(DEFAULT_PATTERN));
+    return call;
+}
+
+static TimePattern pattern_of(const Call *call, const Cell *args)
+{
+    return call->expr->data ? *(const TimePattern *)call->expr->data
+                            : compile(args[1].text, call->expr->variant, call->arena);
+}
+
+static bool fail_on_pattern(const Call *call, const char *problem)
+{
+    return iso_call_fail(call, call->row, "the pattern of %s is wrong: %s", call->expr->name, problem);
+}
+
+static bool write_time(const Call *call, const TimePattern *pattern, int64_t millis, Cell *result)
+{
+    if (pattern->problem)
+        return fail_on_pattern(call, pattern->problem);
+    char *start = iso_call_start_text(call, pattern->longest, result);
+    char *end = start ? iso_pattern_write(pattern, millis, start) : NULL;
+    if (!end)
+        return start &&
+               fail_on_pattern(call, "a timestamp has no zone or offset; for UTC, write 'Z' in quotes");
+    result->text.length = end - start;
+    return true;
 }
 
 static bool format_time(const Call *call, const Cell *args, Cell *result)
 {
-    CivilTime time = iso_timestamp_split(args[0].integer);
-    char *start = iso_call_start_text(call, args[1].text.length * LONGEST_FIELD, result), *out = start;
-    if (!start)
-        return false;
-    for (Pattern pattern = {.rest = args[1].text}; next_symbol(&pattern);) {
-        if (!pattern.width)
-            *out++ = pattern.symbol;
-        else if (!(out = write_field(out, pattern.symbol, pattern.width, args[0].integer, &time)))
-            return iso_call_fail(
-                call, call->row,
-                "DATE_FORMAT knows yyyy, MM, MMM, dd, EEE, HH, hh, a, mm, ss and SSS, not %d of %c",
-                pattern.width, pattern.symbol);
-    }
-    result->text = (Text){start, out - start};
+    TimePattern pattern = pattern_of(call, args);
+    return write_time(call, &pattern, args[0].integer, result);
+}
+
+static bool format_seconds(const Call *call, const Cell *args, Cell *result)
+{
+    TimePattern pattern = pattern_of(call, args);
+    return write_time(call, &pattern, (int64_t)((uint64_t)args[0].integer * MILLIS_PER_SECOND), result);
+}
+
+/* Text that is no time gives the least BIGINT, as in Flink. */
+static bool parse_seconds(const Call *call, const Cell *args, Cell *result)
+{
+    TimePattern pattern = pattern_of(call, args);
+    int64_t local, offset;
+    if (pattern.problem)
+        return fail_on_pattern(call, pattern.problem);
+    result->integer = iso_pattern_read_leniently(&pattern, args[0].text, &local, &offset)
+                          ? iso_saturating_add(local, -offset) / MILLIS_PER_SECOND
+                          : INT64_MIN;
     return true;
 }
 
-static bool skip_byte(Text *text, char expected)
+/* Flink reads text as UNIX_TIMESTAMP does and writes it as FROM_UNIXTIME does. */
+static Expr *bind_format(Expr *call)
 {
-    if (!text->length || text->bytes[0] != expected)
-        return false;
-    *text = text_between(*text, 1, text->length);
-    return true;
-}
-
-/* Returns how many digits it read: at most `most`, which is 9 or less. */
-static int read_number(Text *text, int most, int *value)
-{
-    int count = 0;
-    for (*value = 0; count < most && text->length && *text->bytes >= '0' && *text->bytes <= '9'; count++) {
-        *value = *value * 10 + (*text->bytes - '0');
-        skip_byte(text, *text->bytes);
+    if (call->args[0]->type.kind == TYPE_STRING) {
+        Expr *seconds = iso_expr_binary("NULLIF", iso_expr_call("UNIX_TIMESTAMP", call->args, 1),
+                                        iso_expr_integer(TYPE_OF(BIGINT), INT64_MIN));
+        return iso_expr_binary("FROM_UNIXTIME", seconds, call->args[1]);
     }
-    return count;
+    if (call->args[0]->type.kind != TYPE_TIMESTAMP && call->args[0]->type.kind != TYPE_NULL)
+        iso_raise_argument_types(call);
+    return bind_pattern(call);
 }
 
-static int read_fraction(Text *text, int most, int *milli)
+static bool read_date(Text *text, int64_t fields[3])
 {
-    int count = read_number(text, most, milli);
-    for (int digits = count; digits != 3; digits += digits < 3 ? 1 : -1)
-        *milli = digits < 3 ? *milli * 10 : *milli / 10;
-    return count;
+    return text_read_digits(text, 4, &fields[0]) == 4 && text_skip(text, '-') &&
+           text_read_digits(text, 2, &fields[1]) && text_skip(text, '-') &&
+           text_read_digits(text, 2, &fields[2]) && fields[1] >= 1 && fields[1] <= 12 && fields[2] >= 1 &&
+           fields[2] <= 31;
 }
 
-static bool read_field(Text *text, char letter, int width, CivilTime *time)
+/* " h:m:s[.fraction]", with that many digits in each field at most. `fraction` is in nanoseconds. */
+static bool read_time(Text *text, size_t digits, int64_t fields[3], int64_t *fraction)
 {
-    static const char letters[] = "MdHms";
-    int *const fields[] = {&time->month, &time->day, &time->hour, &time->minute, &time->second};
-    if (letter == 'S')
-        return read_fraction(text, width, &time->milli) == width;
-    if (letter != 'y')
-        return read_number(text, 2, fields[strchr(letters, letter) - letters]) >= width;
-    int year, digits = width == 2 ? 2 : 4;
-    bool found = read_number(text, digits, &year) == digits;
-    time->year = width == 2 ? 2000 + year : year;
-    return found;
-}
-
-static bool read_fields(Text *text, Text fields, CivilTime *time)
-{
-    for (Pattern pattern = {.rest = fields}; next_symbol(&pattern);)
-        if (!(pattern.width ? read_field(text, pattern.symbol, pattern.width, time)
-                            : skip_byte(text, pattern.symbol)))
+    for (int i = 0; i < 3; i++)
+        if (!text_skip(text, i ? ':' : ' ') || !text_read_digits(text, digits, &fields[i]))
             return false;
+    if (text_skip(text, '.')) {
+        size_t places = text_read_digits(text, 9, fraction);
+        *fraction *= (int64_t)iso_powers_of_ten[9 - places];
+    }
     return true;
+}
+
+static int64_t join_fields(const int64_t date[3], const int64_t time[3], int64_t fraction)
+{
+    return iso_calendar_day(CALENDAR_GREGORIAN, date[0], date[1], date[2]) * MILLIS_PER_DAY +
+           time[0] * MILLIS_PER_HOUR + time[1] * MILLIS_PER_MINUTE + time[2] * MILLIS_PER_SECOND +
+           fraction / NANOS_PER_MILLI;
 }
 
 /* As in Java, a day up to the 31st that the month lacks is its last, and 24:00:00 is the next midnight. */
-static bool resolve(CivilTime time, int64_t *millis)
+bool iso_text_to_timestamp(Text text, int64_t *millis)
 {
-    bool midnight = time.hour == 24 && time.minute + time.second + time.milli == 0;
-    if (time.month < 1 || time.month > 12 || time.day < 1 || time.day > 31 || (time.hour > 23 && !midnight) ||
-        time.minute > 59 || time.second > 59)
+    int64_t date[3], time[3] = {0}, fraction = 0;
+    if (!read_date(&text, date) || (text.length && !read_time(&text, 2, time, &fraction)) || text.length ||
+        date[0] == 0 || time[0] > (time[1] || time[2] || fraction ? 23 : 24) || time[1] > 59 || time[2] > 59)
         return false;
-    time.day = MIN(time.day, iso_days_in_month(time.year, time.month));
-    *millis = iso_timestamp_join(time);
+    int last = iso_days_in_month(date[0], (int)date[1]);
+    date[2] = date[2] < last ? date[2] : last;
+    *millis = join_fields(date, time, fraction);
     return true;
 }
 
-#define TEXT_OF(literal) ((Text){literal, sizeof(literal) - 1})
-
-bool iso_text_to_timestamp(Text text, int64_t *millis)
+/* What JDBC reads: the same form, with blanks around it, but a field that runs over carries into the next. */
+static bool read_loosely(Text text, int64_t *millis)
 {
-    CivilTime time = {0};
-    if (!read_fields(&text, TEXT_OF("y-M-d"), &time) ||
-        (text.length && !read_fields(&text, TEXT_OF(" H:m:s"), &time)))
+    int64_t date[3], time[3] = {0}, fraction = 0;
+    text = text_strip(text, '\0');
+    if (!text.length || text.bytes[text.length - 1] == '.' || !read_date(&text, date) ||
+        (text.length && !read_time(&text, 9, time, &fraction)) || text.length)
         return false;
-    if (skip_byte(&text, '.'))
-        read_fraction(&text, 9, &time.milli);
-    return text.length == 0 && resolve(time, millis);
+    date[0] += date[0] == 0;
+    *millis = join_fields(date, time, fraction);
+    return true;
 }
 
-/* Flink tries its usual form on text that does not fit the pattern. */
+/* Flink tries JDBC's form on text that does not fit the pattern. */
 static bool parse_time(const Call *call, const Cell *args, Cell *result)
 {
-    (void)call;
-    Text text = args[0].text;
-    CivilTime time = {.year = 1970, .month = 1, .day = 1};
-    if (read_fields(&text, args[1].text, &time) && text.length == 0)
-        return resolve(time, &result->integer);
-    return iso_text_to_timestamp(args[0].text, &result->integer);
+    TimePattern pattern = pattern_of(call, args);
+    return !pattern.problem && (iso_pattern_read_strictly(&pattern, args[0].text, &result->integer) ||
+                                read_loosely(args[0].text, &result->integer));
 }
 
 static Expr *bind_to_timestamp(Expr *call)
 {
-    if (call->arg_count == 1)
-        return iso_expr_cast(call->args[0], TYPE_OF(TIMESTAMP), true);
-    for (Pattern pattern = {.rest = iso_constant_argument(call, 1).text}; next_symbol(&pattern);) {
-        int widest = pattern.symbol == 'y'             ? 4
-                     : pattern.symbol == 'S'           ? 9
-                     : strchr("MdHms", pattern.symbol) ? 2
-                                                       : 0;
-        if (pattern.width > widest)
-            iso_raise(ISO_ERROR_PLAN, "%s knows yyyy, MM, dd, HH, mm, ss and SSS, not %d of %c", call->name,
-                      pattern.width, pattern.symbol);
+    return call->arg_count == 1 ? iso_expr_cast(call->args[0], TYPE_OF(TIMESTAMP), true) : bind_pattern(call);
+}
+
+/* A zone of the database, or else a fixed offset. */
+typedef struct {
+    const Zone *zone;
+    int64_t offset;
+} Place;
+
+/* As java.util.TimeZone reads a name: that of a region, one of its old abbreviations, or GMT and an offset.
+ */
+static bool find_place(Text name, Place *place)
+{
+    static const char *const old_names[][2] = {
+        {"PST", "America/Los_Angeles"}, {"CST", "America/Chicago"},      {"AST", "America/Anchorage"},
+        {"BET", "America/Sao_Paulo"},   {"AGT", "America/Buenos_Aires"}, {"CNT", "America/St_Johns"},
+        {"PNT", "America/Phoenix"},     {"PRT", "America/Puerto_Rico"},  {"IET", "America/Indianapolis"},
+        {"ECT", "Europe/Paris"},        {"ART", "Africa/Cairo"},         {"CAT", "Africa/Harare"},
+        {"EAT", "Africa/Addis_Ababa"},  {"NET", "Asia/Yerevan"},         {"PLT", "Asia/Karachi"},
+        {"IST", "Asia/Kolkata"},        {"BST", "Asia/Dhaka"},           {"VST", "Asia/Ho_Chi_Minh"},
+        {"CTT", "Asia/Shanghai"},       {"JST", "Asia/Tokyo"},           {"ACT", "Australia/Darwin"},
+        {"AET", "Australia/Sydney"},    {"SST", "Pacific/Guadalcanal"},  {"NST", "Pacific/Auckland"},
+        {"MIT", "Pacific/Apia"}};
+    for (size_t i = 0; name.length == 3 && i < ISO_LENGTH(old_names); i++)
+        if (memcmp(name.bytes, old_names[i][0], 3) == 0)
+            name = TEXT_OF(old_names[i][1]);
+    Text rest = name;
+    int64_t offset;
+    bool fixed =
+        text_skip_word(&rest, TEXT_OF("GMT"), false) && iso_read_offset(&rest, &offset) && !rest.length;
+    *place = fixed ? (Place){.offset = offset} : (Place){.zone = iso_zone_find(name)};
+    return fixed || place->zone;
+}
+
+/* That class knows no change before 1900. */
+static int64_t offset_at(Place place, int64_t time, bool local)
+{
+    if (!place.zone)
+        return place.offset;
+    if (time < START_OF_1900)
+        return iso_zone_standard_offset(place.zone);
+    return local ? iso_zone_offset_of_local(place.zone, time) : iso_zone_offset(place.zone, time);
+}
+
+/* As in Flink, a row's zone that is unknown is UTC. */
+static bool convert_zone(const Call *call, const Cell *args, Cell *result)
+{
+    Place from, to;
+    int64_t time, unused;
+    if (!iso_pattern_read_leniently(call->expr->data, args[0].text, &time, &unused))
+        return false;
+    find_place(args[1].text, &from);
+    find_place(args[2].text, &to);
+    time = iso_saturating_add(time, -offset_at(from, time, true));
+    return write_time(call, call->expr->data, iso_saturating_add(time, offset_at(to, time, false)), result);
+}
+
+static Expr *bind_zones(Expr *call)
+{
+    for (int i = 1; i < call->arg_count; i++) {
+        const Expr *name = call->args[i];
+        if (name->kind == EXPR_CONSTANT && !name->value.null &&
+            !find_place(name->value.cell.text, &(Place){0}))
+            iso_raise(ISO_ERROR_PLAN,
+                      "%s is no time zone; write one such as 'Europe/Berlin', 'UTC' or 'GMT+05:30'",
+                      iso_value_quote(name->type, name->value));
     }
+    prepare_pattern(call, text_constant(DEFAULT_PATTERN));
     return call;
 }
 
-static Expr *text_constant(Text text)
-{
-    return iso_expr_constant(TYPE_OF(STRING), (Value){.cell.text = text});
-}
-
-static Expr *bind_from_seconds(Expr *call)
-{
-    Expr *time = iso_expr_binary("TO_TIMESTAMP_LTZ", call->args[0], iso_expr_integer(TYPE_OF(INT), 0));
-    return iso_expr_binary("DATE_FORMAT", time,
-                           call->arg_count > 1 ? call->args[1] : text_constant(TEXT_OF(DEFAULT_PATTERN)));
-}
-
-/* Text that is no time gives the least BIGINT, as in Flink. */
-static Expr *bind_to_seconds(Expr *call)
-{
-    Expr *time = iso_expr_call("TO_TIMESTAMP", call->args, call->arg_count);
-    Expr *seconds =
-        iso_expr_binary("COALESCE", iso_expr_binary("EXTRACT", text_constant(TEXT_OF("EPOCH")), time),
-                        iso_expr_integer(TYPE_OF(BIGINT), INT64_MIN));
-    Expr *args[] = {iso_expr_call("IS NULL", call->args, 1), iso_expr_constant(seconds->type, NULL_VALUE),
-                    seconds};
-    return iso_expr_call("IF", args, 3);
-}
-
 const Function iso_time_text_functions[] = {
-    {"DATE_FORMAT", "ts", TYPE_STRING, .scalar = format_time},
-    {"TO_TIMESTAMP", "s|s", TYPE_TIMESTAMP, .scalar = parse_time, .bind = bind_to_timestamp},
-    {"FROM_UNIXTIME", "i|s", TYPE_STRING, .bind = bind_from_seconds},
-    {"UNIX_TIMESTAMP", "s|s", TYPE_BIGINT, .bind = bind_to_seconds},
+    {"DATE_FORMAT", "?s", TYPE_STRING, .scalar = format_time, .variant = DIALECT_STRICT, .bind = bind_format},
+    {"TO_TIMESTAMP", "s|s", TYPE_TIMESTAMP, .scalar = parse_time, .variant = DIALECT_STRICT,
+     .bind = bind_to_timestamp},
+    {"FROM_UNIXTIME", "i|s", TYPE_STRING, .scalar = format_seconds, .variant = DIALECT_LENIENT,
+     .bind = bind_pattern},
+    {"UNIX_TIMESTAMP", "s|s", TYPE_BIGINT, .scalar = parse_seconds, .variant = DIALECT_LENIENT,
+     .bind = bind_pattern},
+    {"CONVERT_TZ", "sss", TYPE_STRING, .scalar = convert_zone, .variant = DIALECT_LENIENT,
+     .bind = bind_zones},
     {0},
 };

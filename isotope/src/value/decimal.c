@@ -35,16 +35,38 @@ static void wide_shift(mpz_t wide, int places)
     mpz_clear(power);
 }
 
-/* Rounds top / bottom to a whole number. Both are overwritten. */
-static bool wide_round(mpz_t top, mpz_t bottom, int precision, Decimal *result)
+/* Rounds top / bottom, which are not negative, to a whole number in `top`. Both are overwritten. */
+static void wide_divide(mpz_t top, mpz_t bottom)
 {
-    int sign = mpz_sgn(top) * mpz_sgn(bottom);
-    mpz_abs(top, top);
-    mpz_abs(bottom, bottom);
     mpz_mul_2exp(top, top, 1);
     mpz_add(top, top, bottom);
     mpz_mul_2exp(bottom, bottom, 1);
     mpz_tdiv_q(top, top, bottom);
+}
+
+/* Flink rounds a quotient to 38 digits before it rounds it to its scale. */
+static void wide_keep_38_digits(mpz_t top, mpz_t bottom)
+{
+    mpz_t whole;
+    mpz_init(whole);
+    int places = DECIMAL_MAX_PRECISION;
+    for (mpz_tdiv_q(whole, top, bottom); places > 0 && mpz_sgn(whole); places--)
+        mpz_tdiv_q_ui(whole, whole, 10);
+    mpz_clear(whole);
+    wide_shift(top, places);
+    wide_divide(top, bottom);
+    mpz_ui_pow_ui(bottom, 10, places);
+}
+
+/* Rounds top / bottom to a whole number. Both are overwritten. */
+static bool wide_round(WideOperation operation, mpz_t top, mpz_t bottom, int precision, Decimal *result)
+{
+    int sign = mpz_sgn(top) * mpz_sgn(bottom);
+    mpz_abs(top, top);
+    mpz_abs(bottom, bottom);
+    if (operation == WIDE_DIVIDE)
+        wide_keep_38_digits(top, bottom);
+    wide_divide(top, bottom);
     if (mpz_sizeinbase(top, 2) > 127)
         return false;
     Decimal magnitude = 0;
@@ -67,7 +89,7 @@ static bool wide_compute(WideOperation operation, Scaled a, Scaled b, Type type,
         mpz_ui_pow_ui(y, 10, operation == WIDE_MULTIPLY ? 2 * scale : scale);
     }
     wide_shift(x, type.scale);
-    bool fits = wide_round(x, y, type.precision, result);
+    bool fits = wide_round(operation, x, y, type.precision, result);
     mpz_clears(x, y, NULL);
     return fits;
 }
@@ -129,7 +151,8 @@ bool iso_decimal_divide(Scaled a, Scaled b, Type type, Decimal *result)
 {
     int places = type.scale + b.scale - a.scale;
     Decimal top;
-    if (places < 0 || !shift(a.digits, places, &top))
+    /* Below 37 digits, rounding twice cannot change the result. */
+    if (places < 0 || !shift(a.digits, places, &top) || !iso_decimal_fits(top, DECIMAL_MAX_PRECISION - 1))
         return wide_compute(WIDE_DIVIDE, a, b, type, result);
     *result = divide_rounding(top, b.digits);
     return iso_decimal_fits(*result, type.precision);

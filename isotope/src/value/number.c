@@ -190,11 +190,11 @@ static void make_c_locale(void)
     c_locale = newlocale(LC_NUMERIC_MASK, "C", NULL);
 }
 
-static double parse_in_c_locale(const char *text)
+static double parse_in_c_locale(const char *text, char **end)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_c_locale);
-    return strtod_l(text, NULL, c_locale);
+    return strtod_l(text, end, c_locale);
 }
 
 /* When the digits and the power of ten are both exact doubles, one operation rounds correctly. */
@@ -214,7 +214,7 @@ double iso_decimal_to_double(Scaled value)
         return result;
     char text[2 * NUMBER_TEXT_MAX];
     *iso_integer_write(stpcpy(iso_decimal_write(text, (Scaled){value.digits, 0}), "e"), -value.scale) = '\0';
-    return parse_in_c_locale(text);
+    return parse_in_c_locale(text, NULL);
 }
 
 static bool is_word(Text text, const char *word)
@@ -237,9 +237,21 @@ bool iso_double_parse(Text text, double *value)
         return true;
     }
     char *whole = iso_format("%.*s", (int)text.length, text.bytes);
-    *value = parse_in_c_locale(whole);
+    *value = parse_in_c_locale(whole, NULL);
     iso_free(whole);
     return true;
+}
+
+bool iso_double_parse_hex(Text text, double *value)
+{
+    char copy[NUMBER_TEXT_MAX], *end;
+    if (text.length == 0 || text.length >= sizeof copy)
+        return false;
+    *(char *)mempcpy(copy, text.bytes, text.length) = '\0';
+    if (!strpbrk(copy, "xX") || !strpbrk(copy, "pP"))
+        return false;
+    *value = parse_in_c_locale(copy, &end);
+    return end == copy + text.length && !isnan(*value);
 }
 
 Scaled iso_double_to_decimal(double value)

@@ -27,6 +27,9 @@ bool iso_decimal_parse(Text text, Type type, Decimal *result);
 /* Also NaN, Infinity and -Infinity. */
 bool iso_double_parse(Text text, double *value);
 
+/* Such as 0x1.8p3. */
+bool iso_double_parse_hex(Text text, double *value);
+
 double iso_decimal_to_double(Scaled value);
 
 /* The shortest digits of a finite double. */

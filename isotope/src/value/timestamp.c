@@ -17,7 +17,7 @@ int iso_days_in_month(int64_t year, int month)
     return days[month - 1] + (month == 2 && is_leap(year));
 }
 
-static int64_t first_day_of(int64_t year)
+int64_t iso_first_day_of(int64_t year)
 {
     int64_t leap_days =
         iso_floor_divide(year + 3, 4) - iso_floor_divide(year + 99, 100) + iso_floor_divide(year + 399, 400);
@@ -34,9 +34,9 @@ CivilTime iso_timestamp_split(int64_t millis)
                       .minute = rest / 60000 % 60,
                       .second = rest / 1000 % 60,
                       .milli = rest % 1000};
-    while (first_day_of(time.year) > day)
+    while (iso_first_day_of(time.year) > day)
         time.year--;
-    time.day = (int)(day - first_day_of(time.year)) + 1;
+    time.day = (int)(day - iso_first_day_of(time.year)) + 1;
     while (time.month < 12 && time.day > iso_days_in_month(time.year, time.month))
         time.day -= iso_days_in_month(time.year, time.month++);
     return time;
@@ -44,7 +44,7 @@ CivilTime iso_timestamp_split(int64_t millis)
 
 int64_t iso_timestamp_join(CivilTime time)
 {
-    int64_t day = first_day_of(time.year) + time.day - 1;
+    int64_t day = iso_first_day_of(time.year) + time.day - 1;
     for (int month = 1; month < time.month; month++)
         day += iso_days_in_month(time.year, month);
     return (int64_t)((uint64_t)day * MILLIS_PER_DAY + time.hour * MILLIS_PER_HOUR +

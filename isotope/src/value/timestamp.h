@@ -38,8 +38,15 @@ static inline int64_t iso_saturating_add(int64_t a, int64_t b)
     return __builtin_add_overflow(a, b, &sum) ? (b < 0 ? INT64_MIN : INT64_MAX) : sum;
 }
 
+/* Of a day since 1970, which began on a Thursday. */
+static inline int64_t iso_days_since_sunday(int64_t day)
+{
+    return iso_floor_modulo(day + 4, 7);
+}
+
 CivilTime iso_timestamp_split(int64_t millis);
 int64_t iso_timestamp_join(CivilTime time);
+int64_t iso_first_day_of(int64_t year); /* in days since 1970 */
 int iso_days_in_month(int64_t year, int month);
 
 /* A date, then optionally a space or T, hh:mm[:ss[.fraction]], and Z or an offset. Finer than 1 ms is cut. */

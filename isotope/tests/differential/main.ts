@@ -1,6 +1,6 @@
 // Checks Isotope against real Flink. docs/flink.md says how to run it.
 import { rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 import { Bench } from "./bench";
@@ -33,8 +33,7 @@ function* seeds(): Generator<number> {
 
 /** Each returns its number of failures. */
 const CHECKS: Record<string, (bench: Bench) => Promise<number>> = {
-  expressions: (bench) =>
-    checkExpressions(bench, values.list ?? join(bench.source, "isotope/tests/differential/expressions.txt")),
+  expressions: (bench) => checkExpressions(bench, seeds(), values.list),
   pipelines: (bench) => checkPipelines(bench, seeds(), Number(values.shrink)),
   nexmark: checkNexmark,
   cluster: checkCluster,
