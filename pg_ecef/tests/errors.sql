@@ -40,6 +40,7 @@ SELECT expect_rows(format('SELECT id, count(*) FROM fixes WHERE %s AND ST_3DDWit
                           during, centres))
 FROM unnest('{sites,stations}'::text[]) centres, unnest(ARRAY[
     $$at < date_trunc('day', now()) - 2 * interval '1 day' AND at::date <> current_date - 1$$,
+    $$at < date_trunc('day', now(), 'Asia/Tokyo')$$,
     $$at >= (SELECT min(at) FROM sites) AND id <> (SELECT id FROM sites ORDER BY 1 LIMIT 1)$$,
     $$at BETWEEN (SELECT at + interval '1 hour' FROM sites WHERE id = 1) AND (SELECT max(at) + interval '9 hours' FROM sites)$$]) during;
 
@@ -107,16 +108,23 @@ FROM (VALUES
 CREATE TABLE picks AS SELECT id FROM edges;
 ANALYZE edges, picks;
 SET client_min_messages = error;
-CREATE TABLE edge_outcomes AS
-SELECT query, outcome(query) AS ours, stock_outcome(query) AS stock
+CREATE TABLE calls AS SELECT call
 FROM unnest(ARRAY['f + g', 'f - g', 'f * g', 'f / g', 'g / f', 'f ^ g', 'sqrt(f)', 'ln(f)', 'acos(f)', 'sin(f)', 'degrees(f)',
                   'radians(f * g)', 'f::int', 'f::int8', 'i::int2', 'b::int', 'i + 1', 'i * i', '-i', 'abs(i)', 'i / -1', '7 % i',
                   'b - 1', 'b * b', 'abs(b)', $$t + interval '30 hours'$$, $$t - interval '30 hours'$$, 't::date',
                   $$date_trunc('week', t)$$, $$date_bin('7 hours', t, '2000-01-01')$$, 'ST_Z(geom)', 'ST_ECEF_To_ECI(geom, t)',
                   $$ST_ECEF_To_ECI(geom, t, 'TEME', f)$$, 'ST_3DDistance(geom, ST_PointZ(1, 1, 1, 4978))',
-                  'ST_DWithin(geom, ST_PointZ(1, 1, 1, 4978), f)', 'ST_3DDistance(geom, geom)']) call,
-     generate_series(1, 9) edge, unnest(ARRAY[1, edge]) pick,
+                  'ST_DWithin(geom, ST_PointZ(1, 1, 1, 4978), f)', 'ST_3DDistance(geom, geom)']) call;
+CREATE TABLE edge_outcomes AS
+SELECT query, outcome(query) AS ours, stock_outcome(query) AS stock
+FROM calls, generate_series(1, 9) edge, unnest(ARRAY[1, edge]) pick,
      format('SELECT to_jsonb(count(*)) FROM edges e JOIN picks p USING (id) WHERE p.id = %s AND e.id IN (1, %s) '
             'AND (gap IS NOT NULL OR ST_SRID(geom) < 0 OR (%s) IS NOT NULL)', pick, edge, call) query;
 SELECT expect(format('%s gives %s, not %s', query, stock, ours), ours = stock) FROM edge_outcomes;
 SELECT expect('both outcomes are common', count(*) FILTER (WHERE stock ? 'error') BETWEEN 50 AND 200) FROM edge_outcomes;
+
+-- Under a limit, a function without a guard would send the query back even on harmless values.
+SET enable_hashagg = off;
+SELECT expect_rows(format('SELECT id, count(%s), max(ST_SRID(geom)) FROM edges WHERE id = 1 OR gap > 0 GROUP BY 1 ORDER BY 1 LIMIT 1', call))
+FROM calls;
+RESET enable_hashagg;

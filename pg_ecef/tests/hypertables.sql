@@ -20,7 +20,7 @@ SELECT expect_rows($$SELECT time_bucket('1 month', at), max(ST_Z(geom)) FROM fix
 -- TimescaleDB adds filters of its own to these.
 SELECT expect_rows('SELECT count(*), max(ST_Z(geom)) FROM fixes WHERE ' || filter)
 FROM unnest(ARRAY['id IN (3, 4) OR id > 9', 'id = 3', $$at > now() - interval '876000 hours'$$,
-                  $$time_bucket('1 hour', at) < '2024-02-29 03:30Z'$$]) filter;
+                  $$at < time_bucket('1 month', now())$$, $$time_bucket('1 hour', at) < '2024-02-29 03:30Z'$$]) filter;
 
 SELECT expect('chunks are excluded at run time', (node -> 'Rows Processed')::int = 72 * 60)
 FROM expect_rows($$SELECT max(ST_X(geom)) FROM fixes WHERE at < (SELECT timestamptz '2024-02-28 23:00Z')$$) node;

@@ -76,14 +76,14 @@ on_table() {
     sql "CREATE TABLE altered AS SELECT now() AS at, 7e6::float8 AS x, 0 AS y, 0 AS z"
     template waiting <<<"SELECT count(*), pg_sleep(0.05)::text FROM positions"
     "$ASSAY" spatial --dsn "$DSN" --table altered --templates "$templates" --runs 100000 &>"$BATS_TEST_TMPDIR/said" 3>&- &
-    harness=$!
+    reader=$!
     eventually answers "SELECT count(*) FROM pg_stat_activity WHERE state = 'idle in transaction'" 1
     status=0
     sql "SET lock_timeout = '60s'; ALTER TABLE altered ADD mass int" || status=$?
     now=$(sql "SELECT pg_current_xact_id()")
     eventually answers "SELECT bool_and(age(backend_xmin) < age('$now'::xid)) FROM pg_stat_activity WHERE application_name = 'assay'" t || status=$?
-    kill "$harness"
-    wait "$harness" || true
+    kill "$reader"
+    wait "$reader" || true
     [[ $status == 0 ]]
 }
 

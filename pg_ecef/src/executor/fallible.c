@@ -99,8 +99,9 @@ const char *ecef_fallible_arrange(EcefQuery *query, bool stops_early)
 
     if (is_fallible((Node *)query->join_keys))
         return "the key of the join has a constant that might raise an error";
-    if (stops_early && has_conditional_param(ecef_query_expressions(query), NULL))
-        return "a constant that only some rows need might raise an error past the limit";
+    if (stops_early && (has_conditional_param(ecef_query_expressions(query), NULL) ||
+                        !ecef_is_guarded(ecef_query_expressions(query))))
+        return "what only later rows need might raise an error past the limit";
     if (!any_fallible(query))
         return NULL;
 

@@ -14,10 +14,23 @@ static bool is_call(const Node *node)
 /* These only choose among values, or gather them. */
 static bool is_plain(const Node *node)
 {
-    static const NodeTag plain[] = {T_List,         T_Var,         T_Const,           T_Param,
-                                    T_BoolExpr,     T_CaseExpr,    T_CaseWhen,        T_CaseTestExpr,
-                                    T_CoalesceExpr, T_MinMaxExpr,  T_NullTest,        T_BooleanTest,
-                                    T_RelabelType,  T_TargetEntry, T_SQLValueFunction};
+    static const NodeTag plain[] = {T_List,
+                                    T_Var,
+                                    T_Const,
+                                    T_Param,
+                                    T_BoolExpr,
+                                    T_CaseExpr,
+                                    T_CaseWhen,
+                                    T_CaseTestExpr,
+                                    T_CoalesceExpr,
+                                    T_MinMaxExpr,
+                                    T_NullTest,
+                                    T_BooleanTest,
+                                    T_RelabelType,
+                                    T_TargetEntry,
+                                    T_SQLValueFunction,
+                                    T_Aggref,
+                                    T_SortGroupClause};
 
     for (size_t i = 0; i < lengthof(plain); i++)
         if (nodeTag(node) == plain[i])

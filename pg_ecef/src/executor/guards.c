@@ -116,7 +116,7 @@ static bool accepts_cast(const EcefGuard *guard, FunctionCallInfo call)
 {
     double value = number_at(guard, call, 0);
 
-    return call->nargs == 1 && fits(guard->result, round(value)) && fits(guard->result, round(fabs(value)));
+    return fits(guard->result, round(value)) && fits(guard->result, round(fabs(value)));
 }
 
 enum {
@@ -133,7 +133,7 @@ static bool accepts_domain(const EcefGuard *guard, FunctionCallInfo call)
     double value = number_at(guard, call, 0);
     const bool rejected[] = {[NOT_NEGATIVE] = value<0, [POSITIVE] = value <= 0, [UP_TO_ONE] = fabs(value)> 1,
                              [FINITE] = isinf(value),
-                             [UNIX_SECONDS] = call->nargs > 1 || ECEF_BEYOND(value, 1e11)};
+                             [UNIX_SECONDS] = ECEF_BEYOND(value, 1e11)};
 
     return !rejected[guard->variant];
 }
@@ -143,8 +143,6 @@ static bool accepts_power(const EcefGuard *guard, FunctionCallInfo call)
     double base = number_at(guard, call, 0), exponent = number_at(guard, call, 1),
            size = fabs(pow(base, exponent));
 
-    if (guard->result != FLOAT8OID)
-        return false;
     if (isnan(base) || isnan(exponent))
         return true;
     if ((base == 0 && exponent < 0) || (base < 0 && floor(exponent) != exponent))
@@ -152,14 +150,17 @@ static bool accepts_power(const EcefGuard *guard, FunctionCallInfo call)
     return base == 0 || isinf(base) || isinf(exponent) || isnormal(size);
 }
 
-/* (width, value [, origin or offset]) */
+/* (width, value [, origin or offset]). The variant says whether a width may be in months. */
 static bool accepts_bucket(const EcefGuard *guard, FunctionCallInfo call)
 {
     double reach = 0;
 
     if (guard->types[0] == INTERVALOID) {
         const Interval *width = DatumGetIntervalP(call->args[0].value);
-        return width->month == 0 && width->day * USECS_PER_DAY + width->time > 0;
+        if (width->month != 0)
+            return guard->variant && call->nargs == 2 && width->month > 0 && width->day == 0 &&
+                   width->time == 0;
+        return width->day * USECS_PER_DAY + width->time > 0;
     }
     for (int i = 0; i < call->nargs; i++)
         reach += fabs(number_at(guard, call, i));
@@ -174,7 +175,7 @@ static bool accepts_truncation(const EcefGuard *guard, FunctionCallInfo call)
 
     for (size_t i = 0; i < lengthof(units); i++)
         if (pg_strcasecmp(unit, units[i]) == 0)
-            return call->nargs == 2 && guard->result != INTERVALOID;
+            return guard->result != INTERVALOID;
     return false;
 }
 
@@ -237,8 +238,8 @@ static const EcefGuardRow built_in_guards[] = {
 };
 
 static const EcefGuardRow timescaledb_guards[] = {
-    {"ts_timestamp_bucket", accepts_bucket, 0},
-    {"ts_timestamptz_bucket", accepts_bucket, 0},
+    {"ts_timestamp_bucket", accepts_bucket, true},
+    {"ts_timestamptz_bucket", accepts_bucket, true},
     {"ts_timestamp_offset_bucket", accepts_bucket, 0},
     {"ts_timestamptz_offset_bucket", accepts_bucket, 0},
     {"ts_int16_bucket", accepts_bucket, 0},
@@ -274,12 +275,21 @@ static const EcefGuardRow *row_of(Oid function, Oid operator_oid)
 }
 
 /* The names above are overloaded, and hold only for these types. */
-static bool is_understood(Oid type, Oid collation)
+static bool is_understood(Oid type)
 {
-    if (type_is_collatable(type) && !OidIsValid(collation))
-        return false;
     return type == NUMERICOID || type == INTERVALOID || type == BPCHAROID ||
            ecef_type_of(type, -1) != ECEF_TYPE_NONE;
+}
+
+/* These forms share a name with a guarded one. */
+static bool is_other_form(const EcefGuardRow *row, int arguments, Oid result)
+{
+    if (row->accepts == accepts_power)
+        return result != FLOAT8OID;
+    if (row->accepts == accepts_truncation)
+        return arguments != 2;
+    return arguments != 1 &&
+           (row->accepts == accepts_cast || (row->accepts == accepts_domain && row->variant == UNIX_SECONDS));
 }
 
 bool ecef_guard_find(Node *call, EcefGuard *guard)
@@ -300,17 +310,19 @@ bool ecef_guard_find(Node *call, EcefGuard *guard)
     foreach (cell, args) {
         Oid type = guard->types[foreach_current_index(cell)] = getBaseType(exprType(lfirst(cell)));
 
-        if (!is_understood(type, exprInputCollation(call)))
+        /* Texts whose collations conflict cannot be compared. */
+        if (!is_understood(type) ||
+            (guard->result == BOOLOID && type_is_collatable(type) && !OidIsValid(exprInputCollation(call))))
             return false;
     }
     /* A built-in function is marked so only if no argument makes it raise an error. */
     if (function < FirstGenbkiObjectId && get_func_leakproof(function))
         return true;
-    if (row) {
-        guard->accepts = row->accepts;
-        guard->variant = row->variant;
-    }
-    return row && (!row->accepts || !IsA(call, ScalarArrayOpExpr));
+    if (!row || is_other_form(row, list_length(args), guard->result))
+        return false;
+    guard->accepts = row->accepts;
+    guard->variant = row->variant;
+    return !row->accepts || !IsA(call, ScalarArrayOpExpr);
 }
 
 bool ecef_guard_accepts(const EcefGuard *guard, FunctionCallInfo call)
