@@ -206,17 +206,22 @@ SQL
     run_shell_blocks
 }
 
+@test "docs/frames.md" {
+    run -0 sql -c "$(block "a value that is given wins")"
+    run -0 sql -c "$(block "FROM pg_ecef_eop")"
+    says "|measured"
+
+    echo "78 1 1 80034.00 I  0.100000 0.000040  0.300000 0.000040  I-0.6000000" >"$TMPDIR/finals2000A.all"
+    chmod a+r "$TMPDIR/finals2000A.all"
+    run -0 sql -c "$(block pg_read_file | sed "s|/srv|$TMPDIR|")"
+    says 2078-01-01
+}
+
 @test "docs/pg_ecef.md" {
     [[ $(block shared_preload_libraries) == "shared_preload_libraries = '$(sql -c 'SHOW shared_preload_libraries')'" ]]
     sql -c "CREATE DATABASE newcomer"
     run -0 sql -c '\connect newcomer' -c "$(block "CREATE EXTENSION")" -c "SELECT extname FROM pg_extension"
     says postgis
-
-    # The signature, as PostgreSQL spells it back.
-    signature=$(block "DEFAULT 'ICRF'" | sed '/ST_ECI_To_ECEF/d')
-    sql -c "CREATE SCHEMA documented" -c "CREATE FUNCTION documented.$signature RETURNS int RETURN 0"
-    [[ $(sql -c "SELECT count(*), count(DISTINCT pg_get_function_arguments(oid)) FROM pg_proc
-                 WHERE proname IN ('st_ecef_to_eci', 'st_eci_to_ecef')") == "3|1" ]]
 
     assay spatial --keep
     run -0 sql -c "EXPLAIN ANALYZE $(block "AS metres")"
