@@ -30,23 +30,19 @@ def work_name:
 
 def gap:
   . as $heat
-  | ((.flink | cost) - (.isotope | cost)) as $gap
   | [.flink.profile | keys[] | . as $work
      | {work: work_name, flink: ($heat.flink | cost($work)), isotope: ($heat.isotope | cost($work))}] as $costs
   | ($costs | sort_by(.isotope - .flink) | .[:2] | map(select(.flink > .isotope))
-     | map("\((.flink - .isotope) / $gap | percent) is \(.work) (\(.flink | count) ns against \(.isotope | count))")) as $causes
+     | map("\(.work): \(.flink | count) against \(.isotope | count)")) as $causes
   | ($costs | max_by(.isotope)) as $own
-  | "- **\(.query), \(gain | ratio).** An event costs Flink \(.flink | cost | count) ns of CPU time and Isotope \(.isotope | cost | count). "
-    + (if $gap > 0 then "Of the difference, \($causes | join(" and ")). " else "" end)
-    + "Isotope's largest cost is \($own.work), \($own.isotope / (.isotope | cost) | percent) of its time, and it runs at "
-    + "\(.isotope | share_of_limit | percent) of the rate of merely reading the files.";
+  | [.query, (.flink, .isotope | cost | count), ($causes[0, 1] // "-"), "\($own.work), \($own.isotope / (.isotope | cost) | percent)"];
 
 def gaps:
   [heats[] | select(gain and .isotope.profile and .flink.profile) | gap]
   | select(length > 0)
   | "### Where the gap comes from",
-    "Each engine's CPU time for an event, split by its [profile](nexmark.md#profiles). The shares are sampled, so take\nthem as rough. Other work is Flink's JIT compiler and kernel time, and Isotope's threads waiting for their turn.",
-    join("\n");
+    "Each engine's nanoseconds of CPU time for an event, split by its [profile](nexmark.md#profiles). The split is sampled, so take\nit as rough. Other work is Flink's JIT compiler and kernel time, and Isotope's threads waiting for their turn.",
+    table(["query", ">Flink", ">Isotope", "largest difference", "next", "Isotope's largest cost"]; .[]);
 
 def on_files:
   "## NEXMark on files",

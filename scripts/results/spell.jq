@@ -40,9 +40,10 @@ def heats:
     | .[$at] += {query: $result.query, size: $result.size, ($result.system): $result});
 
 # How many times as fast one system is as another, if both answers are ok and it took its own path.
+# Stock has no cache to empty, so its one time stands against a cold one too.
 def speedup($system; $base; $time):
   if .[$system].status == "ok" and .[$base].status == "ok" and .[$system].path != "stock"
-  then .[$system][$time] as $own | .[$base][$time] | over($own) else null end;
+  then .[$system][$time] as $own | .[$base][if $base == "stock" then "median_ms" else $time end] | over($own) else null end;
 
 def verdict: [.[] | objects | select(.status != "ok") | "\(.system) \(.status)"] | if length == 0 then "ok" else join(", ") end;
 def any_failed: any(.results[]; .status == "FAILED");

@@ -11,7 +11,7 @@ setup() {
     export PUBLISH_DIR=$PWD/kept PUBLISH_DOCS=$PWD/docs
     mkdir kept
     run_file 'race("q1"; 400), race("q2"; 1600), race("q6"; 6400)' | tee kept/kafka.json >kept/files.json
-    run_file 'trial("near"; 1000, 10000)' | tee kept/device.json >kept/spatial.json
+    run_file 'trial("near"; 1000, 10000)' '(.results[] | select(.system == "stock")).cold_ms = null' | tee kept/device.json >kept/spatial.json
 }
 
 @test "the page's figures follow from the results files" {
@@ -22,8 +22,8 @@ setup() {
     run -0 cat docs/results.md
     says "| With q4w and q6 | 3 | 16.0x | 4.00x | 64.0x |"
     says "| Without q4w and q6 | 2 | 8.00x | 4.00x | 16.0x |"
-    says "An event costs Flink 800 ns of CPU time and Isotope 200. Of the difference, 93% is state (600 ns against 40)"
-    says "runs at 25% of the rate of merely reading"
+    says "| q1 | 800 | 200 | state: 600 against 40 |"
+    says "| 4.00x | 25% |"
     says "| 1.00 / 2.00 / 5.00 | 4.00 / 8.00 / 20.0 | 4.00x |"
     says "| 10.0 / 500 | 100x / 2.00x |"
     says "No GPU was measured"
