@@ -12,7 +12,7 @@ typedef struct {
     int64_t runs, timeout;
     double tolerance;
     int orbit;
-    TextList queries;
+    TextList queries, files;
     CountList sizes;
     PairList params;
 } Settings;
@@ -28,6 +28,7 @@ static const Option table[] = {
     {OPTION("queries", LIST, Settings, queries), "NAMES", "Which", .preset = "a,b,c"},
     {OPTION("size", COUNTS, Settings, sizes), "N,...", "Rows", .preset = "1,2,3"},
     {OPTION("param", PAIRS, Settings, params), "NAME=VALUE", "Set"},
+    {OPTION("files", FILES, Settings, files), "FILE...", "Read"},
     {0},
 };
 
@@ -113,6 +114,16 @@ TEST(counts_are_exact)
     assert_true(common_count_parse("64KiB", &count) && count == 65536);
 }
 
+TEST(files_take_each_word_up_to_the_next_option)
+{
+    assert_true(PARSE("--files", "a,b", "c", "--keep", "--files=d", "e", "f"));
+    const char *const expected[] = {"a,b", "c", "d", "e", "f"};
+    assert_int_equal(settings.files.count, 5);
+    for (int i = 0; i < settings.files.count; i++)
+        assert_string_equal(settings.files.items[i], expected[i]);
+    assert_true(settings.keep);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +132,7 @@ int main(void)
         cmocka_unit_test(errors_name_the_cause),
         cmocka_unit_test(help_comes_from_the_table),
         cmocka_unit_test(counts_are_exact),
+        cmocka_unit_test(files_take_each_word_up_to_the_next_option),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -51,7 +51,8 @@ bool assay_memory_for_flink(MemoryLimit limit, bool beside_broker, JvmMemory *me
     *memory = (JvmMemory){.managed = within(limit.limit / 8, 64, 512),
                           .network = within(limit.limit / 32, 32, 128)};
     memory->room = limit.limit - others - FLINK_NATIVE - memory->managed - memory->network;
-    memory->heap = within(limit.limit * 3 / 5, 0, memory->room);
+    /* A fifth is for the answers that the harness holds, and for the engine whose turn it is. */
+    memory->heap = within(memory->room - limit.limit / 5, LEAST_HEAP, limit.limit * 3 / 5);
     memory->first_heap = within(2048, 0, memory->heap);
     return check_room(limit, memory, beside_broker ? "Flink, with Kafka," : "Flink", error);
 }

@@ -28,8 +28,11 @@ static Input input_at(const Heat *heat, int64_t rate)
 {
     Input input = *heat->input;
     input.origin.workload.rate = rate;
+    /* At least one round of the mix, so that no stream is empty. */
+    const int64_t *mix = input.origin.workload.mix;
     input.origin.workload.events =
-        (int64_t)ceil((double)rate * (double)heat->bench->settings->live_ms / 1000);
+        (int64_t)fmax(ceil((double)rate * (double)heat->bench->settings->live_ms / 1000),
+                      (double)(mix[PERSON] + mix[AUCTION] + mix[BID]));
     if (assay_trigger_needs_probes(heat->query))
         input.origin.probe_every = rate / PROBES_PER_SECOND + 1;
     return input;

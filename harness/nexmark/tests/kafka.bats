@@ -110,6 +110,11 @@ EOF
     results '.system == "kcat" and .query == "q3"' '.status == "skipped"' 1
 }
 
+@test "a live run of a moment still has events of every stream" {
+    nexmark 0 --kafka "$KAFKA" --engines isotope --queries q0 --events 100 --rate 1000 --live 1ms --skip state,checkpoints
+    results true '.live.rows_out == 85' 1
+}
+
 @test "Ctrl-C deletes the run's topics, and no others" {
     "$ASSAY" nexmark generate --kafka "$KAFKA" --events 10 --topic-prefix kept
     tamper_with_isotope before <<<"touch '$PWD/started'; exec sleep 600"
