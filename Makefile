@@ -10,7 +10,7 @@ GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java pin-jars duckdb bench bench-full publish bundle manuals install deb test test-go test-aarch64 sanitize race fuzz lint format clean
+.PHONY: all setup configure sdk go build java pin-jars duckdb bench bench-full publish bundle manuals install deb test test-go test-aarch64 test-outages sanitize race fuzz lint format clean
 
 all: setup build java
 
@@ -85,6 +85,9 @@ test-go: build
 
 test-aarch64: setup build
 	JOBS=$(JOBS) scripts/test-aarch64 $(BUILD)
+
+test-outages: all
+	LONG=1 ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -R '^isotope_brokers$$'
 
 sanitize: setup
 	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize CMAKE_FLAGS=-DASSAY_SANITIZE=address,undefined

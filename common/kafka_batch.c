@@ -17,7 +17,8 @@ KafkaBatch kafka_batch_at(const uint8_t *header)
 {
     KafkaBatch batch = {.first_offset = kafka_integer(header, 8),
                         .size = AT_EPOCH + kafka_integer(header + AT_LENGTH, 4),
-                        .records = kafka_integer(header + AT_COUNT, 4)};
+                        .records = kafka_integer(header + AT_COUNT, 4),
+                        .epoch = (int32_t)kafka_integer(header + AT_EPOCH, 4)};
     int64_t last_delta = kafka_integer(header + AT_LAST_DELTA, 4);
     batch.plain = header[AT_MAGIC] == 2 && !(kafka_integer(header + AT_ATTRIBUTES, 2) & ~LOG_APPEND_TIME) &&
                   batch.size >= KAFKA_BATCH_HEADER && last_delta >= 0 && batch.first_offset >= 0 &&

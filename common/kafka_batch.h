@@ -18,7 +18,8 @@ static inline int64_t kafka_integer(const uint8_t *at, int size)
 
 typedef struct {
     int64_t first_offset, next_offset, size, records;
-    bool plain; /* neither compressed, nor part of a transaction, nor in another format */
+    int32_t epoch; /* of the leader that wrote it */
+    bool plain;    /* neither compressed, nor part of a transaction, nor in another format */
 } KafkaBatch;
 
 KafkaBatch kafka_batch_at(const uint8_t *header);

@@ -77,8 +77,11 @@ static bool ask(KafkaFetcher *fetcher)
 static bool take_header(KafkaFetcher *fetcher)
 {
     const uint8_t *header = fetcher->pending.bytes, *own = header + header_size(fetcher) - PARTITION_HEADER;
-    if (kafka_integer(header + AT_THROTTLE, 4) || kafka_integer(own + AT_ERROR, 2) ||
-        kafka_integer(own + AT_ABORTED, 4) > 0)
+    if (kafka_integer(own + AT_ERROR, 2))
+        return false;
+    fetcher->declined = kafka_integer(header + AT_THROTTLE, 4) || kafka_integer(own + AT_ABORTED, 4) > 0;
+    fetcher->high = kafka_integer(own + AT_HIGH_WATERMARK, 8);
+    if (fetcher->declined || fetcher->high < fetcher->next)
         return false;
     fetcher->end = kafka_integer(own + (fetcher->committed_only ? AT_STABLE_OFFSET : AT_HIGH_WATERMARK), 8);
     fetcher->unread = MAX(kafka_integer(own + AT_RECORD_BYTES, 4), 0);
@@ -122,22 +125,26 @@ static FetchStatus receive(KafkaFetcher *fetcher, size_t wanted, int flags)
 typedef struct {
     size_t whole;
     int64_t next;
+    int32_t epoch;
 } Gathered;
 
 /* Steps over the whole batches that have come. Returns the bytes that the next one lacks, or -1. */
-static int64_t gather(const KafkaFetcher *fetcher, Gathered *gathered)
+static int64_t gather(KafkaFetcher *fetcher, Gathered *gathered)
 {
     for (;;) {
         int64_t there = (int64_t)(fetcher->pending.length - gathered->whole);
         if (there < KAFKA_BATCH_HEADER)
             return KAFKA_BATCH_HEADER - there;
         KafkaBatch batch = kafka_batch_at(fetcher->pending.bytes + gathered->whole);
-        if (!batch.plain)
+        bool first = gathered->next == fetcher->asked;
+        fetcher->declined = !batch.plain;
+        if (fetcher->declined || (first && gathered->epoch >= 0 && batch.epoch != gathered->epoch))
             return -1;
         if (there < batch.size)
             return batch.size - there;
         gathered->whole += batch.size;
         gathered->next = MAX(gathered->next, batch.next_offset);
+        gathered->epoch = batch.epoch;
     }
 }
 
@@ -152,6 +159,7 @@ static FetchStatus hand_out(KafkaFetcher *fetcher, Gathered gathered, FetchBuffe
     fetcher->pending = *batches;
     *batches = (FetchBuffer){full.bytes, gathered.whole, full.capacity};
     fetcher->next = gathered.next;
+    fetcher->epoch = gathered.epoch;
     return FETCH_READY;
 }
 
@@ -165,7 +173,7 @@ static bool finish_response(KafkaFetcher *fetcher)
 
 static FetchStatus read_batches(KafkaFetcher *fetcher, FetchBuffer *batches, size_t enough)
 {
-    Gathered gathered = {0, fetcher->next};
+    Gathered gathered = {0, fetcher->next, fetcher->epoch};
     FetchStatus status = FETCH_READY;
     while (status == FETCH_READY) {
         int64_t lacking = gather(fetcher, &gathered);
@@ -256,7 +264,12 @@ KafkaFetcher *kafka_fetcher_open(rd_kafka_t *client, const rd_kafka_metadata_t *
     KafkaFetcher *fetcher = calloc(1, sizeof *fetcher);
     if (!fetcher)
         return NULL;
-    *fetcher = (KafkaFetcher){.socket = connect_to(leader), .next = offset, .partition = partition};
+    *fetcher = (KafkaFetcher){.socket = connect_to(leader),
+                              .next = offset,
+                              .epoch = -1,
+                              .end = -1,
+                              .high = -1,
+                              .partition = partition};
     snprintf(fetcher->topic, sizeof fetcher->topic, "%s", metadata->topics[0].topic);
     setting(client, "client.id", fetcher->client);
     fetcher->wait_ms = (int32_t)strtol(setting(client, "fetch.wait.max.ms", value), NULL, 10);

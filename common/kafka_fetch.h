@@ -2,7 +2,11 @@
  * which costs several times more than decoding it; this leaves the bytes as they came.
  *
  * It knows only the plain case. On TLS, SASL, compression, transactions, quotas, a new leader or any error it
- * gives up, and the caller goes on from `next` with librdkafka. */
+ * gives up, and the caller goes on from `next` and `epoch` with librdkafka.
+ *
+ * A log that lost its end and was written again has another leader epoch from there on. So a response that
+ * starts in another epoch than the last one ended in is left to librdkafka, which asks the broker where they
+ * part. */
 #pragma once
 
 #include <librdkafka/rdkafka.h>
@@ -20,7 +24,10 @@ typedef struct {
 typedef struct {
     int socket;
     int64_t next; /* the offset after the batches that have been handed out */
-    int64_t end;  /* what could be read, as of the last response */
+    int32_t
+        epoch; /* of the batch before `next`, or -1; a caller that knows it sets it before the first read */
+    int64_t end, high; /* as of the last response, or -1: what could be read, and what had been written */
+    bool declined;     /* it gave up on a kind of batch, and not on a fault */
 
     char topic[FETCH_NAME_MAX], client[FETCH_NAME_MAX];
     int32_t partition, wait_ms, response_bytes;

@@ -37,14 +37,18 @@ foreach(part json expressions collisions sums keys)
     target_include_directories(test_isotope_${part} PRIVATE src)
 endforeach()
 
-add_executable(create_topic tests/create_topic.c)
-target_link_libraries(create_topic PRIVATE rdkafka) # Debian's, as kcat's is: a client other than the engine's
-set_target_properties(create_topic PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-foreach(scenario command recovery kafka)
+# These link Debian's librdkafka, as kcat does: a client other than the engine's.
+foreach(tool create_topic change_topic)
+    add_executable(${tool} tests/${tool}.c)
+    target_link_libraries(${tool} PRIVATE rdkafka)
+    set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()
+set(environment ISOTOPE=$<TARGET_FILE:isotope> ASSAY=$<TARGET_FILE:assay> CREATE_TOPIC=$<TARGET_FILE:create_topic>
+                CHANGE_TOPIC=$<TARGET_FILE:change_topic> KAFKA_JARS=${PROJECT_BINARY_DIR}/share/assay/java/kafka)
+foreach(scenario command outputs recovery kafka topics brokers)
     add_test(NAME isotope_${scenario}
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
-    set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT
-        "ISOTOPE=$<TARGET_FILE:isotope>;ASSAY=$<TARGET_FILE:assay>;CREATE_TOPIC=$<TARGET_FILE:create_topic>")
+    set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()
 
 foreach(parser expressions plans events checkpoints)

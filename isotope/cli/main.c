@@ -1,6 +1,9 @@
 /* The isotope command: its subcommands and their options. */
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/manual.h"
 #include "common/suggest.h"
@@ -52,7 +55,7 @@ static void report(const char *path, const PlanText *text, const IsoError *error
 
 static int run(const Request *request)
 {
-    return run_plan(request->plan, request->settings);
+    return run_plan(request->plan, request->path, request->settings);
 }
 
 static int check(const Request *request)
@@ -142,6 +145,18 @@ static bool check_params(const Request *request)
     return true;
 }
 
+/* A run has more files, and checks them itself. */
+static bool check_output(const Command *command, const Request *request)
+{
+    const IsoFile files[] = {{"the command, as its pipeline", request->path, false},
+                             {"standard output", "/dev/stdout", true}};
+    IsoError error;
+    if (command->act == run || iso_plan_check_files(request->plan, NULL, files, 2, &error))
+        return true;
+    fprintf(stderr, "isotope: %s\n", error.message);
+    return false;
+}
+
 static int act_on(const Command *command, const char *path, const Settings *settings)
 {
     PlanText text = {0};
@@ -151,7 +166,8 @@ static int act_on(const Command *command, const char *path, const Settings *sett
         !(plan = iso_plan_parse(text.text, text.length, &error)))
         report(path, &text, &error);
     Request request = {path, plan, &text, settings};
-    int status = plan && check_params(&request) ? command->act(&request) : EXIT_BAD_INPUT;
+    int status = plan && check_params(&request) && check_output(command, &request) ? command->act(&request)
+                                                                                   : EXIT_BAD_INPUT;
     iso_plan_free(plan);
     free(text.text);
     return status;
@@ -177,13 +193,10 @@ static int parse_and_act(const Command *command, int argc, char **argv)
         status = act_on(command, parser.operands.items[0], &settings);
     }
     common_options_free(&parser);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return status;
-    perror("isotope: cannot write standard output");
-    return EXIT_BAD_INPUT;
+    return status;
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
     if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
         print_commands(argc < 2 ? stderr : stdout);
@@ -205,5 +218,20 @@ int main(int argc, char **argv)
         fprintf(stderr, "isotope: unknown command \"%s\"; did you mean \"%s\"?\n", argv[1], suggestion.best);
     else
         fprintf(stderr, "isotope: unknown command \"%s\"; `isotope --help` lists them\n", argv[1]);
+    return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    /* The next file to be opened would take the place of a closed stream. On this one, reads and writes fail.
+     */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
+            return EXIT_BAD_INPUT;
+    signal(SIGXFSZ, SIG_IGN);
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    perror("isotope: cannot write standard output");
     return EXIT_BAD_INPUT;
 }

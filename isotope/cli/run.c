@@ -2,12 +2,18 @@
 #include "run.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define STATS_FORMAT 1
 
@@ -36,7 +42,6 @@ static void watch_signals(IsoJob *job)
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = job ? on_drain : SIG_IGN, .sa_flags = SA_RESTART},
               NULL);
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
 }
 
 static double cpu_seconds(void)
@@ -89,15 +94,68 @@ static void print_stats(FILE *out, const IsoStats *stats, const Settings *settin
     fputs("}\n", out);
 }
 
+static bool refuse_stats(const Settings *settings, const char *cause)
+{
+    fprintf(stderr, "isotope: cannot write %s: %s\n", settings->stats, cause);
+    return false;
+}
+
+/* So that a mistyped path does not cost a whole run. The state folder, which may be its folder, is made
+ * later. */
+static bool can_write_stats(const Settings *settings)
+{
+    struct stat status;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", settings->stats);
+    bool exists = stat(settings->stats, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return refuse_stats(settings, strerror(EISDIR));
+    const char *needed = exists ? settings->stats : dirname(folder);
+    return access(needed, W_OK) == 0 ||
+           (errno == ENOENT && settings->state_dir &&
+            strncmp(settings->state_dir, needed, strlen(needed)) == 0) ||
+           refuse_stats(settings, strerror(errno));
+}
+
+/* Opening the file behind a standard stream again would empty it. */
+static FILE *standard_stream_at(const char *path)
+{
+    FILE *const streams[] = {stdout, stderr};
+    struct stat named, status;
+    for (size_t i = 0; i < 2 && stat(path, &named) == 0; i++)
+        if (fstat(fileno(streams[i]), &status) == 0 && status.st_dev == named.st_dev &&
+            status.st_ino == named.st_ino)
+            return streams[i];
+    return NULL;
+}
+
+/* A sink holds a lock on its file. */
+static bool is_being_written(const char *path)
+{
+    struct stat status;
+    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    bool locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (fd >= 0)
+        close(fd);
+    return locked;
+}
+
 static bool write_stats(const IsoStats *stats, const Settings *settings)
 {
-    FILE *file = fopen(settings->stats, "we");
+    FILE *standard = standard_stream_at(settings->stats);
+    if (!standard && is_being_written(settings->stats))
+        return refuse_stats(settings, "another job is writing it");
+    FILE *file = standard ? standard : fopen(settings->stats, "we");
     if (file)
         print_stats(file, stats, settings);
-    if (file && fclose(file) == 0)
-        return true;
-    fprintf(stderr, "isotope: cannot write %s: %s\n", settings->stats, strerror(errno));
-    return false;
+    return (file && (standard ? fflush(file) | ferror(file) : fclose(file)) == 0) ||
+           refuse_stats(settings, strerror(errno));
+}
+
+static void print_notice(void *context, const char *message)
+{
+    (void)context;
+    fprintf(stderr, "isotope: warning: %s\n", message);
 }
 
 static void report(const IsoJob *job, const Settings *settings)
@@ -152,8 +210,23 @@ int check_checkpoint(const IsoPlan *plan, const Settings *settings)
     return fits ? 0 : EXIT_BAD_INPUT;
 }
 
-int run_plan(const IsoPlan *plan, const Settings *settings)
+static bool check_files(const IsoPlan *plan, const char *path, const Settings *settings)
 {
+    IsoOptions options = options_of(settings);
+    const FILE *standard = settings->stats ? standard_stream_at(settings->stats) : NULL;
+    const char *stats = !standard ? settings->stats : standard == stdout ? "/dev/stdout" : "/dev/stderr";
+    const IsoFile files[] = {{"the command, as its pipeline", path, false}, {"--stats", stats, true}};
+    IsoError error;
+    if (iso_plan_check_files(plan, &options, files, settings->stats ? 2 : 1, &error))
+        return !settings->stats || can_write_stats(settings);
+    fprintf(stderr, "isotope: %s\n", error.message);
+    return false;
+}
+
+int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
+{
+    if (!check_files(plan, path, settings))
+        return EXIT_BAD_INPUT;
     /* Windows free and allocate in waves. Memory that went back to the kernel would be faulted in each time.
      */
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
@@ -165,6 +238,8 @@ int run_plan(const IsoPlan *plan, const Settings *settings)
     IsoOptions options = options_of(settings);
     IsoError error;
     IsoJob *job = iso_job_create(plan, &options, &error);
+    if (job)
+        iso_job_on_notice(job, print_notice, NULL);
     watch_signals(job);
     int status = EXIT_BAD_INPUT;
     if (job && iso_job_run(job, &error)) {

@@ -13,6 +13,6 @@ typedef struct {
     bool digest, discard, measure_state;
 } Settings;
 
-/* These return the exit status. */
-int run_plan(const IsoPlan *plan, const Settings *settings);
+/* These return the exit status. `path` is the pipeline's. */
+int run_plan(const IsoPlan *plan, const char *path, const Settings *settings);
 int check_checkpoint(const IsoPlan *plan, const Settings *settings);

@@ -83,10 +83,29 @@ typedef struct {
     uint64_t bad_lines;   /* skipped; it goes on from a checkpoint too */
 } IsoStats;
 
+/* A file that the caller reads or writes. `role` names it in a message, as "--stats" does. */
+typedef struct {
+    const char *role, *path;
+    bool written;
+} IsoFile;
+
+/* Fails if a file that is written is also read or written in another role. Beside `files` it takes the plan's
+ * inputs, and, unless `options` is NULL, all that a job with them would use. A job checks its own files by
+ * itself. */
+bool iso_plan_check_files(const IsoPlan *plan, const IsoOptions *options, const IsoFile *files, size_t count,
+                          IsoError *error);
+
 typedef struct IsoJob IsoJob;
 
 /* `options` may be NULL. Its strings must outlive the job. */
 IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError *error);
+
+/* Gets what a running job has to say, such as that a broker cannot be reached: one line without its line
+ * feed, on any of the job's threads, and never two at once. */
+typedef void IsoNoticeHandler(void *context, const char *message);
+
+/* Call it before iso_job_run. Without a handler, notices are kept for iso_job_warnings. */
+void iso_job_on_notice(IsoJob *job, IsoNoticeHandler *handler, void *context);
 
 /* Runs until the input ends or the job is stopped. A job runs once. */
 bool iso_job_run(IsoJob *job, IsoError *error);

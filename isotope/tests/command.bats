@@ -113,6 +113,16 @@ source "$BATS_TEST_DIRNAME/engine.bash"
     says "2 late rows were left out"
 }
 
+@test "warns of event times that look like epoch seconds" {
+    compile
+    echo '{"k":1,"t":1700000000}' >in.jsonl
+    run -0 "$ISOTOPE" run plan.json
+    says 'the event times in "t" of in.jsonl are all in early 1970'
+    echo '{"k":1,"t":1700000000000}' >in.jsonl
+    run -0 "$ISOTOPE" run plan.json
+    [[ $output != *warning* ]]
+}
+
 @test "warns of a column that never has a value" {
     compile
     events 0 10 | sed 's/"k"/"key"/' >in.jsonl

@@ -1,28 +1,36 @@
-/* Creates a topic for the tests: create_topic SERVERS NAME PARTITIONS. */
-#include <librdkafka/rdkafka.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* Creates a topic for the tests: create_topic SERVERS NAME PARTITIONS [SETTING=VALUE]...
+ * In place of a count, "2,1/1" lists the replicas of each partition, its leader first. */
+#include "admin.h"
+
+#define MOST_REPLICAS 8
+
+static rd_kafka_NewTopic_t *place_topic(const char *name, char *layout)
+{
+    int count = 1;
+    for (const char *at = layout; *at; at++)
+        count += *at == '/';
+    rd_kafka_NewTopic_t *topic = rd_kafka_NewTopic_new(name, count, -1, NULL, 0);
+    for (int partition = 0; partition < count; partition++) {
+        int32_t brokers[MOST_REPLICAS];
+        size_t replicas = 0;
+        for (char *list = strsep(&layout, "/"); list && replicas < MOST_REPLICAS;)
+            brokers[replicas++] = admin_number(strsep(&list, ","));
+        rd_kafka_NewTopic_set_replica_assignment(topic, partition, brokers, replicas, NULL, 0);
+    }
+    return topic;
+}
 
 int main(int argc, char **argv)
 {
-    char problem[256] = "usage: create_topic SERVERS NAME PARTITIONS";
-    rd_kafka_conf_t *conf = rd_kafka_conf_new();
-    if (argc != 4 || rd_kafka_conf_set(conf, "bootstrap.servers", argv[1], problem, sizeof problem)) {
-        fprintf(stderr, "%s\n", problem);
-        return 2;
+    Admin admin =
+        admin_connect(argc >= 4 ? argv[1] : NULL, "create_topic SERVERS NAME PARTITIONS [SETTING=VALUE]...");
+    rd_kafka_NewTopic_t *topic = strpbrk(argv[3], ",/")
+                                     ? place_topic(argv[2], argv[3])
+                                     : rd_kafka_NewTopic_new(argv[2], admin_number(argv[3]), 1, NULL, 0);
+    for (int i = 4; i < argc; i++) {
+        const char *name = strsep(&argv[i], "=");
+        rd_kafka_NewTopic_set_config(topic, name, argv[i]);
     }
-    rd_kafka_t *client = rd_kafka_new(RD_KAFKA_PRODUCER, conf, problem, sizeof problem);
-    rd_kafka_queue_t *replies = rd_kafka_queue_new(client);
-    rd_kafka_NewTopic_t *topic =
-        rd_kafka_NewTopic_new(argv[2], (int)strtol(argv[3], NULL, 10), 1, problem, sizeof problem);
-    rd_kafka_CreateTopics(client, &topic, 1, NULL, replies);
-    rd_kafka_event_t *reply = rd_kafka_queue_poll(replies, -1);
-    size_t count;
-    rd_kafka_resp_err_t code = rd_kafka_event_error(reply);
-    if (!code)
-        code = rd_kafka_topic_result_error(
-            *rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(reply), &count));
-    if (code)
-        fprintf(stderr, "cannot create %s: %s\n", argv[2], rd_kafka_err2str(code));
-    return code != RD_KAFKA_RESP_ERR_NO_ERROR;
+    rd_kafka_CreateTopics(admin.client, &topic, 1, admin.options, admin.replies);
+    return admin_await(admin, rd_kafka_CreateTopics_result_topics);
 }

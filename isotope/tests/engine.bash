@@ -7,11 +7,12 @@ counts=$BATS_TEST_DIRNAME/fixtures/counts.tsx
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    engine=
+    engine='' others=()
 }
 
 teardown() {
-    [[ -z $engine ]] || kill -KILL "$engine" 2>/dev/null || true
+    kill -KILL ${engine:+"$engine"} "${others[@]}" 2>/dev/null || true
+    [[ -n ${BATS_TEST_COMPLETED:-} ]] || find "$BATS_TEST_TMPDIR" -name messages -exec tail --verbose {} +
 }
 
 # compile NAME=VALUE...: writes plan.json.
@@ -19,10 +20,37 @@ compile() {
     "$ISOTOPE" compile "$counts" "${@/#/--set=}" >plan.json
 }
 
-# start OPTION...: runs plan.json in the background, as $engine.
+# start OPTION...: runs plan.json in the background, as $engine, with its standard error in the file `messages`.
 start() {
-    "$ISOTOPE" run plan.json --stats stats.json "$@" 3>&- &
+    "$ISOTOPE" run plan.json --stats stats.json "$@" 2>messages 3>&- &
     engine=$!
+}
+
+# ends STATUS [SIGNAL]
+ends() {
+    local status=0
+    [[ -z ${2:-} ]] || kill "-$2" "$engine"
+    wait "$engine" || status=$?
+    ((status == $1))
+}
+
+said() {
+    grep -qF -- "$1" messages
+}
+
+# edit FILTER: changes plan.json with jq.
+edit() {
+    jq "$1" plan.json >edited.json
+    mv edited.json plan.json
+}
+
+# refused CAUSE OPTION...: the checkpoint in `state` does not resume, and stays as it is.
+refused() {
+    cp state/checkpoint before
+    run -2 "$ISOTOPE" run plan.json --state-dir state "${@:2}"
+    says "cannot resume from state/checkpoint"
+    says "$1"
+    cmp before state/checkpoint
 }
 
 # events FROM TO: one event every 10 ms, over three keys.

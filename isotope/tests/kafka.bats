@@ -1,38 +1,8 @@
 #!/usr/bin/env bats
 # KafkaSource and KafkaSink on a real broker. KILLS is the number of kills.
 
-# shellcheck source=isotope/tests/engine.bash
-source "$BATS_TEST_DIRNAME/engine.bash"
-
-setup_file() {
-    isolate
-    broker=$("$ASSAY" up kafka 3>&-)
-    export broker
-}
-
-teardown_file() {
-    "$ASSAY" down
-    rm -rf "$TMPDIR"
-}
-
-broker_pid() {
-    jq .pid "$TMPDIR"/assay-up-*-kafka/record.json
-}
-
-# send TOPIC PARTITION OPTION...: produces standard input in order, and adds it to the file `sent`.
-send() {
-    tee -a sent | kcat -P -b "$broker" -t "$1" -p "$2" -X max.in.flight=1 "${@:3}"
-}
-
-matches_sent() {
-    counted <sent >expected
-    "$ASSAY" diff expected "${1:-out.jsonl}"
-}
-
-drain() {
-    kill -USR1 "$engine"
-    wait "$engine"
-}
+# shellcheck source=isotope/tests/kafka.bash
+source "$BATS_TEST_DIRNAME/kafka.bash"
 
 @test "one partition far ahead and one empty, on more threads than partitions" {
     "$CREATE_TOPIC" "$broker" uneven 3
@@ -56,6 +26,48 @@ drain() {
     drain
     stats '.late_rows == 7'
     matches_sent
+}
+
+@test "by default a silent partition holds the windows, the job says so, and none of its rows is late" {
+    "$CREATE_TOPIC" "$broker" silent 2
+    events 0 551 | send silent 0
+    compile kafka="$broker" topic=silent bounded=false
+    run -0 "$ISOTOPE" export plan.json
+    [[ $output != *idle-timeout* ]]
+    start
+    eventually said 'held up by partition 1 of "silent"'
+    [[ ! -s out.jsonl ]]
+    events 0 551 | send silent 1
+    drain
+    stats '.late_rows == 0'
+    matches_sent
+}
+
+# is_blocked PID: whether it waits to write to a pipe.
+is_blocked() {
+    grep -qs pipe_write /proc/"$1"/task/*/wchan
+}
+
+@test "a stalled sink is not idleness" {
+    "$CREATE_TOPIC" "$broker" pressed 2
+    events 0 2000 | send pressed 0
+    events 0 200 | send pressed 1
+    compile kafka="$broker" topic=pressed bounded=false idle=2s out=pipe
+    mkfifo pipe
+    exec 7<>pipe
+    yes '' | head -c 65536 >&7
+    start 7>&-
+    eventually is_blocked "$engine"
+    sleep 2.5
+    events 200 2000 | send pressed 1
+    exec 8<pipe 7>&-
+    grep . <&8 >results 3>&- &
+    local reader=$!
+    sleep 0.5
+    drain
+    wait "$reader"
+    stats '.late_rows == 0'
+    matches_sent results
 }
 
 @test "a message may span lines, and a bad one is named by its offset" {
@@ -89,6 +101,119 @@ drain() {
         "$ISOTOPE" run plan.json
         events $from $((from + 10)) | cmp - out.jsonl
     done
+}
+
+@test "offsets are committed only for rows whose effect is kept" {
+    "$CREATE_TOPIC" "$broker" careful 1
+    events 0 240 | send careful 0
+    compile kafka="$broker" topic=careful bounded=false group=counters
+    start
+    eventually has_lines out.jsonl 3
+    ends 0 TERM
+    said 'no offsets were committed to the group "counters"'
+    compile kafka="$broker" topic=careful group=counters
+    "$ISOTOPE" run plan.json --discard
+    "$ISOTOPE" run plan.json
+    matches_sent
+
+    events 240 250 | send careful 0
+    compile kafka="$broker" topic=careful bounded=false group=counters copy=true
+    start
+    eventually has_lines .out.jsonl.partial 10
+    ends 0 TERM
+    rm out.jsonl
+    start
+    eventually has_lines out.jsonl 10
+    ends 0 TERM
+    events 250 255 | send careful 0
+    compile kafka="$broker" topic=careful group=counters copy=true
+    "$ISOTOPE" run plan.json
+    events 250 255 | cmp - out.jsonl
+}
+
+@test "a refused commit is reported" {
+    "$CREATE_TOPIC" "$broker" taken 1
+    events 0 10 | send taken 0
+    kcat -b "$broker" -G owners -o beginning -u -q taken >member 3>&- &
+    others+=($!)
+    eventually has_lines member 10
+    events 10 20 | send taken 0
+    compile kafka="$broker" topic=taken group=owners copy=true
+    run -2 "$ISOTOPE" run plan.json
+    says 'cannot commit the offsets of "taken" to the group "owners"'
+    compile kafka="$broker" topic=taken group=owners copy=true bounded=false
+    start --state-dir state --checkpoint 20ms
+    eventually said "another consumer has joined that group"
+    drain
+}
+
+@test "a key goes to the partition that Java's client picks" {
+    "$CREATE_TOPIC" "$broker" placed 7
+    seq 12 | sed 's/.*/{"k":&,"t":0}/' >in.jsonl
+    compile kafka="$broker" out_topic=placed copy=true
+    "$ISOTOPE" run plan.json
+    # From org.apache.kafka.common.utils.Utils: toPositive(murmur2(key)) % 7.
+    [[ $(kcat -C -b "$broker" -t placed -e -q -f '%k %p\n' | sort -V | cut -d ' ' -f 2 | xargs) == "4 5 0 2 2 0 3 1 3 1 1 3" ]]
+}
+
+@test "a second job from a copy of the state fences the first, and an old copy is refused" {
+    "$CREATE_TOPIC" "$broker" original 1
+    "$CREATE_TOPIC" "$broker" copied 1
+    compile kafka="$broker" topic=original out_topic=copied bounded=false copy=true
+    start --state-dir state --checkpoint 10min
+    eventually test -e state/checkpoint
+    cp -r state copy
+    touch mark
+    "$ISOTOPE" run plan.json --state-dir copy --checkpoint 20ms 3>&- &
+    others+=($!)
+    eventually test copy/checkpoint -nt mark
+    events 0 1000 | send original 0
+    ends 2 TERM
+    said "this job is fenced"
+    refused "another job has gone on from a copy of this folder"
+    engine=${others[0]}
+    drain
+    committed copied | cmp sent -
+}
+
+@test "a transaction that must be aborted takes the job back to its checkpoint" {
+    "$CREATE_TOPIC" "$broker" aborted 1
+    events 0 200000 >in.jsonl
+    compile kafka="$broker" out_topic=aborted copy=true
+    edit '.nodes += [{kind: "ConsoleSink", inputs: [0]}] | del(.locations)'
+    echo message.timeout.ms=1000 >hasty.properties
+    mkfifo pipe
+    exec 7<>pipe
+    start --state-dir state --checkpoint 10min --kafka-config hasty.properties >pipe 7>&-
+    eventually is_blocked "$engine"
+    kill -STOP "$(broker_pid)"
+    exec 8<pipe 7>&-
+    cat <&8 >/dev/null 3>&- &
+    eventually said 'cannot reach partition 0 of "aborted"'
+    kill -CONT "$(broker_pid)"
+    ends 0
+    said "the job goes on from its last checkpoint"
+    committed aborted | cmp in.jsonl -
+}
+
+# The first release read 240 events from each partition, and stopped. Its checkpoint must never be made again.
+@test "a checkpoint of format 1 resumes" {
+    "$CREATE_TOPIC" "$broker" released-in 2
+    "$CREATE_TOPIC" "$broker" released-out 2
+    mkdir state
+    cp "$BATS_TEST_DIRNAME"/fixtures/format-1-kafka/plan.json .
+    cp "$BATS_TEST_DIRNAME"/fixtures/format-1-kafka/checkpoint state
+    echo "bootstrap.servers=$broker" >client.properties
+    events 0 500 | send released-in 0
+    events 0 500 | send released-in 1
+    touch mark
+    start --state-dir state --checkpoint 20ms --kafka-config client.properties
+    eventually test state/checkpoint -nt mark
+    drain
+    stats '.restored and .rows_in == 1000'
+    counted <sent | grep -v '"second":0' >expected
+    committed released-out >results
+    "$ASSAY" diff expected results
 }
 
 @test "output to a topic is exactly-once across kills" {

@@ -75,14 +75,6 @@ survives_kills() {
     finish_from_checkpoint
 }
 
-refused() {
-    cp state/checkpoint before
-    run -2 "$ISOTOPE" run plan.json --state-dir state
-    says "cannot resume from state/checkpoint"
-    says "$1"
-    cmp before state/checkpoint
-}
-
 @test "a checkpoint that does not fit is refused and left in place" {
     events 0 1000 | tee original >in.jsonl
     compile
@@ -134,6 +126,109 @@ refused() {
     grep -v '?' plain | counted >expected
     "$ASSAY" diff expected out.jsonl
     refused "give it the same --bad-lines again"
+}
+
+# Stops a copy of in.jsonl in the middle. A second sink, a pipe, holds the job back until then.
+stop_copy_halfway() {
+    compile copy=true "$@"
+    edit '.nodes += [.nodes[1] | .path = "pipe"] | del(.locations)'
+    mkfifo pipe
+    start --state-dir state --batch-bytes 1000 --threads 2
+    exec 7<pipe
+    head -c 100000 <&7 >/dev/null
+    kill -TERM "$engine"
+    cat <&7 >/dev/null
+    ends 0
+    stats .stopped
+    exec 7<&-
+    ln -sf /dev/null pipe
+}
+
+# flip FILE OFFSET: changes one byte, and keeps the file's size and time.
+flip() {
+    touch -r "$1" stamp
+    printf X | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+    touch -r stamp "$1"
+}
+
+@test "an edit anywhere in what was read or written is refused, and one further on is not" {
+    events 0 50000 | tee original >in.jsonl
+    stop_copy_halfway
+    cp out.jsonl written
+    local reach offset
+    reach=$(stat -c %s written)
+    for offset in 5000 65535 65536 $((reach - 4097)) $((reach - 1)); do
+        flip in.jsonl "$offset"
+        refused "in.jsonl is no longer the file that it read"
+        cp original in.jsonl
+        flip out.jsonl "$offset"
+        refused "out.jsonl is no longer the file that it wrote"
+        cp written out.jsonl
+    done
+    rm out.jsonl
+    refused "out.jsonl, which holds its results so far, is gone"
+    [[ ! -e out.jsonl ]]
+    cp written out.jsonl
+    sed -i '$s/"k":./"k":7/' in.jsonl
+    "$ISOTOPE" run plan.json --state-dir state --batch-bytes 70001
+    cmp in.jsonl out.jsonl
+    "$ISOTOPE" check plan.json --state-dir state
+}
+
+@test "an edit in a gzip input is refused" {
+    events 0 50000 | gzip -1 >in.gz
+    stop_copy_halfway in=in.gz
+    events 0 50000 | sed '4000s/"k":./"k":7/' | gzip -1 >in.gz
+    refused "in.gz is no longer the file that it read"
+}
+
+@test "an earlier run's file stays until a job with checkpoints is complete" {
+    events 0 50000 >in.jsonl
+    echo earlier >out.jsonl
+    chmod 640 out.jsonl
+    stop_copy_halfway
+    [[ $(<out.jsonl) == earlier ]]
+    for _ in complete again; do
+        "$ISOTOPE" run plan.json --state-dir state
+        cmp in.jsonl out.jsonl
+    done
+    [[ $(stat -c %a out.jsonl) == 640 && -z $(find . -name '.out*') ]]
+}
+
+@test "an input that grew after its end is read on, unless windows have closed" {
+    mkdir parts
+    events 0 10 | head -c -1 >parts/b
+    compile in=parts copy=true
+    "$ISOTOPE" run plan.json --state-dir state
+    events 10 20 >>parts/b
+    events 20 30 >parts/a
+    for _ in grown same; do
+        "$ISOTOPE" run plan.json --state-dir state
+        events 0 30 | sort | cmp - <(sort out.jsonl)
+    done
+    rm parts/a
+    refused "parts had 2 files or partitions, and now has 1"
+
+    rm -r state
+    events 0 10 >in.jsonl
+    compile
+    "$ISOTOPE" run plan.json --state-dir state
+    events 10 20 >>in.jsonl
+    refused "in.jsonl has grown since the job reached its end and closed its windows"
+}
+
+# These fixtures come from the first release too.
+@test "a checkpoint of format 1 over a folder, gzip and bad lines resumes" {
+    cp -r "$BATS_TEST_DIRNAME"/fixtures/format-1-folder/* .
+    mkdir state
+    mv checkpoint state
+    cp out.jsonl expected
+    for from in 300 400; do
+        events $from $((from + 100)) | tee -a expected >>parts/b
+        "$ISOTOPE" run plan.json --state-dir state --bad-lines bad
+        cmp expected out.jsonl
+    done
+    [[ $(wc -l <bad) == 6 ]]
 }
 
 # The fixture was stopped halfway by the first release. It must never be made again.

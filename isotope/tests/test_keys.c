@@ -81,18 +81,13 @@ static void topic_write(Sink *sink, Text lines)
     free(copy);
 }
 
-static Sink *topic_open(const Endpoint *endpoint, IoContext *io, const uint64_t *position)
+static Sink *topic_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
 {
-    (void)endpoint, (void)io, (void)position;
+    (void)endpoint, (void)io, (void)saved;
     return &topic.base;
 }
 
-static void topic_finish(Sink *sink)
-{
-    (void)sink;
-}
-
-static const SinkType recorder = {.open = topic_open, .write = topic_write, .finish = topic_finish};
+static const SinkType recorder = {.open = topic_open, .write = topic_write};
 
 static void write_input(int rows)
 {

@@ -88,7 +88,8 @@ func (s *step) setTopic(topic, servers string) {
 	s.BootstrapServers = s.optional("BootstrapServers", servers)
 }
 
-// A FileSink writes JSON Lines to a file as results come.
+// A FileSink writes JSON Lines to a file as results come. An earlier run's finished file is replaced only at the end
+// of the input.
 type FileSink struct {
 	Path   string
 	Schema Schema // if given, only these columns are written, cast to these types
@@ -116,7 +117,7 @@ func (c ConsoleSink) addSink(input *Stream) *step {
 type KafkaSink struct {
 	Topic            string
 	BootstrapServers string   // HOST:PORT, or several with commas between them
-	KeyBy            []string // the columns that make a message's key
+	KeyBy            []string // the columns that make a message's key, which is placed as Java's client places it
 }
 
 func (k KafkaSink) addSink(input *Stream) *step {

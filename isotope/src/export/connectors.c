@@ -56,6 +56,8 @@ static void add_consumer_options(Buffer *options, const SourceOperator *source)
         add_option(options, "properties.auto.offset.reset", "earliest");
     if (endpoint->bounded)
         add_option(options, "scan.bounded.mode", "latest-offset");
+    else
+        add_option(options, "scan.topic-partition-discovery.interval", "1 s");
     if (source->idle_timeout)
         add_option(options, "scan.watermark.idle-timeout",
                    iso_format("%" PRId64 " ms", source->idle_timeout));

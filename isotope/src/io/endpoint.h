@@ -1,6 +1,8 @@
 /* What a source or a sink connects to, and what a job tells all of them. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "state/snapshot.h"
 
 typedef enum {
@@ -18,16 +20,22 @@ typedef struct {
     bool keyed, updating; /* for sinks */
 } Endpoint;
 
-/* A file that a job reads or writes. */
-typedef struct {
-    uint64_t device, inode;
-} FileIdentity;
-
 typedef struct {
     size_t batch_bytes;
     const char *kafka_config;
     int64_t checkpoint_ms; /* 0 without checkpoints */
     uint64_t job_id;       /* the same after a restore */
+    uint64_t run_id;       /* new at each start */
+    int restored_format;   /* of the checkpoint being loaded */
+    bool live;             /* a source has no end of its own */
+    const atomic_bool *stop_asked;
+    IsoNoticeHandler *on_notice;
+    void *notice_context;
     struct KafkaProducer *transactions;
-    ISO_LIST(FileIdentity) files;
 } IoContext;
+
+/* How long a job waits in silence, before it says for what. */
+#define NOTICE_AFTER_MS 5000
+
+/* Tells the user of something that does not end the job. Any thread may. */
+void iso_notify(const IoContext *io, const char *format, ...) ISO_PRINTF(2, 3);

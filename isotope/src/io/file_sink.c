@@ -1,142 +1,92 @@
-/* Appends lines to a file or to standard output.
- * A fresh start sets an existing file aside. If the job fails, that one comes back and the partial one goes,
- * unless a checkpoint refers to it. */
-#include <errno.h>
+/* Appends lines to a file, a pipe or standard output. */
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "io/digest.h"
+#include "io/output_file.h"
 #include "io/sink.h"
 
 typedef struct {
     Sink base;
-    const char *path, *set_aside;
+    const IoContext *io;
+    const char *name;
     int fd;
-    bool regular, keep;
+    OutputFile *file; /* NULL unless it is a regular file */
     uint64_t length;
+    XXH3_state_t *digest; /* with checkpoints */
+    double notice_ms;     /* 0, or when to say where the results are going */
     pthread_mutex_t *lock, own_lock;
 } FileSink;
 
 /* Sinks that share a terminal or a pipe must not mix their lines. */
 static pthread_mutex_t stream_lock = PTHREAD_MUTEX_INITIALIZER;
 
-bool iso_write_all(int fd, Text bytes)
+static void close_stream(void *sink)
 {
-    for (size_t done = 0; done < bytes.length;) {
-        ssize_t written = write(fd, bytes.bytes + done, bytes.length - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written < 0 ? 0 : written;
-    }
-    return true;
+    close(((FileSink *)sink)->fd);
 }
 
-void iso_sync_folder_of(const char *path)
+static Sink *open_stream(const SinkType *type, const char *name, int fd)
 {
-    char *copy = iso_format("%s", path);
-    int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool synced = fd >= 0 && fsync(fd) == 0;
-    if (fd >= 0)
-        close(fd);
-    if (!synced)
-        iso_raise_errno("cannot sync the folder of %s", path);
-    iso_free(copy);
-}
-
-static void release(void *resource)
-{
-    const FileSink *sink = resource;
-    if (sink->fd >= 0)
-        close(sink->fd);
-    if (sink->keep)
-        return;
-    if (sink->set_aside)
-        rename(sink->set_aside, sink->path);
-    else if (sink->fd >= 0)
-        unlink(sink->path);
-}
-
-static FileSink *new_sink(const SinkType *type, const char *path)
-{
+    if (fd < 0)
+        iso_raise_errno("cannot write %s", name);
     FileSink *sink = ISO_NEW(FileSink);
-    *sink = (FileSink){
-        {type}, path, .fd = -1, .keep = true, .lock = &stream_lock, .own_lock = PTHREAD_MUTEX_INITIALIZER};
-    iso_heap_defer(release, sink);
-    return sink;
-}
-
-static void set_aside(FileSink *sink)
-{
-    char *real = realpath(sink->path, NULL);
-    if (!real || access(real, W_OK) != 0) {
-        free(real);
-        iso_raise_errno("cannot write %s", sink->path);
-    }
-    sink->path = iso_format("%s", real);
-    free(real);
-    const char *name = strrchr(sink->path, '/') + 1;
-    const char *aside = iso_format("%.*s.%.200s.previous", (int)(name - sink->path), sink->path, name);
-    if (rename(sink->path, aside) != 0)
-        iso_raise_errno("cannot replace %s", sink->path);
-    sink->set_aside = aside;
-}
-
-static void cut_back(FileSink *sink, const struct stat *status, uint64_t position)
-{
-    if ((uint64_t)status->st_size < position)
-        iso_raise(ISO_ERROR_STATE, "%s has %lld bytes, but %llu had been written", sink->path,
-                  (long long)status->st_size, (unsigned long long)position);
-    if (ftruncate(sink->fd, (off_t)position) != 0)
-        iso_raise_errno("cannot cut %s back to the checkpoint", sink->path);
-    sink->length = position;
-}
-
-/* A copy of the descriptor shares its position with whoever else writes there. */
-static Sink *open_standard(const SinkType *type, const char *name, int fd)
-{
-    FileSink *sink = new_sink(type, name);
-    sink->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    if (sink->fd < 0)
-        iso_raise_errno("cannot write %s", sink->path);
+    *sink = (FileSink){{type}, .name = name, .fd = fd, .lock = &stream_lock};
+    iso_heap_defer(close_stream, sink);
     return &sink->base;
 }
 
-static Sink *console_open(const Endpoint *endpoint, IoContext *io, const uint64_t *position)
+/* A copy of the descriptor shares its position with whoever else writes there. */
+static Sink *console_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
 {
-    (void)io, (void)position;
-    return open_standard(&iso_console_sink, endpoint->name, STDOUT_FILENO);
+    (void)io, (void)saved;
+    return open_stream(&iso_console_sink, endpoint->name, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
 }
 
-static Sink *file_open(const Endpoint *endpoint, IoContext *io, const uint64_t *position)
+/* An empty file's digest says nothing, so there the inode has to. A checkpoint of format 1 has only the
+ * length. */
+static void restore(FileSink *sink, Reader *saved)
 {
-    bool to_stdout = strcmp(endpoint->name, "/dev/stdout") == 0;
-    if (to_stdout || strcmp(endpoint->name, "/dev/stderr") == 0)
-        return open_standard(&iso_file_sink, endpoint->name, to_stdout ? STDOUT_FILENO : STDERR_FILENO);
-    FileSink *sink = new_sink(&iso_file_sink, endpoint->name);
+    sink->length = iso_get(saved);
+    bool described = !iso_reader_done(saved);
+    uint64_t digest = described ? iso_get(saved) : 0, inode = described ? iso_get(saved) : 0;
+    OutputFile *file = iso_output_file_reopen(sink->name, described && iso_get(saved));
+    if (!file && sink->length > 0)
+        iso_raise(ISO_ERROR_STATE, "%s, which holds its results so far, is gone", sink->name);
+    sink->file = file ? file : iso_output_file_create(sink->name);
+    if (!file)
+        return;
+    if (file->size < sink->length)
+        iso_raise(ISO_ERROR_STATE, "%s has %llu bytes, but %llu had been written", file->written,
+                  (unsigned long long)file->size, (unsigned long long)sink->length);
+    iso_digest_file(sink->digest, file->written, (int64_t)sink->length);
+    if (described && (XXH3_64bits_digest(sink->digest) != digest ||
+                      (sink->length == 0 && file->size > 0 && file->inode != inode)))
+        iso_raise(ISO_ERROR_STATE, "%s is no longer the file that it wrote", file->written);
+    iso_output_file_cut(file, sink->length);
+}
+
+static Sink *file_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
+{
+    const char *name = endpoint->name;
+    int inherited = iso_file_descriptor_named(name);
+    if (inherited >= 0)
+        return open_stream(&iso_file_sink, name, fcntl(inherited, F_DUPFD_CLOEXEC, 0));
     struct stat status;
-    bool exists = stat(sink->path, &status) == 0;
-    sink->regular = !exists || S_ISREG(status.st_mode);
-    for (size_t i = 0; exists && sink->regular && i < io->files.count; i++)
-        if (io->files.items[i].device == status.st_dev && io->files.items[i].inode == status.st_ino)
-            iso_raise(ISO_ERROR_PLAN, "%s is also read or written by another element", sink->path);
-    if (sink->regular && position && !exists && *position > 0)
-        iso_raise(ISO_ERROR_STATE, "%s, which holds its results so far, is gone", sink->path);
-    sink->keep = !sink->regular || position;
-    if (!sink->keep && exists)
-        set_aside(sink);
-    sink->fd =
-        open(sink->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, exists ? status.st_mode & 0777 : 0666);
-    if (sink->fd < 0 || fstat(sink->fd, &status) != 0)
-        iso_raise_errno("cannot write %s", sink->path);
-    if (!sink->regular)
-        return &sink->base;
-    sink->lock = &sink->own_lock;
-    ISO_APPEND(io->files, (FileIdentity){status.st_dev, status.st_ino});
-    if (position)
-        cut_back(sink, &status, *position);
+    if (stat(name, &status) == 0 && !S_ISREG(status.st_mode))
+        return open_stream(&iso_file_sink, name, open(name, O_WRONLY | O_APPEND | O_CLOEXEC));
+    FileSink *sink = ISO_NEW(FileSink);
+    *sink = (FileSink){
+        {&iso_file_sink}, io, name, .lock = &sink->own_lock, .own_lock = PTHREAD_MUTEX_INITIALIZER};
+    sink->digest = io->checkpoint_ms ? iso_digest_new() : NULL;
+    if (saved)
+        restore(sink, saved);
+    else
+        sink->file = iso_output_file_create(name);
+    sink->fd = sink->file->fd;
+    sink->notice_ms = sink->file->beside && io->live ? iso_clock_steady_ms() + NOTICE_AFTER_MS : 0;
     return &sink->base;
 }
 
@@ -146,33 +96,63 @@ static void file_write(Sink *base, Text lines)
     pthread_mutex_lock(sink->lock);
     bool written = iso_write_all(sink->fd, lines);
     sink->length += lines.length;
+    if (sink->digest)
+        XXH3_64bits_update(sink->digest, lines.bytes, lines.length);
     pthread_mutex_unlock(sink->lock);
     if (!written)
-        iso_raise_errno("cannot write %s", sink->path);
+        iso_raise_errno("cannot write %s", sink->name);
 }
 
-static void file_finish(Sink *base)
+static void tell_of_partial(const FileSink *sink)
+{
+    iso_notify(sink->io,
+               "%s keeps an earlier run's results until this one reaches the end of its input; the new ones "
+               "are in %s",
+               sink->name, sink->file->written);
+}
+
+static void file_tend(Sink *base)
 {
     FileSink *sink = (FileSink *)base;
-    if (!sink->keep && sink->set_aside)
-        unlink(sink->set_aside);
-    sink->keep = true;
+    if (sink->notice_ms == 0 || iso_clock_steady_ms() < sink->notice_ms)
+        return;
+    sink->notice_ms = 0;
+    tell_of_partial(sink);
 }
 
-static uint64_t file_mark(Sink *base)
+static bool file_finish(Sink *base, bool complete)
 {
-    return ((FileSink *)base)->length;
+    const FileSink *sink = (FileSink *)base;
+    if (!sink->file)
+        return true;
+    iso_output_file_finish(sink->file, complete);
+    if (sink->file->beside)
+        tell_of_partial(sink);
+    return !sink->file->beside;
+}
+
+static void file_save(Sink *base, Buffer *out)
+{
+    const FileSink *sink = (FileSink *)base;
+    iso_put(out, sink->length);
+    if (!sink->digest)
+        return;
+    iso_put(out, XXH3_64bits_digest(sink->digest));
+    iso_put(out, sink->file->inode);
+    iso_put(out, sink->file->beside);
 }
 
 static void file_sync(Sink *base)
 {
-    FileSink *sink = (FileSink *)base;
-    if (sink->regular && fdatasync(sink->fd) != 0)
-        iso_raise_errno("cannot sync %s", sink->path);
-    if (!sink->keep)
-        iso_sync_folder_of(sink->path);
-    file_finish(base);
+    const FileSink *sink = (FileSink *)base;
+    if (sink->file)
+        iso_output_file_sync(sink->file);
 }
 
-const SinkType iso_file_sink = {file_open, file_write, file_finish, file_mark, .sync = file_sync};
-const SinkType iso_console_sink = {console_open, file_write, .finish = file_finish};
+const SinkType iso_file_sink = {.open = file_open,
+                                .write = file_write,
+                                .tend = file_tend,
+                                .finish = file_finish,
+                                .save = file_save,
+                                .sync = file_sync};
+const SinkType iso_console_sink = {.open = console_open, .write = file_write};

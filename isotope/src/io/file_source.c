@@ -1,13 +1,10 @@
 /* Reads JSON Lines from a file, from each file under a folder, or from a pipe.
  * A chunk of a plain file is the lines that start within a range of bytes, so all threads read one file at
  * once. */
-#include <dirent.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "io/line_stream.h"
 #include "io/source.h"
@@ -20,6 +17,13 @@ typedef struct {
     const char *path;
     int64_t size, next;
     LineStream *stream; /* for a pipe or gzip; `next` then counts the bytes that it has given */
+    int64_t fresh_line; /* a line starts here with no line feed before it, as the file once ended here */
+
+    /* With checkpoints, for the digest of all that has been read. */
+    XXH3_state_t *stream_digest;
+    _Atomic uint64_t blocks;   /* the sum over those that end at or before `next` */
+    int64_t saved_next, reach; /* at the last save: `next`, and the end of the last line read */
+    uint64_t rest;             /* the sum over the further blocks up to there */
 } File;
 
 typedef struct {
@@ -28,53 +32,21 @@ typedef struct {
     ISO_LIST(File) files;
 } FileSource;
 
-static void add_path(FileSource *source, const char *path, const struct stat *status);
-
-/* Hidden files and those that start with _ are other tools' work in progress. */
-static int is_data(const struct dirent *entry)
+static void add_files(FileSource *source, const char *path)
 {
-    return entry->d_name[0] != '.' && entry->d_name[0] != '_';
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-static void add_folder(FileSource *source, const char *folder)
-{
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_data, by_name);
-    if (count < 0)
-        iso_raise_errno("cannot list %s", folder);
-    const char **paths = ISO_NEW_ARRAY(const char *, count);
-    for (int i = 0; i < count; i++) {
-        paths[i] = iso_format("%s/%s", folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    for (int i = 0; i < count; i++) {
-        struct stat status;
-        if (stat(paths[i], &status) != 0)
-            iso_raise_errno("cannot read %s", paths[i]);
-        add_path(source, paths[i], &status);
-    }
-}
-
-static void add_path(FileSource *source, const char *path, const struct stat *status)
-{
-    if (S_ISDIR(status->st_mode)) {
-        add_folder(source, path);
-        return;
-    }
-    if (!S_ISREG(status->st_mode))
-        iso_raise(ISO_ERROR_PLAN, "%s is not a regular file; give it a source of its own", path);
+    FileList list = {0};
+    iso_files_list(path, &list);
     Buffer head = {0};
-    bool compressed = iso_file_read_at(path, 0, 1, &head) && *head.bytes == GZIP_FIRST_BYTE;
+    for (size_t i = 0; i < list.count; i++, head.length = 0) {
+        File file = {.path = list.items[i].path, .size = list.items[i].size};
+        if (iso_file_read_at(file.path, 0, 1, &head) && *head.bytes == GZIP_FIRST_BYTE) {
+            file.stream_digest = source->io->checkpoint_ms ? iso_digest_new() : NULL;
+            file.stream = iso_stream_open(file.path, -1, file.stream_digest);
+        }
+        ISO_APPEND(source->files, file);
+    }
     iso_free(head.bytes);
-    ISO_APPEND(source->files,
-               (File){path, status->st_size, .stream = compressed ? iso_stream_open(path, -1) : NULL});
-    ISO_APPEND(source->io->files, (FileIdentity){status->st_dev, status->st_ino});
+    iso_free(list.items);
 }
 
 static void close_pipe(void *source)
@@ -93,8 +65,9 @@ static void open_pipe(FileSource *source, const char *path)
     if (source->base.wakeup < 0)
         iso_raise_errno("cannot read %s", path);
     iso_heap_defer(close_pipe, source);
+    source->base.live = true;
     path = standard ? "standard input" : path;
-    ISO_APPEND(source->files, (File){path, .stream = iso_stream_open(path, source->base.wakeup)});
+    ISO_APPEND(source->files, (File){path, .stream = iso_stream_open(path, source->base.wakeup, NULL)});
 }
 
 static Source *file_open(const Endpoint *endpoint, IoContext *io)
@@ -106,7 +79,7 @@ static Source *file_open(const Endpoint *endpoint, IoContext *io)
         iso_raise_errno("cannot read %s%s", endpoint->name,
                         strchr(endpoint->name, '*') ? " (for several files, name their folder)" : "");
     if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
-        add_path(source, endpoint->name, &status);
+        add_files(source, endpoint->name);
     else
         open_pipe(source, endpoint->name);
     if (source->files.count == 0)
@@ -147,13 +120,28 @@ static size_t read_at(const File *file, int64_t offset, size_t count, Buffer *bu
     return count;
 }
 
+/* Adds the blocks that end within a chunk. `bytes` are those of its range. */
+static void digest_chunk(File *file, const Chunk *chunk, const char *bytes)
+{
+    int64_t first = chunk->offset / DIGEST_BLOCK, end = (chunk->offset + chunk->size) / DIGEST_BLOCK;
+    if (first < end && chunk->offset % DIGEST_BLOCK) {
+        file->blocks += iso_digest_file_blocks(file->path, first, (first + 1) * DIGEST_BLOCK);
+        first++;
+    }
+    if (first < end)
+        file->blocks += iso_digest_blocks(
+            (Text){bytes + (first * DIGEST_BLOCK - chunk->offset), (end - first) * DIGEST_BLOCK}, first);
+}
+
 /* Returns where the chunk's first line starts in its buffer. */
-static size_t read_lines(const File *file, Chunk *chunk)
+static size_t read_lines(File *file, Chunk *chunk, bool digests)
 {
     Buffer *buffer = &chunk->buffer;
-    int64_t lead = chunk->offset > 0, offset = chunk->offset - lead;
+    int64_t lead = chunk->offset != file->fresh_line, offset = chunk->offset - lead;
     iso_chunk_begin(chunk);
     offset += (int64_t)read_at(file, offset, lead + chunk->size + LOOKAHEAD, buffer);
+    if (digests)
+        digest_chunk(file, chunk, buffer->bytes + JSON_PADDING + lead);
     size_t start = JSON_PADDING, searched = JSON_PADDING + lead + chunk->size - 1;
     if (lead) {
         const char *before = memchr(buffer->bytes + start, '\n', chunk->size);
@@ -181,8 +169,9 @@ static bool starts_with(const Buffer *buffer, size_t at, const char *mark)
 
 static void file_fetch(Source *base, Chunk *chunk)
 {
-    const File *file = &((FileSource *)base)->files.items[chunk->partition];
-    size_t start = file->stream ? JSON_PADDING : read_lines(file, chunk);
+    FileSource *source = (FileSource *)base;
+    File *file = &source->files.items[chunk->partition];
+    size_t start = file->stream ? JSON_PADDING : read_lines(file, chunk, source->io->checkpoint_ms);
     if (chunk->offset == 0 && starts_with(&chunk->buffer, start, BYTE_ORDER_MARK))
         start += strlen(BYTE_ORDER_MARK);
     iso_chunk_end(chunk, start);
@@ -194,7 +183,70 @@ static const char *file_locate(Source *base, const Chunk *chunk, uint64_t earlie
                       (unsigned long long)earlier + line + 1);
 }
 
-/* Tells a file that has been replaced from one that has only grown. */
+static const char *file_describe(Source *base, int partition)
+{
+    return ((FileSource *)base)->files.items[partition].path;
+}
+
+/* The end of the line that the last chunk ended in. */
+static int64_t find_reach(const File *file)
+{
+    if (file->next == file->fresh_line)
+        return file->next;
+    Buffer piece = {0};
+    const char *end = NULL;
+    int64_t at = file->next - 1;
+    while (!end && at < file->size) {
+        piece.length = 0;
+        read_at(file, at, DIGEST_BLOCK, &piece);
+        end = memchr(piece.bytes, '\n', piece.length);
+        at += end ? end + 1 - piece.bytes : (int64_t)piece.length;
+    }
+    iso_free(piece.bytes);
+    return at;
+}
+
+static uint64_t digest_of(const File *file)
+{
+    return file->stream_digest ? XXH3_64bits_digest(file->stream_digest) : file->blocks + file->rest;
+}
+
+static void settle_digest(File *file, int64_t reach)
+{
+    file->saved_next = file->next;
+    file->reach = reach;
+    file->rest = iso_digest_file_blocks(file->path, file->next / DIGEST_BLOCK, reach);
+}
+
+static void file_save(Source *base, int partition, Buffer *out)
+{
+    FileSource *source = (FileSource *)base;
+    File *file = &source->files.items[partition];
+    if (!file->stream && source->io->checkpoint_ms && file->saved_next != file->next)
+        settle_digest(file, find_reach(file));
+    iso_put_text(out, (Text){file->path, strlen(file->path)});
+    iso_put(out, file->next);
+    iso_put(out, digest_of(file));
+    iso_put(out, file->reach);
+}
+
+/* A folder's new files come after those that it had, whatever their names. */
+static File *bring_forward(FileSource *source, size_t partition, Text path)
+{
+    File *files = source->files.items;
+    size_t found = partition;
+    while (found < source->files.count && (path.length != strlen(files[found].path) ||
+                                           memcmp(path.bytes, files[found].path, path.length) != 0))
+        found++;
+    if (found == source->files.count)
+        iso_raise(ISO_ERROR_STATE, "%.*s, which it read, is gone", (int)path.length, path.bytes);
+    File displaced = files[partition];
+    files[partition] = files[found];
+    files[found] = displaced;
+    return &files[partition];
+}
+
+/* All that format 1 knows of a file. */
 static uint64_t hash_head(const File *file)
 {
     Buffer head = {0};
@@ -204,35 +256,49 @@ static uint64_t hash_head(const File *file)
     return hash;
 }
 
-static void file_save(Source *base, int partition, Buffer *out)
+static void digest_again(File *file, int64_t reach)
 {
-    const File *file = &((FileSource *)base)->files.items[partition];
-    iso_put_text(out, (Text){file->path, strlen(file->path)});
-    iso_put(out, file->next);
-    iso_put(out, base->wakeup >= 0 ? 0 : hash_head(file));
+    file->blocks = iso_digest_file_blocks(file->path, 0, file->next / DIGEST_BLOCK * DIGEST_BLOCK);
+    settle_digest(file, reach);
 }
 
-static void file_load(Source *base, int partition, Reader *reader, bool ended)
+/* Goes to the end of the last line read, which need not have had its line feed. */
+static void resume_at_reach(File *file)
 {
-    File *file = &((FileSource *)base)->files.items[partition];
-    Text path = iso_get_text(reader);
-    if (path.length != strlen(file->path) || memcmp(path.bytes, file->path, path.length) != 0)
-        iso_raise(ISO_ERROR_STATE, "it read %.*s where there is now %s", (int)path.length, path.bytes,
-                  file->path);
+    file->blocks += iso_digest_file_blocks(file->path, file->next / DIGEST_BLOCK,
+                                           file->reach / DIGEST_BLOCK * DIGEST_BLOCK);
+    file->fresh_line = file->next = file->reach;
+    settle_digest(file, file->reach);
+}
+
+static bool file_load(Source *base, int partition, Reader *reader, bool ended)
+{
+    FileSource *source = (FileSource *)base;
+    if (!reader)
+        return source->files.items[partition].size > 0;
+    File *file = bring_forward(source, partition, iso_get_text(reader));
+    bool whole = source->io->restored_format >= 2;
     file->next = (int64_t)iso_get(reader);
-    int64_t left = file->next < 0 ? -1
-                   : file->stream ? iso_stream_skip(file->stream, file->next)
-                                  : file->size - file->next;
-    if (left < 0 || iso_get(reader) != hash_head(file))
+    uint64_t digest = iso_get(reader);
+    int64_t reach = whole ? (int64_t)iso_get(reader) : file->next;
+    int64_t left = file->next < 0       ? -1
+                   : file->stream       ? iso_stream_skip(file->stream, file->next)
+                   : reach < file->next ? -1
+                                        : file->size - reach;
+    if (left >= 0 && !file->stream)
+        digest_again(file, whole || ended ? reach : find_reach(file));
+    if (left < 0 || digest != (whole ? digest_of(file) : hash_head(file)))
         iso_raise(ISO_ERROR_STATE, "%s is no longer the file that it read", file->path);
-    if (ended && left > 0)
-        iso_raise(ISO_ERROR_STATE, "%s has grown since the job reached its end and closed its windows",
-                  file->path);
+    if (file->stream)
+        return left > 0;
+    resume_at_reach(file);
+    return file->next < file->size;
 }
 
 const SourceType iso_file_source = {.open = file_open,
                                     .claim = file_claim,
                                     .fetch = file_fetch,
                                     .locate = file_locate,
+                                    .describe = file_describe,
                                     .save = file_save,
                                     .load = file_load};

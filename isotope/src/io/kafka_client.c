@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-#include "base/clock.h"
-
 #define LONGEST_SETTING 65536
 #define SPACE " \t\r\n"
 
@@ -13,10 +11,8 @@ static void note_error(rd_kafka_t *handle, int code, const char *reason, void *o
 {
     (void)handle;
     KafkaClient *client = opaque;
-    if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-        client->all_down = true;
+    if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN)
         return;
-    }
     pthread_mutex_lock(&client->lock);
     snprintf(client->last_error, sizeof client->last_error, "%s", reason);
     pthread_mutex_unlock(&client->lock);
@@ -107,8 +103,9 @@ KafkaClient *iso_kafka_connect(rd_kafka_type_t type, const Endpoint *endpoint, c
     pthread_mutex_init(&client->lock, NULL);
     iso_heap_defer(release, setup);
     rd_kafka_conf_t *conf = setup->conf = rd_kafka_conf_new();
-    apply(conf, SETTINGS("client.id", "isotope", "socket.nagle.disable", "true", "reconnect.backoff.max.ms",
-                         "1000"));
+    apply(conf,
+          SETTINGS("client.id", "isotope", "socket.nagle.disable", "true", "reconnect.backoff.max.ms", "1000",
+                   "topic.metadata.refresh.interval.ms", "5000", "metadata.max.age.ms", "900000"));
     apply(conf, defaults);
     if (io->kafka_config)
         apply_file(setup, io->kafka_config);
@@ -128,17 +125,21 @@ KafkaClient *iso_kafka_connect(rd_kafka_type_t type, const Endpoint *endpoint, c
     return client;
 }
 
-void iso_kafka_check(KafkaClient *client, rd_kafka_resp_err_t code, const char *doing)
+const char *iso_kafka_explain(KafkaClient *client, rd_kafka_resp_err_t code)
 {
-    if (!code)
-        return;
     char detail[sizeof client->last_error];
     rd_kafka_poll(client->handle, 0);
     pthread_mutex_lock(&client->lock);
     memcpy(detail, client->last_error, sizeof detail);
     pthread_mutex_unlock(&client->lock);
-    iso_raise(ISO_ERROR_SYSTEM, "cannot %s on %s: %s%s%s", doing, client->servers, rd_kafka_err2str(code),
-              *detail ? "; " : "", detail);
+    return iso_format("%s%s%s", rd_kafka_err2str(code), *detail ? "; " : "", detail);
+}
+
+void iso_kafka_check(KafkaClient *client, rd_kafka_resp_err_t code, const char *doing)
+{
+    if (code)
+        iso_raise(ISO_ERROR_SYSTEM, "cannot %s on %s: %s", doing, client->servers,
+                  iso_kafka_explain(client, code));
 }
 
 static void destroy_topic(void *topic)
@@ -146,49 +147,39 @@ static void destroy_topic(void *topic)
     rd_kafka_topic_destroy(topic);
 }
 
-rd_kafka_topic_t *iso_kafka_topic(KafkaClient *client, const char *name, int *partition_count)
+rd_kafka_topic_t *iso_kafka_handle(KafkaClient *client, const char *topic)
 {
-    const double grace_ms = 2000; /* for a topic that was created a moment ago */
-    rd_kafka_topic_t *topic = rd_kafka_topic_new(client->handle, name, NULL);
-    if (!topic)
-        iso_raise(ISO_ERROR_PLAN, "\"%s\" is not a topic's name", name);
-    iso_heap_defer(destroy_topic, topic);
-    for (double start = iso_clock_steady_ms();; rd_kafka_poll(client->handle, 100)) {
-        const rd_kafka_metadata_t *metadata;
-        iso_kafka_check(client,
-                        rd_kafka_metadata(client->handle, false, topic, &metadata, KAFKA_START_TIMEOUT_MS),
-                        "reach Kafka");
-        rd_kafka_resp_err_t code =
-            metadata->topic_cnt ? metadata->topics[0].err : RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
-        *partition_count = code ? 0 : metadata->topics[0].partition_cnt;
+    rd_kafka_topic_t *handle = rd_kafka_topic_new(client->handle, topic, NULL);
+    if (!handle)
+        iso_raise(ISO_ERROR_PLAN, "\"%s\" is not a topic's name", topic);
+    iso_heap_defer(destroy_topic, handle);
+    return handle;
+}
+
+rd_kafka_resp_err_t iso_kafka_learn(KafkaClient *client, rd_kafka_topic_t *topic, int timeout_ms)
+{
+    const rd_kafka_metadata_t *metadata;
+    rd_kafka_resp_err_t code = rd_kafka_metadata(client->handle, false, topic, &metadata, timeout_ms);
+    if (!code)
         rd_kafka_metadata_destroy(metadata);
-        if (!code)
-            return topic;
-        if (iso_clock_steady_ms() - start < grace_ms)
-            continue;
-        if (code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
-            iso_raise(ISO_ERROR_SYSTEM, "the topic \"%s\" does not exist on %s; create it first", name,
-                      client->servers);
-        iso_kafka_check(client, code, iso_format("use the topic \"%s\"", name));
-    }
+    return code;
 }
 
-rd_kafka_topic_partition_list_t *iso_kafka_offsets(const char *topic, const int64_t *offsets, int count)
+static void destroy_queue(void *queue)
 {
-    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(count);
-    for (int partition = 0; partition < count; partition++)
-        rd_kafka_topic_partition_list_add(list, topic, partition)->offset = offsets[partition];
-    return list;
+    rd_kafka_queue_destroy(queue);
 }
 
-void iso_kafka_committed(KafkaClient *group, const char *topic, int64_t *offsets, int count)
+rd_kafka_queue_t *iso_kafka_replies(KafkaClient *client)
 {
-    rd_kafka_topic_partition_list_t *list = iso_kafka_offsets(topic, offsets, count);
-    rd_kafka_resp_err_t code = rd_kafka_committed(group->handle, list, 3 * KAFKA_START_TIMEOUT_MS);
-    for (int i = 0; i < count; i++) {
-        offsets[list->elems[i].partition] = list->elems[i].offset;
-        code = code ? code : list->elems[i].err;
-    }
-    rd_kafka_topic_partition_list_destroy(list);
-    iso_kafka_check(group, code, "read committed offsets");
+    rd_kafka_queue_t *queue = rd_kafka_queue_new(client->handle);
+    iso_heap_defer(destroy_queue, queue);
+    return queue;
+}
+
+rd_kafka_AdminOptions_t *iso_kafka_options(KafkaClient *client, rd_kafka_admin_op_t request)
+{
+    rd_kafka_AdminOptions_t *options = rd_kafka_AdminOptions_new(client->handle, request);
+    rd_kafka_AdminOptions_set_request_timeout(options, KAFKA_REQUEST_MS, NULL, 0);
+    return options;
 }

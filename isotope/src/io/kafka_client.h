@@ -3,11 +3,16 @@
 #pragma once
 
 #include <librdkafka/rdkafka.h>
-#include <stdatomic.h>
 
 #include "io/endpoint.h"
 
-/* How long a request at start-up may take. */
+_Static_assert(RD_KAFKA_VERSION >= 0x020c0000, "the header is that of scripts/setup/librdkafka");
+
+/* How long one request about a topic or a group may take, and the pause before it is tried again. */
+#define KAFKA_REQUEST_MS 3000
+#define KAFKA_RETRY_MS 100
+
+/* How long a job tries at its start. */
 #define KAFKA_START_TIMEOUT_MS 10000
 
 /* How long a running job waits for brokers that have gone. */
@@ -18,7 +23,6 @@ typedef struct {
     const char *servers;
     pthread_mutex_t lock;
     char last_error[512];
-    atomic_bool all_down;
     atomic_int delivery_error;
 } KafkaClient;
 
@@ -29,14 +33,18 @@ KafkaClient *iso_kafka_connect(rd_kafka_type_t type, const Endpoint *endpoint, c
 
 #define SETTINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Raises if the brokers cannot be reached or the topic does not exist. */
-rd_kafka_topic_t *iso_kafka_topic(KafkaClient *client, const char *name, int *partition_count);
+/* The code's text, and the last thing that went wrong with a connection. */
+const char *iso_kafka_explain(KafkaClient *client, rd_kafka_resp_err_t code);
 
 /* Raises unless `code` is zero: "cannot <doing> on <servers>: <cause>". */
 void iso_kafka_check(KafkaClient *client, rd_kafka_resp_err_t code, const char *doing);
 
-/* The offsets that a consumer group has committed for partitions 0 to count - 1; negative where none. */
-void iso_kafka_committed(KafkaClient *group, const char *topic, int64_t *offsets, int count);
+/* These two live as long as the heap. */
+rd_kafka_topic_t *iso_kafka_handle(KafkaClient *client, const char *topic);
+rd_kafka_queue_t *iso_kafka_replies(KafkaClient *client);
 
-/* The caller destroys it. */
-rd_kafka_topic_partition_list_t *iso_kafka_offsets(const char *topic, const int64_t *offsets, int count);
+/* Waits until the client has looked up the topic's partitions and leaders. */
+rd_kafka_resp_err_t iso_kafka_learn(KafkaClient *client, rd_kafka_topic_t *topic, int timeout_ms);
+
+/* For a request that gets its reply, or an error, within KAFKA_REQUEST_MS. The caller destroys them. */
+rd_kafka_AdminOptions_t *iso_kafka_options(KafkaClient *client, rd_kafka_admin_op_t request);

@@ -2,7 +2,6 @@
 #include "io/line_stream.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -16,28 +15,12 @@ struct LineStream {
     int pipe;
     int64_t bytes_read, bytes_taken;
     bool input_ended, compressed, inside_member;
+    XXH3_state_t *digest;
     z_stream zlib;
     Buffer packed;
     Buffer text;     /* what has not been taken */
     size_t searched; /* how much of that has no line feed */
 };
-
-size_t iso_file_read_at(const char *path, int64_t offset, size_t count, Buffer *out)
-{
-    char *into = iso_buffer_reserve(out, count);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        iso_raise_errno("cannot read %s", path);
-    size_t done = 0;
-    ssize_t got = 1;
-    while (done < count && (got = pread(fd, into + done, count - done, offset + (int64_t)done)) > 0)
-        done += got;
-    close(fd);
-    if (got < 0)
-        iso_raise_errno("cannot read %s", path);
-    out->length += done;
-    return done;
-}
 
 void iso_raise_long_line(const char *path, int64_t offset)
 {
@@ -51,10 +34,10 @@ static void release(void *resource)
     inflateEnd(&((LineStream *)resource)->zlib);
 }
 
-LineStream *iso_stream_open(const char *path, int pipe)
+LineStream *iso_stream_open(const char *path, int pipe, XXH3_state_t *digest)
 {
     LineStream *stream = ISO_NEW(LineStream);
-    *stream = (LineStream){.path = path, .pipe = pipe};
+    *stream = (LineStream){.path = path, .pipe = pipe, .digest = digest};
     iso_heap_defer(release, stream);
     return stream;
 }
@@ -128,6 +111,8 @@ static bool fill(LineStream *stream, size_t count)
 static void drop(LineStream *stream, size_t count)
 {
     Buffer *text = &stream->text;
+    if (stream->digest)
+        XXH3_64bits_update(stream->digest, text->bytes, count);
     text->length -= count;
     if (text->length)
         memmove(text->bytes, text->bytes + count, text->length);

@@ -9,28 +9,36 @@ typedef struct {
     const SinkType *type;
 } Sink;
 
-/* A sink that is never finished undoes what it can when the job's heap goes. */
+/* The last checkpoint whose transaction a destination has committed. Zeros where it does not know. */
+typedef struct {
+    uint64_t number, run_id;
+} Committed;
+
+/* Only `open` and `write` are required. A sink that is never finished undoes what it can when the job's heap
+ * goes. */
 struct SinkType {
-    /* `position` is what `mark` gave for the checkpoint being restored, or NULL for a fresh start. */
-    Sink *(*open)(const Endpoint *endpoint, IoContext *io, const uint64_t *position);
+    /* `saved` is what `save` wrote for the checkpoint being restored, or NULL for a fresh start. */
+    Sink *(*open)(const Endpoint *endpoint, IoContext *io, Reader *saved);
     /* Takes whole lines, from any thread. It blocks while the destination is slow. */
     void (*write)(Sink *sink, Text lines);
-    void (*finish)(Sink *sink);
+    /* Between rounds. */
+    void (*tend)(Sink *sink);
 
-    /* Optional, for checkpoints: `mark` between rounds, then `sync` in the background. */
-    uint64_t (*mark)(Sink *sink);
+    /* At the end, every sink is flushed before any is finished, so a job that fails replaces nothing.
+     * `complete` is false after a stop. Returns whether the results are where the user asked for them. */
+    void (*flush)(Sink *sink);
+    bool (*finish)(Sink *sink, bool complete);
+
+    /* For checkpoints: `save` between rounds, then `sync` in the background. */
+    void (*save)(Sink *sink, Buffer *out);
     void (*sync)(Sink *sink);
 
-    /* For sinks that commit with checkpoints, all in one transaction. `recover` comes before `open`: it ends
-     * any transaction of an earlier run, and returns the last committed checkpoint's number, or 0. */
-    uint64_t (*recover)(const Endpoint *endpoint, IoContext *io);
+    /* For sinks that commit with checkpoints, all in one transaction. `recover` comes before `open`, and ends
+     * any transaction of another run, unless that run is past the `newest` checkpoint that this one has. */
+    Committed (*recover)(const Endpoint *endpoint, IoContext *io, uint64_t newest);
     void (*commit)(IoContext *io, uint64_t checkpoint);
+    /* After an error: whether it cost only the open transaction, which has now been aborted. */
+    bool (*roll_back)(IoContext *io);
 };
 
 extern const SinkType iso_file_sink, iso_console_sink, iso_kafka_sink;
-
-/* Writes everything, or returns false with errno set. */
-bool iso_write_all(int fd, Text bytes);
-
-/* Makes a rename or a new file in the folder of `path` durable. */
-void iso_sync_folder_of(const char *path);

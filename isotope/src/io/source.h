@@ -8,8 +8,9 @@ typedef struct SourceType SourceType;
 
 typedef struct {
     const SourceType *type;
-    int partition_count;
-    int wakeup; /* readable when input may have come, or -1 */
+    int partition_count; /* it may grow at SOURCE_ROUND */
+    bool live;           /* it has no end of its own */
+    int wakeup;          /* readable when input may have come, or -1 */
 } Source;
 
 /* A piece of one partition. Each thread has a few chunks, and reuses their memory. */
@@ -23,17 +24,20 @@ typedef struct {
 
 typedef enum {
     CLAIM_READY,
-    CLAIM_BEHIND, /* there is more, but it has not arrived */
-    CLAIM_IDLE,   /* nothing has been written */
+    CLAIM_BEHIND,  /* there is more, but it has not arrived */
+    CLAIM_BLOCKED, /* there may be more, behind an open transaction or on a broker that does not answer */
+    CLAIM_IDLE,    /* nothing has been written, as far as is known */
     CLAIM_END,
 } Claim;
 
 /* What a source is told between rounds. */
 typedef enum {
-    SOURCE_START,  /* its positions are now known */
-    SOURCE_ROUND,  /* a round is about to read */
-    SOURCE_DRAIN,  /* end at what has been written so far */
-    SOURCE_REPORT, /* tell others how far the job has read */
+    SOURCE_START,   /* its positions are now known */
+    SOURCE_ROUND,   /* a round is about to read */
+    SOURCE_DRAIN,   /* end at what has been written so far */
+    SOURCE_REPORT,  /* the effects of all that has been read are safe: tell others */
+    SOURCE_FINISH,  /* the same, for the last time */
+    SOURCE_ABANDON, /* the job ends, and has lost the effects of some rows */
     SOURCE_EVENTS
 } SourceEvent;
 
@@ -45,9 +49,16 @@ struct SourceType {
     void (*fetch)(Source *source, Chunk *chunk);
     /* Names a line of the chunk for a message. `earlier` counts the partition's lines before the chunk. */
     const char *(*locate)(Source *source, const Chunk *chunk, uint64_t earlier, uint64_t line);
+    /* Names a partition for a message. */
+    const char *(*describe)(Source *source, int partition);
     /* The position of a partition, between rounds. */
     void (*save)(Source *source, int partition, Buffer *out);
-    void (*load)(Source *source, int partition, Reader *reader, bool ended);
+    /* `reader` is NULL for a partition that has been added since. `ended` says that the partition had ended,
+     * or for a new one that all had. Returns whether there is more to read. */
+    bool (*load)(Source *source, int partition, Reader *reader, bool ended);
+    /* Optional: whether an idle partition was seen to have nothing more, after that time on the steady clock.
+     */
+    bool (*is_quiet)(Source *source, int partition, double since);
     void (*on[SOURCE_EVENTS])(Source *source); /* optional */
 };
 

@@ -4,7 +4,8 @@
  * current.
  *
  * Its body is a Summary, the sinks' positions, the sources' positions, and then sections of records, each
- * after its operator's id. */
+ * after its operator's id. Format 1 lacks Summary.run_id, has a word for each sink where there is now a
+ * section, and says less about each partition. */
 #include "runtime/checkpoint.h"
 
 #include <sys/param.h>
@@ -19,6 +20,7 @@ typedef struct {
     uint64_t fingerprint, job_id, number;
     int64_t clock;
     Counters counters;
+    uint64_t run_id;
 } Summary;
 
 struct Checkpoints {
@@ -56,22 +58,23 @@ static const char *resuming_from(const char *path)
 
 static Summary read_summary(const IsoJob *job, Reader *reader)
 {
-    Summary summary;
-    memcpy(&summary, iso_get_words(reader, sizeof summary / sizeof(uint64_t)), sizeof summary);
+    Summary summary = {0};
+    size_t size = iso_checkpoint_file_format(*reader) == 1 ? offsetof(Summary, run_id) : sizeof summary;
+    memcpy(&summary, iso_get_words(reader, size / sizeof(uint64_t)), size);
     if (summary.fingerprint != fingerprint(job))
         iso_raise(ISO_ERROR_STATE, "it belongs to another plan, or to this one with other parameters");
     return summary;
 }
 
-/* Returns the checkpoint's number, or 0 if there is no such file. */
-static uint64_t read_file(IsoJob *job, const char *path, Reader *body)
+/* Its number is 0 if there is no such file. */
+static Summary read_file(IsoJob *job, const char *path, Reader *body)
 {
     iso_error_place(resuming_from(path));
     Reader reader = *body = iso_checkpoint_file_read(path);
     Summary summary = reader.at ? read_summary(job, &reader) : (Summary){.job_id = job->io.job_id};
     iso_error_place(NULL);
     job->io.job_id = summary.job_id;
-    return summary.number;
+    return summary;
 }
 
 /* A pending checkpoint counts only if the broker committed its transaction. */
@@ -79,41 +82,62 @@ static void choose_file(IsoJob *job)
 {
     Checkpoints *checkpoints = job->checkpoints;
     const StateFolder *folder = checkpoints->folder;
-    Reader pending;
-    uint64_t current_number = read_file(job, folder->current, &checkpoints->file);
-    uint64_t pending_number = read_file(job, folder->pending, &pending), committed = 0;
+    Reader pending_file;
+    Summary current = read_file(job, folder->current, &checkpoints->file);
+    Summary pending = read_file(job, folder->pending, &pending_file);
+    Committed committed = {0};
     for (size_t id = 0; id < job->plan->operators.count && !checkpoints->transactional; id++) {
         const SinkOperator *sink = sink_at(job, id);
         if (!sink || !sink->connector->recover)
             continue;
         iso_error_place(sink->base.place);
         checkpoints->transactional = sink->connector;
-        committed = sink->connector->recover(&sink->endpoint, &job->io);
+        committed = sink->connector->recover(&sink->endpoint, &job->io, MAX(current.number, pending.number));
     }
-    iso_error_place(resuming_from(pending.at ? folder->pending : folder->current));
-    if (pending.at && committed == pending_number) {
-        iso_checkpoint_file_move(folder->pending, folder->current);
-        iso_checkpoint_file_free(checkpoints->file);
-        checkpoints->file = pending;
-        return;
-    }
-    if (committed != current_number && (pending.at || committed != 0))
+    iso_error_place(resuming_from(pending_file.at ? folder->pending : folder->current));
+    const Summary *chosen = pending_file.at && committed.number == pending.number ? &pending : &current;
+    if (committed.number > chosen->number ||
+        (committed.number == chosen->number && committed.run_id != chosen->run_id && committed.run_id &&
+         chosen->run_id))
+        iso_raise(
+            ISO_ERROR_STATE,
+            "another job has gone on from a copy of this folder, and has committed checkpoint number %llu",
+            (unsigned long long)committed.number);
+    if (committed.number != chosen->number && (pending_file.at || committed.number != 0))
         iso_raise(
             ISO_ERROR_STATE,
             "the broker's last committed checkpoint is number %llu (0: forgotten), and this folder has %llu",
-            (unsigned long long)committed, (unsigned long long)current_number);
-    iso_checkpoint_file_free(pending);
-    unlink(folder->pending);
+            (unsigned long long)committed.number, (unsigned long long)current.number);
+    if (chosen == &pending)
+        iso_checkpoint_file_move(folder->pending, folder->current);
+    else
+        unlink(folder->pending);
+    iso_checkpoint_file_free(chosen == &pending ? checkpoints->file : pending_file);
+    checkpoints->file = chosen == &pending ? pending_file : checkpoints->file;
+}
+
+/* In format 1, the word for the bad lines is one more than their length, or 0 if they were not kept. */
+static Reader read_sink_position(const IsoJob *job, Reader *reader, size_t id)
+{
+    if (job->io.restored_format > 1)
+        return iso_get_section(reader);
+    uint64_t *word = ISO_NEW(uint64_t), saved = iso_get(reader);
+    bool rejects = id == job->plan->operators.count;
+    *word = saved - rejects;
+    return (Reader){word, word + (saved || !rejects)};
 }
 
 /* Returns the sinks' positions, by operator id. */
-static const uint64_t *restore(IsoJob *job)
+static Reader *restore(IsoJob *job)
 {
     Reader reader = job->checkpoints->file;
     iso_error_place(resuming_from(job->checkpoints->folder->current));
+    job->io.restored_format = iso_checkpoint_file_format(reader);
     Summary summary = read_summary(job, &reader);
-    const uint64_t *positions = iso_get_words(&reader, job->plan->operators.count + 1);
-    iso_feed_load(&job->feed, &reader);
+    Reader *positions = ISO_NEW_ARRAY(Reader, job->plan->operators.count + 1);
+    for (size_t id = 0; id <= job->plan->operators.count; id++)
+        positions[id] = read_sink_position(job, &reader, id);
+    iso_feed_load(&job->feed, job->plan, &reader);
     job->checkpoints->number = summary.number;
     job->clock = summary.clock;
     job->restored_counters = summary.counters;
@@ -130,16 +154,15 @@ static void join_writer(void *resource)
     checkpoints->in_background = false;
 }
 
-/* Its position in a checkpoint is one more than its length, so that 0 can mean that there is none. */
-static void open_rejects(IsoJob *job, const uint64_t *positions)
+static void open_rejects(IsoJob *job, Reader *positions)
 {
     size_t id = job->plan->operators.count;
-    uint64_t saved = positions ? positions[id] : 0;
+    Reader *saved = positions && !iso_reader_done(&positions[id]) ? &positions[id] : NULL;
     if (saved && !job->options.bad_lines)
         iso_raise(ISO_ERROR_STATE, "its job skipped bad lines; give it the same --bad-lines again");
     if (job->options.bad_lines)
-        job->sinks[id] = job->feed.rejects = iso_file_sink.open(
-            &(Endpoint){.name = job->options.bad_lines}, &job->io, saved ? &(uint64_t){saved - 1} : NULL);
+        job->sinks[id] = job->feed.rejects =
+            iso_file_sink.open(&(Endpoint){.name = job->options.bad_lines}, &job->io, saved);
 }
 
 /* Touches neither the folder's files nor the sinks. */
@@ -153,7 +176,7 @@ static void open_to_check(IsoJob *job)
 
 void iso_checkpoints_open(IsoJob *job)
 {
-    const uint64_t *positions = NULL;
+    Reader *positions = NULL;
     if (job->options.state_dir) {
         job->checkpoints = ISO_NEW(Checkpoints);
         job->checkpoints->folder = iso_state_folder_open(job->options.state_dir);
@@ -219,13 +242,15 @@ void iso_checkpoint_save_state(Worker *worker)
 static Buffer save_positions(IsoJob *job, uint64_t number)
 {
     Buffer out = {0};
-    Summary summary = {fingerprint(job), job->io.job_id, number, job->clock, iso_job_counters(job)};
+    Summary summary = {fingerprint(job), job->io.job_id,        number,
+                       job->clock,       iso_job_counters(job), job->io.run_id};
     iso_buffer_append(&out, &summary, sizeof summary);
-    for (size_t id = 0; id < job->plan->operators.count; id++)
-        iso_put(&out, job->sinks[id] && job->sinks[id]->type->mark
-                          ? job->sinks[id]->type->mark(job->sinks[id])
-                          : 0);
-    iso_put(&out, job->feed.rejects ? job->feed.rejects->type->mark(job->feed.rejects) + 1 : 0);
+    for (size_t id = 0; id <= job->plan->operators.count; id++) {
+        size_t section = iso_section_begin(&out);
+        if (job->sinks[id] && job->sinks[id]->type->save)
+            job->sinks[id]->type->save(job->sinks[id], &out);
+        iso_section_end(&out, section);
+    }
     iso_feed_save(&job->feed, &out);
     return out;
 }
@@ -334,4 +359,10 @@ bool iso_checkpoint_is_due(IsoJob *job)
     if (checkpoints->written)
         complete(job);
     return job->ending || (!checkpoints->in_background && iso_clock_steady_ms() >= checkpoints->due_ms);
+}
+
+bool iso_checkpoints_roll_back(IsoJob *job)
+{
+    const SinkType *transactional = job->checkpoints ? job->checkpoints->transactional : NULL;
+    return transactional && transactional->roll_back(&job->io);
 }

@@ -20,3 +20,7 @@ void iso_checkpoint_save_state(Worker *worker);
 /* Once every worker has saved its state. */
 size_t iso_checkpoint_size(IsoJob *job);
 void iso_checkpoint_write(IsoJob *job);
+
+/* After an error: true if it cost only the open transaction, so that the job can go on from its last
+ * checkpoint. */
+bool iso_checkpoints_roll_back(IsoJob *job);

@@ -10,10 +10,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "io/sink.h"
+#include "io/files.h"
 
 #define MAGIC "ISOTOPE\n"
-#define VERSION 1
+#define VERSION 2
 
 typedef struct {
     char magic[8];
@@ -65,8 +65,8 @@ Reader iso_checkpoint_file_read(const char *path)
         iso_raise_errno("cannot read it");
     if (size < sizeof *header || memcmp(header->magic, MAGIC, sizeof header->magic) != 0)
         iso_raise(ISO_ERROR_STATE, "it is damaged, or not a checkpoint: its header is wrong");
-    if (header->version != VERSION)
-        iso_raise(ISO_ERROR_STATE, "it has format %llu, and this Isotope reads format %d",
+    if (header->version < 1 || header->version > VERSION)
+        iso_raise(ISO_ERROR_STATE, "it has format %llu, and this Isotope reads formats 1 to %d",
                   (unsigned long long)header->version, VERSION);
     if (header->length != size - sizeof *header)
         iso_raise(ISO_ERROR_STATE, "it is damaged: it has %zu bytes where its header says %llu", size,
@@ -75,6 +75,11 @@ Reader iso_checkpoint_file_read(const char *path)
         iso_raise(ISO_ERROR_STATE, "it is damaged: its checksum does not match");
     const uint64_t *body = (const uint64_t *)(header + 1);
     return (Reader){body, body + header->length / sizeof *body};
+}
+
+int iso_checkpoint_file_format(Reader body)
+{
+    return (int)((const Header *)body.at)[-1].version;
 }
 
 void iso_checkpoint_file_free(Reader body)

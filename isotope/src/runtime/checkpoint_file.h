@@ -20,6 +20,7 @@ StateFolder *iso_state_folder_open(const char *folder);
 
 /* The body, on the heap; `at` is NULL if there is no such file. Raises ISO_ERROR_STATE if it is damaged. */
 Reader iso_checkpoint_file_read(const char *path);
+int iso_checkpoint_file_format(Reader body);
 void iso_checkpoint_file_free(Reader body);
 
 /* The body is the parts in a row. Nothing changes at `path` unless all of it is on the disk. */

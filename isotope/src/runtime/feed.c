@@ -1,24 +1,37 @@
-/* Chooses what to read next, and keeps the watermarks. */
+/* Chooses what to read next, and takes in what was read. */
 #include "runtime/feed.h"
 
 #include <poll.h>
 #include <sys/param.h>
 
-#include "base/clock.h"
-
 #define WAIT_MS 2 /* the most that a processing-time window or a stop is delayed by */
 #define MOST_WAKEUPS 64
 
-void iso_feed_add(Feed *feed, const SourceOperator *op, IoContext *io)
+static void add_partitions(FeedSource *source)
+{
+    while (source->partitions.count < (size_t)source->source->partition_count) {
+        FeedPartition *partition = ISO_NEW(FeedPartition);
+        *partition = (FeedPartition){source, (int)source->partitions.count, .watermark = INT64_MIN};
+        ISO_APPEND(source->partitions, partition);
+    }
+}
+
+void iso_feed_add(Feed *feed, const SourceOperator *op)
 {
     FeedSource *added = ISO_NEW(FeedSource);
-    *added = (FeedSource){op, op->connector->open(&op->endpoint, io), .watermark = INT64_MIN};
+    *added = (FeedSource){op, op->connector->open(&op->endpoint, feed->io), .watermark = INT64_MIN};
     added->any_value = ISO_NEW_ARRAY(bool, op->base.columns.count);
-    added->partitions = ISO_NEW_ARRAY(FeedPartition, added->source->partition_count);
-    for (int p = 0; p < added->source->partition_count; p++)
-        added->partitions[p] = (FeedPartition){added, p, .watermark = INT64_MIN};
+    add_partitions(added);
     feed->reports |= op->endpoint.group && *op->endpoint.group;
+    feed->io->live |= added->source->live;
     ISO_APPEND(feed->sources, added);
+}
+
+void iso_feed_tend(Feed *feed)
+{
+    iso_feed_tell(feed, SOURCE_ROUND);
+    for (size_t s = 0; s < feed->sources.count; s++)
+        add_partitions(feed->sources.items[s]);
 }
 
 static bool goes_before(const FeedPartition *a, const FeedPartition *b)
@@ -34,13 +47,26 @@ static FeedPartition *choose(const Feed *feed)
     for (size_t s = 0; s < feed->sources.count; s++) {
         const FeedSource *source = feed->sources.items[s];
         FeedPartition **rival = &best[source->op->time_column >= 0];
-        for (int p = 0; p < source->source->partition_count; p++) {
-            FeedPartition *partition = &source->partitions[p];
+        for (size_t p = 0; p < source->partitions.count; p++) {
+            FeedPartition *partition = source->partitions.items[p];
             if (!partition->ended && !partition->passed_over && goes_before(partition, *rival))
                 *rival = partition;
         }
     }
     return best[feed->claims % 2] ? best[feed->claims % 2] : best[1 - feed->claims % 2];
+}
+
+/* Time in which a partition could not be read is not idleness, and its producers may need as long again. */
+static void note_claim(FeedPartition *partition, Claim claim)
+{
+    partition->found = claim;
+    partition->looked = true;
+    if (claim == CLAIM_IDLE)
+        return;
+    partition->idle = false;
+    partition->due_ms = 0;
+    if (claim != CLAIM_BEHIND)
+        partition->quiet_ms = partition->silent_ms = 0;
 }
 
 FeedPartition *iso_feed_claim(Feed *feed, Chunk *chunk)
@@ -51,8 +77,7 @@ FeedPartition *iso_feed_claim(Feed *feed, Chunk *chunk)
         chunk->partition = partition->index;
         Claim claim = source->type->claim(source, partition->index, chunk);
         iso_error_place(outer);
-        if (claim != CLAIM_IDLE || partition->idle_since == 0)
-            partition->idle_since = claim == CLAIM_IDLE ? iso_clock_steady_ms() : 0;
+        note_claim(partition, claim);
         if (claim == CLAIM_READY) {
             partition->chunks++;
             feed->claims++;
@@ -136,51 +161,11 @@ void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, D
     partition->watermark = watermark;
 }
 
-/* The least of the active partitions' watermarks; with none active, the greatest of all. */
-static void update_watermark(FeedSource *source, double now)
-{
-    int64_t least = INT64_MAX, greatest = INT64_MIN;
-    source->ended = true;
-    for (int p = 0; p < source->source->partition_count; p++) {
-        FeedPartition *partition = &source->partitions[p];
-        int64_t timeout = source->op->idle_timeout;
-        bool idle = timeout && partition->idle_since != 0 && now - partition->idle_since >= (double)timeout;
-        if (!partition->ended && !idle)
-            least = MIN(least, partition->watermark);
-        greatest = MAX(greatest, partition->watermark);
-        source->ended &= partition->ended;
-    }
-    source->idle = least == INT64_MAX;
-    source->watermark = MAX(source->watermark, source->idle ? greatest : least);
-}
-
-bool iso_feed_close_round(Feed *feed)
-{
-    double now = iso_clock_steady_ms();
-    int64_t active = INT64_MAX;
-    bool ended = true;
-    for (size_t s = 0; s < feed->sources.count; s++) {
-        FeedSource *source = feed->sources.items[s];
-        update_watermark(source, now);
-        if (!source->idle && source->op->time_column >= 0)
-            active = MIN(active, source->watermark);
-        ended &= source->ended;
-    }
-    /* A wholly idle source follows the others, or it would hold up their joins. */
-    for (size_t s = 0; s < feed->sources.count && active != INT64_MAX; s++) {
-        FeedSource *source = feed->sources.items[s];
-        if (source->idle && !source->ended && source->op->time_column >= 0)
-            source->watermark = MAX(source->watermark, active);
-    }
-    iso_feed_reopen(feed);
-    return ended;
-}
-
 void iso_feed_reopen(Feed *feed)
 {
     for (size_t s = 0; s < feed->sources.count; s++)
-        for (int p = 0; p < feed->sources.items[s]->source->partition_count; p++)
-            feed->sources.items[s]->partitions[p].passed_over = false;
+        for (size_t p = 0; p < feed->sources.items[s]->partitions.count; p++)
+            feed->sources.items[s]->partitions.items[p]->passed_over = false;
     feed->stalled = feed->behind = false;
     feed->bytes = 0;
 }
@@ -201,43 +186,5 @@ void iso_feed_tell(Feed *feed, SourceEvent event)
         Source *source = feed->sources.items[s]->source;
         if (source->type->on[event])
             source->type->on[event](source);
-    }
-}
-
-void iso_feed_save(const Feed *feed, Buffer *out)
-{
-    for (size_t s = 0; s < feed->sources.count; s++) {
-        const FeedSource *source = feed->sources.items[s];
-        iso_put(out, source->watermark);
-        iso_put(out, source->source->partition_count);
-        for (int p = 0; p < source->source->partition_count; p++) {
-            const FeedPartition *partition = &source->partitions[p];
-            const uint64_t words[] = {partition->watermark, partition->lines, partition->ended};
-            iso_buffer_append(out, words, sizeof words);
-            source->source->type->save(source->source, p, out);
-        }
-    }
-}
-
-/* Partitions that have been added since are read from their start-up position. */
-void iso_feed_load(Feed *feed, Reader *reader)
-{
-    for (size_t s = 0; s < feed->sources.count; s++) {
-        FeedSource *source = feed->sources.items[s];
-        source->watermark = (int64_t)iso_get(reader);
-        uint64_t count = iso_get(reader);
-        bool ended = true;
-        for (uint64_t p = 0; p < count && p < (uint64_t)source->source->partition_count; p++) {
-            FeedPartition *partition = &source->partitions[p];
-            partition->watermark = (int64_t)iso_get(reader);
-            partition->lines = iso_get(reader);
-            partition->ended = iso_get(reader);
-            ended &= partition->ended;
-            source->source->type->load(source->source, (int)p, reader, partition->ended);
-        }
-        if (count > (uint64_t)source->source->partition_count ||
-            (ended && count < (uint64_t)source->source->partition_count))
-            iso_raise(ISO_ERROR_STATE, "%s had %llu files or partitions, and now has %d",
-                      source->op->endpoint.name, (unsigned long long)count, source->source->partition_count);
     }
 }

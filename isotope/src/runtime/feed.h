@@ -12,20 +12,29 @@ typedef struct {
     _Atomic int64_t watermark; /* claims read it while an earlier chunk sets it */
     uint64_t lines, chunks;
     bool ended;
-    bool passed_over;  /* it had nothing in this round */
-    double idle_since; /* 0 unless it has had nothing since */
+    bool passed_over; /* it had nothing in this round */
+
+    Claim found;      /* by the last claim */
+    bool looked;      /* there was a claim since the last round closed */
+    double quiet_ms;  /* for how long it has had nothing, while the job was free to read it */
+    double silent_ms; /* 0, or the time since which it has had nothing */
+    double due_ms;    /* 0, or when `quiet_ms` reached the idle timeout */
+    bool idle;        /* its source has confirmed that */
 } FeedPartition;
 
 struct FeedSource {
     const SourceOperator *op;
     Source *source;
-    FeedPartition *partitions;
+    ISO_LIST(FeedPartition *) partitions;
     int64_t watermark; /* as of the last round; it never goes back */
     bool ended, idle;
+    double told_ms; /* when the job last said that it is held up by this source */
+    bool epoch_told;
     bool any_rows, *any_value; /* per column */
 };
 
 typedef struct {
+    IoContext *io;
     ISO_LIST(FeedSource *) sources;
     bool in_step; /* wait for the partition that is furthest behind, which keeps state small */
     bool reports; /* a source tells others its position, which must be durable by then */
@@ -33,11 +42,15 @@ typedef struct {
     bool behind;  /* in this round, a partition had more that had not arrived */
     size_t bytes; /* settled in this round */
     uint64_t claims;
-    Sink *rejects; /* takes the bad lines; without it, the first ends the job */
+    double closed_ms; /* when the last round was */
+    Sink *rejects;    /* takes the bad lines; without it, the first ends the job */
     const char *first_rejection;
 } Feed;
 
-void iso_feed_add(Feed *feed, const SourceOperator *op, IoContext *io);
+void iso_feed_add(Feed *feed, const SourceOperator *op);
+
+/* Before a round: lets the sources look after themselves, and takes in their new partitions. */
+void iso_feed_tend(Feed *feed);
 
 /* The partition that the chunk now has a piece of, or NULL if this round has no more. One thread at a time.
  */
@@ -47,7 +60,7 @@ FeedPartition *iso_feed_claim(Feed *feed, Chunk *chunk);
  * Deals with its bad lines. One thread at a time, in the order of the claims. */
 void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena);
 
-/* Updates each source's watermark after a round's reading. True if all input has ended. */
+/* watermarks.c: updates each source's watermark after a round's reading. True if all input has ended. */
 bool iso_feed_close_round(Feed *feed);
 
 /* Lets claims try the partitions that had nothing again. */
@@ -60,5 +73,7 @@ void iso_feed_wait(Feed *feed);
 void iso_feed_warn(const Feed *feed, Buffer *out);
 
 void iso_feed_tell(Feed *feed, SourceEvent event);
+
+/* positions.c */
 void iso_feed_save(const Feed *feed, Buffer *out);
-void iso_feed_load(Feed *feed, Reader *reader);
+void iso_feed_load(Feed *feed, const IsoPlan *plan, Reader *reader);

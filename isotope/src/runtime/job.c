@@ -1,6 +1,7 @@
 /* Sets a job up, runs its threads, and ends it. */
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/random.h>
@@ -16,6 +17,12 @@
 /* More chunks per round mean fewer meetings, but more rows waiting in inboxes. */
 #define CHUNKS_PER_THREAD 8
 #define DEFAULT_CHECKPOINT_MS 10000
+
+/* A job gives up when it has gone back to a checkpoint this often, each time within a minute of the last. */
+#define MOST_RESTARTS 5
+#define RECOVERED_MS 60000
+
+#define MOST_KEPT_NOTICE_BYTES 65536
 
 static int count_cores(void)
 {
@@ -38,15 +45,31 @@ static void check_options(void *context)
         iso_raise(ISO_ERROR_PLAN, "checkpoints need a positive interval and a folder (--state-dir)");
     if (options->restore_only && !options->state_dir)
         iso_raise(ISO_ERROR_PLAN, "there is no state folder to restore from");
-    job->scanner = iso_scanner_choose(options->simd);
-    job->stats.simd = job->scanner->name;
+    job->stats.simd = iso_scanner_choose(options->simd)->name;
     job->stats.threads = options->threads         ? options->threads
                          : job->plan->parallelism ? job->plan->parallelism
                                                   : count_cores();
-    job->io.batch_bytes = options->batch_bytes ? options->batch_bytes : DEFAULT_BATCH_BYTES;
-    job->io.kafka_config = options->kafka_config;
-    int64_t interval = options->checkpoint_ms ? options->checkpoint_ms : job->plan->checkpoint_ms;
-    job->io.checkpoint_ms = !options->state_dir ? 0 : interval ? interval : DEFAULT_CHECKPOINT_MS;
+}
+
+static void add_warnings(IsoJob *job, const char *lines, const char *ending)
+{
+    char *all;
+    if (asprintf(&all, "%s%s%s", iso_job_warnings(job), lines, ending) < 0)
+        return;
+    free(job->warnings);
+    job->warnings = all;
+}
+
+static void keep_notice(void *job, const char *message)
+{
+    if (strlen(iso_job_warnings(job)) < MOST_KEPT_NOTICE_BYTES)
+        add_warnings(job, message, "\n");
+}
+
+void iso_job_on_notice(IsoJob *job, IsoNoticeHandler *handler, void *context)
+{
+    job->on_notice = handler;
+    job->notice_context = context;
 }
 
 IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError *error)
@@ -64,15 +87,33 @@ IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError 
     return NULL;
 }
 
+static IoContext describe_io(IsoJob *job)
+{
+    const IsoOptions *options = &job->options;
+    int64_t interval = options->checkpoint_ms ? options->checkpoint_ms : job->plan->checkpoint_ms;
+    return (IoContext){.batch_bytes = options->batch_bytes ? options->batch_bytes : DEFAULT_BATCH_BYTES,
+                       .kafka_config = options->kafka_config,
+                       .checkpoint_ms = !options->state_dir ? 0
+                                        : interval          ? interval
+                                                            : DEFAULT_CHECKPOINT_MS,
+                       .stop_asked = &job->stop_asked,
+                       .on_notice = job->on_notice ? job->on_notice : keep_notice,
+                       .notice_context = job->on_notice ? job->notice_context : job};
+}
+
 static void prepare(void *context)
 {
     IsoJob *job = context;
     const IsoPlan *plan = job->plan;
     int threads = job->stats.threads;
-    uint64_t random[2];
+    uint64_t random[3];
     if (getrandom(random, sizeof random, 0) != sizeof random)
         iso_raise_errno("cannot get random bytes");
+    job->io = describe_io(job);
+    job->feed.io = &job->io;
+    job->scanner = iso_scanner_choose(job->options.simd);
     job->io.job_id = random[0];
+    job->io.run_id = random[2];
     job->seed = random[1];
     job->chunk_limit = threads * CHUNKS_PER_THREAD;
     job->measuring = job->options.measure_state;
@@ -87,11 +128,12 @@ static void prepare(void *context)
         const Operator *op = plan->operators.items[id];
         iso_error_place(op->place);
         if (op->type == &iso_source_operator)
-            iso_feed_add(&job->feed, (const SourceOperator *)op, &job->io);
+            iso_feed_add(&job->feed, (const SourceOperator *)op);
         if (iso_operator_has_state(op))
             job->inboxes[id] = iso_inbox_new(op, job->chunk_limit + plan->stages * threads, threads);
     }
     iso_error_place(NULL);
+    job->feed.reports &= !job->options.discard;
     iso_checkpoints_open(job);
 }
 
@@ -122,13 +164,31 @@ Counters iso_job_counters(const IsoJob *job)
     return sum;
 }
 
+/* Returns whether the effect of every row that was read will outlast the job: in its results, or in a
+ * checkpoint. */
+static bool finish_sinks(IsoJob *job)
+{
+    size_t count = job->plan->operators.count + 1;
+    bool complete = !job->stats.stopped, placed = true;
+    for (size_t id = 0; id < count; id++)
+        if (job->sinks[id] && job->sinks[id]->type->flush)
+            job->sinks[id]->type->flush(job->sinks[id]);
+    for (size_t id = 0; id < count && job->feed.reports; id++)
+        if (job->sinks[id] && job->sinks[id]->type->sync)
+            job->sinks[id]->type->sync(job->sinks[id]);
+    for (size_t id = 0; id < count; id++)
+        if (job->sinks[id] && job->sinks[id]->type->finish)
+            placed &= job->sinks[id]->type->finish(job->sinks[id], complete);
+    return job->checkpoints || complete || (placed && job->plan->stages == 0);
+}
+
 static void finish(void *context)
 {
     IsoJob *job = context;
-    for (size_t id = 0; id <= job->plan->operators.count; id++)
-        if (job->sinks[id])
-            job->sinks[id]->type->finish(job->sinks[id]);
-    iso_feed_tell(&job->feed, SOURCE_REPORT);
+    bool safe = finish_sinks(job);
+    job->stats.elapsed_ms = iso_clock_steady_ms() - job->started_ms;
+    if (job->feed.reports)
+        iso_feed_tell(&job->feed, safe ? SOURCE_FINISH : SOURCE_ABANDON);
     Counters counters = iso_job_counters(job);
     IsoStats *stats = &job->stats;
     stats->rows_in = counters.rows_in;
@@ -138,7 +198,6 @@ static void finish(void *context)
     stats->bad_lines = counters.bad_lines;
     stats->digest = counters.digest;
     stats->peak_memory_bytes = job->heap.peak_bytes;
-    stats->elapsed_ms = iso_clock_steady_ms() - job->started_ms;
 
     Buffer warnings = {0};
     if (stats->late_rows)
@@ -152,7 +211,37 @@ static void finish(void *context)
                           job->options.bad_lines, job->feed.first_rejection ? "; this run's first is " : "",
                           job->feed.first_rejection ? job->feed.first_rejection : "");
     iso_feed_warn(&job->feed, &warnings);
-    job->warnings = warnings.bytes ? strdup(warnings.bytes) : NULL;
+    if (warnings.bytes)
+        add_warnings(job, warnings.bytes, "");
+}
+
+typedef struct {
+    IsoJob *job;
+    bool done;
+} RollBack;
+
+static void roll_back(void *context)
+{
+    RollBack *attempt = context;
+    attempt->done = iso_checkpoints_roll_back(attempt->job);
+}
+
+/* Sets `again` if the job failed, and can go on from its last checkpoint. */
+static bool run_once(IsoJob *job, IsoError *error, bool *again)
+{
+    memset(&job->heap, 0, sizeof *job - offsetof(IsoJob, heap));
+    job->failed = false;
+    iso_heap_init(&job->heap);
+    job->heap.limit = job->options.memory_limit ? job->options.memory_limit : common_memory_limit() / 5 * 4;
+    bool succeeded = iso_try(&job->heap, error, prepare, job) && run_workers(job) &&
+                     (job->options.restore_only || iso_try(&job->heap, error, finish, job));
+    RollBack attempt = {job, false};
+    IsoError later;
+    if (!succeeded && !iso_try(&job->heap, &later, roll_back, &attempt))
+        *error = later;
+    *again = attempt.done;
+    iso_heap_destroy(&job->heap);
+    return succeeded;
 }
 
 bool iso_job_run(IsoJob *job, IsoError *error)
@@ -163,12 +252,17 @@ bool iso_job_run(IsoJob *job, IsoError *error)
     }
     job->has_run = true;
     job->error = error;
-    iso_heap_init(&job->heap);
-    job->heap.limit = job->options.memory_limit ? job->options.memory_limit : common_memory_limit() / 5 * 4;
-    bool succeeded = iso_try(&job->heap, error, prepare, job) && run_workers(job) &&
-                     (job->options.restore_only || iso_try(&job->heap, error, finish, job));
-    iso_heap_destroy(&job->heap);
-    return succeeded;
+    if (!job->options.restore_only && !iso_plan_check_files(job->plan, &job->options, NULL, 0, error))
+        return false;
+    for (int restarts = 0;; restarts++) {
+        double start = iso_clock_steady_ms();
+        bool again, succeeded = run_once(job, error, &again);
+        restarts = iso_clock_steady_ms() - start > RECOVERED_MS ? 0 : restarts;
+        if (!again || restarts == MOST_RESTARTS)
+            return succeeded;
+        iso_notify(&job->io, "%s; the transaction was aborted, and the job goes on from its last checkpoint",
+                   error->message);
+    }
 }
 
 void iso_job_stop(IsoJob *job)

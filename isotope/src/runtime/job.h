@@ -54,7 +54,10 @@ struct IsoJob {
     bool has_run;
     atomic_bool stop_asked, drain_asked, failed;
     IsoError *error; /* the first thread to fail fills it in */
+    IsoNoticeHandler *on_notice;
+    void *notice_context;
 
+    /* All from here on is cleared when the job goes back to its last checkpoint. */
     Heap heap;
     uint64_t seed; /* of every hash: random, so that nobody can choose keys that collide */
     IoContext io;

@@ -24,7 +24,10 @@ static void begin_round(IsoJob *job)
         job->draining = true;
         iso_feed_tell(&job->feed, SOURCE_DRAIN);
     }
-    iso_feed_tell(&job->feed, SOURCE_ROUND);
+    iso_feed_tend(&job->feed);
+    for (size_t id = 0; id <= job->plan->operators.count; id++)
+        if (job->sinks[id] && job->sinks[id]->type->tend)
+            job->sinks[id]->type->tend(job->sinks[id]);
     iso_feed_reopen(&job->feed);
     for (size_t id = 0; id < job->plan->operators.count; id++)
         if (job->inboxes[id])

@@ -67,7 +67,7 @@ export interface FileSinkProps extends ConsoleSinkProps {
 }
 
 export interface KafkaSinkProps extends SinkProps, TopicProps {
-  /** The columns that make the message's key. */
+  /** The columns that make the message's key, which is placed as Java's client places it. */
   keyBy?: Columns;
 }
 

@@ -1,0 +1,215 @@
+#!/usr/bin/env bats
+# A cluster of two brokers, whose second fails. With LONG=1, one test also waits out the two minutes of an outage.
+
+# shellcheck source=isotope/tests/kafka.bash
+source "$BATS_TEST_DIRNAME/kafka.bash"
+
+# Below the range from which the kernel gives out ports.
+free_port() {
+    local port
+    while port=$((10000 + RANDOM % 20000)); grep -qi ":$(printf %04x $port) " /proc/net/tcp /proc/net/tcp6; do :; done
+    echo $port
+}
+
+# configure NODE ROLES LISTENERS OPTION...: the options are for formatting its storage.
+configure() {
+    cat >"$cluster/$1.properties" <<END
+node.id=$1
+process.roles=$2
+listeners=$3
+log.dirs=$cluster/$1
+controller.listener.names=CONTROLLER
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT
+controller.quorum.voters=1@$controller
+broker.heartbeat.interval.ms=250
+broker.session.timeout.ms=3000
+offsets.topic.replication.factor=1
+offsets.topic.num.partitions=1
+transaction.state.log.replication.factor=1
+transaction.state.log.min.isr=1
+transaction.state.log.num.partitions=1
+log.cleaner.enable=false
+sasl.enabled.mechanisms=SCRAM-SHA-512
+listener.name.sasl_plaintext.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
+END
+    java -cp "$KAFKA_JARS/*" kafka.tools.StorageTool format --config "$cluster/$1.properties" \
+        --cluster-id aXNvdG9wZS10ZXN0LWtmaw "${@:4}" &>"$cluster/$1.log"
+}
+
+launch() {
+    java -Xmx384m -cp "$KAFKA_JARS/*" kafka.Kafka "$cluster/$1.properties" &>>"$cluster/$1.log" 3>&- &
+    echo $! >"$cluster/$1.pid"
+    disown
+}
+
+has_brokers() {
+    kcat -L -b "$broker" -m 1 2>/dev/null | grep -q " $1 brokers:"
+}
+
+setup_file() {
+    export cluster=$BATS_FILE_TMPDIR
+    export broker=127.0.0.1:$(free_port) controller=127.0.0.1:$(free_port) secure=127.0.0.1:$(free_port)
+    configure 2 broker "PLAINTEXT://127.0.0.1:$(free_port),SASL_PLAINTEXT://127.0.0.1:$(free_port)" &
+    configure 1 broker,controller "PLAINTEXT://$broker,SASL_PLAINTEXT://$secure,CONTROLLER://$controller" \
+        --add-scram 'SCRAM-SHA-512=[name=ada,password=hunter2]'
+    wait $!
+    launch 1
+    launch 2
+    eventually has_brokers 2
+}
+
+teardown_file() {
+    cat "$cluster"/*.pid | xargs kill -KILL || true
+}
+
+crash() {
+    kill -KILL "$(<"$cluster/2.pid")"
+}
+
+revive() {
+    eventually has_brokers 1
+    launch 2
+    eventually has_brokers 2
+}
+
+@test "logs in with SCRAM" {
+    "$CREATE_TOPIC" "$broker" guarded 1/2
+    events 0 100 >in.jsonl
+    printf '%s\n' security.protocol=sasl_plaintext sasl.mechanism=SCRAM-SHA-512 sasl.username=ada sasl.password=hunter2 \
+        >client.properties
+    compile kafka="$secure" out_topic=guarded copy=true
+    "$ISOTOPE" run plan.json --kafka-config client.properties
+    compile kafka="$secure" topic=guarded copy=true
+    "$ISOTOPE" run plan.json --kafka-config client.properties
+    sort in.jsonl | cmp - <(sort out.jsonl)
+}
+
+# within FOLDER COMMAND...: for tests in which several pairs of jobs share one failure.
+within() {
+    mkdir -p "$1"
+    cd "$1" || return
+    "${@:2}"
+    cd ..
+}
+
+# follow TOPIC PARTITIONS PARAMETER...: starts two jobs on a new topic, with 1,000 events in each of two partitions.
+follow() {
+    "$CREATE_TOPIC" "$broker" "$1" "$2"
+    events 0 1000 | send "$1" 0
+    events 0 1000 | send "$1" 1
+    compile kafka="$broker" topic="$1" bounded=false "${@:3}"
+    start_both --state-dir state
+}
+
+@test "when a broker dies, a leader that moves loses nothing, and a partition without one is named" {
+    within moved follow moved 2,1/1,2 copy=true
+    within lost follow lost 1/2 copy=true
+    within patient follow patient 1/2
+    "$CREATE_TOPIC" "$broker" unwritable 2/2
+    compile kafka="$broker" in=pipe out_topic=unwritable copy=true
+    mkfifo pipe
+    start
+    local writer=$engine
+    others+=("$writer")
+    exec 7>pipe
+    within moved both eventually has_lines out.jsonl 2000
+    within lost both eventually has_lines out.jsonl 2000
+    within patient both eventually has_lines out.jsonl 27
+
+    crash
+    events 0 10 >&7
+    eventually said 'cannot reach partition 0 and 1 more of "unwritable"'
+    kill -TERM "$writer"
+    within lost both eventually said 'cannot reach partition 1 of "lost"'
+    within lost both ends 0 TERM
+    events 1000 2000 | within moved send moved 0
+    within moved both eventually has_lines out.jsonl 3000
+    within moved both drain
+    within moved both eval 'sort ../sent | cmp - <(sort out.jsonl)'
+    events 1000 2000 | within patient send patient 0
+    engine=$writer
+    ends 2
+    said "cannot deliver the last results before the stop"
+
+    launch 2 7>&-
+    within patient both eventually said '"patient" can be reached again'
+    events 1000 2000 | within patient send patient 1
+    within patient both drain
+    within patient both eval 'counted <../sent >expected && "$ASSAY" diff expected out.jsonl'
+}
+
+@test "a log that lost its end and was written again is noticed, by a running job and from a checkpoint" {
+    "$CREATE_TOPIC" "$broker" cut 2/2
+    events 0 100 | send cut 0
+    local log=$cluster/2/cut-0/00000000000000000000.log size
+    size=$(stat -c %s "$log")
+    events 100 200 | send cut 0
+    compile kafka="$broker" topic=cut bounded=false copy=true
+    for folder in stopped running reset; do
+        mkdir $folder
+        cp plan.json $folder
+        settings=$([[ $folder != reset ]] || echo auto.offset.reset=earliest) within $folder start_both --state-dir state
+        within $folder both eventually has_lines out.jsonl 200
+    done
+    within stopped both ends 0 TERM
+
+    kill -STOP "${others[@]:2}"
+    crash
+    truncate -s "$size" "$log"
+    revive
+    events 1000 1300 | send cut 0
+    kill -CONT "${others[@]:2}"
+    within stopped start_both --state-dir state
+    for folder in stopped running; do
+        within $folder both ends 2
+        within $folder both said 'partition 0 of "cut" was truncated below offset 200'
+        within $folder both eval 'events 0 200 | cmp - out.jsonl'
+    done
+    within reset both eventually has_lines out.jsonl 500
+    within reset both drain
+    within reset both said "going on at offset 100"
+    within reset both cmp ../../sent out.jsonl
+}
+
+@test "a broker that hangs is not idleness, and a job that writes to it obeys SIGTERM" {
+    "$CREATE_TOPIC" "$broker" hung 1/2
+    "$CREATE_TOPIC" "$broker" hung-out 2/2
+    events 0 1000 | send hung 0
+    events 0 1000 | send hung 1
+    compile kafka="$broker" topic=hung out_topic=hung-out bounded=false copy=true
+    start --state-dir state --checkpoint 50ms
+    local writer=$engine
+    others+=("$writer")
+    eventually test -e state/checkpoint
+    compile kafka="$broker" topic=hung bounded=false idle=5s
+    start_both
+    both eventually has_lines out.jsonl 27
+    kill -STOP "$(<"$cluster/2.pid")"
+    events 1000 2000 | send hung 0
+    eventually said 'cannot reach partition'
+    engine=$writer
+    ends 2 TERM
+    said "before the stop"
+    kill -CONT "$(<"$cluster/2.pid")"
+    both eval '! has_lines out.jsonl 28'
+}
+
+@test "a job ends when a partition has been out of reach for two minutes" {
+    [[ -n ${LONG:-} ]] || skip "it takes that long; run make test-outages"
+    eventually has_brokers 2
+    within reading follow gone 1/2 copy=true
+    "$CREATE_TOPIC" "$broker" gone-out 1/2
+    compile kafka="$broker" topic=steady out_topic=gone-out bounded=false copy=true
+    "$CREATE_TOPIC" "$broker" steady 1/1
+    start --state-dir state
+    eventually test -e state/checkpoint
+    within reading both eventually has_lines out.jsonl 2000
+    crash
+    SECONDS=0
+    events 0 100 | send steady 0
+    ends 2
+    said "for two minutes"
+    within reading both ends 2
+    within reading both said 'cannot reach partition 1 of "gone" on '"$broker for two minutes"
+    ((SECONDS >= 115))
+}
