@@ -94,6 +94,15 @@ CREATE TABLE wanted AS SELECT generate_series(1, 8) AS id;
 ANALYZE wanted;
 SELECT expect_answer($$SELECT f.at FROM wanted JOIN fixes f USING (id) WHERE ST_3DDWithin(geom, ST_PointZ(7e6, 0, 0, 4978), 3e6)$$);
 
+SELECT expect_answer($$SELECT a.at FROM fixes a JOIN fixes b USING (id) JOIN wanted USING (id) WHERE ST_3DDistance(a.geom, b.geom) < 1$$);
+
+-- Columns that are declared to hold points in one SRID cannot fail, and keep the node under any join.
+CREATE TABLE points AS SELECT at, id, geom::geometry(PointZ, 4978) FROM orbits(20, 100);
+CREATE INDEX ON points (id);
+ANALYZE points;
+SELECT expect_rows($$SELECT a.at, w.id FROM points a JOIN points b USING (at) LEFT JOIN wanted w ON w.id = a.id
+                     WHERE a.id < b.id AND ST_3DDWithin(a.geom, b.geom, 1e6)$$, 'cpu', 'EcefScan');
+
 -- Each function on edge values, in a row that a NULL defers and that PostgreSQL's plan spares or not.
 CREATE TABLE edges AS
 SELECT row_number() OVER () AS id, f::float8, g::float8, i::int, b::int8, t::timestamptz, shape::geometry AS geom, NULL::int AS gap

@@ -5,6 +5,7 @@
 #include "catalog/pg_class.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
 #include "executor/guarded.h"
@@ -19,9 +20,42 @@ static bool is_harmless_aggregate(const Aggref *aggregate)
            (strcmp(name, "min") == 0 || strcmp(name, "max") == 0 || strcmp(name, "count") == 0);
 }
 
+/* The SRID of a constant point, or of a column that is declared to hold points; or else 0. */
+static int32 srid_of_points(Node *node)
+{
+    if (IsA(node, Const) && !((Const *)node)->constisnull) {
+        const EcefStoredPoint *point =
+            ecef_geometry_as_point(PG_DETOAST_DATUM_PACKED(((Const *)node)->constvalue));
+        return point ? ecef_geometry_srid(point->srid) : 0;
+    }
+
+    int32 typmod = IsA(node, Var) ? exprTypmod(node) : -1;
+    return typmod >= 0 && (typmod >> 2 & 0x3F) == ECEF_GEOMETRY_POINT ? typmod >> 8 & 0xFFFFF : 0;
+}
+
+/* A coordinate of a point, or the distance between two in one SRID. */
+static bool is_harmless_measure(const FuncExpr *call)
+{
+    static const char *const symbols[] = {"LWGEOM_x_point",  "LWGEOM_y_point", "LWGEOM_z_point",
+                                          "ST_Distance",     "ST_3DDistance",  "LWGEOM_dwithin",
+                                          "LWGEOM_dwithin3d"};
+    const char *symbol = ecef_function_symbol(call->funcid, "postgis");
+    bool known = false;
+
+    for (size_t i = 0; symbol && i < lengthof(symbols); i++)
+        known |= strcmp(symbol, symbols[i]) == 0;
+    if (!known)
+        return false;
+
+    int32 srid = srid_of_points(linitial(call->args));
+    const Const *limit = list_length(call->args) > 2 ? lthird(call->args) : NULL;
+    return srid != 0 && (list_length(call->args) < 2 || srid == srid_of_points(lsecond(call->args))) &&
+           (!limit || (IsA(limit, Const) && (limit->constisnull || DatumGetFloat8(limit->constvalue) >= 0)));
+}
+
 static bool may_fail(Node *node, void *context)
 {
-    if (!node)
+    if (!node || (IsA(node, FuncExpr) && is_harmless_measure((FuncExpr *)node)))
         return false;
     if (IsA(node, Aggref)
             ? !is_harmless_aggregate((Aggref *)node)
@@ -92,42 +126,7 @@ List *ecef_harmless_subqueries(PlannerInfo *root)
     return parameters;
 }
 
-/* The SRID of a constant point, or of a column that is declared to hold points; or else 0. */
-static int32 srid_of_points(Node *node)
-{
-    if (IsA(node, Const) && !((Const *)node)->constisnull) {
-        const EcefStoredPoint *point =
-            ecef_geometry_as_point(PG_DETOAST_DATUM_PACKED(((Const *)node)->constvalue));
-        return point ? ecef_geometry_srid(point->srid) : 0;
-    }
-
-    int32 typmod = IsA(node, Var) ? exprTypmod(node) : -1;
-    return typmod >= 0 && (typmod >> 2 & 0x3F) == ECEF_GEOMETRY_POINT ? typmod >> 8 & 0xFFFFF : 0;
-}
-
-static bool is_harmless_proximity(Node *filter)
-{
-    const FuncExpr *call = (FuncExpr *)filter;
-    const char *symbol = IsA(filter, FuncExpr) ? ecef_function_symbol(call->funcid, "postgis") : NULL;
-
-    if (!symbol || (strcmp(symbol, "LWGEOM_dwithin3d") != 0 && strcmp(symbol, "LWGEOM_dwithin") != 0))
-        return false;
-
-    const Const *limit = lthird(call->args);
-    int32 srid = srid_of_points(linitial(call->args));
-    return srid != 0 && srid == srid_of_points(lsecond(call->args)) && IsA(limit, Const) &&
-           (limit->constisnull || DatumGetFloat8(limit->constvalue) >= 0);
-}
-
 bool ecef_filters_are_harmless(List *restrictions)
 {
-    ListCell *cell;
-
-    foreach (cell, restrictions) {
-        Node *filter = (Node *)lfirst_node(RestrictInfo, cell)->clause;
-
-        if (may_fail(filter, NULL) && !is_harmless_proximity(filter))
-            return false;
-    }
-    return true;
+    return !may_fail((Node *)extract_actual_clauses(restrictions, false), NULL);
 }

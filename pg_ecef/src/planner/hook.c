@@ -15,9 +15,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
-#include "optimizer/planmain.h"
 #include "optimizer/planner.h"
-#include "optimizer/tlist.h"
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
@@ -99,43 +97,6 @@ static const char *weigh(PlannerInfo *root, EcefShape *shape, Path *reading, dou
     return NULL;
 }
 
-/* Whether the first groups in the order of their keys may be all that is wanted, as under LIMIT. */
-static bool wants_first_groups(const PlannerInfo *root)
-{
-    return root->tuple_fraction > 0 && root->group_pathkeys &&
-           (!root->sort_pathkeys || linitial(root->sort_pathkeys) == linitial(root->group_pathkeys));
-}
-
-/*
- * A sorted plan of PostgreSQL's stops at the limit, and a later row or group that would raise an error does
- * no harm. So the node sorts its groups before it computes with them, and has such a plan to hand back to.
- */
-static Path *find_sorted_plan(PlannerInfo *root, const RelOptInfo *grouped, EcefShape *shape, List **pathkeys)
-{
-    List *keys = root->parse->groupClause;
-    double fraction =
-        root->tuple_fraction / (root->tuple_fraction >= 1 ? ((Path *)linitial(grouped->pathlist))->rows : 1);
-    List *order = NIL;
-    ListCell *key, *result;
-
-    foreach (key, keys) {
-        SortGroupClause *column = copyObjectImpl(lfirst(key));
-        Node *expression = get_sortgroupclause_expr(column, root->processed_tlist);
-
-        column->tleSortGroupRef = 0;
-        foreach (result, shape->results)
-            if (equal(lfirst(result), expression))
-                column->tleSortGroupRef = foreach_current_index(result) + 1;
-        if (column->tleSortGroupRef == 0)
-            return NULL;
-        order = lappend(order, column);
-    }
-    *pathkeys = make_pathkeys_for_sortclauses(root, keys, root->processed_tlist);
-    Path *sorted = get_cheapest_fractional_path_for_pathkeys(grouped->pathlist, *pathkeys, NULL, fraction);
-    shape->order = sorted ? order : NIL;
-    return sorted;
-}
-
 /* Returns NULL once the path is in place, or why the query is left alone. */
 static const char *take_aggregation(PlannerInfo *root, RelOptInfo *input, RelOptInfo *grouped, List *having)
 {
@@ -152,10 +113,9 @@ static const char *take_aggregation(PlannerInfo *root, RelOptInfo *input, RelOpt
     if (problem)
         return problem;
 
-    List *pathkeys = NIL;
-    Path *sorted = wants_first_groups(root) ? find_sorted_plan(root, grouped, &shape, &pathkeys) : NULL;
+    Path *sorted = ecef_limit_find_sorted_plan(root, grouped, stock, &shape);
     Path *path = ecef_path_create(grouped, sorted ? sorted : stock, &shape, having);
-    path->pathkeys = sorted ? pathkeys : NIL;
+    path->pathkeys = sorted ? ecef_limit_pathkeys(root) : NIL;
     path->startup_cost = Min(rows * cpu_operator_cost, stock->total_cost);
     path->total_cost = path->startup_cost + stock->rows * cpu_tuple_cost;
 
@@ -187,28 +147,16 @@ static bool calls_an_extension(Node *node, void *context)
            expression_tree_walker(node, calls_an_extension, context);
 }
 
-/* Whether a few rows may be enough, as under LIMIT, and some path gives them in the wanted order. */
-static bool can_stop_early(PlannerInfo *root, const RelOptInfo *rel)
-{
-    /* With this setting a cursor looks like any query, and WHERE CURRENT OF needs PostgreSQL's own scan. */
-    bool may_be_cursor = cursor_tuple_fraction >= 1 && !root->parent_root;
-    ListCell *cell;
-
-    if ((root->tuple_fraction <= 0 && !may_be_cursor) || (root->parse->hasAggs && !wants_first_groups(root)))
-        return false;
-    foreach (cell, rel->pathlist) {
-        List *order = ((Path *)lfirst(cell))->pathkeys;
-        if (!root->query_pathkeys || (order && linitial(order) == linitial(root->query_pathkeys)))
-            return true;
-    }
-    return false;
-}
-
-/* Whether a join above may fetch only the rows that it has partners for. */
-static bool can_be_probed(const RelOptInfo *rel)
+/*
+ * Whether some plan keeps rows from the relation's filters: it probes an index with another table's values,
+ * or joins a third table first. The node's low cost could turn the planner away from that plan.
+ */
+static bool join_can_spare_rows(const PlannerInfo *root, const RelOptInfo *rel)
 {
     ListCell *cell;
 
+    if (IS_JOIN_REL(rel))
+        return !bms_is_subset(root->all_baserels, rel->relids);
     foreach (cell, rel->pathlist)
         if (((Path *)lfirst(cell))->param_info)
             return true;
@@ -224,10 +172,10 @@ static const char *take_selection(PlannerInfo *root, RelOptInfo *rel, List *rest
 
     if (!stock || IS_DUMMY_REL(rel) || rel->lateral_relids)
         return "a relation that is empty or depends on another";
-    if (can_stop_early(root, rel))
+    if (ecef_limit_can_stop_scan(root, rel))
         return "the first rows may be all that is wanted";
-    if (can_be_probed(rel) && !ecef_filters_are_harmless(restrictions))
-        return "an index may spare a row on which a filter fails";
+    if (join_can_spare_rows(root, rel) && !ecef_filters_are_harmless(restrictions))
+        return "a further join may spare a row on which a filter fails";
 
     const char *problem = ecef_shape_of_selection(root, rel, restrictions, &shape);
     if (!problem)

@@ -36,6 +36,17 @@ bool ecef_leaves_find(PlannerInfo *root, Path *path, List **leaves, double *rows
 /* False for compressed chunks of a version of TimescaleDB that pg_ecef does not know. */
 bool ecef_leaves_are_readable(List *leaves);
 
+/* Whether a few rows may be enough, and some path gives them in the wanted order. */
+bool ecef_limit_can_stop_scan(PlannerInfo *root, const RelOptInfo *rel);
+
+/*
+ * PostgreSQL's plan if that gives sorted groups and may stop early, or NULL. A later row or group that would
+ * raise an error does no harm there. So the node must hand back to that plan, and sort its groups before it
+ * computes with them: this sets the shape's order, and ecef_limit_pathkeys describes it.
+ */
+Path *ecef_limit_find_sorted_plan(PlannerInfo *root, RelOptInfo *grouped, Path *cheapest, EcefShape *shape);
+List *ecef_limit_pathkeys(PlannerInfo *root);
+
 /* The numbers of the Params, in this query and those around it, whose subqueries cannot fail. */
 List *ecef_harmless_subqueries(PlannerInfo *root);
 
