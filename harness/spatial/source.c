@@ -27,6 +27,8 @@ static void tell_of_ephemeris(const Ephemeris *ephemeris, int files)
     for (size_t i = 0; i < ephemeris->conventions.count; i++)
         assay_buffer_print(&origin, "%s in %s", i ? " or" : "", ephemeris->conventions.items[i]);
     assay_say("read %zu positions%s", ephemeris->count, origin.bytes);
+    if (ephemeris->without_ids)
+        assay_say("files with no id column, which are one object each: %d", ephemeris->without_ids);
     if (ephemeris->leaping)
         assay_say("positions inside a leap second, which are timed just before it: %lld",
                   (long long)ephemeris->leaping);

@@ -176,6 +176,7 @@ bool assay_delimited_read(const char *text, const ColumnNames *given, const char
     if (!find_header(&layout, text, given, &readings->line, &objection) && !assume_headings(&layout, text))
         return assay_fail(error, "%s", objection.text);
     learn_habits(&layout, text);
+    readings->without_ids += layout.headings.columns[ROLE_OBJECT] < 0;
     readings->units = layout.headings.units;
     readings->scale = layout.headings.scale;
 

@@ -20,6 +20,7 @@ typedef struct {
     Strings names; /* those of objects 1, 2, ...; none if the files' ids are numbers, which are kept */
     int32_t objects[ORBIT_CLASSES];
     Strings conventions;       /* of the files, each once: "km and GPS time" */
+    int without_ids;           /* the files that are one object each */
     int64_t missing, repeated; /* the records that were left out */
     int64_t leaping;           /* positions inside a leap second, which were moved to just before it */
     int64_t overlapping;       /* positions for an object and a time that another file has too */

@@ -18,6 +18,7 @@ typedef struct {
     size_t count, capacity;
     Buffer names;
     Strings parts;   /* the path of each */
+    int without_ids; /* files that are one object */
     int64_t missing; /* records without a position */
 
     /* Of the last part: */

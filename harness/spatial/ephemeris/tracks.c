@@ -165,5 +165,6 @@ bool assay_tracks_gather(Ephemeris *ephemeris, Readings *readings, Error *error)
     }
     qsort(ephemeris->positions, ephemeris->count, sizeof(Position), by_time_and_object);
     ephemeris->missing = readings->missing;
+    ephemeris->without_ids = readings->without_ids;
     return true;
 }

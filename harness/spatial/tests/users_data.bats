@@ -196,6 +196,7 @@ on_table() {
     local files=("$BATS_TEST_DIRNAME/ephemerides/orbits.sp3.Z" a/track.csv b/track.csv 'next, day.sp3')
     spatial 0 --ephemeris "${files[@]:0:3}" --ephemeris "${files[3]}" --queries range_distance --keep
     says "14 rows: 5 objects"
+    says "one object each: 2"
     says "repeating another: 7"
     says "which are kept: 1"
     answers "SELECT count(*) FROM assay.positions WHERE time = '2016-12-31 23:59:59.999999Z'" 2
