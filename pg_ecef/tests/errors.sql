@@ -120,7 +120,7 @@ SET client_min_messages = error;
 CREATE TABLE calls AS SELECT call
 FROM unnest(ARRAY['f + g', 'f - g', 'f * g', 'f / g', 'g / f', 'f ^ g', 'sqrt(f)', 'ln(f)', 'acos(f)', 'sin(f)', 'degrees(f)',
                   'radians(f * g)', 'f::int', 'f::int8', 'i::int2', 'b::int', 'i + 1', 'i * i', '-i', 'abs(i)', 'i / -1', '7 % i',
-                  'b - 1', 'b * b', 'abs(b)', $$t + interval '30 hours'$$, $$t - interval '30 hours'$$, 't::date',
+                  'b - 1', 'b + 1', '-b', 'b / -1', 'b * b', 'abs(b)', $$t + interval '30 hours'$$, $$t - interval '30 hours'$$, 't::date',
                   $$date_trunc('week', t)$$, $$date_bin('7 hours', t, '2000-01-01')$$, 'ST_Z(geom)', 'ST_ECEF_To_ECI(geom, t)',
                   $$ST_ECEF_To_ECI(geom, t, 'TEME', f)$$, 'ST_3DDistance(geom, ST_PointZ(1, 1, 1, 4978))',
                   'ST_DWithin(geom, ST_PointZ(1, 1, 1, 4978), f)', 'ST_3DDistance(geom, geom)']) call;

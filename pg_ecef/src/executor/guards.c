@@ -6,6 +6,7 @@
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"
+#include "common/int.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
@@ -83,7 +84,7 @@ static bool fits(Oid type, double value)
     case INT4OID:
         return value >= PG_INT32_MIN && value <= PG_INT32_MAX;
     case INT8OID:
-        return fabs(value) < 0x1.fp62;
+        return fabs(value) < 0x1p63;
     case DATEOID:
         return fabs(value) <= 5 * MODERATE_DAYS;
     case INTERVALOID:
@@ -93,12 +94,34 @@ static bool fits(Oid type, double value)
     }
 }
 
+/* A float cannot tell the last bigints from those past the end. */
+static bool accepts_bigints(const EcefGuard *guard, FunctionCallInfo call)
+{
+    int64 operands[2] = {0}, result;
+
+    for (int i = 0; i < call->nargs; i++)
+        operands[2 - call->nargs + i] = guard->types[i] == INT8OID ? DatumGetInt64(call->args[i].value)
+                                                                   : (int64)number_at(guard, call, i);
+    switch (guard->variant) {
+    case '+':
+        return !pg_add_s64_overflow(operands[0], operands[1], &result);
+    case '-':
+        return !pg_sub_s64_overflow(operands[0], operands[1], &result);
+    case '*':
+        return !pg_mul_s64_overflow(operands[0], operands[1], &result);
+    default:
+        return operands[1] != 0 && !(operands[0] == PG_INT64_MIN && operands[1] == -1);
+    }
+}
+
 /* The variant is the operator. With one argument, the other is a zero on the left. */
 static bool accepts_arithmetic(const EcefGuard *guard, FunctionCallInfo call)
 {
     double left = call->nargs > 1 ? number_at(guard, call, 0) : 0,
            right = number_at(guard, call, call->nargs - 1);
 
+    if (guard->result == INT8OID)
+        return accepts_bigints(guard, call);
     switch (guard->variant) {
     case '+':
         return fits(guard->result, left + right);
