@@ -117,9 +117,10 @@ static IsoPlan *plan_of(const Case *test)
         *at = '"';
     IsoError error;
     IsoPlan *plan = iso_plan_parse(text, strlen(text), &error);
-    if (!plan)
+    if (plan)
+        ((SinkOperator *)plan->elements[last + 1])->connector = topic.base.type = &recorder;
+    else
         fail_msg("%s: %s", test->about, error.message);
-    ((SinkOperator *)plan->elements[last + 1])->connector = topic.base.type = &recorder;
     return plan;
 }
 

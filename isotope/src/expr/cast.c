@@ -89,7 +89,7 @@ static bool parse_integer(Text text, Type type, int64_t *result)
 {
     Scaled number;
     bool exact;
-    if (!iso_number_parse(text, &number, &exact) || memchr(text.bytes, 'e', text.length) ||
+    if (!text.length || !iso_number_parse(text, &number, &exact) || memchr(text.bytes, 'e', text.length) ||
         memchr(text.bytes, 'E', text.length) || number.scale < 0)
         return false;
     Decimal whole =

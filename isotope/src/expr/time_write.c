@@ -117,35 +117,36 @@ static char *pad_in_front(char *start, char *end, int width)
     return end + missing;
 }
 
-/* Writes up to the end of a section. One that needs a zone is left out as a whole. */
-static char *write_section(const TimePattern *pattern, size_t *next, int64_t millis, const CivilTime *time,
-                           char *out)
+/* Writes up to the end of a section, and moves `out` on. One that needs a zone is left out, and false. */
+static bool write_section(const TimePattern *pattern, size_t *next, int64_t millis, const CivilTime *time,
+                          char **out)
 {
     bool complete = true;
+    char *at = *out;
     while (*next < pattern->count) {
         const Part *part = &pattern->parts[(*next)++];
-        char *start = out;
+        char *start = at;
         if (part->kind == PART_TEXT) {
-            *out++ = *part->text.bytes;
+            *at++ = *part->text.bytes;
         } else if (part->kind == PART_CLOSE) {
             break;
         } else if (part->kind == PART_OPEN) {
-            out = write_section(pattern, next, millis, time, out);
-            out = out ? out : start;
+            write_section(pattern, next, millis, time, &at);
         } else if (part->kind == PART_ZONE) {
             complete &= pattern->dialect == DIALECT_LENIENT;
-            out = write_utc(out, part);
+            at = write_utc(at, part);
         } else {
             int64_t value = iso_pattern_field(pattern->dialect, part->letter, millis, time);
-            out = (part->kind == PART_NUMBER ? write_number : write_name)(out, pattern->dialect, part, value);
+            at = (part->kind == PART_NUMBER ? write_number : write_name)(at, pattern->dialect, part, value);
         }
-        out = pad_in_front(start, out, part->padded);
+        at = pad_in_front(start, at, part->padded);
     }
-    return complete ? out : NULL;
+    *out = complete ? at : *out;
+    return complete;
 }
 
 char *iso_pattern_write(const TimePattern *pattern, int64_t millis, char *out)
 {
     CivilTime time = iso_calendar_split(iso_pattern_calendar(pattern), millis);
-    return write_section(pattern, &(size_t){0}, millis, &time, out);
+    return write_section(pattern, &(size_t){0}, millis, &time, &out) ? out : NULL;
 }

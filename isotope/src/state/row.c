@@ -48,7 +48,8 @@ void iso_rows_pack(const Layout *layout, const Batch *batch, Arena *arena, const
     uint32_t sizes[BATCH_ROWS];
     Row *cursors[BATCH_ROWS];
     memset(sizes, 0, count * sizeof *sizes);
-    for (const Field *field = layout->items; field < layout->items + layout->count; field++) {
+    for (size_t f = 0; f < layout->count; f++) {
+        const Field *field = &layout->items[f];
         fixed += field->type.kind == TYPE_DECIMAL ? 2 : 1;
         for (int i = 0; field->type.kind == TYPE_STRING && i < count; i++) {
             size_t words = text_words(batch->columns[field->column].texts[i].length);
