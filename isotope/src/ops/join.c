@@ -58,6 +58,7 @@ static void join_require(Operator *base)
         }
         if (side->low_column >= 0)
             needs[side->low_column] = needs[side->high_column] = true;
+        needs[COLUMN_WATERMARK] = side->low.trails;
     }
 }
 
@@ -158,6 +159,15 @@ static bool has_null(const Layout *layout, const Row *key)
     return false;
 }
 
+static inline void start_at_watermark(const JoinTask *task, int64_t watermark, int64_t offset,
+                                      StoredRow *times)
+{
+    if (__builtin_expect(watermark <= times->low - offset, 1))
+        return;
+    times->low = watermark + offset;
+    task->base.context->counters.late_rows++;
+}
+
 /* False if the row can meet nothing: its key or its span has a null, or the span is empty. */
 static bool find_span(const JoinTask *task, const Batch *batch, int row, StoredRow *times)
 {
@@ -170,6 +180,8 @@ static bool find_span(const JoinTask *task, const Batch *batch, int row, StoredR
         times->high = high.integers[row];
         if (low.nulls[row] || high.nulls[row] || times->low > times->high)
             return false;
+        if (side->low.trails)
+            start_at_watermark(task, batch->columns[COLUMN_WATERMARK].integers[row], side->low.offset, times);
     } else if (op->ttl) {
         times->low = task->base.context->clock;
         times->high = times->low + op->ttl;

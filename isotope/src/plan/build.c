@@ -64,14 +64,14 @@ int iso_project_add(const Element *element, Operator *project, const char *name,
     return (int)project->columns.count - 1;
 }
 
-Operator *iso_drop_late(const Element *element, Operator *input, int column)
+Operator *iso_drop_late(const Element *element, Operator *input, int column, int64_t slack)
 {
     Timing timing = input->columns.items[column].timing;
     if (!timing.trails)
         return input;
     FilterOperator *filter = iso_operator_new(element, &iso_filter_operator, sizeof *filter, input);
     iso_operator_mirror(&filter->base);
-    Expr *time = iso_expr_shift(iso_expr_column(column, TYPE_OF(BIGINT)), -timing.offset);
+    Expr *time = iso_expr_shift(iso_expr_column(column, TYPE_OF(BIGINT)), slack - timing.offset);
     filter->condition = iso_expr_binary(">=", time, iso_column_expr(input, COLUMN_WATERMARK));
     filter->counts_late = true;
     for (size_t c = 0; c < input->columns.count; c++)

@@ -47,8 +47,8 @@ Operator *iso_project_new(const Element *element, Operator *input, bool everythi
 /* Returns the new column. `name` may be NULL. */
 int iso_project_add(const Element *element, Operator *project, const char *name, Expr *expr);
 
-/* Leaves out, and counts, the rows whose time in `column` is behind their watermark. */
-Operator *iso_drop_late(const Element *element, Operator *input, int column);
+/* Leaves out, and counts, the rows whose time in `column` is more than `slack` behind their watermark. */
+Operator *iso_drop_late(const Element *element, Operator *input, int column, int64_t slack);
 
 /* What follows from the input's time columns for an expression over them. */
 Timing iso_timing_of(const Element *element, const Operator *input, const Expr *expr);

@@ -125,7 +125,7 @@ static JoinOperator *start_join(const Element *element)
 static void carry_timing(const Element *element, JoinOperator *op, int port, int column, int64_t offset)
 {
     Timing known = timing_of(op, port, column);
-    int family = ++*element->families;
+    int family = op->sides[port].family = ++*element->families;
     if (!iso_timing_is_firm(known) || (op->emits_pairs && op->sides[!port].alone != ALONE_NEVER))
         return;
     for (int i = 0; i < op->sides[port].output_count; i++) {
@@ -237,6 +237,17 @@ static void settle_upper_bound(const Element *element, JoinOperator *op, const E
             (Timing){TIME_SETTLES, right.domain, right.offset - shift, .family = ++*element->families};
 }
 
+static void guard_side(const Element *element, JoinOperator *op, int port, int64_t slack)
+{
+    JoinSide *side = &op->sides[port];
+    Operator *unguarded = input_of(op, port);
+    side->low = timing_of(op, port, side->low_column);
+    Operator *guarded = iso_drop_late(element, iso_drop_late(element, unguarded, side->low_column, slack),
+                                      side->high_column, slack);
+    side->guard = guarded == unguarded ? NULL : (FilterOperator *)guarded;
+    op->base.inputs.items[port].from = guarded;
+}
+
 Operator *iso_build_interval_join(const Element *element)
 {
     JoinOperator *op = start_join(element);
@@ -249,18 +260,16 @@ Operator *iso_build_interval_join(const Element *element)
     left->high_column = bind_bound(element, op, "to");
     right->low_column = right->high_column = push_down(element, op, RIGHT, event_time(op, RIGHT));
     const Expr *upper = ((ProjectOperator *)input_of(op, LEFT))->exprs->items[left->high_column];
-    for (int port = LEFT; port <= RIGHT; port++) {
-        Operator **input = &op->base.inputs.items[port].from;
-        *input = iso_drop_late(element, iso_drop_late(element, *input, op->sides[port].low_column),
-                               op->sides[port].high_column);
-    }
-
     Timing from = timing_of(op, LEFT, left->low_column), to = timing_of(op, LEFT, left->high_column);
     Timing time = timing_of(op, RIGHT, right->low_column);
     if ((from.kind && from.domain != time.domain) || (to.kind && to.domain != time.domain))
         iso_raise(ISO_ERROR_PLAN, "one input has event time and the other processing time");
     if (from.kind && from.family == to.family && from.offset > to.offset)
         iso_raise(ISO_ERROR_PLAN, "interval.from is after interval.to, so no rows could match");
+    /* A side's results lag by as much as its rows can wait for a partner, so its rows may be that late. */
+    guard_side(element, op, LEFT, MAX(to.offset - time.offset, 0));
+    guard_side(element, op, RIGHT, MAX(time.offset - from.offset, 0));
+    time.trails = from.trails = false;
     left->horizon = time;
     right->horizon = from;
     op->waits = true;

@@ -64,7 +64,7 @@ Operator *iso_build_topn(const Element *element)
 static Operator *build_first(const Element *element, const Layout *key, int time_column)
 {
     Operator *input = element->inputs.items[0];
-    input = time_column < 0 ? input : iso_drop_late(element, input, time_column);
+    input = time_column < 0 ? input : iso_drop_late(element, input, time_column, 0);
     FirstOperator *op = iso_operator_new(element, &iso_first_operator, sizeof *op, input);
     iso_operator_mirror(&op->base);
     op->base.ordered = false;

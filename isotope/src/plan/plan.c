@@ -104,6 +104,7 @@ static void build_nodes(IsoPlan *plan, Json *json)
         iso_raise(ISO_ERROR_PLAN, "the pipeline has no sink; add a <FileSink> or a <ConsoleSink>");
     iso_plan_prune(plan, sinks.items, sinks.count);
     iso_plan_track_updates(plan);
+    iso_plan_admit_late_rows(plan);
     iso_plan_push_limits(plan);
     iso_plan_choose_routes(plan);
     const char *text =

@@ -27,6 +27,9 @@ void iso_plan_prune(IsoPlan *plan, Operator *const *sinks, size_t count);
 /* updates.c: after pruning. */
 void iso_plan_track_updates(IsoPlan *plan);
 
+/* late_rows.c: after that. */
+void iso_plan_admit_late_rows(IsoPlan *plan);
+
 /* limits.c: after pruning. */
 void iso_plan_push_limits(IsoPlan *plan);
 

@@ -11,7 +11,7 @@
 /* A position is a block's number and a word in it. Block 0 never exists. */
 #define NO_STORED_ROW 0
 
-/* The key and the packed row follow. A removed row has an empty span. */
+/* The key and the packed row follow. A removed row's span runs from the greatest time to the least. */
 typedef struct {
     int64_t low, high; /* the times that it can meet */
     uint32_t hash, next;
@@ -44,7 +44,8 @@ static inline const Row *iso_stored_row(const StoredRow *stored)
 
 static inline bool iso_stored_is_live(const StoredRow *stored, int64_t floor)
 {
-    return stored->low <= stored->high && stored->high >= floor;
+    bool taken = stored->low == INT64_MAX && stored->high == INT64_MIN;
+    return !taken && stored->high >= floor;
 }
 
 /* NULL for a position before the log. */
