@@ -1,4 +1,5 @@
-/* Maximum matching of nearby points: a greedy sweep along one axis, then augmenting paths for the rest. */
+/* Maximum matching of nearby points. In each cluster: a greedy sweep along one axis, then augmenting paths
+ * for the rest. */
 #include "harness/compare/matching.h"
 
 #include "harness/compare/value.h"
@@ -211,8 +212,8 @@ static bool find_path(Matching *matching, size_t start)
     return false;
 }
 
-void assay_match_points(Point *left, size_t left_count, Point *right, size_t right_count,
-                        const Closeness *closeness)
+static void match_cluster(Point *left, size_t left_count, Point *right, size_t right_count,
+                          const Closeness *closeness)
 {
     OWNED size_t *first_link = assay_alloc(right_count, sizeof *first_link);
     OWNED size_t *queue = assay_alloc(left_count, sizeof *queue);
@@ -239,4 +240,50 @@ void assay_match_points(Point *left, size_t left_count, Point *right, size_t rig
         while (*left[start].unpaired > 0 && find_path(&matching, start))
             continue;
     free(matching.links);
+}
+
+typedef struct {
+    Point *points;
+    size_t count;
+} Side;
+
+/* Takes from two sorted sides their points up to the first gap that no close pair can span. */
+static void take_cluster(Side rest[2], size_t axis, const Closeness *closeness, Side cluster[2])
+{
+    cluster[0] = (Side){rest[0].points, 0};
+    cluster[1] = (Side){rest[1].points, 0};
+    for (double last = NAN; rest[0].count + rest[1].count > 0;) {
+        int side = !rest[0].count || (rest[1].count && along_axis(rest[1].points, rest[0].points, &axis) < 0);
+        double value = rest[side].points->coordinates[axis].value;
+        if (value - last > reach(closeness, axis, fmax(fabs(value), fabs(last))))
+            return;
+        last = value;
+        cluster[side].count++;
+        rest[side] = (Side){rest[side].points + 1, rest[side].count - 1};
+    }
+}
+
+/* Each axis in turn splits the points, since on any one of them a great many may be equal. */
+static void match_from_axis(const Side sides[2], size_t axis, const Closeness *closeness)
+{
+    if (sides[0].count == 0 || sides[1].count == 0)
+        return;
+    for (; axis < closeness->dimensions && sides[0].count + sides[1].count > FEW_POINTS; axis++) {
+        Side rest[] = {sides[0], sides[1]}, cluster[2];
+        for (size_t side = 0; side < 2; side++)
+            qsort_r(rest[side].points, rest[side].count, sizeof(Point), along_axis, &axis);
+        take_cluster(rest, axis, closeness, cluster);
+        if (rest[0].count + rest[1].count == 0)
+            continue;
+        for (; cluster[0].count + cluster[1].count > 0; take_cluster(rest, axis, closeness, cluster))
+            match_from_axis(cluster, axis + 1, closeness);
+        return;
+    }
+    match_cluster(sides[0].points, sides[0].count, sides[1].points, sides[1].count, closeness);
+}
+
+void assay_match_points(Point *left, size_t left_count, Point *right, size_t right_count,
+                        const Closeness *closeness)
+{
+    match_from_axis((Side[]){{left, left_count}, {right, right_count}}, 0, closeness);
 }

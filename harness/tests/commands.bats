@@ -157,6 +157,12 @@ repeat() {
     run -0 capped 1000 "$ASSAY" diff narrow <(sparse 1.50000000000001)
 }
 
+@test "diff copes with 100,000 rows whose columns each have only two values" {
+    bits() { seq "$@" | awk '{ for (i = 0; i < 17; i++) printf "%s\"%c\":%d.5", (i ? "," : "{"), 97 + i, $1 / 2 ^ i % 2; print "}" }'; }
+    run -1 capped 1000 "$ASSAY" diff <(bits 100000) <(bits 100001 -1 2)
+    says "1 missing, 1 extra"
+}
+
 @test "diff copes with 200,000 rows that are all within the tolerance of each other" {
     run -1 capped 1000 "$ASSAY" diff <(seq -f '{"x":1.0000000000000%06g}' 200000) \
         <(seq -f '{"x":1.0000000000001%06g}' 199999 && echo '{"x":2.0}')
