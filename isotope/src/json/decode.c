@@ -112,8 +112,8 @@ typedef struct {
 } Segment;
 
 /* Sorts lines by shape until the batch is full or the segment ends. Returns the first row without one, or -1.
- */
-static int sort_lines(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch)
+ * Inlined, its loop would be short of registers. */
+static __attribute__((noinline)) int sort_lines(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch)
 {
     const JsonIndex *index = &decoder->index;
     Segment at = *segment;
