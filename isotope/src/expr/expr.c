@@ -101,7 +101,7 @@ bool iso_expr_reads_clock(const Expr *expr)
     ExprList nodes = iso_expr_nodes(expr);
     bool reads = false;
     for (size_t i = 0; i < nodes.count; i++)
-        reads |= iso_expr_is_call(nodes.items[i], "PROCTIME");
+        reads |= nodes.items[i]->reads_clock;
     iso_free(nodes.items);
     return reads;
 }

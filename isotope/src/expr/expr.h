@@ -45,6 +45,7 @@ struct Expr {
     int variant;      /* tells apart the functions that share a kernel */
     const void *data; /* prepared at plan time, such as a compiled pattern */
     bool sees_nulls;  /* otherwise a null argument makes the result null */
+    bool reads_clock; /* so it is never folded, and a retraction needs the clock of its row */
     Laziness laziness;
 };
 

@@ -49,6 +49,11 @@ char *iso_call_start_text(const Call *call, size_t length, Cell *result);
 /* What CAST reads: a date, then optionally a space and a time with seconds. JSON takes more forms. */
 bool iso_text_to_timestamp(Text text, int64_t *millis);
 
+static inline int64_t iso_call_clock(const Call *call, int row)
+{
+    return call->batch->clocks ? call->batch->clocks[row] : call->clock;
+}
+
 static inline Type iso_call_type(const Call *call, int argument)
 {
     return call->expr->args[argument]->type;

@@ -248,7 +248,7 @@ static void fold(void *context)
 
 Expr *iso_expr_fold(Expr *call)
 {
-    bool constant = call->arg_count > 0;
+    bool constant = call->arg_count > 0 && !call->reads_clock;
     for (int i = 0; i < call->arg_count; i++)
         constant &= call->args[i]->kind == EXPR_CONSTANT;
     IsoError ignored;

@@ -217,14 +217,14 @@ static Expr *bind_from_epoch(Expr *call)
 
 static void read_clock(const Call *call)
 {
-    const int64_t *clocks = call->batch->clocks;
     for (int row = 0; row < call->count; row++)
-        call->out.integers[row] = clocks ? clocks[row] : call->clock;
+        call->out.integers[row] = iso_call_clock(call, row);
 }
 
 static Expr *bind_clock(Expr *call)
 {
     call->kernel = read_clock;
+    call->reads_clock = true;
     return call;
 }
 

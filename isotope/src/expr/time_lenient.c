@@ -1,7 +1,6 @@
 /* Reads a time as SimpleDateFormat does: where fields compete, the one that was read last decides. */
 #include <sys/param.h>
 
-#include "base/clock.h"
 #include "expr/characters.h"
 #include "expr/time_pattern.h"
 
@@ -11,6 +10,7 @@
 typedef struct {
     int64_t values['z' - 'A' + 1];
     size_t turns['z' - 'A' + 1];
+    int64_t now;
     int64_t century_start; /* the instant, once a year has needed it */
     bool starts_century;   /* the year is its first or its last */
 } Fields;
@@ -31,7 +31,7 @@ static size_t joint_turn(const Fields *fields, char a, char b)
     return turn(fields, a) && turn(fields, b) ? MAX(turn(fields, a), turn(fields, b)) : 0;
 }
 
-static void set(Fields *fields, char letter, int64_t value, size_t now)
+static void set(Fields *fields, char letter, int64_t value, size_t this_turn)
 {
     static const char aliases[] = "Lkhu", meanings[] = "MHKE";
     const char *alias = strchr(aliases, letter);
@@ -41,12 +41,12 @@ static void set(Fields *fields, char letter, int64_t value, size_t now)
         value = value % 7 + 1;
     int place = (alias ? meanings[alias - aliases] : letter) - 'A';
     fields->values[place] = value;
-    fields->turns[place] = now;
+    fields->turns[place] = this_turn;
 }
 
 static int64_t widen_year(Fields *fields, int64_t year)
 {
-    CivilTime start = iso_timestamp_split(iso_clock_epoch_ms());
+    CivilTime start = iso_timestamp_split(fields->now);
     start.year -= YEARS_BACK;
     fields->century_start = iso_timestamp_join(start);
     fields->starts_century = year == start.year % 100;
@@ -60,7 +60,7 @@ static bool read_number(const Part *part, size_t room, Text *text, Fields *field
     size_t digits = text_read_digits(text, room - negative, value);
     *value =
         *value == INT64_MAX ? (negative ? INT32_MIN : INT32_MAX) : (int32_t)(negative ? -*value : *value);
-    if ((part->letter == 'y' || part->letter == 'Y') && part->count <= 2 && digits == 2 && !negative)
+    if (iso_part_is_short_year(part) && digits == 2 && !negative)
         *value = widen_year(fields, *value);
     return digits > 0;
 }
@@ -147,9 +147,10 @@ static int64_t resolve(const Fields *fields, int64_t more_years)
     return (int64_t)((uint64_t)resolve_day(fields, more_years) * MILLIS_PER_DAY + time);
 }
 
-bool iso_pattern_read_leniently(const TimePattern *pattern, Text text, int64_t *local, int64_t *offset)
+bool iso_pattern_read_leniently(const TimePattern *pattern, Text text, int64_t now, int64_t *local,
+                                int64_t *offset)
 {
-    Fields fields = {0};
+    Fields fields = {.now = now};
     *offset = 0;
     for (size_t i = 0; i < pattern->count; i++)
         if (!(pattern->parts[i].kind == PART_TEXT ? text_skip(&text, *pattern->parts[i].text.bytes)

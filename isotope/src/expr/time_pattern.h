@@ -42,6 +42,12 @@ static inline Calendar iso_pattern_calendar(const TimePattern *pattern)
     return pattern->dialect == DIALECT_LENIENT ? CALENDAR_MIXED : CALENDAR_GREGORIAN;
 }
 
+/* A lenient pattern reads such a year by the clock. */
+static inline bool iso_part_is_short_year(const Part *part)
+{
+    return (part->letter == 'y' || part->letter == 'Y') && part->count <= 2;
+}
+
 /* The name of a field's value, or no text past the last. Values count from 0, and weekdays from Sunday. */
 Text iso_pattern_name(char letter, int count, int64_t value);
 
@@ -59,7 +65,8 @@ bool iso_pattern_read_strictly(const TimePattern *pattern, Text text, int64_t *m
 
 /* time_lenient.c: text may follow, and a field that runs over carries into the next. `local` is the time on
  * the text's clock, and `offset` that of the zone that it names, or 0. */
-bool iso_pattern_read_leniently(const TimePattern *pattern, Text text, int64_t *local, int64_t *offset);
+bool iso_pattern_read_leniently(const TimePattern *pattern, Text text, int64_t now, int64_t *local,
+                                int64_t *offset);
 
 /* time_zone_text.c: these move past what they read. */
 

@@ -82,10 +82,20 @@ static bool parse_seconds(const Call *call, const Cell *args, Cell *result)
     int64_t local, offset;
     if (pattern.problem)
         return fail_on_pattern(call, pattern.problem);
-    result->integer = iso_pattern_read_leniently(&pattern, args[0].text, &local, &offset)
-                          ? iso_saturating_add(local, -offset) / MILLIS_PER_SECOND
-                          : INT64_MIN;
+    result->integer =
+        iso_pattern_read_leniently(&pattern, args[0].text, iso_call_clock(call, call->row), &local, &offset)
+            ? iso_saturating_add(local, -offset) / MILLIS_PER_SECOND
+            : INT64_MIN;
     return true;
+}
+
+static Expr *bind_to_seconds(Expr *call)
+{
+    const TimePattern *pattern = bind_pattern(call)->data;
+    call->reads_clock = !pattern;
+    for (size_t i = 0; pattern && i < pattern->count; i++)
+        call->reads_clock |= iso_part_is_short_year(&pattern->parts[i]);
+    return call;
 }
 
 /* Flink reads text as UNIX_TIMESTAMP does and writes it as FROM_UNIXTIME does. */
@@ -214,7 +224,7 @@ static bool convert_zone(const Call *call, const Cell *args, Cell *result)
 {
     Place from, to;
     int64_t time, unused;
-    if (!iso_pattern_read_leniently(call->expr->data, args[0].text, &time, &unused))
+    if (!iso_pattern_read_leniently(call->expr->data, args[0].text, call->clock, &time, &unused))
         return false;
     find_place(args[1].text, &from);
     find_place(args[2].text, &to);
@@ -243,7 +253,7 @@ const Function iso_time_text_functions[] = {
     {"FROM_UNIXTIME", "i|s", TYPE_STRING, .scalar = format_seconds, .variant = DIALECT_LENIENT,
      .bind = bind_pattern},
     {"UNIX_TIMESTAMP", "s|s", TYPE_BIGINT, .scalar = parse_seconds, .variant = DIALECT_LENIENT,
-     .bind = bind_pattern},
+     .bind = bind_to_seconds},
     {"CONVERT_TZ", "sss", TYPE_STRING, .scalar = convert_zone, .variant = DIALECT_LENIENT,
      .bind = bind_zones},
     {0},
