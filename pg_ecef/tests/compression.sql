@@ -46,8 +46,12 @@ SELECT expect_rows(format('SELECT a.at, a.id AS a, b.id AS b FROM %1$s a JOIN %1
 FROM (SELECT show_chunks('fixes') LIMIT 1) first(chunk);
 
 ALTER TABLE fixes ADD added int DEFAULT 42;
-SELECT expect_rows(format('SELECT %s, count(*), max(ST_Z(geom)) FROM fixes GROUP BY 1', name))
-FROM unnest('{id,class,small,big,day,level,ratio,flag,tag,note,nothing,added}'::text[]) name;
+-- Floats and booleans need a decoder that TimescaleDB offers from 2.25 on.
+SELECT expect_answer(query),
+       CASE WHEN name NOT IN ('level', 'ratio', 'flag') OR to_regproc('_timescaledb_functions.compressed_data_to_array') IS NOT NULL
+            THEN expect_rows(query) END
+FROM unnest('{id,class,small,big,day,level,ratio,flag,tag,note,nothing,added}'::text[]) name,
+     format('SELECT %s, count(*), max(ST_Z(geom)) FROM fixes GROUP BY 1', name) query;
 
 INSERT INTO fixes SELECT at + interval '1 s', id, class, geom FROM orbits(4, 200);
 CALL check_all(true);

@@ -20,6 +20,8 @@
 /* Starting a scan again, as for each probe of an index, takes as long as fetching about this many rows. */
 #define ROWS_PER_RESCAN 20
 
+#define ROWS_PER_BATCH 1000
+
 /* The releases of TimescaleDB 2 whose compressed chunks and paths have been checked. */
 #define FIRST_MINOR_VERSION 18
 #define LAST_MINOR_VERSION 28
@@ -39,6 +41,16 @@ static Path *batches_of(const Path *path)
     List *children = decompresses ? ((const CustomPath *)path)->custom_paths : NIL;
 
     return list_length(children) == 1 ? linitial(children) : NULL;
+}
+
+/* Older versions leave a compressed chunk with the count of its empty heap. */
+static double rows_stored(const Path *path)
+{
+    const Path *batches = batches_of(path);
+
+    return batches && path->parent->tuples < batches->parent->tuples
+               ? batches->parent->tuples * ROWS_PER_BATCH
+               : path->parent->tuples;
 }
 
 bool ecef_leaves_are_readable(List *leaves)
@@ -112,7 +124,7 @@ bool ecef_leaves_find(PlannerInfo *root, Path *path, List **leaves, double *rows
         Oid storage = batches ? planner_rt_fetch(batches->parent->relid, root)->relid : table;
 
         *leaves = lappend(*leaves, list_make2_oid(table, storage));
-        *rows += path->parent->tuples;
+        *rows += rows_stored(path);
         return true;
     }
 
@@ -160,7 +172,7 @@ double ecef_path_rows_fetched(PlannerInfo *root, Path *path)
     ListCell *cell;
 
     if (batches_of(path))
-        return path->parent->tuples * share_of_batches(root, batches_of(path));
+        return rows_stored(path) * share_of_batches(root, batches_of(path));
     if (IsA(path, IndexPath) || IsA(path, BitmapHeapPath)) {
         Cost cost;
         Selectivity share;
