@@ -7,7 +7,7 @@ SELECT current_setting('timescaledb.license', true) IS NOT DISTINCT FROM 'timesc
 \endif
 SET client_min_messages = error;
 SET plan_cache_mode = force_generic_plan;
--- With it, TimescaleDB 2.21 fails on the default of an added boolean.
+-- With bulk decompression, TimescaleDB 2.21 fails to group by a boolean.
 SET timescaledb.enable_bulk_decompression = off;
 
 CREATE DOMAIN metres AS float8;

@@ -46,6 +46,9 @@ SELECT expect_rows(format('SELECT a.at, a.id AS a, b.id AS b FROM %1$s a JOIN %1
 FROM (SELECT show_chunks('fixes') LIMIT 1) first(chunk);
 
 ALTER TABLE fixes ADD added int DEFAULT 42;
+-- With bulk decompression, TimescaleDB 2.21 fails to group by a boolean.
+SET timescaledb.enable_bulk_decompression = off;
+
 -- Floats and booleans need a decoder that TimescaleDB offers from 2.25 on.
 SELECT expect_answer(query),
        CASE WHEN name NOT IN ('level', 'ratio', 'flag') OR to_regproc('_timescaledb_functions.compressed_data_to_array') IS NOT NULL
