@@ -113,7 +113,10 @@ static int64_t resolve_day(const Fields *fields, int64_t more_years)
     int64_t year = get(fields, 'y', 1970), month = get(fields, 'M', 1), weekday = get(fields, 'E', 1) - 1;
     if (turn(fields, 'Y') > turn(fields, 'y')) {
         int64_t first = iso_calendar_day(CALENDAR_MIXED, get(fields, 'Y', 0) + more_years, 1, 1);
-        return iso_day_in_week(first, get(fields, 'w', 1), weekday);
+        /* A weekday that runs over counts from Monday. */
+        int64_t within = iso_floor_modulo(weekday, 7);
+        return iso_day_in_week(first, get(fields, 'w', 1),
+                               within == weekday ? weekday : weekday - within + (within + 1) % 7);
     }
     year = (get(fields, 'G', 1) ? year : 1 - year) + more_years;
     weekday = iso_floor_modulo(weekday, 7);

@@ -191,7 +191,7 @@ static Outcome resolve_date(const Fields *fields, int64_t *day, const char **use
         valid &= within(get(fields, 'g', 0), INT32_MIN, INT32_MAX);
         *day = valid ? get(fields, 'g', 0) - MODIFIED_JULIAN_1970 : 0;
     } else if (has(fields, 'u') && has(fields, 'M') && has(fields, 'W') && has(fields, 'E')) {
-        valid &= within(get(fields, 'W', 0), 1, 6);
+        valid &= within(get(fields, 'W', 0), 0, 6);
         *day = valid ? iso_day_in_week(iso_calendar_day(CALENDAR_GREGORIAN, year, month, 1),
                                        get(fields, 'W', 0), weekday)
                      : 0;
@@ -256,8 +256,9 @@ static bool resolve(Fields *fields, int64_t *millis)
     int64_t year = get(fields, 'u', 1970), month = get(fields, 'M', 1), day_of_month = get(fields, 'd', 1);
     int64_t hour = get(fields, 'H', 0), minute = get(fields, 'm', 0), second = get(fields, 's', 0),
             nano = get(fields, 'n', 0);
+    bool has_gap = (has(fields, 'n') && !has(fields, 's')) || (has(fields, 's') && !has(fields, 'm'));
     if (date == INVALID || !within(minute, 0, 59) || !within(second, 0, 59) || nano >= NANOS_PER_SECOND ||
-        !within(hour, 0, minute || second || nano ? 23 : 24))
+        !within(hour, 0, minute || second || nano || has_gap ? 23 : 24))
         return false;
     int64_t time = hour * MILLIS_PER_HOUR + minute * MILLIS_PER_MINUTE + second * MILLIS_PER_SECOND +
                    nano / NANOS_PER_MILLI;
