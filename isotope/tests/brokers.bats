@@ -47,8 +47,8 @@ has_brokers() {
 }
 
 setup_file() {
-    export cluster=$BATS_FILE_TMPDIR
-    export broker=127.0.0.1:$(free_port) controller=127.0.0.1:$(free_port) secure=127.0.0.1:$(free_port)
+    broker=127.0.0.1:$(free_port) controller=127.0.0.1:$(free_port) secure=127.0.0.1:$(free_port)
+    export broker controller secure cluster=$BATS_FILE_TMPDIR
     configure 2 broker "PLAINTEXT://127.0.0.1:$(free_port),SASL_PLAINTEXT://127.0.0.1:$(free_port)" &
     configure 1 broker,controller "PLAINTEXT://$broker,SASL_PLAINTEXT://$secure,CONTROLLER://$controller" \
         --add-scram 'SCRAM-SHA-512=[name=ada,password=hunter2]'
@@ -110,7 +110,7 @@ follow() {
     mkfifo pipe
     start
     local writer=$engine
-    others+=("$writer")
+    adopt "$writer"
     exec 7>pipe
     within moved both eventually has_lines out.jsonl 2000
     within lost both eventually has_lines out.jsonl 2000
@@ -125,9 +125,9 @@ follow() {
     events 1000 2000 | within moved send moved 0
     within moved both eventually has_lines out.jsonl 3000
     within moved both drain
-    within moved both eval 'sort ../sent | cmp - <(sort out.jsonl)'
+    within moved both has_what_was_sent
     events 1000 2000 | within patient send patient 0
-    engine=$writer
+    turn_to "$writer"
     ends 2
     said "cannot deliver the last results before the stop"
 
@@ -135,7 +135,7 @@ follow() {
     within patient both eventually said '"patient" can be reached again'
     events 1000 2000 | within patient send patient 1
     within patient both drain
-    within patient both eval 'counted <../sent >expected && "$ASSAY" diff expected out.jsonl'
+    within patient both has_counts_of_sent
 }
 
 @test "a log that lost its end and was written again is noticed, by a running job and from a checkpoint" {
@@ -179,7 +179,7 @@ follow() {
     compile kafka="$broker" topic=hung out_topic=hung-out bounded=false copy=true
     start --state-dir state --checkpoint 50ms
     local writer=$engine
-    others+=("$writer")
+    adopt "$writer"
     eventually test -e state/checkpoint
     compile kafka="$broker" topic=hung bounded=false idle=5s
     start_both
@@ -187,7 +187,7 @@ follow() {
     kill -STOP "$(<"$cluster/2.pid")"
     events 1000 2000 | send hung 0
     eventually said 'cannot reach partition'
-    engine=$writer
+    turn_to "$writer"
     ends 2 TERM
     said "before the stop"
     kill -CONT "$(<"$cluster/2.pid")"
@@ -202,11 +202,14 @@ follow() {
     compile kafka="$broker" topic=steady out_topic=gone-out bounded=false copy=true
     "$CREATE_TOPIC" "$broker" steady 1/1
     start --state-dir state
+    local writer=$engine
+    adopt "$writer"
     eventually test -e state/checkpoint
     within reading both eventually has_lines out.jsonl 2000
     crash
     SECONDS=0
     events 0 100 | send steady 0
+    turn_to "$writer"
     ends 2
     said "for two minutes"
     within reading both ends 2

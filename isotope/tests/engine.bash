@@ -26,6 +26,16 @@ start() {
     engine=$!
 }
 
+# adopt PID: has that process killed when the test ends.
+adopt() {
+    others+=("$1")
+}
+
+# turn_to PID: makes that job the one that `ends` means.
+turn_to() {
+    engine=$1
+}
+
 # ends STATUS [SIGNAL]
 ends() {
     local status=0

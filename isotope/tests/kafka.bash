@@ -47,7 +47,7 @@ start_both() {
         cd $path || return
         start --kafka-config client.properties "$@"
         echo "$engine" >pid
-        others+=("$engine")
+        adopt "$engine"
         cd ..
     done
 }
@@ -61,4 +61,13 @@ both() {
         "$@"
         cd ..
     done
+}
+
+has_what_was_sent() {
+    sort ../sent | cmp - <(sort out.jsonl)
+}
+
+has_counts_of_sent() {
+    counted <../sent >expected
+    "$ASSAY" diff expected out.jsonl
 }

@@ -135,7 +135,7 @@ is_blocked() {
     "$CREATE_TOPIC" "$broker" taken 1
     events 0 10 | send taken 0
     kcat -b "$broker" -G owners -o beginning -u -q taken >member 3>&- &
-    others+=($!)
+    adopt $!
     eventually has_lines member 10
     events 10 20 | send taken 0
     compile kafka="$broker" topic=taken group=owners copy=true
@@ -165,13 +165,13 @@ is_blocked() {
     cp -r state copy
     touch mark
     "$ISOTOPE" run plan.json --state-dir copy --checkpoint 20ms 3>&- &
-    others+=($!)
+    adopt $!
     eventually test copy/checkpoint -nt mark
     events 0 1000 | send original 0
     ends 2 TERM
     said "this job is fenced"
     refused "another job has gone on from a copy of this folder"
-    engine=${others[0]}
+    turn_to "${others[0]}"
     drain
     committed copied | cmp sent -
 }

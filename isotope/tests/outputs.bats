@@ -90,7 +90,7 @@ clashes() {
 # feed FROM TO FILE: starts a copy from a pipe, and waits until those events are in FILE.
 feed() {
     [[ -p pipe ]] || mkfifo pipe
-    start 7>&-
+    start --threads 2 7>&-
     exec 7>pipe
     events "$1" "$2" | tee fed >&7
     eventually cmp -s fed "$3"

@@ -4,10 +4,6 @@
 # shellcheck source=isotope/tests/kafka.bash
 source "$BATS_TEST_DIRNAME/kafka.bash"
 
-has_what_was_sent() {
-    sort ../sent | cmp - <(sort out.jsonl)
-}
-
 # has_partition TOPIC PARTITION: whether it can be read.
 has_partition() {
     kcat -Q -b "$broker" -t "$1:$2:-1" -m 1 &>/dev/null
@@ -129,7 +125,9 @@ expire_unread() {
     echo 'd|{"k":3,"t":3}' | kcat -P -b "$broker" -t ordinary -K '|' -X transactional.id=ordinary
     printf '{"k":%d,"t":%d}\n' 1 1 2 2 3 3 >sent
     compile kafka="$broker" topic=ordinary copy=true
-    start_both
+    # The marker at the end must not cost a further fetch, which would outlast the test.
+    settings=$'fetch.wait.max.ms=200000\nsocket.timeout.ms=300000' start_both
+    both eventually test -e stats.json
     both ends 0
     both has_what_was_sent
 }

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h> /* the same functions, on the widest vectors that the CPU has */
+#endif
 
 #include "io/files.h"
 

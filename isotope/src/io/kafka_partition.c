@@ -9,6 +9,10 @@
 #include "base/clock.h"
 
 #define USUAL_MESSAGE_BYTES 256
+
+/* For this long the job does not wait for a partition that has gone over to librdkafka, so that the others
+ * can go with it. One at a time, each would wait for the end of librdkafka's open fetch. */
+#define HANDOVER_MS 20
 #define LONGEST_STEP_MS 50 /* a longer time between two claims is the job's own delay */
 
 /* Only a change wakes the job: a partition that is ahead stays readable while it waits for another. */
@@ -260,10 +264,9 @@ static bool take_from_fetcher(KafkaPartition *partition, Chunk *chunk)
     partition->caught_up = status != FETCH_GIVEN_UP && fetcher->end >= 0 && partition->next >= fetcher->end;
     if (status != FETCH_GIVEN_UP)
         return status == FETCH_READY;
+    partition->given_up_ms = iso_clock_steady_ms();
     if (fetcher->declined)
         start_queue(partition);
-    else
-        partition->failed_ms = iso_clock_steady_ms();
     kafka_fetcher_close(fetcher);
     partition->fetcher = NULL;
     return false;
@@ -304,7 +307,8 @@ static Claim explain_nothing(KafkaPartition *partition)
         fetched_range(partition, &first, &fetched_high);
     if (partition->next >= partition->end)
         return CLAIM_END;
-    if (!iso_kafka_topic_answers(partition->consumer->topic, partition->index))
+    if (!iso_kafka_topic_answers(partition->consumer->topic, partition->index) ||
+        iso_clock_steady_ms() - partition->given_up_ms < HANDOVER_MS)
         return CLAIM_BLOCKED;
     if (!partition->fetcher && !partition->queue)
         return CLAIM_BEHIND;
@@ -325,8 +329,8 @@ Claim iso_kafka_partition_claim(KafkaPartition *partition, Chunk *chunk)
         return iso_kafka_topic_answers(topic, partition->index) ? CLAIM_BEHIND : CLAIM_BLOCKED;
     /* A fetcher also fails when its topic is deleted, so librdkafka goes on only once a survey has seen the
      * partition. */
-    if (partition->failed_ms != 0 && !partition->queue) {
-        if (news_of(partition)->seen_ms >= partition->failed_ms)
+    if (partition->given_up_ms != 0 && !partition->queue) {
+        if (news_of(partition)->seen_ms >= partition->given_up_ms)
             start_queue(partition);
         else
             topic->wanted |= news_of(partition)->lost_ms == 0;

@@ -31,7 +31,7 @@ typedef struct {
 
     KafkaFetcher *fetcher;
     rd_kafka_queue_t *queue;     /* in place of the fetcher */
-    double failed_ms;            /* 0, or when the fetcher failed */
+    double given_up_ms;          /* 0, or when the fetcher gave up */
     bool caught_up;              /* with all that may be read; an open transaction can hold more */
     double waited_ms, looked_ms; /* for records that are known to be there */
     bool wait_told;
