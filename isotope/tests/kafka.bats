@@ -196,6 +196,20 @@ is_blocked() {
     committed aborted | cmp in.jsonl -
 }
 
+@test "a job whose transaction's coordinator hangs obeys SIGTERM" {
+    "$CREATE_TOPIC" "$broker" quiet 1
+    compile kafka="$broker" topic=quiet out_topic=quiet bounded=false
+    start --state-dir state --checkpoint 10min
+    eventually test -e state/checkpoint
+    kill -STOP "$(broker_pid)"
+    kill -TERM "$engine"
+    local obeyed=true
+    eventually said "cannot commit the transaction before the stop" || obeyed=false
+    kill -CONT "$(broker_pid)"
+    $obeyed
+    ends 2
+}
+
 # The first release read 240 events from each partition, and stopped. Its checkpoint must never be made again.
 @test "a checkpoint of format 1 resumes" {
     "$CREATE_TOPIC" "$broker" released-in 2

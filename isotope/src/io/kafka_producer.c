@@ -3,7 +3,6 @@
 #include "io/kafka_producer.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -12,7 +11,7 @@
 #define LONGEST_TRANSACTION_MS 900000 /* the brokers' default limit */
 #define STOP_GRACE_MS 6000 /* how long a job that should stop still waits for a broker that does nothing */
 #define SLICE_MS 200
-#define MARK_SLICE_MS 2000 /* this step starts again after each timeout */
+#define LAST_ABORT_MS 2000
 
 static KafkaProducer *new_producer(const Endpoint *endpoint, const IoContext *io, const char *const *required)
 {
@@ -198,8 +197,10 @@ static void begin(KafkaProducer *producer)
 static void abort_open(void *resource)
 {
     KafkaProducer *producer = resource;
-    if (producer->open)
-        rd_kafka_error_destroy(rd_kafka_abort_transaction(producer->client->handle, MARK_SLICE_MS));
+    if (producer->marker)
+        iso_kafka_marker_abandon(producer->marker, producer->client);
+    if (producer->open && producer->client->handle)
+        rd_kafka_error_destroy(rd_kafka_abort_transaction(producer->client->handle, LAST_ABORT_MS));
 }
 
 static Committed read_marker(KafkaTopic *topic, const char *group, bool stable)
@@ -235,20 +236,14 @@ Committed iso_kafka_recover(const Endpoint *endpoint, IoContext *io, uint64_t ne
     return newest ? read_marker(topic, id, true) : ahead;
 }
 
-static rd_kafka_error_t *mark(const KafkaProducer *producer, uint64_t checkpoint)
+static rd_kafka_error_t *mark(KafkaProducer *producer, uint64_t checkpoint, Wait *wait)
 {
-    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(1);
-    rd_kafka_topic_partition_t *marker = rd_kafka_topic_partition_list_add(list, producer->endpoint->name, 0);
-    marker->offset = (int64_t)checkpoint;
-    char *run;
-    int length = asprintf(&run, "%016llx", (unsigned long long)producer->io->run_id);
-    marker->metadata = length > 0 ? run : NULL; /* the list frees it */
-    marker->metadata_size = MAX(length, 0);
-    rd_kafka_consumer_group_metadata_t *group = rd_kafka_consumer_group_metadata_new(producer->id);
-    rd_kafka_error_t *error =
-        rd_kafka_send_offsets_to_transaction(producer->client->handle, list, group, MARK_SLICE_MS);
-    rd_kafka_consumer_group_metadata_destroy(group);
-    rd_kafka_topic_partition_list_destroy(list);
+    producer->marker = iso_kafka_marker_send(producer->client, producer->id, producer->endpoint->name,
+                                             (Committed){checkpoint, producer->io->run_id});
+    rd_kafka_error_t *error;
+    while (!iso_kafka_marker_await(producer->marker, SLICE_MS, &error))
+        keep_waiting(producer, wait);
+    producer->marker = NULL;
     return error;
 }
 
@@ -256,7 +251,7 @@ void iso_kafka_commit(IoContext *io, uint64_t checkpoint)
 {
     KafkaProducer *producer = io->transactions;
     Wait wait = {.doing = "commit the transaction"};
-    while (check_step(producer, mark(producer, checkpoint), &wait))
+    while (check_step(producer, mark(producer, checkpoint, &wait), &wait))
         continue;
     while (check_step(producer, rd_kafka_commit_transaction(producer->client->handle, SLICE_MS), &wait))
         continue;

@@ -2,8 +2,8 @@
  * sinks share one transactional producer. */
 #pragma once
 
+#include "io/kafka_marker.h"
 #include "io/kafka_topic.h"
-#include "io/sink.h"
 
 typedef struct KafkaProducer {
     const IoContext *io;
@@ -14,6 +14,7 @@ typedef struct KafkaProducer {
 
     const char *id; /* NULL without transactions */
     bool open;
+    KafkaMarker *marker;   /* while one is being sent */
     atomic_bool abortable; /* the error that was raised cost only the open transaction */
 } KafkaProducer;
 
