@@ -23,9 +23,9 @@ listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_PLA
 controller.quorum.voters=1@$controller
 broker.heartbeat.interval.ms=250
 broker.session.timeout.ms=3000
-offsets.topic.replication.factor=1
+offsets.topic.replication.factor=2
 offsets.topic.num.partitions=1
-transaction.state.log.replication.factor=1
+transaction.state.log.replication.factor=2
 transaction.state.log.min.isr=1
 transaction.state.log.num.partitions=1
 log.cleaner.enable=false
@@ -105,6 +105,11 @@ follow() {
     within moved follow moved 2,1/1,2 copy=true
     within lost follow lost 1/2 copy=true
     within patient follow patient 1/2
+    "$CREATE_TOPIC" "$broker" moved-out 2,1/1,2
+    within relay compile kafka="$broker" topic=moved out_topic=moved-out bounded=false copy=true
+    within relay start --state-dir state --checkpoint 100ms
+    local relay=$engine
+    adopt "$relay"
     "$CREATE_TOPIC" "$broker" unwritable 2/2
     compile kafka="$broker" in=pipe out_topic=unwritable copy=true
     mkfifo pipe
@@ -115,6 +120,7 @@ follow() {
     within moved both eventually has_lines out.jsonl 2000
     within lost both eventually has_lines out.jsonl 2000
     within patient both eventually has_lines out.jsonl 27
+    eventually test -e relay/state/checkpoint
 
     crash
     events 0 10 >&7
@@ -126,6 +132,9 @@ follow() {
     within moved both eventually has_lines out.jsonl 3000
     within moved both drain
     within moved both has_what_was_sent
+    turn_to "$relay"
+    drain
+    committed moved-out | sort | cmp - <(sort moved/sent)
     events 1000 2000 | within patient send patient 0
     turn_to "$writer"
     ends 2
@@ -171,7 +180,9 @@ follow() {
     within reset both cmp ../../sent out.jsonl
 }
 
-@test "a broker that hangs is not idleness, and a job that writes to it obeys SIGTERM" {
+@test "a broker that hangs is not idleness, its leaders move, and a job that writes to it obeys SIGTERM" {
+    within shifted follow shifted 2,1/1,2 copy=true
+    within shifted both eventually has_lines out.jsonl 2000
     "$CREATE_TOPIC" "$broker" hung 1/2
     "$CREATE_TOPIC" "$broker" hung-out 2/2
     events 0 1000 | send hung 0
@@ -190,7 +201,11 @@ follow() {
     turn_to "$writer"
     ends 2 TERM
     said "before the stop"
+    events 1000 2000 | within shifted send shifted 0
+    within shifted both eventually has_lines out.jsonl 3000
     kill -CONT "$(<"$cluster/2.pid")"
+    within shifted both drain
+    within shifted both has_what_was_sent
     both eval '! has_lines out.jsonl 28'
 }
 
