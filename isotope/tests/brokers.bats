@@ -23,12 +23,12 @@ listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_PLA
 controller.quorum.voters=1@$controller
 broker.heartbeat.interval.ms=250
 broker.session.timeout.ms=3000
-offsets.topic.replication.factor=2
 offsets.topic.num.partitions=1
 transaction.state.log.replication.factor=2
 transaction.state.log.min.isr=1
 transaction.state.log.num.partitions=1
 log.cleaner.enable=false
+group.initial.rebalance.delay.ms=0
 sasl.enabled.mechanisms=SCRAM-SHA-512
 listener.name.sasl_plaintext.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
 END
@@ -56,6 +56,8 @@ setup_file() {
     launch 1
     launch 2
     eventually has_brokers 2
+    # The broker that fails first coordinates every group.
+    "$CREATE_TOPIC" "$broker" __consumer_offsets 2,1 cleanup.policy=compact
 }
 
 teardown_file() {
@@ -106,7 +108,7 @@ follow() {
     within lost follow lost 1/2 copy=true
     within patient follow patient 1/2
     "$CREATE_TOPIC" "$broker" moved-out 2,1/1,2
-    within relay compile kafka="$broker" topic=moved out_topic=moved-out bounded=false copy=true
+    within relay compile kafka="$broker" topic=moved out_topic=moved-out bounded=false copy=true group=relay
     within relay start --state-dir state --checkpoint 100ms
     local relay=$engine
     adopt "$relay"
@@ -135,6 +137,7 @@ follow() {
     turn_to "$relay"
     drain
     committed moved-out | sort | cmp - <(sort moved/sent)
+    [[ -z $(kcat -b "$broker" -G relay -X auto.offset.reset=earliest -e -q moved) ]]
     events 1000 2000 | within patient send patient 0
     turn_to "$writer"
     ends 2
