@@ -67,7 +67,7 @@ typedef struct {
     uint64_t rows_in;
     uint64_t rows_out; /* inserts */
     uint64_t retractions;
-    uint64_t late_rows; /* left out of a window, an interval join or a deduplication */
+    uint64_t late_rows; /* behind the watermark at a window, an interval join or a deduplication */
     uint64_t digest;    /* of the folded output, whatever its order */
     uint64_t peak_memory_bytes;
     double elapsed_ms; /* from when sources and sinks are connected */

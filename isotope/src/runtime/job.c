@@ -201,10 +201,11 @@ static void finish(void *context)
 
     Buffer warnings = {0};
     if (stats->late_rows)
-        iso_buffer_printf(&warnings,
-                          "%llu late row%s left out of windows, interval joins or deduplication; a longer "
-                          "delay in the watermark would take more in\n",
-                          (unsigned long long)stats->late_rows, stats->late_rows == 1 ? " was" : "s were");
+        iso_buffer_printf(
+            &warnings,
+            "%llu late row%s left out of windows or deduplication, or may have missed partners in an "
+            "interval join; a longer delay in the watermark would take more in\n",
+            (unsigned long long)stats->late_rows, stats->late_rows == 1 ? " was" : "s were");
     if (stats->bad_lines)
         iso_buffer_printf(&warnings, "%llu bad line%s skipped, and kept in %s%s%s\n",
                           (unsigned long long)stats->bad_lines, stats->bad_lines == 1 ? " was" : "s were",
