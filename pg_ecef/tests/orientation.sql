@@ -118,6 +118,17 @@ BEGIN;
 SAVEPOINT before;
 SELECT pg_ecef_load_eop(finals('2024-02-28', 'IIIII'));
 SELECT expect('a load counts at once', eop_is('2024-02-29', -0.601, 'measured')), expect_rows(query) FROM queries;
+SET LOCAL parallel_setup_cost = 0;
+SET LOCAL min_parallel_table_scan_size = 0;
+SET LOCAL parallel_leader_participation = off;
+SET LOCAL pg_ecef.enable = off;
+\set highest 'SELECT max(ST_Y(ST_ECEF_To_ECI(geom, at))) AS y FROM fixes'
+:highest \gset parallel_
+SELECT expect('workers run that query', plan -> 0 #>> '{Plan,Plans,0,Workers Launched}' <> '0')
+FROM outcome('EXPLAIN (ANALYZE, FORMAT JSON) ' || :'highest') plan;
+SET LOCAL pg_ecef.enable = on;
+:highest \gset
+SELECT expect('parallel workers see the load too', :y = :parallel_y);
 ROLLBACK TO before;
 SELECT expect('and can be undone', eop_is('2024-02-29', :shipped, 'measured'));
 END;

@@ -83,7 +83,7 @@ static Call *read_arguments(FunctionCallInfo fcinfo, int form, const char *funct
 
 static EcefVector convert_vertex(EcefVector vertex, void *context)
 {
-    const Call *call = context;
+    Call *call = context;
 
     return ecef_conversion_apply(&call->conversion, vertex, call->epoch, call->dut1);
 }

@@ -163,14 +163,20 @@ static EcefEopDay read_day(Snapshot snapshot, int64 day)
     };
 }
 
+static Snapshot current_snapshot(void)
+{
+    return ActiveSnapshotSet() ? GetActiveSnapshot() : GetTransactionSnapshot();
+}
+
 /*
- * A number that changes whenever the visible rows may have. While xmax stands, transactions can only leave
- * the set of running ones, so its size tells it. The rest follows this session's own writes.
+ * While xmax stands, transactions can only leave the set of running ones, so its size tells it. The rest
+ * follows this session's own writes.
  */
-static uint64 view_number(Snapshot snapshot)
+uint64 ecef_eop_view(void)
 {
     static int64 last[6];
     static uint64 number;
+    Snapshot snapshot = current_snapshot();
     const int64 now[lengthof(last)] = {LOCAL_TRANSACTION_ID, GetCurrentSubTransactionId(),
                                        snapshot->curcid,     snapshot->xmax,
                                        snapshot->xcnt,       snapshot->subxcnt};
@@ -190,11 +196,10 @@ EcefEopDay ecef_eop_day(int64 day)
         EcefEopDay day;
     } cache[CACHED_DAYS];
     struct CachedDay *entry = &cache[(uint64)day % CACHED_DAYS];
-    Snapshot snapshot = ActiveSnapshotSet() ? GetActiveSnapshot() : GetTransactionSnapshot();
-    uint64 view = view_number(snapshot);
+    uint64 view = ecef_eop_view();
 
     if (entry->view != view || entry->number != day)
-        *entry = (struct CachedDay){view, day, read_day(snapshot, day)};
+        *entry = (struct CachedDay){view, day, read_day(current_snapshot(), day)};
     return entry->day;
 }
 

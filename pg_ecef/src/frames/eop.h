@@ -31,6 +31,9 @@ typedef struct EcefEopDay {
 /* As the active snapshot sees it. Days count from 2000-01-01. */
 EcefEopDay ecef_eop_day(int64 day);
 
+/* A number above 0 that changes whenever the series, as the active snapshot sees it, may have. */
+uint64 ecef_eop_view(void);
+
 /* Says that the series has nothing for the day, unless some process of this statement has said so already. */
 void ecef_eop_warn(int64 day, bool needs_dut1);
 void ecef_eop_warning_request(void);

@@ -84,13 +84,20 @@ static EcefVector multiply(const EcefMatrix *matrix, EcefVector v)
     return (EcefVector){out[0], out[1], out[2]};
 }
 
-EcefVector ecef_conversion_apply(const EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1)
+EcefVector ecef_conversion_apply(EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1)
 {
     int64_t day = ecef_day_number(epoch);
+    uint64_t view = conversion->way & (ECEF_SPIN_DUT1 | ECEF_SPIN_WOBBLES) ? ecef_eop_view() : 1;
 
+    /* An unknown day is asked for each time, since the next statement must warn again. */
+    if (conversion->view != view || conversion->day_number != day || conversion->day.unknown) {
+        conversion->day = ecef_day_use(conversion->way, day);
+        conversion->day_number = day;
+        conversion->view = view;
+    }
     v = multiply(&conversion->before, v);
-    v = ecef_spin(v, ecef_day_use(conversion->way, day), epoch - day * ECEF_DAY_USECS,
-                  dut1 * conversion->turns_per_second, conversion->way);
+    v = ecef_spin(v, conversion->day, epoch - day * ECEF_DAY_USECS, dut1 * conversion->turns_per_second,
+                  conversion->way);
     return multiply(&conversion->after, v);
 }
 

@@ -32,6 +32,11 @@ typedef struct EcefConversion {
     int from_srid, to_srid;
     double turns_per_second;
     EcefMatrix before, after;
+
+    /* The day that was last applied, and the view of the series that it rests on; 0 before the first. */
+    EcefDay day;
+    int64_t day_number;
+    uint64_t view;
 } EcefConversion;
 
 /* The first is the default. */
@@ -52,7 +57,7 @@ int ecef_take_from_series(EcefEop *given);
 /* The polar motion that is given, in arcseconds, is applied beside what `way` takes from the series. */
 void ecef_conversion_init(EcefConversion *conversion, const EcefFrame *frame, int way, double xp, double yp);
 
-EcefVector ecef_conversion_apply(const EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1);
+EcefVector ecef_conversion_apply(EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1);
 
 EcefDay ecef_day_get(int way, int64_t day_number);
 
