@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.dag.Pipeline;
-import org.apache.flink.client.ClientUtils;
 import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -25,8 +24,8 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 public final class SharedCluster implements PipelineExecutorFactory, PipelineExecutor {
     static final String TARGET = "assay";
 
-    /** These travel with each job. */
-    private static final String JOB_SETTINGS = "(execution|pipeline|table|parallelism|\\$internal)\\..*";
+    /** These travel with each job. The planner notes each query's start time under __table. */
+    private static final String JOB_SETTINGS = "(execution|pipeline|table|__table|sql-client|parallelism|\\$internal)\\..*";
 
     private static MiniCluster cluster;
     private static Map<String, String> clusterSettings;
@@ -54,8 +53,6 @@ public final class SharedCluster implements PipelineExecutorFactory, PipelineExe
         graph.serializeUserDefinedInstances();
         MiniCluster running = obtain(settings, graph.getMaximumParallelism());
         var job = running.submitJob(graph).get().getJobID();
-        ClientUtils.waitUntilJobInitializationFinished(
-                () -> running.getJobStatus(job).get(), () -> running.requestJobResult(job).get(), loader);
         return CompletableFuture.completedFuture(
                 new MiniClusterJobClient(job, running, loader, MiniClusterJobClient.JobFinalizationBehavior.NOTHING));
     }
