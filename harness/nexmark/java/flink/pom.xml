@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The jars that make up the reference engine: Flink SQL, its JSON format, and its file and Kafka connectors. -->
+<!-- The jars that make up the reference engine: Flink SQL, its JSON and CSV formats, and its file and Kafka connectors. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>assay</groupId>
@@ -33,6 +33,11 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-json</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-csv</artifactId>
       <version>${flink.version}</version>
     </dependency>
     <dependency>

@@ -14,7 +14,7 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.Obje
 /**
  * Prints a line with its versions, then two for each request: one when the job is running, and one with its
  * measurements. A line with "error" takes the place of either, and ends that request. A request with "only_plan" runs
- * nothing, and gets one line.
+ * nothing, and gets one line. SqlScript describes the requests that have a "script".
  */
 public final class Launcher {
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -38,7 +38,7 @@ public final class Launcher {
         ObjectNode reply = JSON.createObjectNode();
         try {
             if (request.has("script")) {
-                SqlScript.run(request);
+                SqlScript.run(request, reply);
             } else if (request.path("only_plan").asBoolean()) {
                 new SqlJob(request).plan().explain();
             } else {
@@ -55,7 +55,7 @@ public final class Launcher {
         replies.println(reply);
     }
 
-    private static String firstCause(Throwable failure) {
+    static String firstCause(Throwable failure) {
         Throwable cause = failure;
         while (cause.getCause() != null) {
             cause = cause.getCause();
