@@ -31,6 +31,20 @@ export function javaArguments(build: string, dir: string): string[] {
   ];
 }
 
+/** What a bare SELECT gave: its changes as lines of JSON, or an error. */
+export interface Selected {
+  columns?: { name: string; type: string }[];
+  updates?: boolean;
+  rows?: string[];
+  error?: string;
+}
+
+export interface Reply {
+  results: Selected[];
+  /** The first of any statement. */
+  error?: string;
+}
+
 /** Runs one script at a time. */
 class Jvm {
   private readonly process: ChildProcessByStdio<Writable, Readable, null>;
@@ -72,12 +86,21 @@ export class Flink {
     this.jvm = new Jvm(build, dir);
   }
 
-  /** Resolves when the script's jobs have ended: to Flink's error, if there was one. */
+  /** Resolves when the script's jobs have ended. */
+  async query(script: string, settings: Record<string, string> = {}): Promise<Reply> {
+    const line = await this.jvm.ask({ settings: { ...SETTINGS, ...settings }, script }, this.patienceMs);
+    if (line === undefined) {
+      this.jvm = new Jvm(this.build, this.dir);
+      const error = `no reply within ${this.patienceMs / 1000} s; see ${join(this.dir, "flink.log")}`;
+      return { results: [], error };
+    }
+    const { results = [], error } = JSON.parse(line) as Partial<Reply>;
+    return { results, error: results.find((result) => result.error)?.error ?? error };
+  }
+
+  /** For a script without a SELECT: resolves to Flink's error, if there was one. */
   async run(script: string, settings: Record<string, string> = {}): Promise<string | undefined> {
-    const reply = await this.jvm.ask({ settings: { ...SETTINGS, ...settings }, script }, this.patienceMs);
-    if (reply !== undefined) return (JSON.parse(reply) as { error?: string }).error;
-    this.jvm = new Jvm(this.build, this.dir);
-    return `no reply within ${this.patienceMs / 1000} s; see ${join(this.dir, "flink.log")}`;
+    return (await this.query(script, settings)).error;
   }
 
   stop(): Promise<void> {

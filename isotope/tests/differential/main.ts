@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 import { Bench } from "./bench";
+import { checkCases } from "./cases";
 import { checkCluster } from "./cluster";
 import { checkExpressions } from "./expressions";
 import { checkNexmark } from "./nexmark";
@@ -19,6 +20,8 @@ const { values, positionals } = parseArgs({
     shrink: { type: "string", default: "60" },
     patience: { type: "string", default: "300" },
     list: { type: "string" },
+    record: { type: "boolean", default: false },
+    sample: { type: "string", default: "Infinity" },
   },
 });
 
@@ -31,18 +34,22 @@ function* seeds(): Generator<number> {
   }
 }
 
+const files = positionals.filter((word) => word.endsWith(".test"));
+
 /** Each returns its number of failures. */
 const CHECKS: Record<string, (bench: Bench) => Promise<number>> = {
   expressions: (bench) => checkExpressions(bench, seeds(), values.list),
   pipelines: (bench) => checkPipelines(bench, seeds(), Number(values.shrink)),
   nexmark: checkNexmark,
   cluster: checkCluster,
+  cases: (bench) =>
+    checkCases(bench, { files, record: values.record === true, sample: Number(values.sample) }),
 };
 
-const checks = positionals.map((name) => CHECKS[name]);
+const checks = positionals.filter((word) => !files.includes(word)).map((name) => CHECKS[name]);
 if (checks.length === 0 || checks.includes(undefined)) {
   console.error(
-    `usage: differential.mjs ${Object.keys(CHECKS).join("|")}... [--seeds 1-30,77] [--seconds N]`,
+    `usage: differential.mjs ${Object.keys(CHECKS).join("|")}... [--seeds 1-30,77] [--seconds N] [--record] [--sample N] [FILE.test]...`,
   );
   process.exit(2);
 }

@@ -11,14 +11,19 @@ export type Table = Map<string, number>;
 const TOKEN = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
 
 /** Isotope writes a file, and Flink a folder whose hidden files are unfinished. */
-export function readRows(path: string): Row[] {
+export function readLines(path: string): string[] {
   if (!existsSync(path)) return [];
   if (statSync(path).isDirectory())
-    return readdirSync(path).flatMap((name) => (name.startsWith(".") ? [] : readRows(join(path, name))));
-  return readFileSync(path, "utf8")
-    .split("\n")
-    .filter(Boolean)
-    .map((line) => JSON.parse(line.replace(TOKEN, (t) => (t.startsWith('"') ? t : `"#${t}"`))) as Row);
+    return readdirSync(path).flatMap((name) => (name.startsWith(".") ? [] : readLines(join(path, name))));
+  return readFileSync(path, "utf8").split("\n").filter(Boolean);
+}
+
+export function parseRow(line: string): Row {
+  return JSON.parse(line.replace(TOKEN, (t) => (t.startsWith('"') ? t : `"#${t}"`))) as Row;
+}
+
+export function readRows(path: string): Row[] {
+  return readLines(path).map(parseRow);
 }
 
 /** A double to nine digits. Any other value must be spelled alike by both engines. */
