@@ -11,7 +11,8 @@
 #include "run.h"
 
 static const Option options[] = {
-    {OPTION("set", PAIRS, Settings, params), "NAME=VALUE", "give a value to the pipeline's param(NAME)"},
+    {OPTION("set", PAIRS, Settings, params), "NAME=VALUE",
+     "give a value to a script's ${NAME}, or a pipeline's param(NAME)"},
     {OPTION("threads", COUNT, Settings, threads), "N",
      "threads to run on (default: the pipeline's parallelism, or every core)", .min = 1,
      .max = ISO_MAX_THREADS},
@@ -46,11 +47,12 @@ typedef struct {
     const Settings *settings;
 } Request;
 
-/* The messages of a compiled pipeline name its file already. */
+/* The messages of a script or a compiled pipeline name its file already. */
 static void report(const char *path, const PlanText *text, const IsoError *error)
 {
-    fprintf(stderr, "isotope: %s%s%s\n", text->compiled ? "" : path, text->compiled ? "" : ": ",
-            error->message);
+    bool named = text->compiled || (text->is_sql && strncmp(error->message, path, strlen(path)) == 0);
+
+    fprintf(stderr, "isotope: %s%s%s\n", named ? "" : path, named ? "" : ": ", error->message);
 }
 
 static int run(const Request *request)
@@ -72,7 +74,7 @@ static int explain(const Request *request)
 
 static int compile(const Request *request)
 {
-    fwrite(request->text->text, 1, request->text->length, stdout);
+    fputs(iso_plan_json(request->plan), stdout);
     return 0;
 }
 
@@ -95,17 +97,18 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-    {"run", "Run a pipeline until its input ends. SIGTERM stops it; SIGUSR1 drains its topics.", run},
-    {"check", "Check a pipeline's elements, columns and types; with --state-dir, its checkpoint too.", check},
-    {"explain", "Show a pipeline's operators, their columns, and what frees their state.", explain},
-    {"compile", "Print a pipeline's JSON plan, which runs without Node.js.", compile},
+    {"run", "Run a job until its input ends. SIGTERM stops it; SIGUSR1 drains its topics.", run},
+    {"check", "Check a job's columns and types; with --state-dir, its checkpoint too.", check},
+    {"explain", "Show a job's operators, their columns, and what frees their state.", explain},
+    {"compile", "Print a job's JSON plan, which runs without Node.js.", compile},
     {"export", "Print a Flink SQL script that gives the same results on a Flink cluster.", export},
     {0},
 };
 
 static void print_commands(FILE *out)
 {
-    fputs("Usage: isotope COMMAND PIPELINE.tsx|PLAN.json [OPTION]...\n\nIsotope is a stream engine.\n\n",
+    fputs("Usage: isotope COMMAND JOB.sql|PIPELINE.tsx|PLAN.json [OPTION]...\n\nIsotope is a stream "
+          "engine.\n\n",
           out);
     for (const Command *command = commands; command->name; command++)
         fprintf(out, "  %-8s %s\n", command->name, command->summary);
@@ -116,8 +119,8 @@ static int generate(const char *kind)
 {
     ManualCommand rows[sizeof commands / sizeof *commands] = {0};
     for (size_t i = 0; commands[i].name; i++)
-        rows[i] =
-            (ManualCommand){commands[i].name, "PIPELINE.tsx|PLAN.json", commands[i].summary, NULL, {options}};
+        rows[i] = (ManualCommand){
+            commands[i].name, "JOB.sql|PIPELINE.tsx|PLAN.json", commands[i].summary, NULL, {options}};
     Manual manual = {"isotope", iso_version(), "a stream engine",
                      "0, or 2 with a message that names the place and the cause.", rows};
     if (common_manual_write(&manual, kind, stdout))
@@ -135,7 +138,7 @@ static bool check_params(const Request *request)
         if (!used) {
             fprintf(stderr, "isotope: warning: %s never reads the parameter \"%s\"\n", request->path,
                     given.name);
-        } else if (!request->text->compiled && strcmp(used, given.value) != 0) {
+        } else if (!request->text->compiled && !request->text->is_sql && strcmp(used, given.value) != 0) {
             fprintf(stderr,
                     "isotope: %s was compiled with %s=%s; to change that, compile its pipeline again\n",
                     request->path, given.name, used);
@@ -157,14 +160,32 @@ static bool check_output(const Command *command, const Request *request)
     return false;
 }
 
+static IsoPlan *parse(const char *path, const PlanText *text, const PairList *pairs, IsoError *error)
+{
+    if (!text->is_sql)
+        return iso_plan_parse(text->text, text->length, error);
+
+    IsoParam params[pairs->count + 1];
+    for (int i = 0; i < pairs->count; i++)
+        params[i] = (IsoParam){pairs->items[i].name, pairs->items[i].value};
+    return iso_plan_parse_sql(path, text->text, text->length, params, pairs->count, error);
+}
+
+static void print_warnings(const char *lines)
+{
+    for (; *lines; lines = strchr(lines, '\n') + 1)
+        fprintf(stderr, "isotope: warning: %.*s\n", (int)strcspn(lines, "\n"), lines);
+}
+
 static int act_on(const Command *command, const char *path, const Settings *settings)
 {
     PlanText text = {0};
     IsoPlan *plan = NULL;
     IsoError error;
     if (read_plan_text(path, &settings->params, &text) &&
-        !(plan = iso_plan_parse(text.text, text.length, &error)))
+        !(plan = parse(path, &text, &settings->params, &error)))
         report(path, &text, &error);
+    print_warnings(plan ? iso_plan_warnings(plan) : "");
     Request request = {path, plan, &text, settings};
     int status = plan && check_params(&request) && check_output(command, &request) ? command->act(&request)
                                                                                    : EXIT_BAD_INPUT;
@@ -176,7 +197,7 @@ static int act_on(const Command *command, const char *path, const Settings *sett
 static int parse_and_act(const Command *command, int argc, char **argv)
 {
     char usage[128];
-    snprintf(usage, sizeof usage, "isotope %s PIPELINE.tsx|PLAN.json [OPTION]...", command->name);
+    snprintf(usage, sizeof usage, "isotope %s JOB.sql|PIPELINE.tsx|PLAN.json [OPTION]...", command->name);
     Settings settings = {0};
     OptionParser parser = {usage,
                            command->summary,

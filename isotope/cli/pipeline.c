@@ -1,4 +1,4 @@
-/* Gets the JSON plan for a path. */
+/* Gets the script or the JSON plan at a path. */
 #include "pipeline.h"
 
 #include <errno.h>
@@ -115,5 +115,12 @@ bool read_plan_text(const char *path, const PairList *params, PlanText *plan)
     if (is_script(path))
         return compile(path, params, plan);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    return (fd >= 0 && read_to_end(fd, plan)) || report_unreadable(path);
+    if (fd < 0 || !read_to_end(fd, plan))
+        return report_unreadable(path);
+
+    /* A pipe has no telling name, but only a plan starts with a brace. */
+    const char *extension = strrchr(path, '.') ? strrchr(path, '.') : "";
+    plan->is_sql =
+        strcasecmp(extension, ".json") != 0 && plan->text[strspn(plan->text, " \t\r\n\xef\xbb\xbf")] != '{';
+    return true;
 }

@@ -1,4 +1,4 @@
-/* Gets the JSON plan for a path: a plan file as it is, or a TSX file through the SDK. */
+/* Reads a path: a SQL script or a plan file as it is, or a TSX file through the SDK. */
 #pragma once
 
 #include "common/options.h"
@@ -7,6 +7,7 @@ typedef struct {
     char *text; /* the caller frees it */
     size_t length;
     bool compiled; /* from TSX, just now, with the parameters applied */
+    bool is_sql;
 } PlanText;
 
 /* On false, the reason has been printed. */

@@ -27,11 +27,27 @@ typedef struct {
     char message[2048];
 } IsoError;
 
-/* A checked pipeline. It is read-only, so any number of jobs may share it; it must outlive them. */
+/* A checked pipeline or script. It is read-only, so any number of jobs may share it; it must outlive them. */
 typedef struct IsoPlan IsoPlan;
 
 IsoPlan *iso_plan_parse(const char *json, size_t length, IsoError *error);
+
+/* The value for ${name} in a script. */
+typedef struct {
+    const char *name, *value;
+} IsoParam;
+
+/* A Flink SQL script. `path` only names it in messages. */
+IsoPlan *iso_plan_parse_sql(const char *path, const char *script, size_t length, const IsoParam *params,
+                            size_t param_count, IsoError *error);
+
 void iso_plan_free(IsoPlan *plan);
+
+/* What the plan asks for to no effect, each line ending in a line feed; or "". The plan owns the text. */
+const char *iso_plan_warnings(const IsoPlan *plan);
+
+/* The JSON that iso_plan_parse makes the same plan from. The plan owns the text. */
+const char *iso_plan_json(const IsoPlan *plan);
 
 /* The operators that will run, with their columns and what frees their state. The plan owns the text. */
 const char *iso_plan_explain(const IsoPlan *plan);

@@ -7,11 +7,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static const JsonField fields[] = {
-    {"id", .type.kind = TYPE_BIGINT},    {"small", .type.kind = TYPE_INT},
-    {"name", .type.kind = TYPE_STRING},  {"eventTime", .type.kind = TYPE_TIMESTAMP},
-    {"ratio", .type.kind = TYPE_DOUBLE}, {"price", .type = {TYPE_DECIMAL, 20, 2}},
-    {"ok", .type.kind = TYPE_BOOLEAN},   {.unread_name = "I_D"}};
+static const JsonField fields[] = {{"id", .type.kind = TYPE_BIGINT},
+                                   {"small", .type.kind = TYPE_INT},
+                                   {"name", .type.kind = TYPE_STRING},
+                                   {"eventTime", .type = {TYPE_TIMESTAMP, .precision = MILLIS_PRECISION}},
+                                   {"ratio", .type.kind = TYPE_DOUBLE},
+                                   {"price", .type = {TYPE_DECIMAL, .precision = 20, .scale = 2}},
+                                   {"ok", .type.kind = TYPE_BOOLEAN},
+                                   {.unread_name = "I_D"}};
 
 #define FIELDS ((int)ISO_LENGTH(fields))
 #define READ_FIELDS (FIELDS - 1)

@@ -105,8 +105,8 @@ TEST(every_path_resolves_escapes)
 
 static const JsonField fields[] = {
     {"id", .type.kind = TYPE_BIGINT},    {"small", .type.kind = TYPE_INT},
-    {"name", .type.kind = TYPE_STRING},  {"at", .type.kind = TYPE_TIMESTAMP},
-    {"ratio", .type.kind = TYPE_DOUBLE}, {"price", .type = {TYPE_DECIMAL, 6, 2}},
+    {"name", .type.kind = TYPE_STRING},  {"at", .type = {TYPE_TIMESTAMP, .precision = MILLIS_PRECISION}},
+    {"ratio", .type.kind = TYPE_DOUBLE}, {"price", .type = {TYPE_DECIMAL, .precision = 6, .scale = 2}},
     {"ok", .type.kind = TYPE_BOOLEAN}};
 
 /* The rows as JSON again, or the complaint. */

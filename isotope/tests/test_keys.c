@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "common/tests/unit.h"
+#include "lower/plan.h"
 #include "ops/sink.h"
-#include "plan/plan.h"
 #include "random.h"
 
 #define RETRACTION "{\"_retract\":true,"
@@ -118,7 +118,8 @@ static IsoPlan *plan_of(const Case *test)
     IsoError error;
     IsoPlan *plan = iso_plan_parse(text, strlen(text), &error);
     if (plan)
-        ((SinkOperator *)plan->elements[last + 1])->connector = topic.base.type = &recorder;
+        ((SinkOperator *)plan->operators.items[plan->operators.count - 1])->connector = topic.base.type =
+            &recorder;
     else
         fail_msg("%s: %s", test->about, error.message);
     return plan;

@@ -1,13 +1,15 @@
 /* Gives a parsed expression its types: finds each function and checks its arguments. */
 #include <string.h>
 
+#include "base/word.h"
 #include "common/suggest.h"
 #include "expr/function.h"
+#include "expr/session.h"
 
 static const Function *const tables[] = {
-    iso_arithmetic_functions, iso_math_functions, iso_comparison_functions,
-    iso_logic_functions,      iso_text_functions, iso_letter_functions,
-    iso_pattern_functions,    iso_time_functions, iso_time_text_functions};
+    iso_arithmetic_functions, iso_math_functions,   iso_comparison_functions, iso_logic_functions,
+    iso_text_functions,       iso_letter_functions, iso_pattern_functions,    iso_time_functions,
+    iso_time_text_functions,  iso_nested_functions};
 
 static const Function *find_function(const char *name)
 {
@@ -26,8 +28,8 @@ static const Function *find_function(const char *name)
     }
     for (size_t i = 0; i < ISO_LENGTH(aggregates); i++) {
         if (strcmp(aggregates[i], name) == 0)
-            iso_raise(ISO_ERROR_PLAN,
-                      "%s belongs in the select of an <Aggregate>, outside any other aggregate", name);
+            iso_raise(ISO_ERROR_PLAN, "%s belongs in %s, outside any other aggregate", name,
+                      iso_session()->sql ? "SELECT or HAVING" : "the select of an <Aggregate>");
         common_suggest_offer(&suggestion, aggregates[i]);
     }
     for (size_t i = 0; i < ISO_LENGTH(foreign); i++)
@@ -121,7 +123,7 @@ Expr *iso_expr_call(const char *name, Expr *const *args, int count)
     const Function *function = find_function(name);
     Expr *call = ISO_NEW(Expr);
     *call = (Expr){.kind = EXPR_CALL,
-                   .type.kind = function->result,
+                   .type = TYPE_OF_KIND(function->result),
                    .name = function->name,
                    .args = ISO_NEW_ARRAY(Expr *, count),
                    .arg_count = count,
@@ -130,7 +132,13 @@ Expr *iso_expr_call(const char *name, Expr *const *args, int count)
     for (int i = 0; i < count; i++)
         call->args[i] = args[i];
     check_signature(call, function->signature);
+    call->detail = iso_digest_text(0, iso_session()->zone_name);
+    for (int i = 0; i < count; i++)
+        if (call->args[i]->kind == EXPR_CONSTANT)
+            call->detail = iso_word_mix(call->detail, iso_expr_digest(call->args[i]));
+
     Expr *bound = function->bind ? function->bind(call) : call;
+    call->type.not_null = false;
     return bound == call ? iso_expr_fold(call) : bound;
 }
 
@@ -141,38 +149,43 @@ static void check_not_aggregate(const Syntax *syntax)
                   syntax->name);
 }
 
-static Expr *bind_cast(Syntax *syntax, Scope *scope)
-{
-    check_not_aggregate(syntax);
-    return iso_expr_cast(iso_expr_bind(syntax->args.items[0], scope), syntax->type,
-                         strcmp(syntax->name, "TRY_CAST") == 0);
-}
-
 static Expr *bind_call(Syntax *syntax, Scope *scope)
 {
-    Expr *aggregate = scope->aggregate ? scope->aggregate(scope, syntax) : NULL;
-    if (aggregate)
-        return aggregate;
-    find_function(syntax->name);
+    iso_token_point(syntax->token);
+    if (syntax->kind == SYNTAX_SUBQUERY || syntax->over)
+        iso_raise(ISO_ERROR_PLAN, "%s is not supported here", syntax->over ? "OVER" : "a subquery");
+    if (syntax->kind == SYNTAX_CALL)
+        find_function(syntax->name);
     check_not_aggregate(syntax);
+
     Expr **args = ISO_NEW_ARRAY(Expr *, syntax->args.count);
     for (size_t i = 0; i < syntax->args.count; i++)
         args[i] = iso_expr_bind(syntax->args.items[i], scope);
+    iso_token_point(syntax->token);
+    if (syntax->kind == SYNTAX_CAST)
+        return iso_expr_cast(args[0], syntax->type, strcmp(syntax->name, "TRY_CAST") == 0);
     return iso_expr_call(syntax->name, args, (int)syntax->args.count);
 }
 
 Expr *iso_expr_bind(Syntax *syntax, Scope *scope)
 {
-    if (syntax->bound)
+    static _Thread_local unsigned stamps;
+
+    scope->stamp = scope->stamp ? scope->stamp : ++stamps;
+    if (syntax->bound_in == scope->stamp)
         return syntax->bound;
-    if (syntax->kind == SYNTAX_COLUMN)
-        syntax->bound = scope->column(scope, syntax->qualifier, syntax->name);
-    else if (syntax->kind == SYNTAX_LITERAL)
-        syntax->bound = iso_expr_constant(syntax->type, syntax->value);
-    else if (syntax->kind == SYNTAX_CAST)
-        syntax->bound = bind_cast(syntax, scope);
-    else
-        syntax->bound = bind_call(syntax, scope);
-    iso_expr_label(syntax->bound, scope->label);
-    return syntax->bound;
+
+    Expr *expr = scope->special ? scope->special(scope, syntax) : NULL;
+    if (!expr && syntax->kind == SYNTAX_COLUMN) {
+        iso_token_point(syntax->token);
+        expr = scope->column(scope, syntax->qualifier, syntax->name);
+    } else if (!expr) {
+        expr = syntax->kind == SYNTAX_LITERAL ? iso_expr_constant(syntax->type, syntax->value)
+                                              : bind_call(syntax, scope);
+    }
+    if (expr->kind == EXPR_CALL)
+        iso_expr_label(expr, scope->label ? scope->label : iso_token_place(syntax->token));
+    expr->syntax = expr->syntax ? expr->syntax : syntax;
+    syntax->bound_in = scope->stamp;
+    return syntax->bound = expr;
 }

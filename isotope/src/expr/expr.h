@@ -8,6 +8,7 @@ typedef enum {
     EXPR_COLUMN,
     EXPR_CONSTANT,
     EXPR_CALL,
+    EXPR_OUTER, /* a column of an enclosing query, which `data` stands for; no finished plan has one */
 } ExprKind;
 
 /* Which rows an argument's value matters for. Every argument is computed for every row, and an error counts
@@ -47,15 +48,20 @@ struct Expr {
     bool sees_nulls;  /* otherwise a null argument makes the result null */
     bool reads_clock; /* so it is never folded, and a retraction needs the clock of its row */
     Laziness laziness;
+
+    uint64_t detail;      /* a hash of all that binding may have moved into `data` */
+    uint64_t digest;      /* 0 until iso_expr_digest has been asked */
+    const Syntax *syntax; /* as it was written, if it was */
 };
 
 /* Gives names their meaning while an expression is bound. */
 typedef struct Scope Scope;
 struct Scope {
     Expr *(*column)(Scope *scope, const char *qualifier, const char *name);
-    /* Optional. Returns NULL if the call is not an aggregate. */
-    Expr *(*aggregate)(Scope *scope, Syntax *call);
-    const char *label; /* for the calls that are bound */
+    /* Optional: sees each part first, for aggregates and the like. NULL leaves it to the usual rules. */
+    Expr *(*special)(Scope *scope, Syntax *syntax);
+    const char *label; /* for the calls that are bound; in a script, their places are */
+    unsigned stamp;    /* 0 at first, and to forget what has been bound */
 };
 
 Expr *iso_expr_bind(Syntax *syntax, Scope *scope);
@@ -70,6 +76,11 @@ Expr *iso_expr_binary(const char *name, Expr *left, Expr *right);
 
 /* With `lenient`, a value that does not convert becomes null instead of an error. */
 Expr *iso_expr_cast(Expr *expr, Type type, bool lenient);
+
+Expr *iso_expr_field(Expr *row, const char *name);
+
+/* Either may be NULL, which stands for TRUE. */
+Expr *iso_expr_and(Expr *a, Expr *b);
 
 /* Raises unless the expression is a BOOLEAN. */
 Expr *iso_expr_condition(Expr *expr);
@@ -98,5 +109,34 @@ bool iso_expr_reads_clock(const Expr *expr);
 /* Sets used[c] for each column c that the expression reads. */
 void iso_expr_mark_columns(Expr *expr, bool *used);
 
-/* Renumbers the columns that the expression reads, in place. */
-void iso_expr_move_columns(Expr *expr, int distance);
+/* Adds the operands of a chain of ANDs. */
+void iso_expr_conjuncts(Expr *expr, ExprList *conjuncts);
+
+/* A copy with the parts replaced for which `replace` returns another of the same type, from the top down. It
+ * returns NULL to look inside. Parts that do not change are shared, and NULL gives NULL. */
+Expr *iso_expr_replace(Expr *expr, Expr *(*replace)(Expr *part, void *context), void *context);
+
+/* Reads values[c] for each column c. */
+Expr *iso_expr_substitute(Expr *expr, Expr *const *values);
+
+/* Moves the columns from `first` on by a distance. */
+Expr *iso_expr_move_columns(Expr *expr, int first, int distance);
+
+/* Whether it reads a column from `first` up to `end`. */
+bool iso_expr_reads(const Expr *expr, int first, int end);
+
+/* Whether computing it twice costs next to nothing: a column, a constant, a field, or a time moved by a
+ * constant. */
+bool iso_expr_is_cheap(const Expr *expr);
+
+/* False only if no row can make it raise. */
+bool iso_expr_may_fail(const Expr *expr);
+
+/* The same value, of which a plan no longer knows that it is a time. */
+Expr *iso_expr_untimed(Expr *time);
+
+/* Equal for expressions that compute the same. */
+uint64_t iso_expr_digest(const Expr *expr);
+
+uint64_t iso_digest_text(uint64_t digest, const char *text);
+uint64_t iso_digest_type(uint64_t digest, Type type);

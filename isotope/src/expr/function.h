@@ -20,7 +20,7 @@ struct Function {
 /* Each ends with an entry without a name. */
 extern const Function iso_arithmetic_functions[], iso_math_functions[], iso_comparison_functions[],
     iso_logic_functions[], iso_text_functions[], iso_pattern_functions[], iso_time_functions[],
-    iso_time_text_functions[], iso_letter_functions[];
+    iso_time_text_functions[], iso_letter_functions[], iso_nested_functions[];
 
 typedef struct Guard Guard;
 

@@ -1,9 +1,28 @@
-/* Splits a SQL expression into tokens. */
+/* Splits SQL into tokens. */
 #include "expr/lexer.h"
 
 #include <string.h>
 
+#include "base/arena.h"
+
 #define DIGITS "0123456789"
+
+const char *iso_token_place(const Token *token)
+{
+    return token && token->locator ? token->locator->name(token->locator, token->position) : NULL;
+}
+
+void iso_token_point(const Token *token)
+{
+    if (token && token->locator)
+        iso_error_place(iso_token_place(token));
+}
+
+const char *iso_token_at(const Token *token)
+{
+    iso_token_point(token);
+    return token->locator ? "" : iso_format(" at position %d", token->position);
+}
 
 static bool is_word_byte(char c)
 {
@@ -18,7 +37,7 @@ static const char *lex_quoted(const char *at, Token *token)
     const char *end = at + 1;
     while (*end != quote || end[1] == quote) {
         if (!*end)
-            iso_raise(ISO_ERROR_PLAN, "the %c at position %d is never closed", quote, token->position);
+            iso_raise(ISO_ERROR_PLAN, "the %c%s is never closed", quote, iso_token_at(token));
         end += *end == quote ? 2 : 1;
     }
     char *text = iso_alloc_zero(end - at);
@@ -40,39 +59,57 @@ static const char *skip_number(const char *at)
     return strspn(exponent, DIGITS) ? exponent + strspn(exponent, DIGITS) : at;
 }
 
-static const char *skip_symbol(const char *at, int position)
+static const char *skip_symbol(const char *at, const Token *token, bool in_hint)
 {
-    static const char *const pairs[] = {"<=", ">=", "<>", "!=", "||"};
-    for (size_t i = 0; i < ISO_LENGTH(pairs); i++)
-        if (strncmp(at, pairs[i], 2) == 0)
-            return at + 2;
+    static const char *const longer[] = {"<=", ">=", "<>", "!=", "||", "=>", "/*+"};
+
+    for (size_t i = 0; i < ISO_LENGTH(longer); i++)
+        if (strncmp(at, longer[i], strlen(longer[i])) == 0)
+            return at + strlen(longer[i]);
+    if (in_hint && strncmp(at, "*/", 2) == 0)
+        return at + 2;
     if (strncmp(at, "==", 2) == 0)
-        iso_raise(ISO_ERROR_PLAN, "unexpected == at position %d; SQL compares with one =", position);
+        iso_raise(ISO_ERROR_PLAN, "unexpected ==%s; SQL compares with one =", iso_token_at(token));
     if (*at == '"')
-        iso_raise(ISO_ERROR_PLAN, "unexpected \" at position %d; write text as 'text' and a name as `name`",
-                  position);
-    if (!strchr("+-*/%=<>(),.", *at))
-        iso_raise(ISO_ERROR_PLAN, "unexpected %c at position %d%s", *at, position,
+        iso_raise(ISO_ERROR_PLAN, "unexpected \"%s; write text as 'text' and a name as `name`",
+                  iso_token_at(token));
+    if (!strchr(token->locator ? "+-*/%=<>(),.[]:;{}?|^" : "+-*/%=<>(),.[]:", *at))
+        iso_raise(ISO_ERROR_PLAN, "unexpected %c%s%s", *at, iso_token_at(token),
                   *at == '&' || *at == '|' || *at == '!' ? "; SQL has AND, OR and NOT" : "");
     return at + 1;
 }
 
-static const char *skip_space(const char *at)
+static const char *skip_space(const char *text, const char *at, const Locator *locator)
 {
     for (;;) {
-        at += strspn(at, " \t\r\n");
-        if (strncmp(at, "--", 2) != 0)
+        at += strspn(at, " \t\r\n\f");
+        if (strncmp(at, "\xc2\xa0", 2) == 0) { /* a no-break space, as text from a web page has */
+            at += 2;
+        } else if (strncmp(at, "--", 2) == 0 || (locator && strncmp(at, "//", 2) == 0)) {
+            at += strcspn(at, "\r\n");
+        } else if (strncmp(at, "/*", 2) == 0 && at[2] != '+') {
+            const char *end = strstr(at + 2, "*/");
+
+            if (!end)
+                iso_raise(ISO_ERROR_PLAN, "the comment%s is never closed",
+                          iso_token_at(&(Token){.position = (int)(at - text) + 1, .locator = locator}));
+            at = end + 2;
+        } else {
             return at;
-        at += strcspn(at, "\n");
+        }
     }
 }
 
-const Token *iso_lex(const char *text)
+const Token *iso_lex(const char *text, const Locator *locator)
 {
     ISO_LIST(Token) tokens = {0};
-    for (const char *at = skip_space(text); *at; at = skip_space(at)) {
-        Token token = {.position = (int)(at - text) + 1};
+    Arena *texts = ISO_NEW(Arena);
+    bool in_hint = false;
+
+    for (const char *at = skip_space(text, text, locator); *at; at = skip_space(text, at, locator)) {
+        Token token = {.position = (int)(at - text) + 1, .locator = locator};
         const char *start = at;
+
         if (*at == '\'' || *at == '`') {
             at = lex_quoted(at, &token);
         } else if (strspn(at + (*at == '.'), DIGITS)) {
@@ -80,16 +117,21 @@ const Token *iso_lex(const char *text)
             at = skip_number(at);
         } else if (is_word_byte(*at)) {
             token.kind = TOKEN_WORD;
-            while (is_word_byte(*at))
+            while (is_word_byte(*at) && strncmp(at, "\xc2\xa0", 2) != 0)
                 at++;
         } else {
             token.kind = TOKEN_SYMBOL;
-            at = skip_symbol(at, token.position);
+            at = skip_symbol(at, &token, in_hint);
+            in_hint = in_hint ? strncmp(start, "*/", 2) != 0 : at - start == 3;
         }
-        if (!token.text)
-            token.text = iso_format("%.*s", (int)(at - start), start);
+        if (!token.text) {
+            char *copy = iso_arena_alloc(texts, at - start + 1);
+
+            *(char *)mempcpy(copy, start, at - start) = '\0';
+            token.text = copy;
+        }
         ISO_APPEND(tokens, token);
     }
-    ISO_APPEND(tokens, (Token){TOKEN_END, "", (int)strlen(text) + 1});
+    ISO_APPEND(tokens, (Token){TOKEN_END, (int)strlen(text) + 1, "", locator});
     return tokens.items;
 }

@@ -42,7 +42,7 @@ static bool round_number(const Call *call, const Cell *args, Cell *result)
     if (type.kind != TYPE_DOUBLE) {
         Decimal whole = 0;
         iso_decimal_rescale(round_digits((Scaled){args[0].integer, 0}, places, mode),
-                            (Type){TYPE_DECIMAL, DECIMAL_MAX_PRECISION, 0}, &whole);
+                            iso_type_decimal(DECIMAL_MAX_PRECISION, 0), &whole);
         result->integer = type.kind == TYPE_INT ? (int32_t)whole : (int64_t)whole;
     } else if (mode == DOWN || mode == UP || !isfinite(args[0].real)) {
         result->real = mode == DOWN ? floor(args[0].real) : ceil(args[0].real);

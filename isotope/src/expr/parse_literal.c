@@ -52,7 +52,7 @@ Syntax *iso_parser_number(Parser *parser, bool negative)
     while (!iso_decimal_fits(number.digits, precision))
         precision++;
     value.cell.decimal = number.digits;
-    return iso_syntax_literal((Type){TYPE_DECIMAL, precision, number.scale}, value);
+    return iso_syntax_literal(iso_type_decimal(precision, number.scale), value);
 }
 
 /* The number in parentheses that follows, or `absent`. */
@@ -119,12 +119,12 @@ Syntax *iso_parser_literal(Parser *parser)
 static Type parse_decimal_type(Parser *parser)
 {
     const Token *before = parser->token;
-    Type type = {TYPE_DECIMAL, parse_size(parser, 10), 0};
+    Type type = iso_type_decimal(parse_size(parser, 10), 0);
     if (parser->token != before) {
         if (iso_parser_accept(parser, ",")) {
             if (parser->token->kind != TOKEN_NUMBER || strlen(parser->token->text) > 2)
                 iso_parser_fail(parser, "a scale");
-            type.scale = (int)strtol(parser->token++->text, NULL, 10);
+            type.scale = (int8_t)strtol(parser->token++->text, NULL, 10);
         }
         iso_parser_expect(parser, ")");
     }

@@ -4,13 +4,33 @@
 #include "expr/lexer.h"
 #include "expr/syntax.h"
 
+typedef struct Parser Parser;
+
+/* The parts of an expression that only a script has. */
 typedef struct {
+    bool (*starts_query)(const Token *token);
+    const struct Query *(*query)(Parser *parser);
+    const struct OverSpec *(*over)(Parser *parser);
+    bool (*is_reserved)(const Token *token);
+} ScriptGrammar;
+
+struct Parser {
     const Token *token;
     int nesting;
-} Parser;
+    const ScriptGrammar *script; /* NULL in a pipeline */
+};
+
+/* For a rule that recurs. `leave` follows each `enter`. */
+void iso_parser_enter(Parser *parser);
+void iso_parser_leave(Parser *parser);
+
+/* A word, or a name in backticks. `what` is for the message. */
+const char *iso_parser_name(Parser *parser, const char *what);
 
 /* Keywords match in any case. */
 bool iso_parser_sees(const Token *token, const char *text);
+
+/* Takes all the words of a text such as "GROUP BY", or none. */
 bool iso_parser_accept(Parser *parser, const char *text);
 void iso_parser_expect(Parser *parser, const char *text);
 _Noreturn void iso_parser_fail(const Parser *parser, const char *expected);

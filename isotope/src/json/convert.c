@@ -20,7 +20,7 @@ static bool read_whole(Text text, int64_t least, int64_t most, int64_t *result)
     Decimal whole;
     bool exact;
     if (!iso_number_parse(text, &number, &exact) || !exact ||
-        !iso_decimal_rescale(number, (Type){TYPE_DECIMAL, DECIMAL_MAX_PRECISION, 0}, &whole))
+        !iso_decimal_rescale(number, iso_type_decimal(DECIMAL_MAX_PRECISION, 0), &whole))
         return false;
     *result = (int64_t)whole;
     return whole >= least && whole <= most && iso_decimal_compare(number, (Scaled){whole, 0}) == 0;

@@ -87,7 +87,7 @@ static void note_change(UpdatingTask *task, Entry *entry)
         shown = iso_arena_alloc(&task->shown, shape->measure_count * sizeof *shown);
         iso_group_results(shape, group_of(entry), shown);
         for (int i = 0; i < shape->measure_count; i++)
-            if (shape->measures[i].result.kind == TYPE_STRING)
+            if (iso_type_has_text(shape->measures[i].result))
                 shown[i].cell.text = iso_text_copy(&task->shown, shown[i].cell.text);
     }
     entry->changed = true;

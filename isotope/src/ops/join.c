@@ -149,11 +149,11 @@ static void probe(JoinTask *task, const StoredRow *times, const Row *key, int ro
     }
 }
 
-static bool has_null(const Layout *layout, const Row *key)
+static bool has_null(size_t fields, const Row *key)
 {
-    if (layout->count <= 32)
-        return key[0] >> 32;
-    for (size_t field = 0; field < layout->count; field++)
+    if (fields <= 32)
+        return key[0] >> 32 & ((UINT64_C(1) << fields) - 1);
+    for (size_t field = 0; field < fields; field++)
         if (iso_row_is_null(key, field))
             return true;
     return false;
@@ -186,7 +186,7 @@ static bool find_span(const JoinTask *task, const Batch *batch, int row, StoredR
         times->low = task->base.context->clock;
         times->high = times->low + op->ttl;
     }
-    return !has_null(&op->base.inputs.items[task->port].key, batch->keys[row]);
+    return !has_null(op->strict_keys, batch->keys[row]);
 }
 
 static void watch(JoinTask *task, int port, uint32_t position)

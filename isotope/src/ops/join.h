@@ -1,17 +1,10 @@
-/* A symmetric hash join. Every row has a span of time, and meets the rows of the other side whose key is
- * equal and whose span overlaps. That covers plain joins (an endless span), joins on windows, interval joins,
- * and stateTtl (a span of processing time). The span of a late row starts where its own watermark has put it,
- * so it meets just the rows that are sure to be there still, whenever the threads freed the others. */
+/* A symmetric hash join, of rows with keys and spans as plan/join.h describes them. The span of a late row
+ * starts where its own watermark has put it, so it meets just the rows that are sure to be there still,
+ * whenever the threads freed the others. */
 #pragma once
 
 #include "ops/filter.h"
-
-/* When a row is emitted with nulls for the other side. */
-typedef enum {
-    ALONE_NEVER,
-    ALONE_IF_UNMATCHED,
-    ALONE_IF_MATCHED
-} Alone;
+#include "plan/join.h"
 
 typedef struct {
     Alone alone;
@@ -27,7 +20,8 @@ typedef struct {
 typedef struct {
     Operator base;
     JoinSide sides[2];
-    Expr *condition; /* beyond the keys, over the output's columns; may be NULL */
+    Expr *condition;    /* beyond the keys, over the output's columns; may be NULL */
+    size_t strict_keys; /* so many come first, and match no null */
     bool emits_pairs;
     bool waits; /* an unmatched row is emitted when it is freed, so that nothing is ever retracted */
     int64_t ttl;

@@ -2,31 +2,8 @@
  * thread. Each kind embeds them as the first member of its own structs. */
 #pragma once
 
-#include "ops/timing.h"
+#include "plan/node.h"
 #include "state/snapshot.h"
-
-/* Every stream starts with these columns. They cost nothing unless an operator needs them. */
-enum {
-    COLUMN_RETRACT,   /* 1 for a row that takes an earlier one back; only in updating streams */
-    COLUMN_WATERMARK, /* what the earlier rows of its own file or partition had made the watermark */
-    COLUMN_WINDOW_START,
-    COLUMN_WINDOW_END,
-    FIRST_COLUMN,
-};
-
-typedef struct {
-    const char *name; /* NULL: users cannot see it */
-    const char *side; /* "left" or "right" after a join */
-    Type type;
-    Timing timing;
-} Column;
-
-/* The window element, if any, whose bounds the next Aggregate groups by. */
-typedef enum {
-    WINDOWS_NONE,
-    WINDOWS_FIXED,
-    WINDOWS_SESSION
-} WindowScope;
 
 /* When a row of an updating stream can no longer be retracted: once `timing` has passed the row's `column`,
  * or else `ttl` after it came. With TIME_NONE, never. */
@@ -65,16 +42,18 @@ typedef struct {
 
 struct Operator {
     const OperatorType *type;
-    const char *place; /* the user's element, for messages */
+    const Node *node;  /* the one that it is a part of */
+    const char *place; /* the node's */
     ISO_LIST(Input) inputs;
-    ISO_LIST(Column) columns;
+    Columns columns;
     WindowScope windows;
     bool updating; /* it emits retractions */
     bool ordered;  /* its rows keep the order of a source */
 
-    int id;       /* its position in the plan, after its inputs */
-    int stage;    /* how many operators with state lead to it, itself included */
-    bool *needed; /* per column */
+    int id;            /* its position in the plan, after its inputs */
+    uint64_t identity; /* what a checkpoint knows it by: its meaning, whatever stands around it */
+    int stage;         /* how many operators with state lead to it, itself included */
+    bool *needed;      /* per column */
 
     ISO_LIST(int) route; /* the positions in its inputs' keys that decide a row's thread */
     bool in_place;       /* its input is on the right threads without an exchange */

@@ -29,7 +29,7 @@ static inline void iso_output_add(Output *output, const Row *row, bool retractio
 static inline void iso_output_set(Output *output, int column, Value value)
 {
     Type type = output->task->op->columns.items[column].type;
-    if (type.kind == TYPE_STRING)
+    if (iso_type_has_text(type))
         value.cell.text = iso_text_copy(&output->arena, value.cell.text);
     iso_vector_set(output->task->buffers[column], type, output->count - 1, value);
 }

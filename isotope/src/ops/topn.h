@@ -2,23 +2,11 @@
 #pragma once
 
 #include "ops/operator.h"
-
-typedef struct {
-    int column;
-    bool descending;
-} SortKey;
-
-/* How rows that the sort keys do not tell apart are ordered. */
-typedef enum {
-    TIES_BY_VALUE, /* by their columns, ascending: arrival would depend on the threads */
-    TIES_EARLIER_FIRST,
-    TIES_LATER_FIRST,
-    TIES_KEPT, /* RANK */
-} Ties;
+#include "plan/rank.h"
 
 typedef struct {
     Operator base;
-    ISO_LIST(SortKey) order;
+    SortKeys order;
     int64_t n;
     Ties ties;
     int closing_column;  /* a partition key whose passing ends the partition, or -1 */

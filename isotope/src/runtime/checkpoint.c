@@ -4,8 +4,8 @@
  * current.
  *
  * Its body is a Summary, the sinks' positions, the sources' positions, and then sections of records, each
- * after its operator's id. Format 1 lacks Summary.run_id, has a word for each sink where there is now a
- * section, and says less about each partition. */
+ * after its operator's identity. Format 1 has the operator's position instead, lacks Summary.run_id, has a
+ * word for each sink where there is now a section, and says less about each partition. */
 #include "runtime/checkpoint.h"
 
 #include <sys/param.h>
@@ -203,6 +203,19 @@ void iso_checkpoints_open(IsoJob *job)
         iso_heap_defer(join_writer, job->checkpoints);
 }
 
+static Task *find_task(const Worker *worker, uint64_t name)
+{
+    const IsoJob *job = worker->job;
+
+    for (size_t id = 0; id < job->plan->operators.count; id++) {
+        const Operator *op = job->plan->operators.items[id];
+
+        if (iso_operator_has_state(op) && name == (job->io.restored_format == 1 ? id : op->identity))
+            return worker->tasks[id];
+    }
+    iso_raise_damaged();
+}
+
 void iso_checkpoint_load_state(Worker *worker)
 {
     const IsoJob *job = worker->job;
@@ -210,10 +223,7 @@ void iso_checkpoint_load_state(Worker *worker)
         return;
     iso_error_place(resuming_from(job->checkpoints->folder->current));
     for (Reader reader = job->restored_state; !iso_reader_done(&reader);) {
-        uint64_t id = iso_get(&reader);
-        if (id >= job->plan->operators.count || !iso_operator_has_state(worker->tasks[id]->op))
-            iso_raise_damaged();
-        Task *task = worker->tasks[id];
+        Task *task = find_task(worker, iso_get(&reader));
         for (Reader records = iso_get_section(&reader); !iso_reader_done(&records);) {
             const Row *key = iso_get_row(&records, &task->op->inputs.items[0].key);
             Reader record = iso_get_section(&records);
@@ -232,7 +242,7 @@ void iso_checkpoint_save_state(Worker *worker)
         Task *task = worker->tasks[id];
         if (!iso_operator_has_state(task->op))
             continue;
-        iso_put(&worker->snapshot, id);
+        iso_put(&worker->snapshot, task->op->identity);
         size_t section = iso_section_begin(&worker->snapshot);
         task->type->save(task, &worker->snapshot);
         iso_section_end(&worker->snapshot, section);

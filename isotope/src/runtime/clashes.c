@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "io/files.h"
+#include "lower/plan.h"
 #include "ops/sink.h"
 #include "ops/source.h"
-#include "plan/plan.h"
 
 #define MOST_LINKS 40
 

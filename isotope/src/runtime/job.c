@@ -46,9 +46,9 @@ static void check_options(void *context)
     if (options->restore_only && !options->state_dir)
         iso_raise(ISO_ERROR_PLAN, "there is no state folder to restore from");
     job->stats.simd = iso_scanner_choose(options->simd)->name;
-    job->stats.threads = options->threads         ? options->threads
-                         : job->plan->parallelism ? job->plan->parallelism
-                                                  : count_cores();
+    job->stats.threads = options->threads                  ? options->threads
+                         : job->plan->logical->parallelism ? job->plan->logical->parallelism
+                                                           : count_cores();
 }
 
 static void add_warnings(IsoJob *job, const char *lines, const char *ending)
@@ -90,7 +90,7 @@ IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError 
 static IoContext describe_io(IsoJob *job)
 {
     const IsoOptions *options = &job->options;
-    int64_t interval = options->checkpoint_ms ? options->checkpoint_ms : job->plan->checkpoint_ms;
+    int64_t interval = options->checkpoint_ms ? options->checkpoint_ms : job->plan->logical->checkpoint_ms;
     return (IoContext){.batch_bytes = options->batch_bytes ? options->batch_bytes : DEFAULT_BATCH_BYTES,
                        .kafka_config = options->kafka_config,
                        .checkpoint_ms = !options->state_dir ? 0
@@ -186,29 +186,29 @@ static void finish(void *context)
 {
     IsoJob *job = context;
     bool safe = finish_sinks(job);
-    job->stats.elapsed_ms = iso_clock_steady_ms() - job->started_ms;
+    job->stats.elapsed_ms += iso_clock_steady_ms() - job->started_ms;
     if (job->feed.reports)
         iso_feed_tell(&job->feed, safe ? SOURCE_FINISH : SOURCE_ABANDON);
     Counters counters = iso_job_counters(job);
     IsoStats *stats = &job->stats;
-    stats->rows_in = counters.rows_in;
-    stats->rows_out = counters.rows_out;
-    stats->retractions = counters.retractions;
-    stats->late_rows = counters.late_rows;
-    stats->bad_lines = counters.bad_lines;
-    stats->digest = counters.digest;
-    stats->peak_memory_bytes = job->heap.peak_bytes;
+    stats->rows_in += counters.rows_in;
+    stats->rows_out += counters.rows_out;
+    stats->retractions += counters.retractions;
+    stats->late_rows += counters.late_rows;
+    stats->bad_lines += counters.bad_lines;
+    stats->digest += counters.digest;
+    stats->peak_memory_bytes = MAX(stats->peak_memory_bytes, job->heap.peak_bytes);
 
     Buffer warnings = {0};
-    if (stats->late_rows)
+    if (counters.late_rows)
         iso_buffer_printf(
             &warnings,
             "%llu late row%s left out of windows or deduplication, or may have missed partners in an "
             "interval join; a longer delay in the watermark would take more in\n",
-            (unsigned long long)stats->late_rows, stats->late_rows == 1 ? " was" : "s were");
-    if (stats->bad_lines)
+            (unsigned long long)counters.late_rows, counters.late_rows == 1 ? " was" : "s were");
+    if (counters.bad_lines)
         iso_buffer_printf(&warnings, "%llu bad line%s skipped, and kept in %s%s%s\n",
-                          (unsigned long long)stats->bad_lines, stats->bad_lines == 1 ? " was" : "s were",
+                          (unsigned long long)counters.bad_lines, counters.bad_lines == 1 ? " was" : "s were",
                           job->options.bad_lines, job->feed.first_rejection ? "; this run's first is " : "",
                           job->feed.first_rejection ? job->feed.first_rejection : "");
     iso_feed_warn(&job->feed, &warnings);
@@ -245,14 +245,8 @@ static bool run_once(IsoJob *job, IsoError *error, bool *again)
     return succeeded;
 }
 
-bool iso_job_run(IsoJob *job, IsoError *error)
+static bool run_with_restarts(IsoJob *job, IsoError *error)
 {
-    if (job->has_run) {
-        *error = (IsoError){ISO_ERROR_PLAN, "a job runs once; create another"};
-        return false;
-    }
-    job->has_run = true;
-    job->error = error;
     if (!job->options.restore_only && !iso_plan_check_files(job->plan, &job->options, NULL, 0, error))
         return false;
     for (int restarts = 0;; restarts++) {
@@ -264,6 +258,30 @@ bool iso_job_run(IsoJob *job, IsoError *error)
         iso_notify(&job->io, "%s; the transaction was aborted, and the job goes on from its last checkpoint",
                    error->message);
     }
+}
+
+/* A script's statements may be several jobs, one after another. Each later one has its state in a folder
+ * within the first one's. */
+bool iso_job_run(IsoJob *job, IsoError *error)
+{
+    if (job->has_run) {
+        *error = (IsoError){ISO_ERROR_PLAN, "a job runs once; create another"};
+        return false;
+    }
+    job->has_run = true;
+    job->error = error;
+
+    const char *first_folder = job->options.state_dir;
+    char folder[PATH_MAX];
+    bool succeeded = run_with_restarts(job, error);
+    for (int number = 2; succeeded && job->plan->next && !job->stats.stopped; number++) {
+        job->plan = job->plan->next;
+        snprintf(folder, sizeof folder, "%s/job-%d", first_folder ? first_folder : "", number);
+        job->options.state_dir = first_folder ? folder : NULL;
+        succeeded = run_with_restarts(job, error);
+    }
+    job->options.state_dir = first_folder;
+    return succeeded;
 }
 
 void iso_job_stop(IsoJob *job)

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "io/sink.h"
-#include "plan/plan.h"
+#include "lower/plan.h"
 #include "runtime/exchange.h"
 #include "runtime/feed.h"
 #include "runtime/turn.h"

@@ -1,7 +1,7 @@
 /* Saves where each partition stands, and restores that. An input that had ended and has grown since is read
  * on, unless an operator has acted on its end. */
+#include "lower/plan.h"
 #include "ops/join.h"
-#include "plan/plan.h"
 #include "runtime/feed.h"
 
 void iso_feed_save(const Feed *feed, Buffer *out)

@@ -76,12 +76,12 @@ uint64_t *iso_order_write(uint64_t *out, Type type, Value value, bool descending
 {
     uint64_t *start = out, bits = (uint64_t)value.cell.integer;
     *out++ = !value.null;
-    if (type.kind == TYPE_STRING) {
+    if (iso_type_has_text(type)) {
         out = write_text(out, value.cell.text);
-    } else if (type.kind == TYPE_DECIMAL) {
+    } else if (iso_type_form(type) == CELL_DECIMAL) {
         *out++ = (uint64_t)(value.cell.decimal >> 64) ^ SIGN_BIT;
         *out++ = bits;
-    } else if (type.kind == TYPE_DOUBLE) {
+    } else if (iso_type_is_real(type)) {
         *out++ = isnan(value.cell.real) ? UINT64_MAX : value.cell.real < 0 ? ~bits : bits | SIGN_BIT;
     } else {
         *out++ = bits ^ SIGN_BIT;
@@ -95,9 +95,9 @@ int64_t iso_order_score(Type type, Value value)
 {
     if (value.null)
         return INT64_MIN;
-    if (type.kind == TYPE_DECIMAL)
+    if (iso_type_form(type) == CELL_DECIMAL)
         return (int64_t)MAX(MIN(value.cell.decimal, INT64_MAX), INT64_MIN);
-    if (type.kind == TYPE_STRING)
+    if (iso_type_has_text(type))
         value.cell.text.length = MIN(value.cell.text.length, TEXT_PER_WORD);
     uint64_t words[3];
     iso_order_write(words, type, value, false);

@@ -38,7 +38,7 @@ static inline int iso_words_compare(const uint64_t *a, const uint64_t *b, size_t
 /* The most words that iso_order_write takes for this value. */
 static inline size_t iso_order_words(Type type, Value value)
 {
-    return type.kind == TYPE_STRING ? 2 + value.cell.text.length / 7 : 3;
+    return iso_type_has_text(type) ? 2 + value.cell.text.length / 7 : 3;
 }
 
 /* Writes words that sort as the value does, with null lowest. No value's words begin another's, so values can

@@ -11,7 +11,7 @@ typedef struct {
 static void release_extreme(const Measure *measure, void *state, Pool *pool)
 {
     const Extreme *extreme = state;
-    if (measure->argument.kind == TYPE_STRING)
+    if (iso_type_has_text(measure->argument))
         iso_pool_free(pool, (void *)extreme->best.text.bytes, extreme->best.text.length);
 }
 
@@ -24,7 +24,7 @@ static void add_extreme(const Measure *measure, void *state, Cell value, int64_t
     if (extreme->any && (measure->kind == MEASURE_MAX ? order <= 0 : order >= 0))
         return;
     release_extreme(measure, state, memory->pool);
-    if (measure->argument.kind == TYPE_STRING)
+    if (iso_type_has_text(measure->argument))
         value.text.bytes = value.text.length ? memcpy(iso_pool_alloc(memory->pool, value.text.length),
                                                       value.text.bytes, value.text.length)
                                              : NULL;

@@ -25,10 +25,10 @@ static void pack_field(Field field, size_t position, const Batch *batch, const R
 {
     Vector column = batch->columns[field.column];
     int count = batch->count;
-    if (field.type.kind == TYPE_STRING) {
+    if (iso_type_has_text(field.type)) {
         for (int i = 0; i < count; i++)
             cursors[i] = put_text(cursors[i], column.texts[i]);
-    } else if (field.type.kind == TYPE_DECIMAL) {
+    } else if (iso_type_form(field.type) == CELL_DECIMAL) {
         for (int i = 0; i < count; i++)
             cursors[i] = mempcpy(cursors[i], column.decimals + i, sizeof(Decimal));
     } else {
@@ -50,8 +50,8 @@ void iso_rows_pack(const Layout *layout, const Batch *batch, Arena *arena, const
     memset(sizes, 0, count * sizeof *sizes);
     for (size_t f = 0; f < layout->count; f++) {
         const Field *field = &layout->items[f];
-        fixed += field->type.kind == TYPE_DECIMAL ? 2 : 1;
-        for (int i = 0; field->type.kind == TYPE_STRING && i < count; i++) {
+        fixed += iso_type_form(field->type) == CELL_DECIMAL ? 2 : 1;
+        for (int i = 0; iso_type_has_text(field->type) && i < count; i++) {
             size_t words = text_words(batch->columns[field->column].texts[i].length);
             sizes[i] += (uint32_t)words;
             total += words;
@@ -71,13 +71,13 @@ void iso_rows_pack(const Layout *layout, const Batch *batch, Arena *arena, const
 }
 
 /* Reads one field and steps past it. */
-static inline Cell take_cell(const Row **at, TypeKind kind)
+static inline Cell take_cell(const Row **at, CellForm form)
 {
     Cell cell = {.decimal = 0};
-    if (kind == TYPE_STRING) {
+    if (form == CELL_TEXT) {
         cell.text = (Text){(const char *)(*at + 1), **at};
         *at += 1 + text_words(cell.text.length);
-    } else if (kind == TYPE_DECIMAL) {
+    } else if (form == CELL_DECIMAL) {
         memcpy(&cell, *at, sizeof cell);
         *at += 2;
     } else {
@@ -86,14 +86,14 @@ static inline Cell take_cell(const Row **at, TypeKind kind)
     return cell;
 }
 
-static inline __attribute__((always_inline)) void unpack_field(TypeKind kind, size_t position,
+static inline __attribute__((always_inline)) void unpack_field(CellForm form, size_t position,
                                                                const Row *const *rows, const Row **cursors,
                                                                int count, Vector column)
 {
     for (int i = 0; i < count; i++) {
         Value value =
-            rows[i] ? (Value){take_cell(&cursors[i], kind), iso_row_is_null(rows[i], position)} : NULL_VALUE;
-        iso_vector_set(column, (Type){.kind = kind}, i, value);
+            rows[i] ? (Value){take_cell(&cursors[i], form), iso_row_is_null(rows[i], position)} : NULL_VALUE;
+        iso_vector_set(column, form == CELL_INTEGER ? TYPE_OF(BIGINT) : TYPE_OF(STRING), i, value);
     }
 }
 
@@ -105,22 +105,22 @@ void iso_rows_unpack(const Layout *layout, const Row *const *rows, int count, co
         cursors[i] = rows[i] ? rows[i] + header : NULL;
     for (size_t f = 0; f < layout->count; f++) {
         Field field = layout->items[f];
-        if (field.type.kind == TYPE_STRING)
-            unpack_field(TYPE_STRING, f, rows, cursors, count, columns[field.column]);
-        else if (field.type.kind == TYPE_DECIMAL)
-            unpack_field(TYPE_DECIMAL, f, rows, cursors, count, columns[field.column]);
+        if (iso_type_has_text(field.type))
+            unpack_field(CELL_TEXT, f, rows, cursors, count, columns[field.column]);
+        else if (iso_type_form(field.type) == CELL_DECIMAL)
+            unpack_field(CELL_DECIMAL, f, rows, cursors, count, columns[field.column]);
         else
-            unpack_field(TYPE_BIGINT, f, rows, cursors, count, columns[field.column]);
+            unpack_field(CELL_INTEGER, f, rows, cursors, count, columns[field.column]);
     }
 }
 
 const Row *iso_row_of_cell(Type type, Cell cell, Arena *arena)
 {
     size_t words =
-        1 + (type.kind == TYPE_STRING ? 1 + text_words(cell.text.length) : iso_type_width(type) / 8);
+        1 + (iso_type_has_text(type) ? 1 + text_words(cell.text.length) : iso_type_width(type) / 8);
     Row *row = iso_arena_alloc(arena, words * sizeof *row);
     row[0] = words;
-    if (type.kind == TYPE_STRING)
+    if (iso_type_has_text(type))
         put_text(row + 1, cell.text);
     else
         memcpy(row + 1, &cell, iso_type_width(type));
@@ -130,17 +130,17 @@ const Row *iso_row_of_cell(Type type, Cell cell, Arena *arena)
 Cell iso_row_cell(const Row *row, Type type)
 {
     row++;
-    return take_cell(&row, type.kind);
+    return take_cell(&row, iso_type_form(type));
 }
 
 bool iso_row_is_valid(const Layout *layout, const Row *row, size_t words)
 {
     size_t at = header_words(layout);
     for (size_t f = 0; f < layout->count && at < words; f++) {
-        TypeKind kind = layout->items[f].type.kind;
-        if (kind == TYPE_STRING && row[at] > words * sizeof *row)
+        CellForm form = iso_type_form(layout->items[f].type);
+        if (form == CELL_TEXT && row[at] > words * sizeof *row)
             return false;
-        at += kind == TYPE_STRING ? 1 + text_words(row[at]) : kind == TYPE_DECIMAL ? 2 : 1;
+        at += form == CELL_TEXT ? 1 + text_words(row[at]) : form == CELL_DECIMAL ? 2 : 1;
         if (at >= words && f + 1 < layout->count)
             return false;
     }

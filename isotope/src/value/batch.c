@@ -23,32 +23,41 @@ void iso_vector_fill(Vector vector, Type type, Value value, int count)
         iso_vector_set(vector, type, row, value);
 }
 
-void iso_vector_gather(Vector to, Vector from, Type type, const RowIndex *rows, int count)
+static void gather_cells(Vector to, Vector from, Type type, const RowIndex *rows, int count)
 {
     if (iso_type_is_wide(type)) {
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < count; i++)
             ((Cell *)to.cells)[i] = ((const Cell *)from.cells)[rows[i]];
-            to.nulls[i] = from.nulls[rows[i]];
-        }
         return;
     }
-    for (int i = 0; i < count; i++) {
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++)
         memcpy(to.integers + i, from.integers + rows[i], sizeof(int64_t));
-        to.nulls[i] = from.nulls[rows[i]];
-    }
 }
 
-static void keep_texts(Text *to, const Text *from, const RowIndex *order, int count, Arena *arena)
+static void gather_nulls(uint8_t *to, const uint8_t *from, const RowIndex *rows, int count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] = from[rows[i]];
+}
+
+void iso_vector_gather(Vector to, Vector from, Type type, const RowIndex *rows, int count)
+{
+    gather_cells(to, from, type, rows, count);
+    gather_nulls(to.nulls, from.nulls, rows, count);
+}
+
+static void copy_texts(Text *texts, int count, Arena *arena)
 {
     size_t total = 0;
-    for (int row = 0; row < count; row++)
-        total += from[row].length;
+
+    for (int i = 0; i < count; i++)
+        total += texts[i].length;
+
     char *next = iso_arena_alloc(arena, total);
     for (int i = 0; i < count; i++) {
-        Text text = from[order[i]];
-        to[i] = (Text){text.length ? next : NULL, text.length};
-        if (text.length)
-            next = mempcpy(next, text.bytes, text.length);
+        texts[i].bytes = texts[i].length ? memcpy(next, texts[i].bytes, texts[i].length) : NULL;
+        next += texts[i].length;
     }
 }
 
@@ -56,21 +65,12 @@ Vector iso_vector_keep(Vector from, Type type, const RowIndex *order, int count,
 {
     static const uint8_t no_nulls[BATCH_ROWS];
     Vector kept = {{iso_arena_alloc(arena, count * iso_type_width(type))}, (uint8_t *)no_nulls};
-    if (type.kind == TYPE_STRING) {
-        keep_texts(kept.texts, from.texts, order, count, arena);
-    } else if (iso_type_is_wide(type)) {
-        for (int i = 0; i < count; i++)
-            ((Cell *)kept.cells)[i] = ((const Cell *)from.cells)[order[i]];
-    } else {
-#pragma GCC unroll 4
-        for (int i = 0; i < count; i++)
-            memcpy(kept.integers + i, from.integers + order[i], sizeof(int64_t));
-    }
-    if (memchr(from.nulls, true, count)) {
-        kept.nulls = iso_arena_alloc(arena, count);
-        for (int i = 0; i < count; i++)
-            kept.nulls[i] = from.nulls[order[i]];
-    }
+
+    gather_cells(kept, from, type, order, count);
+    if (iso_type_has_text(type))
+        copy_texts(kept.texts, count, arena);
+    if (memchr(from.nulls, true, count))
+        gather_nulls(kept.nulls = iso_arena_alloc(arena, count), from.nulls, order, count);
     return kept;
 }
 

@@ -17,7 +17,7 @@ static void hash_texts(Vector vector, int count, uint64_t seed, uint64_t *hashes
 __attribute__((flatten)) void iso_vector_hash(Vector vector, Type type, int count, uint64_t seed,
                                               uint64_t *hashes)
 {
-    if (type.kind == TYPE_STRING) {
+    if (iso_type_has_text(type)) {
         /* XXH3 is shorter with a seed that is known to be 0. */
         if (seed)
             hash_texts(vector, count, seed, hashes);

@@ -5,30 +5,96 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/buffer.h"
+
 #define MIN_FITTED_SCALE 6
+
+Type iso_type_nested(TypeKind kind, const TypeChild *children, int count)
+{
+    TypeChildren *copy = iso_alloc(sizeof *copy + count * sizeof *children);
+
+    *copy = (TypeChildren){.count = count, .depth = 1};
+    for (int i = 0; i < count; i++) {
+        copy->items[i] = children[i];
+        if (children[i].type.children)
+            copy->depth = MAX(copy->depth, children[i].type.children->depth + 1);
+    }
+    if (copy->depth > TYPE_MAX_DEPTH)
+        iso_raise(ISO_ERROR_PLAN, "a type nests more than %d deep", TYPE_MAX_DEPTH);
+    return (Type){kind, .children = copy};
+}
+
+Type iso_type_array(Type element)
+{
+    return iso_type_nested(TYPE_ARRAY, &(TypeChild){.type = element}, 1);
+}
+
+Type iso_type_map(Type key, Type value)
+{
+    return iso_type_nested(TYPE_MAP, (TypeChild[]){{.type = key}, {.type = value}}, 2);
+}
+
+int iso_type_find_field(Type row, const char *name)
+{
+    for (int f = 0; f < row.children->count; f++)
+        if (strcmp(row.children->items[f].name, name) == 0)
+            return f;
+    return -1;
+}
+
+bool iso_type_equal(Type a, Type b)
+{
+    if (a.kind != b.kind || a.precision != b.precision || a.scale != b.scale || a.fixed != b.fixed)
+        return false;
+    if (a.children == b.children)
+        return true;
+
+    bool equal = a.children->count == b.children->count;
+    for (int i = 0; equal && i < a.children->count; i++)
+        equal = iso_type_equal(iso_type_child(a, i), iso_type_child(b, i)) &&
+                (a.kind != TYPE_ROW || strcmp(a.children->items[i].name, b.children->items[i].name) == 0);
+    return equal;
+}
 
 const char *iso_type_name(Type type)
 {
-    static const char *const names[] = {"NULL",   "BOOLEAN", "INT",          "BIGINT",  "DECIMAL",
-                                        "DOUBLE", "STRING",  "TIMESTAMP(3)", "INTERVAL"};
+    static const char *const names[] = {
+        "NULL",    "BOOLEAN",   "TINYINT",       "SMALLINT", "INT",
+        "BIGINT",  "DECIMAL",   "FLOAT",         "DOUBLE",   "DATE",
+        "TIME",    "TIMESTAMP", "TIMESTAMP_LTZ", "INTERVAL", "INTERVAL YEAR TO MONTH",
+        "STRING",  "BYTES",     "ROW",           "ARRAY",    "MAP",
+        "MULTISET"};
+
     if (type.kind == TYPE_DECIMAL)
         return iso_format("DECIMAL(%d, %d)", type.precision, type.scale);
-    return names[type.kind];
+    if (iso_type_is_timestamp(type))
+        return iso_format("%s(%d)", names[type.kind], type.precision);
+    if (!type.children)
+        return names[type.kind];
+
+    Buffer out = {0};
+    for (int i = 0; i < type.children->count - (type.kind == TYPE_MULTISET); i++) {
+        TypeChild child = type.children->items[i];
+
+        iso_buffer_printf(&out, "%s%s%s", i ? ", " : "", child.name ? iso_format("`%s` ", child.name) : "",
+                          iso_type_name(child.type));
+    }
+    return iso_format("%s<%s>", names[type.kind], out.bytes ? out.bytes : "");
 }
 
 Type iso_type_as_decimal(Type type)
 {
     if (type.kind == TYPE_DECIMAL)
         return type;
-    return (Type){TYPE_DECIMAL, type.kind == TYPE_BIGINT ? 19 : 10, 0};
+    return iso_type_decimal(type.kind == TYPE_BIGINT ? 19 : 10, 0);
 }
 
 Type iso_type_fit_decimal(int precision, int scale)
 {
     if (precision <= DECIMAL_MAX_PRECISION)
-        return (Type){TYPE_DECIMAL, precision, scale};
+        return iso_type_decimal(precision, scale);
     int room = DECIMAL_MAX_PRECISION - (precision - scale);
-    return (Type){TYPE_DECIMAL, DECIMAL_MAX_PRECISION, MAX(room, MIN(scale, MIN_FITTED_SCALE))};
+    return iso_type_decimal(DECIMAL_MAX_PRECISION, MAX(room, MIN(scale, MIN_FITTED_SCALE)));
 }
 
 bool iso_type_common(Type a, Type b, Type *common)
@@ -44,7 +110,7 @@ bool iso_type_common(Type a, Type b, Type *common)
         a = iso_type_as_decimal(a);
         b = iso_type_as_decimal(b);
         int whole = MAX(a.precision - a.scale, b.precision - b.scale);
-        common->scale = MIN(MAX(a.scale, b.scale), DECIMAL_MAX_PRECISION - whole);
+        common->scale = (int8_t)MIN(MAX(a.scale, b.scale), DECIMAL_MAX_PRECISION - whole);
         common->precision = whole + common->scale;
     }
     return true;
@@ -54,14 +120,14 @@ bool iso_type_common(Type a, Type b, Type *common)
 
 int iso_cell_compare(Type type, Cell a, Cell b)
 {
-    switch (type.kind) {
-    case TYPE_DECIMAL:
+    switch (iso_type_form(type)) {
+    case CELL_DECIMAL:
         return ORDER(a.decimal, b.decimal);
-    case TYPE_DOUBLE:
+    case CELL_REAL:
         if (isnan(a.real) || isnan(b.real))
             return !isnan(b.real) - !isnan(a.real);
         return ORDER(a.real, b.real);
-    case TYPE_STRING: {
+    case CELL_TEXT: {
         size_t shared = MIN(a.text.length, b.text.length);
         int order = shared ? memcmp(a.text.bytes, b.text.bytes, shared) : 0;
         return order ? order : ORDER(a.text.length, b.text.length);

@@ -1,38 +1,85 @@
 /* SQL types, and one value of any of them. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/arena.h"
 
-typedef enum {
+/* Numbers stand in the order in which they widen. */
+typedef enum __attribute__((packed)) {
     TYPE_NULL, /* the literal NULL, before it meets a type */
     TYPE_BOOLEAN,
+    TYPE_TINYINT,
+    TYPE_SMALLINT,
     TYPE_INT,
     TYPE_BIGINT,
     TYPE_DECIMAL,
+    TYPE_FLOAT, /* held as the double of the same value */
     TYPE_DOUBLE,
+    TYPE_DATE,          /* days since 1970 */
+    TYPE_TIME,          /* milliseconds since midnight */
+    TYPE_TIMESTAMP,     /* milliseconds since 1970; with a precision above 3, nanoseconds in a Decimal */
+    TYPE_TIMESTAMP_LTZ, /* the same, in UTC */
+    TYPE_INTERVAL,      /* milliseconds */
+    TYPE_MONTHS,        /* an interval of years and months */
     TYPE_STRING,
-    TYPE_TIMESTAMP, /* milliseconds since the epoch */
-    TYPE_INTERVAL,  /* milliseconds */
+    TYPE_BYTES,
+    TYPE_ROW, /* this and the following are packed as value/nested.h says */
+    TYPE_ARRAY,
+    TYPE_MAP,
+    TYPE_MULTISET, /* a MAP to each element's INT count */
 } TypeKind;
+
+typedef struct TypeChildren TypeChildren;
 
 typedef struct {
     TypeKind kind;
-    int precision, scale; /* of a DECIMAL */
+    bool not_null;
+    bool fixed;    /* CHAR and BINARY, which a CAST pads */
+    int8_t scale;  /* of a DECIMAL */
+    int precision; /* a DECIMAL's digits, a time's fraction digits, or the most characters or bytes (0: any)
+                    */
+    const TypeChildren *children;
 } Type;
 
-#define TYPE_OF(name) ((Type){.kind = TYPE_##name})
+typedef struct {
+    const char *name; /* NULL outside a ROW */
+    Type type;
+} TypeChild;
+
+/* A ROW's fields, an ARRAY's element, or a MAP's key and value. */
+struct TypeChildren {
+    int count, depth;
+    TypeChild items[];
+};
+
+#define TYPE_MAX_DEPTH 32
 #define DECIMAL_MAX_PRECISION 38
+#define MILLIS_PRECISION 3
+
+/* The plain type of a kind: timestamps hold milliseconds. */
+#define TYPE_OF_KIND(of)                                                                                     \
+    ((Type){.kind = (of),                                                                                    \
+            .precision = (of) == TYPE_TIMESTAMP || (of) == TYPE_TIMESTAMP_LTZ ? MILLIS_PRECISION : 0})
+#define TYPE_OF(name) TYPE_OF_KIND(TYPE_##name)
 
 /* The digits of a DECIMAL; its type has the scale. */
 typedef __int128 Decimal __attribute__((aligned(8)));
 
-/* UTF-8, without a terminator. `bytes` may be NULL when `length` is zero. */
+/* UTF-8 for a STRING, without a terminator. `bytes` may be NULL when `length` is zero. */
 typedef struct {
     const char *bytes;
     size_t length;
 } Text;
 
-/* DECIMAL and STRING are wide; every other type fits the first word. */
+/* Which member of a Cell a type uses. Code that only moves, hashes or packs values asks for no more. */
+typedef enum {
+    CELL_INTEGER,
+    CELL_REAL,
+    CELL_DECIMAL,
+    CELL_TEXT
+} CellForm;
+
 typedef union {
     int64_t integer;
     double real;
@@ -48,9 +95,50 @@ typedef struct {
 
 #define NULL_VALUE ((Value){.cell.decimal = 0, .null = true})
 
+static inline Type iso_type_decimal(int precision, int scale)
+{
+    return (Type){.kind = TYPE_DECIMAL, .precision = precision, .scale = (int8_t)scale};
+}
+
+static inline Type iso_type_nullable(Type type)
+{
+    type.not_null = false;
+    return type;
+}
+
+static inline bool iso_type_is_timestamp(Type type)
+{
+    return type.kind == TYPE_TIMESTAMP || type.kind == TYPE_TIMESTAMP_LTZ;
+}
+
+static inline bool iso_type_is_real(Type type)
+{
+    return type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE;
+}
+
+static inline bool iso_type_is_nested(Type type)
+{
+    return type.kind >= TYPE_ROW;
+}
+
+static inline bool iso_type_has_text(Type type)
+{
+    return type.kind >= TYPE_STRING;
+}
+
+/* Whether a cell takes two words. */
 static inline bool iso_type_is_wide(Type type)
 {
-    return type.kind == TYPE_DECIMAL || type.kind == TYPE_STRING;
+    return iso_type_has_text(type) || type.kind == TYPE_DECIMAL ||
+           (type.precision > MILLIS_PRECISION && type.kind != TYPE_TIME);
+}
+
+static inline CellForm iso_type_form(Type type)
+{
+    return iso_type_has_text(type)  ? CELL_TEXT
+           : iso_type_is_wide(type) ? CELL_DECIMAL
+           : iso_type_is_real(type) ? CELL_REAL
+                                    : CELL_INTEGER;
 }
 
 static inline size_t iso_type_width(Type type)
@@ -60,28 +148,39 @@ static inline size_t iso_type_width(Type type)
 
 static inline bool iso_type_is_integer(Type type)
 {
-    return type.kind == TYPE_INT || type.kind == TYPE_BIGINT;
+    return type.kind >= TYPE_TINYINT && type.kind <= TYPE_BIGINT;
 }
 
 static inline bool iso_type_is_number(Type type)
 {
-    return type.kind >= TYPE_INT && type.kind <= TYPE_DOUBLE;
+    return type.kind >= TYPE_TINYINT && type.kind <= TYPE_DOUBLE;
 }
 
-/* What may serve as a point in time: a BIGINT is epoch milliseconds. */
+/* What may serve as a point in time, in milliseconds: a BIGINT counts them from the epoch. */
 static inline bool iso_type_is_instant(Type type)
 {
-    return type.kind == TYPE_TIMESTAMP || type.kind == TYPE_BIGINT;
+    return (iso_type_is_timestamp(type) && !iso_type_is_wide(type)) || type.kind == TYPE_BIGINT;
 }
 
-static inline bool iso_type_equal(Type a, Type b)
+static inline Type iso_type_child(Type type, int position)
 {
-    return a.kind == b.kind && a.precision == b.precision && a.scale == b.scale;
+    return type.children->items[position].type;
 }
+
+/* A ROW, ARRAY, MAP or MULTISET with a copy of these children. Raises past TYPE_MAX_DEPTH. */
+Type iso_type_nested(TypeKind kind, const TypeChild *children, int count);
+Type iso_type_array(Type element);
+Type iso_type_map(Type key, Type value);
+
+/* The position of a ROW's field, or -1. */
+int iso_type_find_field(Type row, const char *name);
+
+/* Whether they have the same values. It ignores NOT NULL, at every depth. */
+bool iso_type_equal(Type a, Type b);
 
 const char *iso_type_name(Type type);
 
-/* The DECIMAL that holds every value of an INT, a BIGINT or a DECIMAL. */
+/* The DECIMAL that holds every value of an integer or a DECIMAL. */
 Type iso_type_as_decimal(Type type);
 
 /* A DECIMAL of at most 38 digits: fraction digits give way to whole ones, down to six. */

@@ -1,0 +1,30 @@
+/* What binding depends on beside the text: which front end is asking, and what a script has set. */
+#pragma once
+
+#include "base/buffer.h"
+#include "value/zone.h"
+
+typedef struct {
+    const char *key, *value;
+} Setting;
+
+typedef struct {
+    bool sql;   /* Flink's rules hold where a pipeline's differ */
+    bool batch; /* execution.runtime-mode: no row is late, and only final results count */
+    const char *zone_name;
+    const Zone *zone;           /* table.local-time-zone; NULL for UTC */
+    ISO_LIST(Setting) settings; /* every SET so far; sql/settings.c has checked them */
+    Buffer warnings;            /* lines for the user, on what has no effect */
+} Session;
+
+/* The thread's session: a pipeline's, unless another is in use. Kernels keep what they need of it. */
+const Session *iso_session(void);
+
+/* NULL goes back to a pipeline's. */
+void iso_session_use(Session *session);
+
+/* The value of a SET, or NULL. */
+const char *iso_session_setting(const char *key);
+
+/* Adds a line to the plan's warnings, unless it is there. */
+void iso_session_warn(const char *format, ...) ISO_PRINTF(1, 2);

@@ -1,0 +1,41 @@
+/* Lowers a ranking: a top n, unless it can do with less state. */
+#include "plan/rank.h"
+#include "lower/lower.h"
+#include "ops/first.h"
+#include "ops/topn.h"
+
+static Operator *lower_first(const RankNode *node, Operator *input)
+{
+    int time = node->order.count ? node->order.items[0].column : -1;
+    FirstOperator *op = iso_operator_new(&node->base, &iso_first_operator, sizeof *op,
+                                         time < 0 ? input : iso_drop_late(&node->base, input, time, 0));
+
+    op->time_column = time;
+    op->ordered_input = input->ordered;
+    return &op->base;
+}
+
+static Operator *lower_topn(const RankNode *node, Operator *input)
+{
+    TopNOperator *op = iso_operator_new(
+        &node->base, &iso_topn_operator, sizeof *op,
+        node->closing_column < 0 ? input : iso_drop_late(&node->base, input, node->closing_column, 0));
+
+    op->order = node->order;
+    ISO_OWN(op->order);
+    op->n = node->n;
+    op->ties = node->ties;
+    op->closing_column = node->closing_column;
+    op->settling_column = node->settling_column;
+    return &op->base;
+}
+
+Operator *iso_lower_rank(const Lowering *lowering)
+{
+    const RankNode *node = (const RankNode *)lowering->node;
+    Operator *op = (node->emits_first ? lower_first : lower_topn)(node, lowering->inputs.items[0]);
+
+    for (size_t k = 0; k < node->partition.count; k++)
+        iso_operator_add_key(op, 0, node->partition.items[k]);
+    return op;
+}

@@ -1,0 +1,97 @@
+/* Works out from its keys when an aggregation emits a group, and frees it. */
+#include "plan/aggregate.h"
+
+/* The key whose passing ends a group: of the strongest kind, and of a window's two bounds the end. */
+static int find_time_key(const Timing *keys, size_t count)
+{
+    int best = -1;
+
+    for (size_t k = 0; k < count; k++) {
+        Timing rival = best < 0 ? (Timing){0} : keys[best];
+
+        if (iso_timing_closes(keys, count, k) &&
+            (keys[k].kind > rival.kind || (keys[k].family == rival.family && keys[k].offset > rival.offset)))
+            best = (int)k;
+    }
+    return best;
+}
+
+static bool merges_sessions(const AggregateNode *node)
+{
+    return iso_node_input(&node->base, 0)->windows == WINDOWS_SESSION && node->keys.count >= 2 &&
+           node->keys.items[0]->kind == EXPR_COLUMN && node->keys.items[0]->column == COLUMN_WINDOW_START;
+}
+
+bool iso_aggregate_derives_key(const AggregateNode *node, size_t key)
+{
+    const Expr *value = node->keys.items[key];
+
+    return node->mode == GROUPS_WINDOW &&
+           iso_node_timing(iso_node_input(&node->base, 0), value).family == node->timing.family &&
+           value->type.kind == node->keys.items[node->time_key]->type.kind;
+}
+
+static Timing key_timing(const AggregateNode *node, size_t key, Timing given)
+{
+    if (node->mode == GROUPS_UPDATE)
+        return iso_timing_when_updating(given);
+    if (node->mode == GROUPS_SESSION && key == 1 && !node->base.updating)
+        return (Timing){TIME_WINDOW, node->timing.domain, node->timing.offset,
+                        .family = iso_timing_new_family()};
+    given.trails = false;
+    return iso_aggregate_derives_key(node, key) ? given : (Timing){0};
+}
+
+static const char *key_name(const AggregateNode *node, size_t key)
+{
+    if (node->mode == GROUPS_SESSION && key < 2)
+        return key ? "window_end" : "window_start";
+    return node->keys.items[key]->kind == EXPR_COLUMN ? node->keys.items[key]->name : NULL;
+}
+
+static void aggregate_derive(Node *base)
+{
+    AggregateNode *node = (AggregateNode *)base;
+    const Node *input = iso_node_input(base, 0);
+    Timing *timings = ISO_NEW_ARRAY(Timing, node->keys.count);
+
+    for (size_t k = 0; k < node->keys.count; k++)
+        timings[k] = iso_node_timing(input, node->keys.items[k]);
+    node->time_key = merges_sessions(node) ? 0 : find_time_key(timings, node->keys.count);
+    node->timing = node->time_key < 0 ? (Timing){0} : timings[node->time_key];
+    node->mode = merges_sessions(node)              ? GROUPS_SESSION
+                 : node->timing.kind == TIME_WINDOW ? GROUPS_WINDOW
+                                                    : GROUPS_UPDATE;
+    base->updating =
+        node->mode == GROUPS_SESSION ? node->timing.kind < TIME_EVENT : node->mode == GROUPS_UPDATE;
+    base->has_key = true;
+    for (size_t k = 0; k < node->keys.count; k++) {
+        Expr *key = node->keys.items[k];
+
+        ISO_APPEND(base->key, iso_node_width(base));
+        ISO_APPEND(base->columns,
+                   (Column){key_name(node, k),
+                            key->kind == EXPR_COLUMN ? input->columns.items[key->column].side : NULL,
+                            key->type, key_timing(node, k, timings[k]), iso_node_meaning_of(input, key)});
+    }
+    for (size_t i = 0; i < node->measures.count; i++)
+        iso_node_add_column(base, node->measures.items[i].name, node->measures.items[i].measure.result);
+}
+
+static void aggregate_visit(Node *base, NodeVisitor *visitor)
+{
+    iso_visit_exprs(visitor, base, 0, &((AggregateNode *)base)->keys);
+    iso_visit_measures(visitor, base, &((AggregateNode *)base)->measures);
+}
+
+const NodeType iso_aggregate_node = {"aggregate", sizeof(AggregateNode), .keeps_state = true,
+                                     .derive = aggregate_derive, .visit = aggregate_visit};
+
+const Node *iso_distinct_new(const char *place, const Node *input)
+{
+    AggregateNode *distinct = iso_node_new(&iso_aggregate_node, place, input);
+
+    for (int c = FIRST_COLUMN; c < iso_node_width(input); c++)
+        ISO_APPEND(distinct->keys, iso_node_column(input, c));
+    return iso_node_finish(distinct);
+}

@@ -1,0 +1,27 @@
+/* Calls of aggregate functions. */
+#pragma once
+
+#include "plan/node.h"
+#include "state/accumulator.h"
+
+typedef struct {
+    const char *name;
+    Measure measure; /* but for its column */
+    Expr *argument;  /* NULL for a plain count of rows. A FILTER turns the rows that it rejects into nulls */
+} MeasureCall;
+
+typedef ISO_LIST(MeasureCall) MeasureCalls;
+
+bool iso_is_aggregate_function(const char *name);
+
+/* Adds what a call of an aggregate function needs to `calls`, whose results are the columns from `first` on,
+ * and returns its value. `rows` binds its arguments. */
+Expr *iso_measure_bind(Syntax *call, Scope *rows, MeasureCalls *calls, int first);
+
+/* The same for COUNT, SUM, AVG, MIN or MAX of an argument that is bound already. */
+Expr *iso_measure_add(const char *name, Expr *argument, bool distinct, MeasureCalls *calls, int first);
+
+/* The call's result, where a null in `result` may also mean that there were no rows. */
+Expr *iso_measure_or_empty(const MeasureCall *call, Expr *result);
+
+void iso_visit_measures(NodeVisitor *visitor, Node *node, MeasureCalls *calls);

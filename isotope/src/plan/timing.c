@@ -1,0 +1,25 @@
+/* Reasons about what is known of time columns. */
+#include "plan/timing.h"
+
+int iso_timing_new_family(void)
+{
+    static _Thread_local unsigned families;
+
+    return (int)(families++ % INT32_MAX) + 1;
+}
+
+Timing iso_timing_when_updating(Timing timing)
+{
+    timing.kind = timing.kind < TIME_SETTLES ? timing.kind : TIME_SETTLES;
+    return timing.trails ? (Timing){0} : timing;
+}
+
+bool iso_timing_closes(const Timing *keys, size_t count, size_t key)
+{
+    if (!keys[key].trails)
+        return keys[key].kind != TIME_NONE;
+    for (size_t k = 0; keys[key].kind == TIME_WINDOW && keys[key].bound == BOUND_END && k < count; k++)
+        if (keys[k].bound == BOUND_START && keys[k].family == keys[key].family)
+            return true;
+    return false;
+}

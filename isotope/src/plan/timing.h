@@ -1,0 +1,65 @@
+/* What a plan knows about a time column: how far it can be behind the watermark. Every decision to close a
+ * window or to free state rests on this. */
+#pragma once
+
+#include "value/timestamp.h"
+
+typedef enum {
+    EVENT_TIME,
+    PROCESSING_TIME,
+    TIME_DOMAINS
+} TimeDomain;
+
+/* INT64_MAX once the input has ended. */
+typedef struct {
+    int64_t at[TIME_DOMAINS];
+} Watermark;
+
+/* Each kind has the powers of those before it. A stream with retractions has none above TIME_SETTLES. */
+typedef enum {
+    TIME_NONE,
+    TIME_SETTLES, /* state for a value can be freed once the watermark has passed it */
+    TIME_EVENT,   /* windows on it fire at the watermark */
+    TIME_WINDOW,  /* a window's bound: grouping, joining and ranking on it wait for the watermark */
+} TimeKind;
+
+typedef enum {
+    BOUND_NONE,
+    BOUND_START,
+    BOUND_END
+} WindowBound;
+
+/* The column is never null, and no row or retraction still to come has a value below watermark + offset. */
+typedef struct {
+    TimeKind kind;
+    TimeDomain domain;
+    int64_t offset;
+    /* The exception: rows straight from a source may be late, which COLUMN_WATERMARK tells for each one. */
+    bool trails;
+    /* Columns of one family differ by a constant: the difference of their offsets. */
+    int family;
+    bool moved; /* an expression has added a constant to it */
+    WindowBound bound;
+} Timing;
+
+static inline bool iso_timing_is_firm(Timing timing)
+{
+    return timing.kind != TIME_NONE && !timing.trails;
+}
+
+/* The least value that can still come. */
+static inline int64_t iso_timing_floor(Timing timing, Watermark watermark)
+{
+    if (timing.kind == TIME_NONE)
+        return watermark.at[EVENT_TIME] == INT64_MAX ? INT64_MAX : INT64_MIN;
+    return iso_saturating_add(watermark.at[timing.domain], timing.offset);
+}
+
+int iso_timing_new_family(void);
+
+/* What a timing still promises in a stream with retractions. */
+Timing iso_timing_when_updating(Timing timing);
+
+/* Whether the passing of one of these keys ends all rows that share them. A window's end that trails does so
+ * only beside its start, as in Flink, and then the late rows must be left out. */
+bool iso_timing_closes(const Timing *keys, size_t count, size_t key);
