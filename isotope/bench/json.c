@@ -27,7 +27,7 @@ static Decoded decode_chunk(Sample *sample, const char **at)
     *at = (const char *)rawmemchr(start + MIN(CHUNK_BYTES, (size_t)(end - start)) - 1, '\n') + 1;
     Decoded decoded = iso_decoder_run(sample->decoder, (Text){start, *at - start});
     if (decoded.bad_count)
-        iso_raise(ISO_ERROR_DATA, "%s", decoded.bad_lines->problem);
+        iso_raise(ISO_ERROR_DATA, "%s", decoded.bad->problem);
     return decoded;
 }
 
@@ -84,7 +84,7 @@ static void bench_encoder(Sample *sample)
         iso_encoder_add(sample->encoder, sample->fields[f].name, sample->fields[f].type, f);
     sample->first_chunk = decode_chunk(sample, &(const char *){sample->lines.bytes});
     sample->repeats = sample->lines.length / CHUNK_BYTES + 1;
-    bench_measure("Encode", encode, sample, sample->first_chunk.lines * sample->repeats, encode(sample));
+    bench_measure("Encode", encode, sample, sample->first_chunk.records * sample->repeats, encode(sample));
 }
 
 void bench_json(Text lines, const JsonField *fields, int field_count)

@@ -56,8 +56,7 @@ static Reading decode(Text lines, JsonDecoder *decoder, JsonEncoder *encoder)
     Reading reading = {0};
     Decoded decoded = iso_decoder_run(decoder, lines);
     for (size_t i = 0; i < decoded.bad_count; i++)
-        iso_buffer_printf(&reading.complaints, "%d %s\n", (int)decoded.bad_lines[i].index,
-                          decoded.bad_lines[i].problem);
+        iso_buffer_printf(&reading.complaints, "%d %s\n", (int)decoded.bad[i].index, decoded.bad[i].problem);
     for (size_t b = 0; b < decoded.batch_count; b++) {
         Batch batch = {.count = decoded.batches[b].count, .columns = decoded.batches[b].columns};
         for (int row = 0; row < batch.count; row++)

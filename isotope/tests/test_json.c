@@ -115,7 +115,7 @@ static const char *decode(JsonDecoder *decoder, JsonEncoder *encoder, const char
     Decoded decoded = iso_decoder_run(decoder, (Text){lines, strlen(lines)});
     out->length = 0;
     if (decoded.bad_count)
-        iso_buffer_printf(out, "line %d: %s", (int)decoded.bad_lines->index + 1, decoded.bad_lines->problem);
+        iso_buffer_printf(out, "line %d: %s", (int)decoded.bad->index + 1, decoded.bad->problem);
     for (const DecodedBatch *batch = decoded.batches;
          !decoded.bad_count && batch < decoded.batches + decoded.batch_count; batch++)
         for (int row = 0; row < batch->count; row++)
@@ -254,18 +254,20 @@ static void decode_packed_lines(void *unused)
     for (int line = 1; line <= lines; line++)
         expected += write_random_line(&text, line, &seed);
     memset(iso_buffer_reserve(&text, JSON_PADDING), 0, JSON_PADDING);
-    Decoded decoded = iso_decoder_run(iso_decoder_new(fields, ISO_LENGTH(fields), iso_scanner_choose(NULL)),
-                                      (Text){text.bytes + JSON_PADDING, text.length - JSON_PADDING});
+    JsonDecoder *decoder = iso_decoder_new(fields, ISO_LENGTH(fields), iso_scanner_choose(NULL));
+    Decoded decoded = iso_decoder_run(decoder, (Text){text.bytes + JSON_PADDING, text.length - JSON_PADDING});
+    const RowOrigin *origins = iso_decoder_origins(decoder);
     for (const DecodedBatch *batch = decoded.batches; batch < decoded.batches + decoded.batch_count;
          batch++) {
         for (int row = 0; row < batch->count; row++) {
-            RowPosition position = iso_decoded_position(&decoded, rows++);
-            assert_int_equal(batch->columns[0].integers[row], (position.line + 1) * 10000 + position.object);
+            RowOrigin position = origins[rows++];
+            assert_int_equal(batch->columns[0].integers[row],
+                             (position.record + 1) * 10000 + position.object);
             assert_true(batch->columns[1].nulls[row]); /* only bad lines have it */
         }
     }
     assert_int_equal(rows, expected);
-    assert_int_equal(decoded.lines, lines);
+    assert_int_equal(decoded.records, lines);
     assert_true(rows > 2 * PACKED_OBJECTS);
 }
 

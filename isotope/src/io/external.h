@@ -1,15 +1,9 @@
 /* A table outside the job, as a front end declares it, and its binding to a connector and a format. */
 #pragma once
 
+#include "format/options.h"
 #include "io/sink.h"
 #include "io/source.h"
-
-typedef struct {
-    const char *key, *value;
-    const char *place; /* for messages */
-} TableOption;
-
-typedef ISO_LIST(TableOption) OptionList;
 
 typedef struct {
     const char *name;

@@ -15,7 +15,13 @@
  * loses little. */
 #define LINES_PER_LESSON 32
 
+typedef struct {
+    const char *start;
+    uint64_t rows;
+} PackedLine;
+
 struct JsonDecoder {
+    Text input;
     const JsonField *fields;
     Type *types;
     int field_count;
@@ -28,7 +34,7 @@ struct JsonDecoder {
 
     Arena arena;
     ISO_LIST(DecodedBatch) batches;
-    ISO_LIST(BadLine) bad_lines;
+    ISO_LIST(BadRecord) bad_lines;
     ISO_LIST(PackedLine) packed_lines;
     uint64_t lines;
 
@@ -155,7 +161,7 @@ static bool note_if_bad(JsonDecoder *decoder, const char *line)
 {
     const char *problem = iso_row_problem(&decoder->general);
     if (problem)
-        ISO_APPEND(decoder->bad_lines, (BadLine){.text = {line, next_line(line) - line}, problem});
+        ISO_APPEND(decoder->bad_lines, (BadRecord){.text = {line, next_line(line) - line}, problem});
     return problem;
 }
 
@@ -301,26 +307,27 @@ Decoded iso_decoder_run(JsonDecoder *decoder, Text lines)
             last = read_whole_line(decoder, at, end) - 1;
     }
     number_bad_lines(decoder, lines.bytes);
-    return (Decoded){decoder->batches.items,
-                     decoder->batches.count,
-                     decoder->lines,
-                     decoder->bad_lines.items,
-                     decoder->bad_lines.count,
-                     decoder->packed_lines.items,
-                     decoder->packed_lines.count,
-                     lines.bytes};
+    decoder->input = lines;
+    return (Decoded){decoder->batches.items, decoder->batches.count, decoder->lines, decoder->bad_lines.items,
+                     .bad_count = decoder->bad_lines.count};
 }
 
-RowPosition iso_decoded_position(const Decoded *decoded, uint64_t row)
+const RowOrigin *iso_decoder_origins(JsonDecoder *decoder)
 {
-    const char *at = decoded->input;
-    for (uint64_t line = 0, bad = 0, packed = 0;; line++, at = next_line(at)) {
-        bool is_bad = bad < decoded->bad_count && decoded->bad_lines[bad].text.bytes == at;
-        bool is_packed = packed < decoded->packed_count && decoded->packed_lines[packed].start == at;
-        uint64_t rows = is_packed ? decoded->packed_lines[packed++].rows : !is_bad && !is_blank(at);
-        if (row < rows)
-            return (RowPosition){line, is_packed ? row + 1 : 0};
-        row -= rows;
-        bad += is_bad;
+    size_t total = 0, bad = 0, packed = 0;
+    for (size_t b = 0; b < decoder->batches.count; b++)
+        total += decoder->batches.items[b].count;
+    RowOrigin *origins = iso_arena_alloc(&decoder->arena, total * sizeof *origins), *next = origins;
+    const char *at = decoder->input.bytes;
+    for (uint32_t line = 0; next < origins + total; line++, at = next_line(at)) {
+        if (bad < decoder->bad_lines.count && decoder->bad_lines.items[bad].index == line)
+            bad++;
+        else if (packed < decoder->packed_lines.count && decoder->packed_lines.items[packed].start == at)
+            for (uint32_t object = 1, rows = decoder->packed_lines.items[packed++].rows; object <= rows;
+                 object++)
+                *next++ = (RowOrigin){line, object};
+        else if (!is_blank(at))
+            *next++ = (RowOrigin){line, 0};
     }
+    return origins;
 }

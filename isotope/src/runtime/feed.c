@@ -132,14 +132,14 @@ static void reject(Feed *feed, const FeedPartition *partition, const Chunk *chun
 {
     Source *source = partition->owner->source;
     if (!feed->first_rejection)
-        feed->first_rejection = iso_format(
-            "%s: %s", source->type->locate(source, chunk, partition->lines, decoded.bad_lines->index),
-            decoded.bad_lines->problem);
+        feed->first_rejection =
+            iso_format("%s: %s", source->type->locate(source, chunk, partition->lines, decoded.bad->index),
+                       decoded.bad->problem);
     if (!feed->rejects)
         iso_raise(ISO_ERROR_DATA, "%s", feed->first_rejection);
     Buffer lines = {0};
     for (size_t i = 0; i < decoded.bad_count; i++)
-        iso_buffer_append(&lines, decoded.bad_lines[i].text.bytes, decoded.bad_lines[i].text.length);
+        iso_buffer_append(&lines, decoded.bad[i].text.bytes, decoded.bad[i].text.length);
     feed->rejects->type->write(feed->rejects, (Text){lines.bytes, lines.length});
     iso_free(lines.bytes);
 }
@@ -149,7 +149,7 @@ void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, D
     FeedSource *owner = partition->owner;
     if (decoded.bad_count)
         reject(feed, partition, chunk, decoded);
-    partition->lines += decoded.lines;
+    partition->lines += decoded.records;
     feed->bytes += chunk->lines.length;
     /* The source is ahead only of a partition that was idle. */
     int64_t watermark = MAX(partition->watermark, owner->watermark);

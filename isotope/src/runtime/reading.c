@@ -65,8 +65,9 @@ static const char *name_by_position(const Lineage *base, int row)
     const SourceLineage *lineage = (const SourceLineage *)base;
     const Piece *piece = lineage->piece;
     Source *source = piece->partition->owner->source;
-    RowPosition position = iso_decoded_position(&piece->decoded, lineage->rows_before + row);
-    const char *line = source->type->locate(source, &piece->chunk, lineage->lines_before, position.line);
+    RowOrigin position = iso_decoder_origins(
+        piece->decoders[piece->partition->owner->op->base.id])[lineage->rows_before + row];
+    const char *line = source->type->locate(source, &piece->chunk, lineage->lines_before, position.record);
     return position.object ? iso_format("%s, object %llu", line, (unsigned long long)position.object) : line;
 }
 

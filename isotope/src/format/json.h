@@ -1,0 +1,6 @@
+/* The format 'json'. */
+#pragma once
+
+#include "format/format.h"
+
+extern const FormatType iso_json_format;
