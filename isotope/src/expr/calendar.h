@@ -5,7 +5,6 @@
 
 #include "value/timestamp.h"
 
-#define NANOS_PER_MILLI INT64_C(1000000)
 #define MODIFIED_JULIAN_1970 40587
 
 typedef enum {

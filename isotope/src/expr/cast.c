@@ -73,6 +73,13 @@ static bool cast_to_text(const Call *call, const Cell *args, Cell *result)
     return true;
 }
 
+static bool cut_text(const Call *call, const Cell *args, Cell *result)
+{
+    result->text =
+        call->expr->type.precision ? text_take(args[0].text, call->expr->type.precision) : args[0].text;
+    return true;
+}
+
 static bool parse_boolean(Text text, int64_t *result)
 {
     static const char *const words[] = {"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"};
@@ -137,6 +144,8 @@ Expr *iso_expr_cast(Expr *expr, Type type, bool lenient)
         return expr;
     if (from.kind == TYPE_NULL)
         return iso_expr_constant(type, NULL_VALUE);
+    if (type.kind == TYPE_STRING && type.precision && from.kind != TYPE_STRING)
+        expr = iso_expr_cast(expr, from = TYPE_OF(STRING), lenient);
     Expr *cast = ISO_NEW(Expr);
     *cast = (Expr){.kind = EXPR_CALL,
                    .type = type,
@@ -152,6 +161,8 @@ Expr *iso_expr_cast(Expr *expr, Type type, bool lenient)
         cast->kernel = widen_integers;
     else if (is_countable(from) && is_countable(type))
         cast->scalar = cast_number;
+    else if (from.kind == TYPE_STRING && type.kind == TYPE_STRING)
+        cast->scalar = cut_text;
     else if (from.kind == TYPE_STRING)
         cast->scalar = cast_from_text;
     else if (type.kind == TYPE_STRING && from.kind != TYPE_INTERVAL)

@@ -119,6 +119,7 @@ const Token *iso_lex(const char *text, const Locator *locator)
             token.kind = TOKEN_WORD;
             while (is_word_byte(*at) && strncmp(at, "\xc2\xa0", 2) != 0)
                 at++;
+            at += (*start | 0x20) == 'u' && strncmp(start + 1, "&'", 2) == 0; /* U&'\0061' */
         } else {
             token.kind = TOKEN_SYMBOL;
             at = skip_symbol(at, &token, in_hint);

@@ -39,15 +39,17 @@ static void parse_cast(Parser *parser, Syntax *call)
 {
     iso_syntax_add(call, iso_parser_expression(parser));
     iso_parser_expect(parser, "AS");
-    const Token *type = parser->token;
     call->kind = SYNTAX_CAST;
     call->type = iso_parser_type(parser);
-    if (call->type.kind != TYPE_STRING || parser->token == type + 1)
+    if (parser->script || call->type.kind != TYPE_STRING || !call->type.precision)
         return;
-    /* VARCHAR(n) keeps the first n characters. */
-    Syntax *whole = ISO_NEW(Syntax);
-    *whole = *call;
-    *call = *iso_syntax_call("LEFT", whole, iso_parser_number(&(Parser){.token = type + 2}, false));
+
+    /* The plans of a pipeline, and so its checkpoints, know no lengths. */
+    Syntax *bounded = ISO_NEW(Syntax);
+    *bounded = *call;
+    *call = *iso_syntax_call("CAST", bounded, NULL);
+    call->kind = SYNTAX_CAST;
+    call->type = TYPE_OF(STRING);
 }
 
 static void parse_extract(Parser *parser, Syntax *call)

@@ -413,7 +413,8 @@ Type iso_parse_type(const char *text)
     Type type = iso_parser_type(&parser);
     if (parser.token->kind != TOKEN_END)
         iso_parser_fail(&parser, "the end of the type");
-    return type;
+    return type.kind == TYPE_STRING ? (Type){TYPE_STRING, .not_null = type.not_null}
+                                    : type; /* only a CAST heeds a length */
 }
 
 static Syntax *find_part(Syntax *syntax, bool (*test)(Syntax *, void *), void *context, unsigned search)

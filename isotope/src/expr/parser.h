@@ -46,7 +46,10 @@ Syntax *iso_parser_case(Parser *parser);
 /* parse_literal.c: returns NULL if no literal starts here. */
 Syntax *iso_parser_literal(Parser *parser);
 Syntax *iso_parser_number(Parser *parser, bool negative);
-Type iso_parser_type(Parser *parser);
+Syntax *iso_parser_string(Parser *parser);     /* parse_string.c */
+Syntax *iso_parser_interval(Parser *parser);   /* parse_interval.c: at the word INTERVAL */
+Type iso_parser_interval_type(Parser *parser); /* after that word */
+Type iso_parser_type(Parser *parser);          /* parse_type.c */
 
 Syntax *iso_syntax_literal(Type type, Value value);
 Syntax *iso_syntax_text(const char *text);

@@ -99,16 +99,26 @@ char *iso_decimal_write_short(char *out, Scaled value)
     return iso_integer_write(out, number.whole - 1);
 }
 
-char *iso_double_write(char *out, double value)
+static char *write_real(char *out, double value, bool single)
 {
     if (!isfinite(value))
         return stpcpy(out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
     Digits number;
-    to_digits(iso_double_to_decimal(value), true, &number);
+    to_digits(single ? iso_float_to_decimal((float)value) : iso_double_to_decimal(value), true, &number);
     number.negative = signbit(value);
     if (number.whole > -3 && number.whole <= 7)
         return write_plain(out, &number, number.whole, 1);
     return iso_integer_write(stpcpy(write_plain(out, &number, 1, 1), "E"), number.whole - 1);
+}
+
+char *iso_double_write(char *out, double value)
+{
+    return write_real(out, value, false);
+}
+
+char *iso_float_write(char *out, float value)
+{
+    return write_real(out, value, true);
 }
 
 static bool is_digit(char c)
@@ -190,11 +200,16 @@ static void make_c_locale(void)
     c_locale = newlocale(LC_NUMERIC_MASK, "C", NULL);
 }
 
-static double parse_in_c_locale(const char *text, char **end)
+static locale_t the_c_locale(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_c_locale);
-    return strtod_l(text, end, c_locale);
+    return c_locale;
+}
+
+static double parse_in_c_locale(const char *text, char **end)
+{
+    return strtod_l(text, end, the_c_locale());
 }
 
 /* When the digits and the power of ten are both exact doubles, one operation rounds correctly. */
@@ -242,6 +257,22 @@ bool iso_double_parse(Text text, double *value)
     return true;
 }
 
+bool iso_float_parse(Text text, double *value)
+{
+    if (!iso_double_parse(text, value))
+        return false;
+
+    /* Rounding twice goes wrong only for a double that lies halfway between two floats. */
+    if (isfinite(*value) && (float)nextafter(*value, -INFINITY) != (float)nextafter(*value, INFINITY)) {
+        char *whole = iso_format("%.*s", (int)text.length, text.bytes);
+
+        *value = strtof_l(whole, NULL, the_c_locale());
+        iso_free(whole);
+    }
+    *value = (float)*value;
+    return true;
+}
+
 bool iso_double_parse_hex(Text text, double *value)
 {
     char copy[NUMBER_TEXT_MAX], *end;
@@ -254,6 +285,20 @@ bool iso_double_parse_hex(Text text, double *value)
     return end == copy + text.length && !isnan(*value);
 }
 
+static Scaled round_to_digits(double value, int digits)
+{
+    char text[NUMBER_TEXT_MAX];
+
+    snprintf(text, sizeof text, "%.*e", digits - 1, fabs(value));
+
+    const char *exponent = strchr(text, 'e');
+    Scaled rounded = {0, digits - 1 - (int)strtol(exponent + 1, NULL, 10)};
+    for (const char *at = text; at < exponent; at++)
+        rounded.digits = is_digit(*at) ? rounded.digits * 10 + (*at - '0') : rounded.digits;
+    rounded.digits *= value < 0 ? -1 : 1;
+    return rounded;
+}
+
 Scaled iso_double_to_decimal(double value)
 {
     /* Most doubles in events have a few decimals, and those need no printf. */
@@ -263,14 +308,17 @@ Scaled iso_double_to_decimal(double value)
             return guess;
     }
     for (int digits = isnormal(value) ? 15 : 2;; digits++) {
-        char text[NUMBER_TEXT_MAX];
-        snprintf(text, sizeof text, "%.*e", digits - 1, fabs(value));
-        const char *exponent = strchr(text, 'e');
-        Scaled guess = {0, digits - 1 - (int)strtol(exponent + 1, NULL, 10)};
-        for (const char *at = text; at < exponent; at++)
-            guess.digits = is_digit(*at) ? guess.digits * 10 + (*at - '0') : guess.digits;
-        guess.digits *= value < 0 ? -1 : 1;
+        Scaled guess = round_to_digits(value, digits);
         if (digits == 17 || iso_decimal_to_double(guess) == value)
             return guess;
     }
+}
+
+Scaled iso_float_to_decimal(float value)
+{
+    Scaled guess = {fabsf(value) < 1e4F ? llround(value * 100.0) : 0, 2};
+
+    for (int digits = isnormal(value) ? 6 : 2; (float)iso_decimal_to_double(guess) != value; digits++)
+        guess = round_to_digits(value, digits);
+    return guess;
 }

@@ -10,6 +10,7 @@ char *iso_integer_write(char *out, int64_t value);
 
 /* The shortest digits that read back exactly: 1.0, 0.001, 1.0E7, NaN, Infinity. */
 char *iso_double_write(char *out, double value);
+char *iso_float_write(char *out, float value);
 
 /* Every digit of the scale: 1.50. */
 char *iso_decimal_write(char *out, Scaled value);
@@ -27,6 +28,9 @@ bool iso_decimal_parse(Text text, Type type, Decimal *result);
 /* Also NaN, Infinity and -Infinity. */
 bool iso_double_parse(Text text, double *value);
 
+/* The same, rounded once to the nearest FLOAT. */
+bool iso_float_parse(Text text, double *value);
+
 /* Such as 0x1.8p3. */
 bool iso_double_parse_hex(Text text, double *value);
 
@@ -34,3 +38,4 @@ double iso_decimal_to_double(Scaled value);
 
 /* The shortest digits of a finite double. */
 Scaled iso_double_to_decimal(double value);
+Scaled iso_float_to_decimal(float value);

@@ -3,6 +3,7 @@
 
 #include "value/type.h"
 
+#define NANOS_PER_MILLI INT64_C(1000000)
 #define MILLIS_PER_SECOND INT64_C(1000)
 #define MILLIS_PER_MINUTE INT64_C(60000)
 #define MILLIS_PER_HOUR INT64_C(3600000)
@@ -18,6 +19,12 @@ typedef struct {
     int64_t year;
     int month, day, hour, minute, second, milli;
 } CivilTime;
+
+/* A timestamp of any precision. */
+typedef struct {
+    int64_t millis;
+    int nanos; /* past the millisecond */
+} Moment;
 
 static inline int64_t iso_floor_divide(int64_t a, int64_t positive)
 {
@@ -49,8 +56,49 @@ int64_t iso_timestamp_join(CivilTime time);
 int64_t iso_first_day_of(int64_t year); /* in days since 1970 */
 int iso_days_in_month(int64_t year, int month);
 
-/* A date, then optionally a space or T, hh:mm[:ss[.fraction]], and Z or an offset. Finer than 1 ms is cut. */
+/* Between a Moment and a timestamp type's cell. A narrow cell drops the nanoseconds, and nothing else. */
+static inline Moment iso_cell_moment(Type type, Cell cell)
+{
+    if (!iso_type_is_wide(type))
+        return (Moment){cell.integer, 0};
+
+    int nanos = (int)(cell.decimal % NANOS_PER_MILLI);
+    return (Moment){(int64_t)(cell.decimal / NANOS_PER_MILLI - (nanos < 0)),
+                    nanos + (nanos < 0 ? (int)NANOS_PER_MILLI : 0)};
+}
+
+static inline Cell iso_moment_cell(Type type, Moment moment)
+{
+    Cell cell = {.decimal = 0};
+
+    if (iso_type_is_wide(type))
+        cell.decimal = (Decimal)moment.millis * NANOS_PER_MILLI + moment.nanos;
+    else
+        cell.integer = moment.millis;
+    return cell;
+}
+
+/* Drops the digits of the second's fraction past `precision`. */
+Moment iso_moment_cut(Moment moment, int precision);
+
+/* yyyy-MM-dd, as days since 1970. */
+bool iso_date_parse(Text text, int64_t *day);
+
+/* hh:mm[:ss[.fraction]]. Finer than 1 ms is cut. */
+bool iso_time_parse(Text text, int64_t *millis);
+
+/* A date, then optionally a space or T, a time, and Z or an offset. The second cuts what is finer than 1 ms.
+ */
+bool iso_moment_parse(Text text, Moment *moment);
 bool iso_timestamp_parse(Text text, int64_t *millis);
 
-/* 2026-01-01 00:00:30.500. Returns the end. */
+/* For `digits`: the fraction without its trailing zeros, and no point if none is left. */
+#define FRACTION_SHORTEST (-1)
+
+/* These write at most TIMESTAMP_TEXT_MAX bytes, with `digits` of the fraction, and return the end. */
+char *iso_date_write(char *out, int64_t day);
+char *iso_time_write(char *out, int64_t millis, int digits);
+char *iso_moment_write(char *out, Moment moment, int digits);
+
+/* 2026-01-01 00:00:30.500 */
 char *iso_timestamp_write(char *out, int64_t millis);

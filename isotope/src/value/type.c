@@ -1,7 +1,6 @@
 /* SQL types and their conversions, by Flink's rules. */
 #include "value/type.h"
 
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -32,6 +31,12 @@ Type iso_type_array(Type element)
 Type iso_type_map(Type key, Type value)
 {
     return iso_type_nested(TYPE_MAP, (TypeChild[]){{.type = key}, {.type = value}}, 2);
+}
+
+Type iso_type_multiset(Type element)
+{
+    return iso_type_nested(TYPE_MULTISET,
+                           (TypeChild[]){{.type = element}, {.type = {TYPE_INT, .not_null = true}}}, 2);
 }
 
 int iso_type_find_field(Type row, const char *name)
@@ -67,26 +72,38 @@ const char *iso_type_name(Type type)
 
     if (type.kind == TYPE_DECIMAL)
         return iso_format("DECIMAL(%d, %d)", type.precision, type.scale);
-    if (iso_type_is_timestamp(type))
+    if (iso_type_is_timestamp(type) || type.kind == TYPE_TIME)
         return iso_format("%s(%d)", names[type.kind], type.precision);
+    if (type.precision)
+        return iso_format("%s%s(%d)", type.fixed ? "" : "VAR", type.kind == TYPE_STRING ? "CHAR" : "BINARY",
+                          type.precision);
     if (!type.children)
         return names[type.kind];
 
     Buffer out = {0};
+    iso_buffer_printf(&out, "%s<", names[type.kind]);
     for (int i = 0; i < type.children->count - (type.kind == TYPE_MULTISET); i++) {
         TypeChild child = type.children->items[i];
 
-        iso_buffer_printf(&out, "%s%s%s", i ? ", " : "", child.name ? iso_format("`%s` ", child.name) : "",
-                          iso_type_name(child.type));
+        iso_buffer_printf(&out, "%s%s", i ? ", " : "", child.name ? "`" : "");
+        for (const char *at = child.name; at && *at; at++)
+            iso_buffer_printf(&out, *at == '`' ? "`%c" : "%c", *at);
+        iso_buffer_printf(&out, "%s%s%s", child.name ? "` " : "", iso_type_name(child.type),
+                          child.type.not_null ? " NOT NULL" : "");
     }
-    return iso_format("%s<%s>", names[type.kind], out.bytes ? out.bytes : "");
+    iso_buffer_printf(&out, ">");
+    return out.bytes;
 }
 
 Type iso_type_as_decimal(Type type)
 {
     if (type.kind == TYPE_DECIMAL)
         return type;
-    return iso_type_decimal(type.kind == TYPE_BIGINT ? 19 : 10, 0);
+    return iso_type_decimal(type.kind == TYPE_BIGINT     ? 19
+                            : type.kind == TYPE_SMALLINT ? 5
+                            : type.kind == TYPE_TINYINT  ? 3
+                                                         : 10,
+                            0);
 }
 
 Type iso_type_fit_decimal(int precision, int scale)
@@ -97,44 +114,51 @@ Type iso_type_fit_decimal(int precision, int scale)
     return iso_type_decimal(DECIMAL_MAX_PRECISION, MAX(room, MIN(scale, MIN_FITTED_SCALE)));
 }
 
-bool iso_type_common(Type a, Type b, Type *common)
+static Type common_number(Type a, Type b)
 {
-    if (a.kind == TYPE_NULL || b.kind == TYPE_NULL || iso_type_equal(a, b)) {
-        *common = a.kind == TYPE_NULL ? b : a;
-        return true;
-    }
-    if (!iso_type_is_number(a) || !iso_type_is_number(b))
-        return false;
-    *common = (Type){.kind = MAX(a.kind, b.kind)};
-    if (common->kind == TYPE_DECIMAL) {
-        a = iso_type_as_decimal(a);
-        b = iso_type_as_decimal(b);
-        int whole = MAX(a.precision - a.scale, b.precision - b.scale);
-        common->scale = (int8_t)MIN(MAX(a.scale, b.scale), DECIMAL_MAX_PRECISION - whole);
-        common->precision = whole + common->scale;
-    }
-    return true;
+    TypeKind kind = MAX(a.kind, b.kind);
+
+    if (kind != TYPE_DECIMAL)
+        return (Type){.kind = MIN(a.kind, b.kind) == TYPE_DECIMAL ? TYPE_DOUBLE : kind};
+    a = iso_type_as_decimal(a);
+    b = iso_type_as_decimal(b);
+
+    int whole = MAX(a.precision - a.scale, b.precision - b.scale);
+    int scale = MIN(MAX(a.scale, b.scale), DECIMAL_MAX_PRECISION - whole);
+    return iso_type_decimal(whole + scale, scale);
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
-int iso_cell_compare(Type type, Cell a, Cell b)
+/* A ROW's fields meet by position, and keep the first's names. */
+static bool common_nested(Type a, Type b, Type *common)
 {
-    switch (iso_type_form(type)) {
-    case CELL_DECIMAL:
-        return ORDER(a.decimal, b.decimal);
-    case CELL_REAL:
-        if (isnan(a.real) || isnan(b.real))
-            return !isnan(b.real) - !isnan(a.real);
-        return ORDER(a.real, b.real);
-    case CELL_TEXT: {
-        size_t shared = MIN(a.text.length, b.text.length);
-        int order = shared ? memcmp(a.text.bytes, b.text.bytes, shared) : 0;
-        return order ? order : ORDER(a.text.length, b.text.length);
+    int count = a.children->count;
+    TypeChild *children = ISO_NEW_ARRAY(TypeChild, count);
+    bool found = count == b.children->count;
+
+    for (int i = 0; found && i < count; i++) {
+        children[i].name = a.children->items[i].name;
+        found = iso_type_common(iso_type_child(a, i), iso_type_child(b, i), &children[i].type);
     }
-    default:
-        return ORDER(a.integer, b.integer);
-    }
+    if (found)
+        *common = iso_type_nested(a.kind, children, count);
+    iso_free(children);
+    return found;
+}
+
+bool iso_type_common(Type a, Type b, Type *common)
+{
+    if (a.kind == TYPE_NULL || b.kind == TYPE_NULL || (iso_type_equal(a, b) && a.children == b.children))
+        *common = a.kind == TYPE_NULL ? b : a;
+    else if (iso_type_is_number(a) && iso_type_is_number(b))
+        *common = common_number(a, b);
+    else if (iso_type_is_time(a) && iso_type_is_time(b) && (a.kind == TYPE_TIME) == (b.kind == TYPE_TIME))
+        *common = (Type){MAX(a.kind, b.kind), .precision = MAX(a.precision, b.precision)};
+    else if (a.kind == b.kind && !a.children)
+        *common = (Type){a.kind, .precision = a.precision && b.precision ? MAX(a.precision, b.precision) : 0};
+    else if (a.kind != b.kind || !common_nested(a, b, common))
+        return false;
+    common->not_null = a.not_null && b.not_null;
+    return true;
 }
 
 Text iso_text_copy(Arena *arena, Text text)

@@ -54,8 +54,10 @@ struct TypeChildren {
 };
 
 #define TYPE_MAX_DEPTH 32
+#define TYPE_MAX_FIELDS 10000
 #define DECIMAL_MAX_PRECISION 38
 #define MILLIS_PRECISION 3
+#define NANOS_PRECISION 9
 
 /* The plain type of a kind: timestamps hold milliseconds. */
 #define TYPE_OF_KIND(of)                                                                                     \
@@ -109,6 +111,26 @@ static inline Type iso_type_nullable(Type type)
 static inline bool iso_type_is_timestamp(Type type)
 {
     return type.kind == TYPE_TIMESTAMP || type.kind == TYPE_TIMESTAMP_LTZ;
+}
+
+/* A DATE, a TIME or a timestamp. */
+static inline bool iso_type_is_time(Type type)
+{
+    return type.kind >= TYPE_DATE && type.kind <= TYPE_TIMESTAMP_LTZ;
+}
+
+static inline bool iso_type_is_interval(Type type)
+{
+    return type.kind == TYPE_INTERVAL || type.kind == TYPE_MONTHS;
+}
+
+/* The low bits of a number that an integer type keeps, as Java's casts do. */
+static inline int64_t iso_integer_wrap(TypeKind kind, int64_t value)
+{
+    return kind == TYPE_INT        ? (int32_t)value
+           : kind == TYPE_SMALLINT ? (int16_t)value
+           : kind == TYPE_TINYINT  ? (int8_t)value
+                                   : value;
 }
 
 static inline bool iso_type_is_real(Type type)
@@ -171,6 +193,7 @@ static inline Type iso_type_child(Type type, int position)
 Type iso_type_nested(TypeKind kind, const TypeChild *children, int count);
 Type iso_type_array(Type element);
 Type iso_type_map(Type key, Type value);
+Type iso_type_multiset(Type element);
 
 /* The position of a ROW's field, or -1. */
 int iso_type_find_field(Type row, const char *name);
@@ -178,6 +201,7 @@ int iso_type_find_field(Type row, const char *name);
 /* Whether they have the same values. It ignores NOT NULL, at every depth. */
 bool iso_type_equal(Type a, Type b);
 
+/* As SQL spells it. It shows NOT NULL only inside a nested type. */
 const char *iso_type_name(Type type);
 
 /* The DECIMAL that holds every value of an integer or a DECIMAL. */
@@ -195,7 +219,8 @@ static inline bool iso_type_rounds(Type from, Type common)
     return common.kind == TYPE_DECIMAL && from.scale > common.scale;
 }
 
-/* Negative, zero or positive. NaN is equal to itself and above every number. */
+/* Negative, zero or positive. NaN is equal to itself and above every number. Nested values compare item by
+ * item, and a null item comes first. */
 int iso_cell_compare(Type type, Cell a, Cell b);
 
 Text iso_text_copy(Arena *arena, Text text);
