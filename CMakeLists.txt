@@ -14,6 +14,8 @@ set(ASSAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 add_compile_options(-Wall -Wextra -Werror)
 add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
 if(ASSAY_SANITIZE)
+    # This halves the time to compile instrumented code. A report needs only line numbers.
+    add_compile_options(-O1 -g1)
     add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${ASSAY_SANITIZE})
 endif()
@@ -37,5 +39,10 @@ add_subdirectory(pg_ecef)
 add_subdirectory(harness)
 add_subdirectory(examples/tests)
 add_subdirectory(scripts/setup/tests)
+
+# No sanitized test runs these.
+if(ASSAY_SANITIZE)
+    set_target_properties(pg_ecef isotope_microbench PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 include(cmake/Install.cmake)
