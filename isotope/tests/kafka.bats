@@ -230,6 +230,34 @@ is_blocked() {
     "$ASSAY" diff expected results
 }
 
+# The first release read 14 events from two of three partitions, and all 6 of a bounded topic, and stopped. top.jsonl is
+# what it had committed. The tables below are those that it went on to reach. This too must never be made again.
+@test "a checkpoint of format 1 with a consumer group, a bounded topic, a join and three sinks resumes" {
+    for topic in left:3 right:2 top:2 firsts:1; do
+        "$CREATE_TOPIC" "$broker" "released-${topic%:*}" "${topic#*:}"
+    done
+    cp "$BATS_TEST_DIRNAME"/fixtures/format-1-kafka-join/* .
+    mkdir state
+    mv checkpoint state
+    echo "bootstrap.servers=$broker" >client.properties
+    { events 0 10 && events 5 20; } | send released-left 0
+    events 0 30 | send released-left 1
+    events 10 14 | send released-left 2
+    events 0 4 | send released-right 0
+    events 4 9 | send released-right 1
+    touch mark
+    start --state-dir state --checkpoint 20ms --kafka-config client.properties --threads 3
+    eventually test state/checkpoint -nt mark
+    drain
+    stats '.restored and .rows_in == 65'
+    printf '{"k":%d,"n":%d,"total":%d}\n' 0 40 5100 1 40 5900 2 38 6050 >expected
+    "$ASSAY" diff expected sums.jsonl
+    committed released-top >>top.jsonl
+    "$ASSAY" diff <(sed 1d expected) top.jsonl
+    "$ASSAY" diff <(events 14 30) <(committed released-firsts)
+    [[ -z $(kcat -b "$broker" -G released -X auto.offset.reset=earliest -e -q released-left) ]]
+}
+
 @test "output to a topic is exactly-once across kills" {
     "$CREATE_TOPIC" "$broker" numbers 2
     "$CREATE_TOPIC" "$broker" totals 2
