@@ -19,22 +19,27 @@ load helpers
     done
 }
 
+# Each of the other queries is compared with Isotope's answer below, or in kafka.bats or limits.bats.
 @test "Flink gives the answers of the reference set, or else of the fixture" {
+    local queries=(--queries "q2,q3,q4,q4w,q7,q11") count=6
+    [[ -z ${LONG:-} ]] || queries=(--param q12.window_size=1s) count=13
     [[ -d $reference_set ]] || reference_set=$fixture
-    nexmark 0 --input "$reference_set" --expected "$reference_set/expected" --engines flink \
-        --param q12.window_size=1s --skip state
-    results true '.system == "flink" and .status == "ok"' 13
+    nexmark 0 --input "$reference_set" --expected "$reference_set/expected" --engines flink --skip state "${queries[@]}"
+    results true '.system == "flink" and .status == "ok"' $count
 }
 
 @test "the engines agree on generated events, and the results are complete" {
-    nexmark 0 --events 300K --rate 15K --threads 2 --queries q5,q6 --param top_n=3 --param slide=5s --runs 2 \
+    local runs=1
+    [[ -z ${LONG:-} ]] || runs=2
+    nexmark 0 --events 300K --rate 15K --threads 2 --queries q5,q6 --param top_n=3 --param slide=5s --runs $runs \
         --save-output "the 'answers'" --work-dir "it's #1 at 100%"
     says "geometric mean of 2 queries"
-    results true '.status == "ok" and .rows_out > 0 and (.samples_ms | length) == 2 and .read_events_per_second > 0
+    results true '.status == "ok" and .rows_out > 0 and .read_events_per_second > 0
         and (.peak_memory_bytes > 0) == (.system == "isotope" or .query == "q5")
         and (.events_per_second * .median_ms / 1000 - .events | fabs) < 1
         and .state_bytes > 10000 and .checkpoint_overhead == null
         and .latency_ms == {p50: null, p95: null, p99: null}' 4
+    results true "(.samples_ms | length) == $runs" 4
     results '.query == "q5"' '.events == 255000 and .params.top_n == "3"' 2
     results '.query == "q6" and .system == "flink"' '.state_bytes > 2 * 5 * 1024 * 1024' 1
     jq --exit-status '.format == 1 and (.environment.versions.flink | startswith("2.2."))' "$json"
@@ -44,9 +49,9 @@ load helpers
 }
 
 @test "an answer with nothing to check it against is unverified" {
-    nexmark 0 --events 1000 --queries q0 --engines isotope
+    nexmark 0 --events 1000 --queries q0 --engines isotope --runs 2
     says "warning: q0 on isotope is unverified"
-    results true '.status == "unverified"' 1
+    results true '.status == "unverified" and (.samples_ms | length) == 2' 1
     nexmark 0 --events 100 --queries q2 --engines isotope --save-output saved
     nexmark 0 --events 100 --queries q2 --expected saved/isotope
     says "the reference is empty"

@@ -66,10 +66,12 @@ has_partitions() {
 }
 
 @test "both engines run live over TLS and SASL, and the password stays out of the results" {
+    local queries=q8,q12 count=4
+    [[ -z ${LONG:-} ]] || queries=q3,q8,q12 count=6
     client_config "$password"
     nexmark 0 --kafka "$SECURED" --kafka-config client.properties --events 20K --rate 1000 --live 3s --disorder 0 \
-        --queries q3,q8,q12 --param q12.window_size=200ms --skip checkpoints --partitions 1
-    results true '.status == "ok" and .state_bytes > 0 and .live.verified and .live.triggers > 0' 6
+        --queries $queries --param q12.window_size=200ms --skip checkpoints --partitions 1
+    results true '.status == "ok" and .state_bytes > 0 and .live.verified and .live.triggers > 0' $count
     results '.query == "q8"' '.live.shortened == {tumble_size: "50ms"}' 2
     [[ $output != *s3cr* ]]
     run -1 grep s3cr "$json"
