@@ -9,14 +9,22 @@ DUCKDB := suites/nexmark/engines/duckdb
 GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
+# Targets share build folders, so they run in turn, unless the caller knows them to be independent.
+ifndef TOGETHER
 .NOTPARALLEL:
-.PHONY: all setup configure sdk go build java pin-jars duckdb bench bench-full publish bundle manuals install deb test test-go test-aarch64 test-outages sanitize race fuzz lint format clean
+endif
+.PHONY: all setup packages timescaledb configure sdk go build java c-and-java pin-jars duckdb bench bench-full publish \
+    bundle manuals install deb test test-long test-go test-aarch64 test-outages sanitize-build sanitize race-build race \
+    fuzz lint format clean
 
-all: setup build java
+# One part's downloads wait beside another's compilers.
+all: packages
+	@$(MAKE) --no-print-directory --jobs $(JOBS) TOGETHER=1 c-and-java sdk go timescaledb
 
-setup:
-	@scripts/setup/packages
-	@scripts/setup/timescaledb
+setup: packages timescaledb
+
+packages timescaledb:
+	@scripts/setup/$@
 
 configure:
 	@cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja) --log-level=WARNING $(CMAKE_FLAGS)
@@ -39,6 +47,9 @@ build: configure sdk go
 
 java: configure
 	@cmake --build $(BUILD) --target java
+
+c-and-java: configure
+	@cmake --build $(BUILD) --parallel $(JOBS) --target java all
 
 pin-jars:
 	scripts/setup/jars --pin harness/nexmark/java/flink
@@ -77,6 +88,9 @@ test: all duckdb test-go
 	cd $(SDK) && npm test --silent
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $(JOBS)
 
+test-long: export LONG = 1
+test-long: test
+
 # -count=1, because go's cache of results cannot see the engine or the TSX SDK change.
 test-go: build
 	@for module in $(GO_MODULES); do \
@@ -89,15 +103,20 @@ test-aarch64: setup build
 test-outages: all
 	LONG=1 ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -R '^isotope_brokers$$'
 
-sanitize: setup
+sanitize-build: setup
 	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize CMAKE_FLAGS=-DASSAY_SANITIZE=address,undefined
+
+sanitize: sanitize-build
 	ctest --test-dir $(BUILD)-sanitize --output-on-failure --no-tests=error --label-regex '^unit$$' --parallel $(JOBS)
 
-# ThreadSanitizer needs less address randomisation than new kernels have.
-race: setup
+race-build: setup
 	@$(MAKE) --no-print-directory configure BUILD=$(BUILD)-race CMAKE_FLAGS=-DASSAY_SANITIZE=thread
-	@cmake --build $(BUILD)-race --parallel $(JOBS) --target test_isotope_pipelines
-	setarch --addr-no-randomize $(BUILD)-race/tests/test_isotope_pipelines
+	@cmake --build $(BUILD)-race --parallel $(JOBS) --target threaded_tests
+
+# ThreadSanitizer needs less address randomisation than new kernels have.
+race: race-build
+	setarch --addr-no-randomize \
+	    ctest --test-dir $(BUILD)-race --output-on-failure --no-tests=error --label-regex '^threaded$$' --parallel $(JOBS)
 
 # make fuzz PARSER=events. What it finds lands in the build folder; keep it in the target's corpus.
 FUZZ_SECONDS ?= 600

@@ -26,6 +26,7 @@ assay_unit_test(test_compare SOURCES tests/test_compare.c LIBRARIES harness_core
 assay_unit_test(test_core SOURCES tests/test_core.c LIBRARIES harness_core)
 assay_scenarios(harness_commands tests/commands.bats)
 set_tests_properties(harness_commands PROPERTIES LABELS unit)
+assay_start_early(harness_commands 20)
 
 add_subdirectory(gate)
 add_subdirectory(report)

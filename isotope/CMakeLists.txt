@@ -30,7 +30,7 @@ target_link_libraries(isotope PRIVATE libisotope common)
 add_library(isotope_scenario STATIC tests/scenario.c)
 target_compile_definitions(isotope_scenario PRIVATE CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/tests/cases")
 target_link_libraries(isotope_scenario PUBLIC libisotope_shared common PkgConfig::JSONC PkgConfig::CMOCKA)
-assay_unit_test(test_isotope_pipelines SOURCES tests/test_pipelines.c LIBRARIES isotope_scenario)
+assay_unit_test(test_isotope_pipelines THREADED SOURCES tests/test_pipelines.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_state_size SOURCES tests/test_state_size.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_sql SOURCES tests/test_sql.c tests/sql_cases.c tests/final_table.c
                 LIBRARIES libisotope PkgConfig::JSONC)
@@ -57,6 +57,7 @@ foreach(scenario command outputs recovery kafka topics brokers)
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
     set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()
+assay_start_early(isotope_kafka 70 isotope_brokers 50)
 
 foreach(parser expressions plans events checkpoints)
     assay_fuzz_target(fuzz_${parser} SOURCES tests/fuzz_${parser}.c LIBRARIES libisotope common

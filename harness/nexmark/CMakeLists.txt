@@ -12,3 +12,4 @@ foreach(scenario answers bad_input extending faults kafka limits outputs real_in
     assay_scenarios(nexmark_${scenario} tests/${scenario}.bats)
 endforeach()
 set_tests_properties(nexmark_bad_input PROPERTIES LABELS unit)
+assay_start_early(nexmark_kafka 130 nexmark_answers 80 nexmark_extending 45)
