@@ -5,9 +5,9 @@
 
 #include "common/tests/unit.h"
 #include "random.h"
+#include "value/escape.h"
 #include "json/decode.h"
 #include "json/encode.h"
-#include "json/escape.h"
 
 #define ROOM 4096
 

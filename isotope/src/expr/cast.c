@@ -5,8 +5,8 @@
 
 #include "expr/characters.h"
 #include "expr/function.h"
+#include "value/escape.h"
 #include "value/spell.h"
-#include "json/escape.h"
 
 #define COMPACT_PRECISION 18
 

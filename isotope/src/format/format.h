@@ -99,7 +99,8 @@ typedef struct {
 
 typedef enum {
     FORMAT_READ,
-    FORMAT_WRITE
+    FORMAT_WRITE,          /* to files */
+    FORMAT_WRITE_MESSAGES, /* Flink spells a few values differently there */
 } FormatUse;
 
 /* What a format is bound with. */

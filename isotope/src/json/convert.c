@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "value/escape.h"
 #include "value/number.h"
 #include "value/timestamp.h"
-#include "json/escape.h"
 
 static bool is_word(Text text, const char *word)
 {

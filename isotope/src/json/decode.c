@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "json/escape.h"
+#include "value/escape.h"
 #include "json/row_reader.h"
 #include "json/shape.h"
 

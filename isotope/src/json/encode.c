@@ -6,12 +6,12 @@
 #include <utf8proc.h>
 
 #include "base/word.h"
+#include "value/escape.h"
 #include "value/number.h"
 #include "value/timestamp.h"
 
 #define RETRACTION "{\"" JSON_RETRACT_KEY "\":true"
-#define LONGEST_ESCAPE 6 /* output bytes per input byte */
-#define SHORT_KEY 32     /* keys are copied in pieces of this size */
+#define SHORT_KEY 32 /* keys are copied in pieces of this size */
 
 typedef struct {
     char *key; /* ,"name": */
@@ -29,63 +29,6 @@ struct JsonEncoder {
     ISO_LIST(int) text_columns;
     size_t fixed_bytes;
 };
-
-static char *write_escape(char *out, const char **at)
-{
-    static const char letters[] = {
-        ['\b'] = 'b', ['\f'] = 'f', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
-    unsigned char c = (unsigned char)**at;
-    if (c >= 0xf0) {
-        utf8proc_int32_t code;
-        utf8proc_iterate((const utf8proc_uint8_t *)*at, 4, &code);
-        *at += 4;
-        return out + sprintf(out, "\\u%04X\\u%04X", 0xd7c0 + (code >> 10), 0xdc00 + (code & 0x3ff));
-    }
-    ++*at;
-    if (!letters[c])
-        return out + sprintf(out, "\\u%04X", c);
-    out[0] = '\\';
-    out[1] = letters[c];
-    return out + 2;
-}
-
-/* Characters beyond U+FFFF, which start with a byte from 0xf0, become surrogate pairs. */
-static uint64_t needs_escape(uint64_t word)
-{
-    return iso_word_equal(word, '"') | iso_word_equal(word, '\\') | iso_word_below(word, ' ') |
-           iso_word_below(~word, 0x10);
-}
-
-static char *write_string(char *out, Text text)
-{
-    *out++ = '"';
-    for (size_t left = text.length; left > 0;) {
-        const char *at = text.bytes + (text.length - left);
-        uint64_t word = 0; /* zeros past the end stop the copy there */
-        if (left >= 8)
-            word = iso_word_load(at);
-        else if (text.length >= 8)
-            word = iso_word_load(at + left - 8) >> (64 - 8 * left);
-        else
-            memcpy(&word, at, left);
-        memcpy(out, &word, sizeof word);
-        uint64_t stops = needs_escape(word);
-        size_t plain = stops ? __builtin_ctzll(stops) / 8 : 8;
-        if (!stops) {
-            out += 8;
-            left -= 8;
-            continue;
-        }
-        out += plain;
-        if (plain == left)
-            break;
-        const char *next = at + plain;
-        out = write_escape(out, &next);
-        left -= next - at;
-    }
-    *out = '"';
-    return out + 1;
-}
 
 /* The fraction loses its trailing zeros, and the point with them. */
 static char *write_timestamp(char *out, EncodedField *field, int64_t millis)
@@ -115,7 +58,7 @@ static char *write_value(char *out, EncodedField *field, Vector column, int row)
         return stpcpy(out, "null");
     switch (field->type.kind) {
     case TYPE_STRING:
-        return write_string(out, column.texts[row]);
+        return iso_json_quote(out, column.texts[row], true);
     case TYPE_TIMESTAMP:
         return write_timestamp(out, field, column.integers[row]);
     case TYPE_BOOLEAN:
@@ -143,7 +86,7 @@ void iso_encoder_add(JsonEncoder *encoder, const char *name, Type type, int colu
     EncodedField field = {.type = type, .column = column};
     field.key = iso_alloc_zero(LONGEST_ESCAPE * strlen(name) + 2 * SHORT_KEY);
     field.key_length =
-        stpcpy(write_string(stpcpy(field.key, ","), (Text){name, strlen(name)}), ":") - field.key;
+        stpcpy(iso_json_quote(stpcpy(field.key, ","), (Text){name, strlen(name)}, true), ":") - field.key;
     ISO_APPEND(encoder->fields, field);
     if (type.kind == TYPE_STRING)
         ISO_APPEND(encoder->text_columns, column);

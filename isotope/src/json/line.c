@@ -2,7 +2,7 @@
 #include "json/line.h"
 
 #include "base/word.h"
-#include "json/escape.h"
+#include "value/escape.h"
 
 #define LONGEST_CHARACTER 4
 

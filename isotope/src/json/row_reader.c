@@ -4,10 +4,10 @@
 
 #include <sys/param.h>
 
+#include "value/escape.h"
 #include "value/number.h"
 #include "json/convert.h"
 #include "json/encode.h"
-#include "json/escape.h"
 
 #define QUOTED_BYTES 60
 #define NO_COLUMN (-1)

@@ -1,7 +1,7 @@
 /* The part of indexing that every instruction set shares: from the bit masks of a 64-byte block to tokens. */
 #pragma once
 
-#include "json/escape.h"
+#include "value/escape.h"
 #include "json/scan.h"
 
 #define ODD_BITS UINT64_C(0xaaaaaaaaaaaaaaaa)

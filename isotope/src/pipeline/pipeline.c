@@ -8,7 +8,7 @@
 
 #include "pipeline/element.h"
 #include "plan/sink.h"
-#include "json/escape.h"
+#include "value/escape.h"
 
 #define PLAN_FORMAT 1
 #define MAX_NODES 1000

@@ -21,6 +21,14 @@ static inline int json_escape_length(const char *at)
 /* Resolves valid escapes and returns the new length. */
 size_t iso_json_unescape(Text text, char *out);
 
+#define LONGEST_ESCAPE 6 /* output bytes per input byte */
+#define JSON_QUOTED_MAX(length) (LONGEST_ESCAPE * (length) + 16)
+
+/* Writes UTF-8 as a JSON string, in at most JSON_QUOTED_MAX bytes, and returns the end. With `pairs`,
+ * characters beyond U+FFFF become escaped surrogates, as when Flink writes JSON to bytes and not to a STRING.
+ */
+char *iso_json_quote(char *out, Text text, bool pairs);
+
 /* How many bytes at the start of the text are well-formed UTF-8. */
 size_t iso_utf8_valid_prefix(Text text);
 

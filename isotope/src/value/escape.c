@@ -1,6 +1,7 @@
-/* Resolves JSON escapes and checks UTF-8. */
-#include "json/escape.h"
+/* Resolves and writes JSON escapes, and checks UTF-8. */
+#include "value/escape.h"
 
+#include <stdio.h>
 #include <utf8proc.h>
 
 #include "base/word.h"
@@ -46,6 +47,67 @@ size_t iso_json_unescape(Text text, char *out)
         next = unescape_one(&at, end, next);
     }
     return next - out;
+}
+
+static char *write_escape(char *out, const char **at, bool pairs)
+{
+    static const char letters[] = {
+        ['\b'] = 'b', ['\f'] = 'f', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
+    unsigned char c = (unsigned char)**at;
+    if (c >= 0xf0 && !pairs) {
+        *out = *(*at)++;
+        return out + 1;
+    }
+    if (c >= 0xf0) {
+        utf8proc_int32_t code;
+        utf8proc_iterate((const utf8proc_uint8_t *)*at, 4, &code);
+        *at += 4;
+        return out + sprintf(out, "\\u%04X\\u%04X", 0xd7c0 + (code >> 10), 0xdc00 + (code & 0x3ff));
+    }
+    ++*at;
+    if (!letters[c])
+        return out + sprintf(out, "\\u%04X", c);
+    out[0] = '\\';
+    out[1] = letters[c];
+    return out + 2;
+}
+
+/* Characters beyond U+FFFF, which may become surrogate pairs, start with a byte from 0xf0. */
+static uint64_t needs_escape(uint64_t word)
+{
+    return iso_word_equal(word, '"') | iso_word_equal(word, '\\') | iso_word_below(word, ' ') |
+           iso_word_below(~word, 0x10);
+}
+
+char *iso_json_quote(char *out, Text text, bool pairs)
+{
+    *out++ = '"';
+    for (size_t left = text.length; left > 0;) {
+        const char *at = text.bytes + (text.length - left);
+        uint64_t word = 0; /* zeros past the end stop the copy there */
+        if (left >= 8)
+            word = iso_word_load(at);
+        else if (text.length >= 8)
+            word = iso_word_load(at + left - 8) >> (64 - 8 * left);
+        else
+            memcpy(&word, at, left);
+        memcpy(out, &word, sizeof word);
+        uint64_t stops = needs_escape(word);
+        size_t plain = stops ? __builtin_ctzll(stops) / 8 : 8;
+        if (!stops) {
+            out += 8;
+            left -= 8;
+            continue;
+        }
+        out += plain;
+        if (plain == left)
+            break;
+        const char *next = at + plain;
+        out = write_escape(out, &next, pairs);
+        left -= next - at;
+    }
+    *out = '"';
+    return out + 1;
 }
 
 size_t iso_utf8_valid_prefix(Text text)
