@@ -2,6 +2,7 @@
 import type { Bench } from "./bench";
 import { Coverage } from "./coverage";
 import { knownFault } from "./known";
+import { Random } from "./random";
 import { type Case, randomCase } from "./random-pipeline";
 import { difference, readTable, type Table } from "./results";
 import { shrink } from "./shrink";
@@ -36,6 +37,18 @@ function writeCase(bench: Bench, nodes: Case, withData: boolean): { plan: string
     { kind: "FileSink", inputs: [nodes.length - 1], path: out },
   ]);
   return { plan, out };
+}
+
+/** Moves a few rows of each file further down, unless the race of two inputs would decide which are late in Flink. */
+function withLateRows(nodes: Case, random: Random): Case {
+  const has = (kind: string) => nodes.some((node) => node.kind === kind);
+  if (has("IntervalJoin") || (has("Union") && has("SessionWindow")) || random.chance(0.3)) return nodes;
+  const delay = (lines: string[]) =>
+    lines
+      .map((line, i) => ({ line, place: i + (random.chance(0.2) ? random.between(1, 15) : 0) }))
+      .sort((a, b) => a.place - b.place)
+      .map(({ line }) => line);
+  return nodes.map((node) => (node.lines ? { ...node, lines: delay(node.lines) } : node));
 }
 
 /** Any failure but a refusal is kept, for `judge` to report. */
@@ -87,7 +100,8 @@ export async function checkPipelines(bench: Bench, seeds: Iterable<number>, shri
   const counts = { pipelines: 0, empty: 0, known: 0, failures: 0, last: 0 };
   const coverage = new Coverage();
   for (const seed of seeds) {
-    const nodes = randomCase(seed, (candidate) => accepts(bench, candidate));
+    const inOrder = randomCase(seed, (candidate) => accepts(bench, candidate));
+    const nodes = withLateRows(inOrder, new Random(-seed));
     const verdict = await judge(bench, nodes);
     const known = verdict.failure?.kind === "Flink fails" && knownFault(nodes, verdict.failure.detail);
     if (known) console.log(`seed ${seed}: a known fault of Flink: ${known}`);

@@ -1,0 +1,8 @@
+/* Writes a plan as a Flink SQL script. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* The script lives on the heap. With `samples`, the start of each source's files is read, so that its table
+ * spells keys and times as they do. */
+const char *iso_export_script(const LogicalPlan *plan, bool samples);
