@@ -172,3 +172,8 @@ Expr *iso_expr_cast(Expr *expr, Type type, bool lenient)
                   type.kind == TYPE_TIMESTAMP ? "; TO_TIMESTAMP_LTZ(x, 3) reads epoch milliseconds" : "");
     return iso_expr_fold(cast);
 }
+
+Expr *iso_expr_assign(Expr *value, Type target)
+{
+    return iso_type_assignable(value->type, target) ? iso_expr_cast(value, target, false) : NULL;
+}

@@ -77,6 +77,9 @@ Expr *iso_expr_binary(const char *name, Expr *left, Expr *right);
 /* With `lenient`, a value that does not convert becomes null instead of an error. */
 Expr *iso_expr_cast(Expr *expr, Type type, bool lenient);
 
+/* What INSERT INTO does to a value for a column: a cast that need not be written. NULL if there is none. */
+Expr *iso_expr_assign(Expr *value, Type target);
+
 Expr *iso_expr_field(Expr *row, const char *name);
 
 /* Either may be NULL, which stands for TRUE. */

@@ -161,6 +161,22 @@ bool iso_type_common(Type a, Type b, Type *common)
     return true;
 }
 
+bool iso_type_assignable(Type from, Type to)
+{
+    if (from.kind == to.kind && to.children) {
+        bool fits = from.children->count == to.children->count;
+
+        for (int i = 0; fits && i < to.children->count; i++)
+            fits = iso_type_assignable(iso_type_child(from, i), iso_type_child(to, i));
+        return fits;
+    }
+    if (iso_type_is_number(from) && iso_type_is_number(to))
+        return from.kind <= to.kind || to.kind == TYPE_DECIMAL;
+    if (iso_type_is_timestamp(from) && iso_type_is_time(to))
+        return from.kind == TYPE_TIMESTAMP || iso_type_is_timestamp(to);
+    return from.kind == to.kind || from.kind == TYPE_NULL;
+}
+
 Text iso_text_copy(Arena *arena, Text text)
 {
     if (text.length == 0)

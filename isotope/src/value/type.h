@@ -210,8 +210,11 @@ Type iso_type_as_decimal(Type type);
 /* A DECIMAL of at most 38 digits: fraction digits give way to whole ones, down to six. */
 Type iso_type_fit_decimal(int precision, int scale);
 
-/* The type that values of both convert to without a CAST, if there is one. */
+/* The type that values of both convert to without a CAST, if there is one: that of a UNION or a CASE. */
 bool iso_type_common(Type a, Type b, Type *common);
+
+/* Whether a column of one type takes a value of the other without a CAST. NOT NULL is left to each row. */
+bool iso_type_assignable(Type from, Type to);
 
 /* Whether converting to a common type drops digits of a fraction, as it may past 38 digits. */
 static inline bool iso_type_rounds(Type from, Type common)
