@@ -147,6 +147,8 @@ static void check_not_aggregate(const Syntax *syntax)
     if (syntax->star || syntax->distinct || syntax->filter)
         iso_raise(ISO_ERROR_PLAN, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER",
                   syntax->name);
+    if (syntax->nulls != NULLS_UNSAID)
+        iso_raise(ISO_ERROR_PLAN, "%s takes no IGNORE NULLS or RESPECT NULLS", syntax->name);
 }
 
 static Expr *bind_call(Syntax *syntax, Scope *scope)

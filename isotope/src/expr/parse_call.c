@@ -82,6 +82,17 @@ static void parse_substring(Parser *parser, Syntax *call)
         return;
     }
     iso_syntax_add(call, iso_parser_expression(parser));
+    if (iso_parser_accept(parser, "FOR") || iso_parser_accept(parser, ","))
+        iso_syntax_add(call, iso_parser_expression(parser));
+}
+
+static void parse_overlay(Parser *parser, Syntax *call)
+{
+    iso_syntax_add(call, iso_parser_expression(parser));
+    iso_parser_expect(parser, "PLACING");
+    iso_syntax_add(call, iso_parser_expression(parser));
+    iso_parser_expect(parser, "FROM");
+    iso_syntax_add(call, iso_parser_expression(parser));
     if (iso_parser_accept(parser, "FOR"))
         iso_syntax_add(call, iso_parser_expression(parser));
 }
@@ -90,6 +101,10 @@ static void parse_position(Parser *parser, Syntax *call)
 {
     iso_syntax_add(call, iso_parser_operand(parser));
     iso_parser_expect(parser, "IN");
+    iso_syntax_add(call, iso_parser_expression(parser));
+    if (!iso_parser_accept(parser, "FROM"))
+        return;
+    call->name = "LOCATE";
     iso_syntax_add(call, iso_parser_expression(parser));
 }
 
@@ -106,14 +121,34 @@ static void parse_trim(Parser *parser, Syntax *call)
     iso_syntax_add(call, first);
 }
 
+static void parse_null_treatment(Parser *parser, Syntax *call)
+{
+    if (call->nulls == NULLS_UNSAID)
+        call->nulls = iso_parser_accept(parser, "IGNORE NULLS")    ? NULLS_IGNORED
+                      : iso_parser_accept(parser, "RESPECT NULLS") ? NULLS_RESPECTED
+                                                                   : NULLS_UNSAID;
+}
+
+static void refuse_clause(const Parser *parser, const Syntax *call, const char *clause)
+{
+    if (iso_parser_sees(parser->token, clause))
+        iso_raise(ISO_ERROR_PLAN, "%s%s is not supported with %s", clause, iso_token_at(parser->token),
+                  call->name);
+}
+
 static void parse_arguments(Parser *parser, Syntax *call)
 {
+    if (iso_parser_json_arguments(parser, call))
+        return;
     call->star = iso_parser_accept(parser, "*");
     if (call->star || iso_parser_sees(parser->token, ")"))
         return;
     call->distinct = iso_parser_accept(parser, "DISTINCT");
+    if (!call->distinct && parser->script)
+        iso_parser_accept(parser, "ALL");
     iso_syntax_add(call, iso_parser_expression(parser));
     parse_rest(parser, call);
+    parse_null_treatment(parser, call);
 }
 
 static const struct {
@@ -129,6 +164,7 @@ static const struct {
     {"CEIL", parse_rounding},
     {"CEILING", parse_rounding},
     {"SUBSTRING", parse_substring},
+    {"OVERLAY", parse_overlay},
     {"POSITION", parse_position},
     {"TRIM", parse_trim},
 };
@@ -141,7 +177,11 @@ Syntax *iso_parser_call(Parser *parser, const char *name)
         if (strcmp(name, forms[i].name) == 0)
             parse = forms[i].parse;
     parse(parser, call);
+    refuse_clause(parser, call, "ORDER BY");
     iso_parser_expect(parser, ")");
+    parse_null_treatment(parser, call);
+    refuse_clause(parser, call, "WITHIN GROUP");
+    refuse_clause(parser, call, "WITHIN DISTINCT");
     if (iso_parser_accept(parser, "FILTER")) {
         iso_parser_expect(parser, "(");
         iso_parser_expect(parser, "WHERE");

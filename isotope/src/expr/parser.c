@@ -305,6 +305,8 @@ static Syntax *parse_is(Parser *parser, Syntax *left)
     bool negated = iso_parser_accept(parser, "NOT");
     if (iso_parser_accept(parser, "NULL") || iso_parser_accept(parser, "UNKNOWN"))
         return negate_if(negated, iso_syntax_call("IS NULL", left, NULL));
+    if (iso_parser_accept(parser, "JSON"))
+        return negate_if(negated, iso_parser_is_json(parser, left));
     if (iso_parser_accept(parser, "DISTINCT")) {
         iso_parser_expect(parser, "FROM");
         return negate_if(!negated, iso_syntax_call("IS NOT DISTINCT FROM", left, parse_sum(parser)));

@@ -43,6 +43,11 @@ Syntax *iso_parser_operand(Parser *parser);
 Syntax *iso_parser_call(Parser *parser, const char *name);
 Syntax *iso_parser_case(Parser *parser);
 
+/* parse_json.c: the arguments and clauses of a JSON function; false if `call` is none. And what follows IS
+ * JSON. */
+bool iso_parser_json_arguments(Parser *parser, Syntax *call);
+Syntax *iso_parser_is_json(Parser *parser, Syntax *text);
+
 /* parse_literal.c: returns NULL if no literal starts here. */
 Syntax *iso_parser_literal(Parser *parser);
 Syntax *iso_parser_number(Parser *parser, bool negative);

@@ -15,6 +15,13 @@ typedef enum {
     SYNTAX_SUBQUERY, /* named "VALUE", "EXISTS", or the comparison that its argument has with SOME row */
 } SyntaxKind;
 
+/* What an aggregate is told to do with nulls. ABSENT ON NULL ignores them, and NULL ON NULL respects them. */
+typedef enum {
+    NULLS_UNSAID,
+    NULLS_IGNORED,
+    NULLS_RESPECTED,
+} NullTreatment;
+
 typedef struct Syntax Syntax;
 
 /* Shorthands such as BETWEEN share an operand between several calls, so this is a graph, not a tree. */
@@ -27,6 +34,7 @@ struct Syntax {
     Value value;
     ISO_LIST(Syntax *) args;
     bool distinct, star;         /* COUNT(DISTINCT x), COUNT(*) */
+    NullTreatment nulls;         /* IGNORE NULLS */
     Syntax *filter;              /* FILTER (WHERE ...) */
     const struct Query *query;   /* of a subquery */
     const struct OverSpec *over; /* OVER (...) */
