@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "format/format.h"
 #include "state/snapshot.h"
 
 typedef enum {
@@ -17,7 +18,9 @@ typedef struct {
     const char *servers, *group;
     Startup startup;
     bool bounded;
-    bool keyed, updating; /* for sinks */
+    bool keyed, updating;  /* for sinks */
+    const void *settings;  /* the connector's own */
+    const Format *framing; /* says where a file may be cut, or is NULL */
 } Endpoint;
 
 typedef struct {

@@ -1,28 +1,113 @@
-/* Binds a table to its connector. */
+/* Binds a table to its connector, and applies the options and the settings that all connectors share. */
 #include "io/external.h"
 
-static const char *option(const ExternalTable *table, const char *key)
+#include "common/suggest.h"
+#include "expr/session.h"
+#include "io/connector.h"
+
+static const Connector *const connectors[] = {&iso_filesystem_connector};
+
+static const Connector *find_connector(Options *options)
 {
-    for (size_t i = 0; i < table->options.count; i++)
-        if (strcmp(table->options.items[i].key, key) == 0)
-            return table->options.items[i].value;
-    return "";
+    static const OptionSpec specs[] = {{"connector", OPTION_TEXT, .required = true}, {0}};
+    const TableOption *legacy = iso_options_take(options, "", "connector.type");
+    const char *name;
+    Buffer names = {0};
+
+    if (legacy)
+        iso_option_fail(legacy, "is of the connectors that Flink 2 no longer has; use 'connector'");
+    iso_options_read(options, "", specs, (void *)&name);
+
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < ISO_LENGTH(connectors); i++) {
+        if (strcmp(connectors[i]->name, name) == 0)
+            return connectors[i];
+        common_suggest_offer(&suggestion, connectors[i]->name);
+        iso_buffer_printf(&names, "%s%s", i ? ", " : "", connectors[i]->name);
+    }
+    iso_option_fail(iso_options_take(options, "", "connector"),
+                    "names the connector '%s', which is not supported; %s", name,
+                    suggestion.best ? iso_format("did you mean '%s'?", suggestion.best)
+                                    : iso_format("the connectors are %s", names.bytes));
+}
+
+typedef struct {
+    int64_t watermark_interval, idle_timeout;
+    bool duplicates;
+    /* Every row moves a live watermark, and all partitions are read in step, so these ask for nothing. */
+    int strategy;
+    const char *group;
+    int64_t drift, drift_interval;
+} Shared;
+
+#define AT(member) offsetof(Shared, member)
+
+static const OptionSpec session_specs[] = {
+    {"pipeline.auto-watermark-interval", OPTION_DURATION, AT(watermark_interval), .fallback = "200 ms"},
+    {"table.exec.source.idle-timeout", OPTION_DURATION, .offset = AT(idle_timeout)},
+    {"table.exec.source.cdc-events-duplicate", OPTION_FLAG, .offset = AT(duplicates)},
+    {0}};
+
+static const OptionSpec watermark_specs[] = {
+    {"idle-timeout", OPTION_DURATION, .offset = AT(idle_timeout)},
+    {"emit.strategy", OPTION_CHOICE, AT(strategy),
+     .choices = (const char *const[]){"on-periodic", "on-event", NULL}},
+    {"alignment.group", OPTION_TEXT, .offset = AT(group)},
+    {"alignment.max-drift", OPTION_DURATION, .offset = AT(drift)},
+    {"alignment.update-interval", OPTION_DURATION, .offset = AT(drift_interval)},
+    {0}};
+
+static Shared read_shared(Options *options)
+{
+    static const char *const threads[] = {"scan.parallelism", "sink.parallelism"};
+    OptionList settings = {0};
+    Shared shared = {0};
+
+    for (const OptionSpec *spec = session_specs; spec->key; spec++)
+        if (iso_session_setting(spec->key))
+            ISO_APPEND(settings, (TableOption){spec->key, .value = iso_session_setting(spec->key)});
+    iso_options_read(iso_options_open(settings), "", session_specs, &shared);
+    iso_options_read(options, "scan.watermark.", watermark_specs, &shared);
+    for (size_t i = 0; i < ISO_LENGTH(threads); i++)
+        if (iso_options_take(options, "", threads[i]))
+            iso_session_warn("the option '%s' has no effect: all threads read and write every table",
+                             threads[i]);
+    return shared;
+}
+
+static void finish_options(const Options *options, const Connector *connector)
+{
+    iso_options_finish(options, iso_format("the connector '%s'", connector->name));
 }
 
 const TableReader *iso_external_reader(const ExternalTable *table)
 {
-    if (strcmp(option(table, "connector"), "filesystem") != 0 || strcmp(option(table, "format"), "json") != 0)
-        iso_raise(ISO_ERROR_PLAN, "this connector or format is not supported");
-
+    Options *options = iso_options_open(table->options);
+    const Connector *connector = find_connector(options);
+    Shared shared = read_shared(options);
     TableReader *reader = ISO_NEW(TableReader);
-    *reader = (TableReader){&iso_file_source, {.name = option(table, "path")}, .bounded = true};
+
+    if (!connector->read)
+        iso_raise(ISO_ERROR_PLAN, "a table of the connector '%s' cannot be read", connector->name);
+    reader->watermark_step = shared.watermark_interval;
+    reader->idle_timeout = shared.idle_timeout;
+    reader->timeless = iso_session()->batch;
+    connector->read(table, options, reader);
+    finish_options(options, connector);
+
+    reader->updating |= reader->value.format && reader->value.format->type->has_retractions;
+    reader->upserts |= reader->updating && shared.duplicates;
+    if (reader->upserts && table->primary_key.count == 0)
+        iso_raise(ISO_ERROR_PLAN,
+                  "with table.exec.source.cdc-events-duplicate, the table needs a PRIMARY KEY");
+    if (reader->timeless && !reader->bounded)
+        iso_raise(ISO_ERROR_PLAN, "the table has no end, so it cannot be read in batch mode");
     return reader;
 }
 
 const TableWriter *iso_external_writer(const ExternalTable *table, bool overwrite)
 {
-    if (strcmp(option(table, "connector"), "print") != 0 || overwrite)
-        iso_raise(ISO_ERROR_PLAN, "this connector is not supported");
+    (void)table, (void)overwrite;
     return iso_standard_output_writer();
 }
 

@@ -1,7 +1,7 @@
-/* A table outside the job, as a front end declares it, and its binding to a connector and a format. */
+/* A table outside the job, as a front end declares it, and its binding to a connector and formats. */
 #pragma once
 
-#include "format/options.h"
+#include "expr/expr.h"
 #include "io/sink.h"
 #include "io/source.h"
 
@@ -21,11 +21,35 @@ typedef struct {
     OptionList options;
 } ExternalTable;
 
+/* The key or the value of a table's records: a format, and the column that each of its fields is. */
+typedef struct {
+    const Format *format; /* NULL if the records lack this part */
+    ISO_LIST(int) columns;
+} RecordPart;
+
+/* A column that is no field of a record, but something that the connector or the value's format knows. */
+typedef struct {
+    int column;
+    const char *format_key; /* NULL for the connector's */
+    int number;             /* the connector's name for it */
+    Type type;              /* as it is supplied */
+    Expr *conversion;       /* from that, as column 0, to the declared type */
+} Attribute;
+
 typedef struct {
     const SourceType *connector;
     Endpoint endpoint;
     bool bounded;  /* it ends by itself */
     bool updating; /* it has retractions */
+
+    RecordPart key, value; /* a column that is in both is the value's */
+    ISO_LIST(Attribute) attributes;
+    bool tombstones; /* a null value takes back its key's row */
+    bool upserts;    /* a row replaces that of its primary key, and a retraction need only have the key */
+
+    int64_t watermark_step; /* on input that is all there, it only moves by more than this */
+    bool timeless;          /* it does not move until the input ends */
+    int64_t idle_timeout;
 } TableReader;
 
 typedef struct {

@@ -1,11 +1,13 @@
-/* Reads JSON Lines from a file, from each file under a folder, or from a pipe.
+/* Reads lines from a file, from each file under a folder, or from a pipe.
  * A chunk of a plain file is the lines that start within a range of bytes, so all threads read one file at
  * once. */
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/filesystem.h"
 #include "io/line_stream.h"
 #include "io/source.h"
 
@@ -16,8 +18,9 @@
 typedef struct {
     const char *path;
     int64_t size, next;
-    LineStream *stream; /* for a pipe or gzip; `next` then counts the bytes that it has given */
-    int64_t fresh_line; /* a line starts here with no line feed before it, as the file once ended here */
+    const Value *attributes; /* in a SQL table */
+    LineStream *stream;      /* for a pipe or gzip; `next` then counts the bytes that it has given */
+    int64_t fresh_line;      /* a line starts here with no line feed before it, as the file once ended here */
 
     /* With checkpoints, for the digest of all that has been read. */
     XXH3_state_t *stream_digest;
@@ -29,21 +32,56 @@ typedef struct {
 typedef struct {
     Source base;
     IoContext *io;
-    ISO_LIST(File) files;
+    const Endpoint *endpoint;
+    ISO_LIST(File *) files;
 } FileSource;
+
+static Value text_value(const char *text)
+{
+    return (Value){.cell.text = {text, strlen(text)}};
+}
+
+static const Value *describe_file(const FilesystemSettings *settings, ListedFile file)
+{
+    Value *values = ISO_NEW_ARRAY(Value, FILE_FIRST_PARTITION + settings->partition_keys.count);
+    const char *slash = strrchr(file.path, '/');
+    char folder[PATH_MAX];
+
+    values[FILE_PATH] =
+        text_value(*file.path != '/' && getcwd(folder, sizeof folder) ? iso_format("%s/%s", folder, file.path)
+                                                                      : file.path);
+    values[FILE_NAME] = text_value(slash ? slash + 1 : file.path);
+    values[FILE_SIZE].cell.integer = file.size;
+    values[FILE_MODIFIED].cell.integer = file.modified_ms;
+    for (int k = 0; k < (int)settings->partition_keys.count; k++)
+        values[FILE_FIRST_PARTITION + k] = iso_partition_value(settings, file.path, k);
+    return values;
+}
+
+static File *add_file(FileSource *source, ListedFile listed)
+{
+    const FilesystemSettings *settings = source->endpoint->settings;
+    File *file = ISO_NEW(File);
+
+    *file = (File){listed.path, listed.size, .attributes = settings ? describe_file(settings, listed) : NULL};
+    ISO_APPEND(source->files, file);
+    source->base.partition_count++;
+    return file;
+}
 
 static void add_files(FileSource *source, const char *path)
 {
+    const Format *framing = source->endpoint->framing;
     FileList list = {0};
     iso_files_list(path, &list);
     Buffer head = {0};
     for (size_t i = 0; i < list.count; i++, head.length = 0) {
-        File file = {.path = list.items[i].path, .size = list.items[i].size};
-        if (iso_file_read_at(file.path, 0, 1, &head) && *head.bytes == GZIP_FIRST_BYTE) {
-            file.stream_digest = source->io->checkpoint_ms ? iso_digest_new() : NULL;
-            file.stream = iso_stream_open(file.path, -1, file.stream_digest);
+        File *file = add_file(source, list.items[i]);
+        if (iso_file_read_at(file->path, 0, 1, &head) &&
+            (*head.bytes == GZIP_FIRST_BYTE || (framing && framing->frame))) {
+            file->stream_digest = source->io->checkpoint_ms ? iso_digest_new() : NULL;
+            file->stream = iso_stream_open(file->path, -1, file->stream_digest, framing);
         }
-        ISO_APPEND(source->files, file);
     }
     iso_free(head.bytes);
     iso_free(list.items);
@@ -67,13 +105,14 @@ static void open_pipe(FileSource *source, const char *path)
     iso_heap_defer(close_pipe, source);
     source->base.live = true;
     path = standard ? "standard input" : path;
-    ISO_APPEND(source->files, (File){path, .stream = iso_stream_open(path, source->base.wakeup, NULL)});
+    add_file(source, (ListedFile){.path = path})->stream =
+        iso_stream_open(path, source->base.wakeup, NULL, source->endpoint->framing);
 }
 
 static Source *file_open(const Endpoint *endpoint, IoContext *io)
 {
     FileSource *source = ISO_NEW(FileSource);
-    *source = (FileSource){.base = {.type = &iso_file_source, .wakeup = -1}, .io = io};
+    *source = (FileSource){.base = {.type = &iso_file_source, .wakeup = -1}, .io = io, .endpoint = endpoint};
     struct stat status = {0};
     if (strcmp(endpoint->name, "-") != 0 && stat(endpoint->name, &status) != 0)
         iso_raise_errno("cannot read %s%s", endpoint->name,
@@ -82,9 +121,9 @@ static Source *file_open(const Endpoint *endpoint, IoContext *io)
         add_files(source, endpoint->name);
     else
         open_pipe(source, endpoint->name);
-    if (source->files.count == 0)
+    if (source->files.count == 0 && !endpoint->settings)
         iso_raise(ISO_ERROR_PLAN, "the folder %s has no files to read", endpoint->name);
-    source->base.partition_count = (int)source->files.count;
+    source->base.sequential = endpoint->settings != NULL;
     return &source->base;
 }
 
@@ -100,7 +139,7 @@ static Claim claim_from_stream(File *file, size_t enough, Chunk *chunk)
 static Claim file_claim(Source *base, int partition, Chunk *chunk)
 {
     FileSource *source = (FileSource *)base;
-    File *file = &source->files.items[partition];
+    File *file = chunk->owner = source->files.items[partition];
     if (file->stream)
         return claim_from_stream(file, source->io->batch_bytes, chunk);
     if (file->next >= file->size)
@@ -141,8 +180,8 @@ static size_t read_lines(File *file, Chunk *chunk, bool digests)
     iso_chunk_begin(chunk);
     offset += (int64_t)read_at(file, offset, lead + chunk->size + LOOKAHEAD, buffer);
     if (digests)
-        digest_chunk(file, chunk, buffer->bytes + JSON_PADDING + lead);
-    size_t start = JSON_PADDING, searched = JSON_PADDING + lead + chunk->size - 1;
+        digest_chunk(file, chunk, buffer->bytes + RECORD_PADDING + lead);
+    size_t start = RECORD_PADDING, searched = RECORD_PADDING + lead + chunk->size - 1;
     if (lead) {
         const char *before = memchr(buffer->bytes + start, '\n', chunk->size);
         if (!before)
@@ -153,7 +192,7 @@ static size_t read_lines(File *file, Chunk *chunk, bool digests)
     while (!(end = memchr(buffer->bytes + searched, '\n', buffer->length - searched)) &&
            offset < file->size) {
         searched = buffer->length;
-        if (searched - chunk->size > LONGEST_LINE)
+        if (searched - chunk->size > RECORD_MAX_BYTES)
             iso_raise_long_line(file->path, chunk->offset + chunk->size);
         offset += (int64_t)read_at(file, offset, searched, buffer);
     }
@@ -170,22 +209,29 @@ static bool starts_with(const Buffer *buffer, size_t at, const char *mark)
 static void file_fetch(Source *base, Chunk *chunk)
 {
     FileSource *source = (FileSource *)base;
-    File *file = &source->files.items[chunk->partition];
-    size_t start = file->stream ? JSON_PADDING : read_lines(file, chunk, source->io->checkpoint_ms);
+    File *file = chunk->owner;
+    size_t start = file->stream ? RECORD_PADDING : read_lines(file, chunk, source->io->checkpoint_ms);
     if (chunk->offset == 0 && starts_with(&chunk->buffer, start, BYTE_ORDER_MARK))
         start += strlen(BYTE_ORDER_MARK);
     iso_chunk_end(chunk, start);
+    chunk->values.starts_file = chunk->offset == 0;
+}
+
+static Value file_attribute(Source *base, const Chunk *chunk, int number, uint64_t record, Arena *arena)
+{
+    (void)base, (void)record, (void)arena;
+    return ((const File *)chunk->owner)->attributes[number];
 }
 
 static const char *file_locate(Source *base, const Chunk *chunk, uint64_t earlier, uint64_t line)
 {
-    return iso_format("%s:%llu", ((FileSource *)base)->files.items[chunk->partition].path,
+    return iso_format("%s:%llu", ((FileSource *)base)->files.items[chunk->partition]->path,
                       (unsigned long long)earlier + line + 1);
 }
 
 static const char *file_describe(Source *base, int partition)
 {
-    return ((FileSource *)base)->files.items[partition].path;
+    return ((FileSource *)base)->files.items[partition]->path;
 }
 
 /* The end of the line that the last chunk ended in. */
@@ -221,7 +267,7 @@ static void settle_digest(File *file, int64_t reach)
 static void file_save(Source *base, int partition, Buffer *out)
 {
     FileSource *source = (FileSource *)base;
-    File *file = &source->files.items[partition];
+    File *file = source->files.items[partition];
     if (!file->stream && source->io->checkpoint_ms && file->saved_next != file->next)
         settle_digest(file, find_reach(file));
     iso_put_text(out, (Text){file->path, strlen(file->path)});
@@ -233,17 +279,17 @@ static void file_save(Source *base, int partition, Buffer *out)
 /* A folder's new files come after those that it had, whatever their names. */
 static File *bring_forward(FileSource *source, size_t partition, Text path)
 {
-    File *files = source->files.items;
+    File **files = source->files.items;
     size_t found = partition;
-    while (found < source->files.count && (path.length != strlen(files[found].path) ||
-                                           memcmp(path.bytes, files[found].path, path.length) != 0))
+    while (found < source->files.count && (path.length != strlen(files[found]->path) ||
+                                           memcmp(path.bytes, files[found]->path, path.length) != 0))
         found++;
     if (found == source->files.count)
         iso_raise(ISO_ERROR_STATE, "%.*s, which it read, is gone", (int)path.length, path.bytes);
-    File displaced = files[partition];
+    File *displaced = files[partition];
     files[partition] = files[found];
     files[found] = displaced;
-    return &files[partition];
+    return files[partition];
 }
 
 /* All that format 1 knows of a file. */
@@ -275,7 +321,7 @@ static bool file_load(Source *base, int partition, Reader *reader, bool ended)
 {
     FileSource *source = (FileSource *)base;
     if (!reader)
-        return source->files.items[partition].size > 0;
+        return source->files.items[partition]->size > 0;
     File *file = bring_forward(source, partition, iso_get_text(reader));
     bool whole = source->io->restored_format >= 2;
     file->next = (int64_t)iso_get(reader);
@@ -298,7 +344,9 @@ static bool file_load(Source *base, int partition, Reader *reader, bool ended)
 const SourceType iso_file_source = {.open = file_open,
                                     .claim = file_claim,
                                     .fetch = file_fetch,
+                                    .attribute = file_attribute,
                                     .locate = file_locate,
                                     .describe = file_describe,
                                     .save = file_save,
-                                    .load = file_load};
+                                    .load = file_load,
+                                    .reads_files = true};

@@ -44,7 +44,8 @@ void iso_files_list(const char *path, FileList *list)
     if (S_ISDIR(status.st_mode))
         add_folder(path, list);
     else if (S_ISREG(status.st_mode))
-        ISO_APPEND(*list, (ListedFile){path, status.st_size, status.st_dev, status.st_ino});
+        ISO_APPEND(*list, (ListedFile){path, status.st_size, status.st_dev, status.st_ino,
+                                       status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000});
     else
         iso_raise(ISO_ERROR_PLAN, "%s is not a regular file; give it a source of its own", path);
 }

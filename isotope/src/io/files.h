@@ -8,6 +8,7 @@ typedef struct {
     const char *path;
     int64_t size;
     uint64_t device, inode;
+    int64_t modified_ms;
 } ListedFile;
 
 typedef ISO_LIST(ListedFile) FileList;

@@ -59,9 +59,9 @@ void iso_kafka_chunk_unpack(Chunk *chunk, const char *topic)
     iso_kafka_chunk_clear(kafka);
 
     char *bytes = chunk->buffer.bytes, *end = bytes + chunk->buffer.length;
-    for (char *at = bytes + JSON_PADDING; (at = memchr(at, '\n', end - at));)
+    for (char *at = bytes + RECORD_PADDING; (at = memchr(at, '\n', end - at));)
         *at = '\t';
     for (size_t i = 0; i < kafka->lines.count; i++)
         bytes[kafka->lines.items[i].end] = '\n';
-    iso_chunk_end(chunk, JSON_PADDING);
+    iso_chunk_end(chunk, RECORD_PADDING);
 }

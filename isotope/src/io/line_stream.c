@@ -16,6 +16,7 @@ struct LineStream {
     int64_t bytes_read, bytes_taken;
     bool input_ended, compressed, inside_member;
     XXH3_state_t *digest;
+    const Format *framing;
     z_stream zlib;
     Buffer packed;
     Buffer text;     /* what has not been taken */
@@ -34,10 +35,11 @@ static void release(void *resource)
     inflateEnd(&((LineStream *)resource)->zlib);
 }
 
-LineStream *iso_stream_open(const char *path, int pipe, XXH3_state_t *digest)
+LineStream *iso_stream_open(const char *path, int pipe, XXH3_state_t *digest, const Format *framing)
 {
     LineStream *stream = ISO_NEW(LineStream);
-    *stream = (LineStream){.path = path, .pipe = pipe, .digest = digest};
+    *stream = (LineStream){
+        .path = path, .pipe = pipe, .digest = digest, .framing = framing && framing->frame ? framing : NULL};
     iso_heap_defer(release, stream);
     return stream;
 }
@@ -125,17 +127,31 @@ static bool is_exhausted(const LineStream *stream)
     return stream->input_ended && !stream->inside_member;
 }
 
+/* How many bytes of the text are whole records, of which `known` were before its latest ones came. */
+static size_t measure(LineStream *stream, size_t known)
+{
+    const Buffer *text = &stream->text;
+    size_t fresh = text->length - stream->searched;
+    const char *last = fresh ? memrchr(text->bytes + stream->searched, '\n', fresh) : NULL;
+
+    stream->searched = text->length;
+    if (is_exhausted(stream))
+        return text->length;
+    if (last && stream->framing)
+        return known +
+               stream->framing->frame(stream->framing, (Text){text->bytes + known, text->length - known});
+    return last ? (size_t)(last + 1 - text->bytes) : known;
+}
+
 size_t iso_stream_take(LineStream *stream, size_t enough, Buffer *out)
 {
     Buffer *text = &stream->text;
     size_t whole = 0;
     for (bool more = true; more && (whole == 0 || text->length < enough);) {
-        more = fill(stream, enough);
-        size_t fresh = text->length - stream->searched;
-        const char *last = fresh ? memrchr(text->bytes + stream->searched, '\n', fresh) : NULL;
-        stream->searched = text->length;
-        whole = is_exhausted(stream) ? text->length : last ? (size_t)(last + 1 - text->bytes) : whole;
-        if (text->length - whole > LONGEST_LINE)
+        /* A long record is framed again from its start, so the text doubles each time. */
+        more = fill(stream, stream->framing ? MAX(enough, text->length - whole) : enough);
+        whole = measure(stream, whole);
+        if (text->length - whole > RECORD_MAX_BYTES)
             iso_raise_long_line(stream->path, stream->bytes_taken + (int64_t)whole);
     }
     iso_buffer_append(out, text->bytes, whole);

@@ -29,9 +29,7 @@ static Claim one_claim(Source *source, int partition, Chunk *chunk)
 static void one_fetch(Source *source, Chunk *chunk)
 {
     (void)source;
-    iso_chunk_begin(chunk);
-    iso_buffer_append(&chunk->buffer, "{}", 2);
-    iso_chunk_end(chunk, JSON_PADDING);
+    chunk->values = (Records){.message_count = 1};
 }
 
 static const char *one_describe(Source *source, int partition)

@@ -1,8 +1,7 @@
-/* The interface of sources. A source is a set of partitions, each a sequence of JSON lines. */
+/* The interface of sources. A source is a set of partitions, each a sequence of records. */
 #pragma once
 
 #include "io/endpoint.h"
-#include "json/scan.h"
 
 typedef struct SourceType SourceType;
 
@@ -10,6 +9,8 @@ typedef struct {
     const SourceType *type;
     int partition_count; /* it may grow at SOURCE_ROUND */
     bool live;           /* it has no end of its own */
+    bool grows;          /* it goes on when all of its partitions have ended, as it may get more */
+    bool sequential;     /* its partitions are stretches of one history, and not side by side */
     int wakeup;          /* readable when input may have come, or -1 */
 } Source;
 
@@ -17,9 +18,10 @@ typedef struct {
 typedef struct {
     int partition;
     int64_t offset, size;
+    void *owner; /* what the source keeps for the partition. Its lists may grow while a chunk is fetched */
     struct KafkaChunk *kafka;
     Buffer buffer;
-    Text lines; /* whole lines within `buffer`, with JSON_PADDING around them */
+    Records values, keys; /* without a format, only `values.message_count` is used */
 } Chunk;
 
 typedef enum {
@@ -45,10 +47,12 @@ struct SourceType {
     Source *(*open)(const Endpoint *endpoint, IoContext *io);
     /* Reserves the partition's next piece. One thread at a time. */
     Claim (*claim)(Source *source, int partition, Chunk *chunk);
-    /* Fills in `lines`. All threads at once. */
+    /* Fills in the records. All threads at once. */
     void (*fetch)(Source *source, Chunk *chunk);
-    /* Names a line of the chunk for a message. `earlier` counts the partition's lines before the chunk. */
-    const char *(*locate)(Source *source, const Chunk *chunk, uint64_t earlier, uint64_t line);
+    /* What it knows of a record of a fetched chunk, by the number of an Attribute. All threads at once. */
+    Value (*attribute)(Source *source, const Chunk *chunk, int number, uint64_t record, Arena *arena);
+    /* Names a record of the chunk for a message. `earlier` counts the partition's before the chunk. */
+    const char *(*locate)(Source *source, const Chunk *chunk, uint64_t earlier, uint64_t record);
     /* Names a partition for a message. */
     const char *(*describe)(Source *source, int partition);
     /* The position of a partition, between rounds. */
@@ -60,6 +64,7 @@ struct SourceType {
      */
     bool (*is_quiet)(Source *source, int partition, double since);
     void (*on[SOURCE_EVENTS])(Source *source); /* optional */
+    bool reads_files;                          /* at its endpoint's name */
 };
 
 extern const SourceType iso_file_source, iso_kafka_source;
@@ -68,16 +73,16 @@ extern const SourceType iso_file_source, iso_kafka_source;
 static inline void iso_chunk_begin(Chunk *chunk)
 {
     chunk->buffer.length = 0;
-    memset(iso_buffer_reserve(&chunk->buffer, JSON_PADDING), 0, JSON_PADDING);
-    chunk->buffer.length = JSON_PADDING;
+    memset(iso_buffer_reserve(&chunk->buffer, RECORD_PADDING), 0, RECORD_PADDING);
+    chunk->buffer.length = RECORD_PADDING;
 }
 
-/* The lines are the buffer from `start` on. Ends the last one if need be. */
+/* The values are the lines of the buffer from `start` on. Ends the last one if need be. */
 static inline void iso_chunk_end(Chunk *chunk, size_t start)
 {
     Buffer *buffer = &chunk->buffer;
     if (buffer->length > start && buffer->bytes[buffer->length - 1] != '\n')
         iso_buffer_append(buffer, "\n", 1);
-    memset(iso_buffer_reserve(buffer, JSON_PADDING), 0, JSON_PADDING);
-    chunk->lines = (Text){buffer->bytes + start, buffer->length - start};
+    memset(iso_buffer_reserve(buffer, RECORD_PADDING), 0, RECORD_PADDING);
+    chunk->values = (Records){.bytes = {buffer->bytes + start, buffer->length - start}};
 }

@@ -2,18 +2,26 @@
  */
 #pragma once
 
-#include "io/source.h"
+#include "io/external.h"
 #include "ops/operator.h"
-#include "json/decode.h"
 
 typedef struct {
     Operator base;
-    const SourceType *connector;
-    Endpoint endpoint;
+    const TableReader *reader;
     int time_column; /* -1 without a watermark */
     int64_t delay;   /* the watermark is this far behind the latest time */
     int64_t idle_timeout;
-    JsonField *fields; /* per column */
+
+    /* Per column. One that is supplied is first as `supplied` says, and `computed` then reads all of those.
+     */
+    DecodedColumn *supplied;
+    Expr **computed;
+    bool computes; /* a needed column has an expression */
 } SourceOperator;
 
 extern const OperatorType iso_source_operator;
+
+static inline const char *iso_source_name(const SourceOperator *op)
+{
+    return op->reader->endpoint.name;
+}

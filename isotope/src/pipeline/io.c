@@ -1,4 +1,6 @@
 /* Builds sources and sinks. */
+#include "format/catalog.h"
+#include "io/connector.h"
 #include "pipeline/element.h"
 #include "plan/sink.h"
 #include "plan/source.h"
@@ -71,6 +73,9 @@ static const Node *build_source(const Element *element, TableReader reader)
     }
     if (table->columns.count == 0)
         iso_raise(ISO_ERROR_PLAN, "schema must have at least one field");
+    iso_part_take_columns(&reader.value, table, NULL, 0);
+    reader.value.format =
+        iso_format_json_lines(iso_part_fields(table, &reader.value, ""), (int)table->columns.count);
 
     const Node *source = check_names(iso_source_new(table, iso_copy_items(&reader, sizeof reader)), "");
     Json *watermark = iso_property_find(element->json, "watermark");

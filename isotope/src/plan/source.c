@@ -25,7 +25,7 @@ static void source_derive(Node *node)
     SourceNode *source = (SourceNode *)node;
     const ExternalTable *table = source->table;
 
-    node->ordered = true;
+    node->ordered = !source->reader->upserts;
     node->bounded = source->reader->bounded;
     node->updating = source->reader->updating;
     node->digest = (uintptr_t)table;

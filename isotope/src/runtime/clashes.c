@@ -107,8 +107,8 @@ static void check_files(void *context)
     for (size_t id = 0; id < check->plan->operators.count; id++) {
         const SourceOperator *source = (const SourceOperator *)check->plan->operators.items[id];
         if (check->plan->operators.items[id]->type == &iso_source_operator &&
-            source->connector == &iso_file_source)
-            add_input(check, source->endpoint.name);
+            source->reader->connector->reads_files)
+            add_input(check, iso_source_name(source));
     }
     if (check->options)
         add_job_files(check, check->options);

@@ -18,11 +18,12 @@ static void add_partitions(FeedSource *source)
 
 void iso_feed_add(Feed *feed, const SourceOperator *op)
 {
+    const Endpoint *endpoint = &op->reader->endpoint;
     FeedSource *added = ISO_NEW(FeedSource);
-    *added = (FeedSource){op, op->connector->open(&op->endpoint, feed->io), .watermark = INT64_MIN};
+    *added = (FeedSource){op, op->reader->connector->open(endpoint, feed->io), .watermark = INT64_MIN};
     added->any_value = ISO_NEW_ARRAY(bool, op->base.columns.count);
     add_partitions(added);
-    feed->reports |= op->endpoint.group && *op->endpoint.group;
+    feed->reports |= endpoint->group && *endpoint->group;
     feed->io->live |= added->source->live;
     ISO_APPEND(feed->sources, added);
 }
@@ -39,6 +40,13 @@ static bool goes_before(const FeedPartition *a, const FeedPartition *b)
     return !b || a->watermark < b->watermark || (a->watermark == b->watermark && a->chunks < b->chunks);
 }
 
+/* Files are read side by side only where that lets a watermark move. A changelog's order counts for more. */
+static bool is_read_in_order(const FeedSource *source)
+{
+    const SourceOperator *op = source->op;
+    return source->source->sequential && (op->time_column < 0 || op->reader->timeless || op->base.updating);
+}
+
 /* The partition that is furthest behind. Those without event time cannot be compared, and get every other
  * turn. */
 static FeedPartition *choose(const Feed *feed)
@@ -51,6 +59,8 @@ static FeedPartition *choose(const Feed *feed)
             FeedPartition *partition = source->partitions.items[p];
             if (!partition->ended && !partition->passed_over && goes_before(partition, *rival))
                 *rival = partition;
+            if (!partition->ended && is_read_in_order(source))
+                break;
         }
     }
     return best[feed->claims % 2] ? best[feed->claims % 2] : best[1 - feed->claims % 2];
@@ -91,8 +101,30 @@ FeedPartition *iso_feed_claim(Feed *feed, Chunk *chunk)
     return NULL;
 }
 
-static int64_t settle_batch(const SourceOperator *op, DecodedBatch batch, int64_t watermark, Arena *arena)
+/* Flink sends a watermark after a row that takes it more than an interval past the last one, which starts as
+ * 0; ours is a millisecond ahead. It also sends one by the clock, which no input that is all there waits for.
+ */
+static int64_t settle_in_steps(const SourceOperator *op, DecodedBatch batch, int64_t watermark, int64_t step,
+                               Arena *arena)
 {
+    Vector times = batch.columns[op->time_column];
+    Vector marks = batch.columns[COLUMN_WATERMARK] = iso_vector_in(arena, TYPE_OF(BIGINT), batch.count);
+    memset(marks.nulls, false, batch.count);
+    for (int row = 0; row < batch.count; row++) {
+        int64_t wanted = times.integers[row] - op->delay;
+        marks.integers[row] = watermark;
+        if (!times.nulls[row] && wanted - MAX(watermark, 1) > step)
+            watermark = wanted;
+    }
+    return watermark;
+}
+
+static int64_t settle_batch(const FeedSource *source, DecodedBatch batch, int64_t watermark, Arena *arena)
+{
+    const SourceOperator *op = source->op;
+    int64_t step = op->reader->timeless ? INT64_MAX : source->source->live ? 0 : op->reader->watermark_step;
+    if (step || op->base.updating)
+        return settle_in_steps(op, batch, watermark, step, arena);
     const int64_t *times = batch.columns[op->time_column].integers, delay = op->delay;
     if (!op->base.needed[COLUMN_WATERMARK]) {
         for (int row = 0; row < batch.count; row++)
@@ -108,11 +140,16 @@ static int64_t settle_batch(const SourceOperator *op, DecodedBatch batch, int64_
     return watermark;
 }
 
+static bool is_read_field(const FeedSource *source, size_t column)
+{
+    return source->op->supplied[column].role == ROLE_FIELD && source->op->supplied[column].needed;
+}
+
 static void note_values(FeedSource *source, DecodedBatch batch)
 {
     source->any_rows |= batch.count > 0;
     for (size_t c = FIRST_COLUMN; c < source->op->base.columns.count; c++)
-        if (!source->any_value[c] && source->op->fields[c].name)
+        if (!source->any_value[c] && is_read_field(source, c))
             source->any_value[c] = memchr(batch.columns[c].nulls, false, batch.count);
 }
 
@@ -121,10 +158,15 @@ void iso_feed_warn(const Feed *feed, Buffer *out)
     for (size_t s = 0; s < feed->sources.count; s++) {
         const FeedSource *source = feed->sources.items[s];
         for (size_t c = FIRST_COLUMN; source->any_rows && c < source->op->base.columns.count; c++)
-            if (source->op->fields[c].name && !source->any_value[c])
+            if (is_read_field(source, c) && !source->any_value[c])
                 iso_buffer_printf(
                     out, "\"%s\" is missing or null in every row of %s; check its name in the schema\n",
-                    source->op->fields[c].name, source->op->endpoint.name);
+                    source->op->supplied[c].name, iso_source_name(source->op));
+        if (source->dropped)
+            iso_buffer_printf(out,
+                              "%llu record%s of %s lacked a key or could not be parsed, and gave no row\n",
+                              (unsigned long long)source->dropped, source->dropped == 1 ? "" : "s",
+                              iso_source_name(source->op));
     }
 }
 
@@ -150,13 +192,14 @@ void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, D
     if (decoded.bad_count)
         reject(feed, partition, chunk, decoded);
     partition->lines += decoded.records;
-    feed->bytes += chunk->lines.length;
+    owner->dropped += decoded.ignored;
+    feed->bytes += chunk->values.bytes.length + chunk->keys.bytes.length;
     /* The source is ahead only of a partition that was idle. */
     int64_t watermark = MAX(partition->watermark, owner->watermark);
     for (size_t b = 0; b < decoded.batch_count; b++) {
         note_values(owner, decoded.batches[b]);
         if (owner->op->time_column >= 0)
-            watermark = settle_batch(owner->op, decoded.batches[b], watermark, arena);
+            watermark = settle_batch(owner, decoded.batches[b], watermark, arena);
     }
     partition->watermark = watermark;
 }

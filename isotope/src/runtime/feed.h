@@ -30,6 +30,7 @@ struct FeedSource {
     bool ended, idle;
     double told_ms; /* when the job last said that it is held up by this source */
     bool epoch_told;
+    uint64_t dropped;          /* records that gave no row, and were no error */
     bool any_rows, *any_value; /* per column */
 };
 

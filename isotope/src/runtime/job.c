@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "common/memory_limit.h"
+#include "format/catalog.h"
 #include "runtime/checkpoint.h"
 
 /* A chunk and its columns stay in a core's second-level cache. */
@@ -45,7 +46,7 @@ static void check_options(void *context)
         iso_raise(ISO_ERROR_PLAN, "checkpoints need a positive interval and a folder (--state-dir)");
     if (options->restore_only && !options->state_dir)
         iso_raise(ISO_ERROR_PLAN, "there is no state folder to restore from");
-    job->stats.simd = iso_scanner_choose(options->simd)->name;
+    job->stats.simd = iso_format_simd(options->simd);
     job->stats.threads = options->threads                  ? options->threads
                          : job->plan->logical->parallelism ? job->plan->logical->parallelism
                                                            : count_cores();
@@ -111,7 +112,6 @@ static void prepare(void *context)
         iso_raise_errno("cannot get random bytes");
     job->io = describe_io(job);
     job->feed.io = &job->io;
-    job->scanner = iso_scanner_choose(job->options.simd);
     job->io.job_id = random[0];
     job->io.run_id = random[2];
     job->seed = random[1];

@@ -61,7 +61,6 @@ struct IsoJob {
     Heap heap;
     uint64_t seed; /* of every hash: random, so that nobody can choose keys that collide */
     IoContext io;
-    const JsonScanner *scanner;
     Feed feed;
     Sink **sinks; /* after the operators' comes the one for bad lines */
     Inbox **inboxes;

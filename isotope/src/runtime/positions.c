@@ -37,7 +37,7 @@ static bool *load_source(FeedSource *source, Reader *reader)
     }
     if (count > source->partitions.count)
         iso_raise(ISO_ERROR_STATE, "%s had %llu files or partitions, and now has %zu",
-                  source->op->endpoint.name, (unsigned long long)count, source->partitions.count);
+                  iso_source_name(source->op), (unsigned long long)count, source->partitions.count);
     return more;
 }
 

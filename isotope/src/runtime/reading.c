@@ -1,14 +1,20 @@
 /* One thread's reading. Chunks are decoded in any order, but enter the operators in the order of their
  * claims. A thread that would wait, for its turn or for the others, decodes a further chunk and holds it. */
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "runtime/decoding.h"
 #include "runtime/job.h"
 
 struct Piece {
     Piece *next;
     Chunk chunk;
-    JsonDecoder **decoders; /* by operator id; each owns what it last decoded */
+    Decoding **decodings, *decoding; /* by operator id, and the one in use */
     FeedPartition *partition;
     Decoded decoded;
-    int slot; /* its place in its round */
+    int slot;        /* its place in its round */
+    int64_t clock;   /* at its claim */
+    size_t computed; /* how many of its batches have all their columns */
 };
 
 /* The spare piece that was used last is the likeliest to be in the cache. */
@@ -16,7 +22,7 @@ static Piece *spare_piece(Worker *worker)
 {
     if (!worker->spare) {
         worker->spare = ISO_NEW(Piece);
-        worker->spare->decoders = ISO_NEW_ARRAY(JsonDecoder *, worker->job->plan->operators.count);
+        worker->spare->decodings = ISO_NEW_ARRAY(Decoding *, worker->job->plan->operators.count);
     }
     return worker->spare;
 }
@@ -26,36 +32,17 @@ static bool claim(IsoJob *job, Piece *piece)
     iso_turn_await(&job->claiming, job->tickets++, &job->failed);
     bool room = job->may_claim && job->chunks < job->chunk_limit;
     piece->partition = room ? iso_feed_claim(&job->feed, &piece->chunk) : NULL;
-    if (piece->partition)
+    if (piece->partition) {
         piece->slot = job->chunks++;
+        piece->clock = MAX(job->clock, iso_clock_epoch_ms());
+    }
     iso_turn_pass(&job->claiming);
     return piece->partition;
 }
 
-bool iso_read_ahead(Worker *worker)
-{
-    if (worker->held_count == MOST_HELD || !claim(worker->job, spare_piece(worker)))
-        return false;
-    Piece *piece = worker->held[worker->held_count++] = worker->spare;
-    worker->spare = piece->next;
-    const FeedSource *owner = piece->partition->owner;
-    JsonDecoder **decoder = &piece->decoders[owner->op->base.id];
-    if (!*decoder)
-        *decoder =
-            iso_decoder_new(owner->op->fields, (int)owner->op->base.columns.count, worker->job->scanner);
-    owner->source->type->fetch(owner->source, &piece->chunk);
-    piece->decoded = iso_decoder_run(*decoder, piece->chunk.lines);
-    return true;
-}
-
-static uint32_t turn_of(const IsoJob *job, const Piece *piece)
-{
-    return job->first_chunk + piece->slot;
-}
-
 typedef struct {
     Lineage base;
-    const Piece *piece;
+    Piece *piece;
     uint64_t lines_before; /* in its partition */
     uint64_t rows_before;  /* in its chunk */
 } SourceLineage;
@@ -65,20 +52,66 @@ static const char *name_by_position(const Lineage *base, int row)
     const SourceLineage *lineage = (const SourceLineage *)base;
     const Piece *piece = lineage->piece;
     Source *source = piece->partition->owner->source;
-    RowOrigin position = iso_decoder_origins(
-        piece->decoders[piece->partition->owner->op->base.id])[lineage->rows_before + row];
+    RowOrigin position = iso_decoding_origin(piece->decoding, lineage->rows_before + row);
     const char *line = source->type->locate(source, &piece->chunk, lineage->lines_before, position.record);
     return position.object ? iso_format("%s, object %llu", line, (unsigned long long)position.object) : line;
 }
 
+static const char *name_nothing(const Lineage *lineage, int row)
+{
+    (void)lineage, (void)row;
+    return "";
+}
+
+static void compute_columns(void *context)
+{
+    SourceLineage lineage = *(SourceLineage *)context;
+    Piece *piece = lineage.piece;
+    for (size_t b = 0; b < piece->decoded.batch_count; b++) {
+        if (b == piece->computed) {
+            iso_decoding_compute(piece->decoding, piece->decoded.batches[b], &lineage.base, piece->clock);
+            piece->computed++;
+        }
+        lineage.rows_before += piece->decoded.batches[b].count;
+    }
+}
+
+/* An error in a computed column is raised again in the chunk's turn, when its position is known. */
+bool iso_read_ahead(Worker *worker)
+{
+    if (worker->held_count == MOST_HELD || !claim(worker->job, spare_piece(worker)))
+        return false;
+    Piece *piece = worker->held[worker->held_count++] = worker->spare;
+    worker->spare = piece->next;
+    const FeedSource *owner = piece->partition->owner;
+    Decoding **decoding = &piece->decodings[owner->op->base.id];
+    if (!*decoding)
+        *decoding = iso_decoding_new(owner->op, owner->source, worker->job->options.simd);
+    piece->decoding = *decoding;
+    piece->chunk.keys = (Records){0};
+    owner->source->type->fetch(owner->source, &piece->chunk);
+    piece->decoded = iso_decoding_run(piece->decoding, &piece->chunk);
+    piece->computed = 0;
+    IsoError error;
+    iso_try(&worker->job->heap, &error, compute_columns,
+            &(SourceLineage){{.name = name_nothing}, .piece = piece});
+    return true;
+}
+
+static uint32_t turn_of(const IsoJob *job, const Piece *piece)
+{
+    return job->first_chunk + piece->slot;
+}
+
 /* Two steps are taken in the order of the claims: finding each row's watermark, and writing results. */
-static void push_piece(Worker *worker, const Piece *piece)
+static void push_piece(Worker *worker, Piece *piece)
 {
     IsoJob *job = worker->job;
     Decoded decoded = piece->decoded;
     iso_arena_reset(&worker->chunk_arena);
     iso_turn_await(&job->settling, turn_of(job, piece), &job->failed);
     SourceLineage lineage = {{.name = name_by_position}, piece, .lines_before = piece->partition->lines};
+    compute_columns(&lineage);
     iso_feed_settle(&job->feed, piece->partition, &piece->chunk, decoded, &worker->chunk_arena);
     iso_turn_pass(&job->settling);
 

@@ -57,14 +57,14 @@ static void check_unit(const Feed *feed, FeedSource *source, int64_t watermark)
     const SourceOperator *op = source->op;
     const Column *time = &op->base.columns.items[op->time_column];
     int64_t latest = iso_saturating_add(watermark, op->delay);
-    if (source->epoch_told || time->type.kind == TYPE_TIMESTAMP || latest < LEAST_EPOCH_SECONDS ||
+    if (source->epoch_told || time->type.kind != TYPE_BIGINT || latest < LEAST_EPOCH_SECONDS ||
         latest > MOST_EPOCH_SECONDS)
         return;
     iso_notify(
         feed->io,
         "the event times in \"%s\" of %s are all in early 1970; they are read as milliseconds, and look like "
         "epoch seconds",
-        time->name, op->endpoint.name);
+        time->name, iso_source_name(op));
     source->epoch_told = true;
 }
 
