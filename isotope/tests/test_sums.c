@@ -44,7 +44,7 @@ static void expect_sum(SumState *state, const double *values, int count)
         mpq_set_d(term, values[i]);
         mpq_add(exact, exact, term);
     }
-    double sum = type->result(&measure, state).cell.real;
+    double sum = type->result(&measure, state, NULL).cell.real;
     int ties_allowed = iso_word_load(&sum) % 2 == 0;
     assert_true(isfinite(sum));
     assert_true(compare_distances(exact, sum, nextafter(sum, INFINITY)) < ties_allowed);
@@ -58,7 +58,7 @@ static SumState saved_and_loaded(SumState *state, Pool *pool)
     SumState loaded = {0};
     type->save(state, &saved);
     Reader reader = {(uint64_t *)saved.bytes, (uint64_t *)(saved.bytes + saved.length)};
-    type->load(&loaded, &reader, pool);
+    type->load(&measure, &loaded, &reader, &(GroupMemory){.pool = pool});
     assert_true(iso_reader_done(&reader));
     return loaded;
 }
@@ -85,7 +85,7 @@ static void add_and_take_back(void *unused)
             expect_sum(&total, values, count);
             type->add(&measure, &total, (Cell){.real = values[count - 1]}, -1, &memory);
         }
-        assert_true(type->result(&measure, &total).null);
+        assert_true(type->result(&measure, &total, NULL).null);
     }
 }
 

@@ -105,7 +105,9 @@ Operator *iso_lower_aggregate(const Lowering *lowering)
     for (size_t k = 0; k < node->keys.count; k++)
         ISO_APPEND(results, add_key(node, op, k, keys[k]));
     for (size_t i = 0; i < node->measures.count; i++)
-        ISO_APPEND(results, add_measure(op, arguments, node->measures.items[i]));
+        ISO_APPEND(results, add_measure(op, arguments,
+                                        iso_measure_for(node->measures.items[i],
+                                                        iso_node_input(&node->base, 0), shares)));
     if (node->mode == GROUPS_WINDOW)
         op->base.inputs.items[0].from = iso_drop_late(&node->base, arguments, op->time_column, 0);
 

@@ -47,7 +47,7 @@ void iso_aggregate_open(AggregateTask *task)
     Context *context = task->base.context;
     task->shape =
         iso_group_shape(op->measures.items, (int)op->measures.count, op->base.inputs.items[0].from->updating);
-    task->memory = (GroupMemory){&task->pool, &context->scratch, context->seed};
+    task->memory = (GroupMemory){&task->pool, &context->scratch, context->seed, &task->arrivals};
     task->results = ISO_NEW_ARRAY(Value, op->measures.count);
     task->output.task = &task->base;
     task->output.layout = &op->output_key;

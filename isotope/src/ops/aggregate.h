@@ -40,6 +40,7 @@ typedef struct {
     GroupShape shape;
     Pool pool;
     GroupMemory memory;
+    uint64_t arrivals;
     Value *results;
     Output output;
 } AggregateTask;

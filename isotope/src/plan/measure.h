@@ -18,10 +18,15 @@ bool iso_is_aggregate_function(const char *name);
  * and returns its value. `rows` binds its arguments. */
 Expr *iso_measure_bind(Syntax *call, Scope *rows, MeasureCalls *calls, int first);
 
-/* The same for COUNT, SUM, AVG, MIN or MAX of an argument that is bound already. */
+/* The same for a function of one argument that is bound already. */
 Expr *iso_measure_add(const char *name, Expr *argument, bool distinct, MeasureCalls *calls, int first);
 
 /* The call's result, where a null in `result` may also mean that there were no rows. */
 Expr *iso_measure_or_empty(const MeasureCall *call, Expr *result);
 
+/* The call as it is to run on the rows of `input`. With `subtracts`, whole groups are taken out of a total.
+ */
+MeasureCall iso_measure_for(MeasureCall call, const Node *input, bool subtracts);
+
+void iso_visit_measure(NodeVisitor *visitor, Node *node, MeasureCall *call);
 void iso_visit_measures(NodeVisitor *visitor, Node *node, MeasureCalls *calls);

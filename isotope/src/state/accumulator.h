@@ -9,7 +9,16 @@ typedef enum {
     MEASURE_SUM,
     MEASURE_AVG,
     MEASURE_MIN,
-    MEASURE_MAX
+    MEASURE_MAX,
+    MEASURE_SINGLE,     /* the only value */
+    MEASURE_COLLECT,    /* a MULTISET */
+    MEASURE_PERCENTILE, /* of DOUBLEs, or of ROWs of one and its frequency */
+    MEASURE_MEMBERS,    /* ROWs of a key and a text: the texts with commas between them, by their keys */
+
+    MEASURE_FIRST, /* this and the following depend on the order of the values */
+    MEASURE_LAST,
+    MEASURE_ARRAY,
+    MEASURE_LIST, /* strings with a separator between them */
 } MeasureKind;
 
 /* One aggregate call in a plan. */
@@ -18,6 +27,15 @@ typedef struct {
     bool distinct;
     int column; /* of the input; -1 for COUNT(*) */
     Type argument, result;
+    Text parameter; /* a list's separator, or a percentile's fractions as doubles */
+
+    /* A null is no value. One that counts, and one that has a sort key, is the last field of a ROW; this is
+     * how many such ROWs are around it. */
+    int wraps;
+
+    /* The values come in an order that does not depend on the threads. Lists keep it, where they would sort,
+     * and a sum of doubles is rounded after each value, as Flink's is. */
+    bool in_order;
 } Measure;
 
 /* Where accumulators get memory. */
@@ -25,21 +43,22 @@ typedef struct {
     Pool *pool;
     Arena *scratch;
     uint64_t seed;
+    uint64_t *arrivals; /* counts the values of all groups that may merge, so that they keep their order */
 } GroupMemory;
 
 typedef void (*ValueVisitor)(void *context, Cell value, int64_t weight);
 
-/* State starts as zeros. It is either a sum, and has `merge`, or a collection, and has `each`. */
+/* State starts as zeros. It has `merge`, or else it is a collection and has `each`. */
 typedef struct {
     size_t size;
     void (*add)(const Measure *measure, void *state, Cell value, int64_t weight, const GroupMemory *memory);
-    Value (*result)(const Measure *measure, void *state);
+    Value (*result)(const Measure *measure, void *state, Arena *arena);
     void (*merge)(void *state, const void *other, int64_t weight, Pool *pool);
     void (*each)(const Measure *measure, void *state, ValueVisitor visit, void *context);
     void (*release)(const Measure *measure, void *state, Pool *pool); /* if it takes memory */
-    /* For a sum that takes memory. `load` adds what was saved. */
+    /* For one that merges and takes memory. `load` adds what was saved. */
     void (*save)(const void *state, Buffer *out);
-    void (*load)(void *state, Reader *reader, Pool *pool);
+    void (*load)(const Measure *measure, void *state, Reader *reader, const GroupMemory *memory);
 } AccumulatorType;
 
 /* sums.c: COUNT, SUM or AVG, ignoring DISTINCT. */
@@ -47,10 +66,13 @@ const AccumulatorType *iso_sum_accumulator(const Measure *measure);
 
 /* double_sum.c */
 extern const AccumulatorType iso_double_sum_accumulator;
+Value iso_real_sum_result(const Measure *measure, double sum, int64_t count);
 
 /* collections.c */
-extern const AccumulatorType iso_extreme_accumulator, iso_retractable_extreme_accumulator,
-    iso_distinct_accumulator;
+extern const AccumulatorType iso_extreme_accumulator, iso_sorted_accumulator, iso_distinct_accumulator;
+
+/* sequence.c: values in their order of arrival; or only the first or the last, if none is taken back. */
+extern const AccumulatorType iso_sequence_accumulator, iso_sequence_end_accumulator;
 
 /* Large enough for the state of any iso_sum_accumulator. */
 typedef struct {

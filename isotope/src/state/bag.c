@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "value/nested.h"
+
 #define SIGN_BIT (UINT64_C(1) << 63)
 #define TEXT_PER_WORD 7
 
@@ -19,6 +21,12 @@ RB_GENERATE_INTERNAL(BagTree, BagItem, links, compare_items, __attribute__((unus
 BagItem *iso_bag_find(Bag *bag, const uint64_t *words, size_t length)
 {
     return RB_FIND(BagTree, bag, (&(BagItem){.words = words, .length = length}));
+}
+
+BagItem *iso_bag_seek(Bag *bag, const uint64_t *words, size_t length)
+{
+    BagItem *item = RB_NFIND(BagTree, bag, (&(BagItem){.words = words, .length = length}));
+    return iso_item_starts_with(item, words, length) ? item : NULL;
 }
 
 static size_t item_size(size_t length)
@@ -44,6 +52,11 @@ BagItem *iso_bag_first(Bag *bag)
 BagItem *iso_bag_next(BagItem *item)
 {
     return RB_NEXT(BagTree, NULL, item);
+}
+
+BagItem *iso_bag_previous(BagItem *item)
+{
+    return RB_PREV(BagTree, NULL, item);
 }
 
 void iso_bag_remove(Bag *bag, Pool *pool, BagItem *item)
@@ -72,11 +85,25 @@ static uint64_t *write_text(uint64_t *out, Text text)
     }
 }
 
+/* A word before each item says that one follows. */
+static uint64_t *write_nested(uint64_t *out, Type type, Text packed)
+{
+    for (NestedReader items = iso_nested_open(type, packed); items.position < items.count;) {
+        Type item = iso_nested_type(&items);
+        *out = 1;
+        out = iso_order_write(out + 1, item, iso_nested_next(&items), false);
+    }
+    *out = 0;
+    return out + 1;
+}
+
 uint64_t *iso_order_write(uint64_t *out, Type type, Value value, bool descending)
 {
     uint64_t *start = out, bits = (uint64_t)value.cell.integer;
     *out++ = !value.null;
-    if (iso_type_has_text(type)) {
+    if (iso_type_is_nested(type)) {
+        out = write_nested(out, type, value.cell.text);
+    } else if (iso_type_has_text(type)) {
         out = write_text(out, value.cell.text);
     } else if (iso_type_form(type) == CELL_DECIMAL) {
         *out++ = (uint64_t)(value.cell.decimal >> 64) ^ SIGN_BIT;
@@ -95,6 +122,8 @@ int64_t iso_order_score(Type type, Value value)
 {
     if (value.null)
         return INT64_MIN;
+    if (iso_type_is_nested(type))
+        return 0;
     if (iso_type_form(type) == CELL_DECIMAL)
         return (int64_t)MAX(MIN(value.cell.decimal, INT64_MAX), INT64_MIN);
     if (iso_type_has_text(type))

@@ -12,18 +12,25 @@ struct BagItem {
     const uint64_t *words;
     size_t length;
     int64_t count;
-    int64_t shown; /* for the bag's owner */
+    union { /* for the bag's owner */
+        int64_t shown;
+        void *data;
+    };
 };
 
 typedef RB_HEAD(BagTree, BagItem) Bag;
 
 BagItem *iso_bag_find(Bag *bag, const uint64_t *words, size_t length);
 
+/* The first item that starts with these words, or NULL. */
+BagItem *iso_bag_seek(Bag *bag, const uint64_t *words, size_t length);
+
 /* Adds an item with a count of zero if there is none. */
 BagItem *iso_bag_get(Bag *bag, Pool *pool, const uint64_t *words, size_t length);
 
 BagItem *iso_bag_first(Bag *bag);
 BagItem *iso_bag_next(BagItem *item);
+BagItem *iso_bag_previous(BagItem *item);
 void iso_bag_remove(Bag *bag, Pool *pool, BagItem *item);
 void iso_bag_clear(Bag *bag, Pool *pool);
 
@@ -35,9 +42,16 @@ static inline int iso_words_compare(const uint64_t *a, const uint64_t *b, size_t
     return 0;
 }
 
+static inline bool iso_item_starts_with(const BagItem *item, const uint64_t *words, size_t length)
+{
+    return item && item->length >= length && iso_words_compare(item->words, words, length) == 0;
+}
+
 /* The most words that iso_order_write takes for this value. */
 static inline size_t iso_order_words(Type type, Value value)
 {
+    if (iso_type_is_nested(type))
+        return 2 + value.cell.text.length / 2;
     return iso_type_has_text(type) ? 2 + value.cell.text.length / 7 : 3;
 }
 

@@ -1,6 +1,5 @@
-/* The accumulators that keep values: MIN and MAX, with and without retractions, and DISTINCT. */
-#include "state/accumulator.h"
-#include "state/bag.h"
+/* The accumulators that keep values: the least or greatest, all of them sorted, and the distinct ones. */
+#include "state/summary.h"
 #include "state/table.h"
 
 typedef struct {
@@ -21,7 +20,7 @@ static void add_extreme(const Measure *measure, void *state, Cell value, int64_t
     (void)weight;
     Extreme *extreme = state;
     int order = iso_cell_compare(measure->argument, value, extreme->best);
-    if (extreme->any && (measure->kind == MEASURE_MAX ? order <= 0 : order >= 0))
+    if (extreme->any && (iso_measure_descends(measure) ? order <= 0 : order >= 0))
         return;
     release_extreme(measure, state, memory->pool);
     if (iso_type_has_text(measure->argument))
@@ -31,11 +30,11 @@ static void add_extreme(const Measure *measure, void *state, Cell value, int64_t
     *extreme = (Extreme){value, true};
 }
 
-static Value extreme_result(const Measure *measure, void *state)
+static Value extreme_result(const Measure *measure, void *state, Arena *arena)
 {
-    (void)measure;
+    (void)arena;
     const Extreme *extreme = state;
-    return (Value){extreme->best, !extreme->any};
+    return extreme->any ? iso_measure_unwrap(measure, extreme->best) : NULL_VALUE;
 }
 
 static void each_extreme(const Measure *measure, void *state, ValueVisitor visit, void *context)
@@ -49,7 +48,7 @@ static void each_extreme(const Measure *measure, void *state, ValueVisitor visit
 const AccumulatorType iso_extreme_accumulator = {sizeof(Extreme), add_extreme, extreme_result,
                                                  .each = each_extreme, .release = release_extreme};
 
-/* An item is the value's order words, best first; the value as a row; and the length of that row. */
+/* An item starts with the value's order words, best first. */
 static void add_ranked(const Measure *measure, void *state, Cell value, int64_t weight,
                        const GroupMemory *memory)
 {
@@ -58,7 +57,7 @@ static void add_ranked(const Measure *measure, void *state, Cell value, int64_t 
     size_t most = iso_order_words(measure->argument, ranked) + iso_row_words(row) + 1;
     uint64_t *words = iso_arena_alloc(memory->scratch, most * sizeof *words);
     uint64_t *end =
-        iso_row_copy(iso_order_write(words, measure->argument, ranked, measure->kind == MEASURE_MAX), row);
+        iso_row_copy(iso_order_write(words, measure->argument, ranked, iso_measure_descends(measure)), row);
     *end++ = iso_row_words(row);
     BagItem *item = iso_bag_get(state, memory->pool, words, end - words);
     item->count += weight;
@@ -66,22 +65,15 @@ static void add_ranked(const Measure *measure, void *state, Cell value, int64_t 
         iso_bag_remove(state, memory->pool, item);
 }
 
-static Cell ranked_cell(const Measure *measure, const BagItem *item)
+static Value ranked_result(const Measure *measure, void *state, Arena *arena)
 {
-    const uint64_t *last = item->words + item->length - 1;
-    return iso_row_cell(last - *last, measure->argument);
-}
-
-static Value ranked_result(const Measure *measure, void *state)
-{
-    const BagItem *best = iso_bag_first(state);
-    return best ? (Value){.cell = ranked_cell(measure, best)} : NULL_VALUE;
+    return iso_summarize(measure, state, NULL, arena);
 }
 
 static void each_ranked(const Measure *measure, void *state, ValueVisitor visit, void *context)
 {
     for (BagItem *item = iso_bag_first(state); item; item = iso_bag_next(item))
-        visit(context, ranked_cell(measure, item), item->count);
+        visit(context, iso_row_cell(iso_item_value(item), measure->argument), item->count);
 }
 
 static void release_ranked(const Measure *measure, void *state, Pool *pool)
@@ -90,8 +82,8 @@ static void release_ranked(const Measure *measure, void *state, Pool *pool)
     iso_bag_clear(state, pool);
 }
 
-const AccumulatorType iso_retractable_extreme_accumulator = {sizeof(Bag), add_ranked, ranked_result,
-                                                             .each = each_ranked, .release = release_ranked};
+const AccumulatorType iso_sorted_accumulator = {sizeof(Bag), add_ranked, ranked_result, .each = each_ranked,
+                                                .release = release_ranked};
 
 typedef struct {
     Table seen; /* value -> how many times */
@@ -113,9 +105,9 @@ static void add_distinct(const Measure *measure, void *state, Cell value, int64_
         iso_table_remove(&distinct->seen, memory->pool, times);
 }
 
-static Value distinct_result(const Measure *measure, void *state)
+static Value distinct_result(const Measure *measure, void *state, Arena *arena)
 {
-    return iso_sum_accumulator(measure)->result(measure, &((Distinct *)state)->sum);
+    return iso_sum_accumulator(measure)->result(measure, &((Distinct *)state)->sum, arena);
 }
 
 static void each_distinct(const Measure *measure, void *state, ValueVisitor visit, void *context)

@@ -136,12 +136,18 @@ static double total_of(const DoubleSum *sum)
     return round_wide(all);
 }
 
-static Value double_result(const Measure *measure, void *state)
+Value iso_real_sum_result(const Measure *measure, double sum, int64_t count)
 {
-    int64_t count = ((const DoubleSum *)state)->narrow.count;
     if (count <= 0)
         return NULL_VALUE;
-    return (Value){.cell.real = total_of(state) / (measure->kind == MEASURE_AVG ? (double)count : 1)};
+    double result = sum / (measure->kind == MEASURE_AVG ? (double)count : 1);
+    return (Value){.cell.real = measure->result.kind == TYPE_FLOAT ? (float)result : result};
+}
+
+static Value double_result(const Measure *measure, void *state, Arena *arena)
+{
+    (void)arena;
+    return iso_real_sum_result(measure, total_of(state), ((const DoubleSum *)state)->narrow.count);
 }
 
 static void save_doubles(const void *state, Buffer *out)
@@ -154,8 +160,9 @@ static void save_doubles(const void *state, Buffer *out)
         iso_buffer_append(out, sum->rest, sizeof *sum->rest);
 }
 
-static void load_doubles(void *state, Reader *reader, Pool *pool)
+static void load_doubles(const Measure *measure, void *state, Reader *reader, const GroupMemory *memory)
 {
+    (void)measure;
     DoubleSum saved = {0};
     NarrowSum *narrow =
         memcpy(&saved.narrow, iso_get_words(reader, sizeof *narrow / sizeof(uint64_t)), sizeof *narrow);
@@ -168,7 +175,7 @@ static void load_doubles(void *state, Reader *reader, Pool *pool)
         *(isnan(narrow->high) ? &narrow->nans : narrow->high > 0 ? &narrow->above : &narrow->below) |= 1;
         narrow->high = narrow->low = 0;
     }
-    merge_doubles(state, &saved, 1, pool);
+    merge_doubles(state, &saved, 1, memory->pool);
 }
 
 const AccumulatorType iso_double_sum_accumulator = {

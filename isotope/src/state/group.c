@@ -3,14 +3,20 @@
 
 static const AccumulatorType *choose_type(const Measure *measure, bool retractable)
 {
-    if (measure->kind == MEASURE_MIN || measure->kind == MEASURE_MAX)
-        return retractable ? &iso_retractable_extreme_accumulator : &iso_extreme_accumulator;
-    return measure->distinct ? &iso_distinct_accumulator : iso_sum_accumulator(measure);
+    MeasureKind kind = measure->kind;
+    bool keeps_one = !retractable && (kind == MEASURE_MIN || kind == MEASURE_MAX || kind == MEASURE_FIRST ||
+                                      kind == MEASURE_LAST);
+    if (kind <= MEASURE_AVG)
+        return measure->distinct ? &iso_distinct_accumulator : iso_sum_accumulator(measure);
+    if (kind >= MEASURE_FIRST && measure->in_order)
+        return keeps_one && !measure->distinct ? &iso_sequence_end_accumulator : &iso_sequence_accumulator;
+    return keeps_one ? &iso_extreme_accumulator : &iso_sorted_accumulator;
 }
 
 GroupShape iso_group_shape(const Measure *measures, int count, bool retractable)
 {
-    GroupShape shape = {.measures = measures, .measure_count = count, .size = sizeof(Group)};
+    GroupShape shape = {
+        .measures = measures, .measure_count = count, .size = sizeof(Group), .results = ISO_NEW(Arena)};
     shape.accumulators.items = ISO_NEW_ARRAY(Accumulator, count);
     for (int i = 0; i < count; i++) {
         if (measures[i].column < 0)
@@ -53,11 +59,13 @@ void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *ot
 
 void iso_group_results(const GroupShape *shape, const Group *group, Value *results)
 {
+    if (shape->results->used) /* most shapes never use it, and are spared the call */
+        iso_arena_reset(shape->results);
     for (int i = 0; i < shape->measure_count; i++)
         results[i] = (Value){.cell.integer = group->rows};
     for (size_t i = 0; i < shape->accumulators.count; i++) {
         const Accumulator *a = &shape->accumulators.items[i];
-        results[a->position] = a->type->result(a->measure, iso_group_state(group, a));
+        results[a->position] = a->type->result(a->measure, iso_group_state(group, a), shape->results);
     }
 }
 
@@ -109,7 +117,7 @@ void iso_group_load(const GroupShape *shape, Group *group, Reader *reader, const
         const Accumulator *a = &shape->accumulators.items[i];
         void *state = iso_group_state(group, a);
         if (a->type->load) {
-            a->type->load(state, reader, memory->pool);
+            a->type->load(a->measure, state, reader, memory);
             continue;
         }
         if (a->type->merge) {

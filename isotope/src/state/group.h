@@ -21,6 +21,7 @@ typedef struct {
     int measure_count;
     ISO_LIST(Accumulator) accumulators;
     size_t size;
+    Arena *results;
 } GroupShape;
 
 GroupShape iso_group_shape(const Measure *measures, int count, bool retractable);
@@ -47,7 +48,7 @@ static inline void iso_group_add(const GroupShape *shape, Group *group, const Ba
 void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *other_shape, const Group *other,
                      int64_t weight, const GroupMemory *memory);
 
-/* One value per measure. Strings point into the group. */
+/* One value per measure. Strings last until the group changes, or until this shape's next results. */
 void iso_group_results(const GroupShape *shape, const Group *group, Value *results);
 
 void iso_group_release(const GroupShape *shape, Group *group, Pool *pool);

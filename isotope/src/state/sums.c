@@ -24,15 +24,16 @@ static void add_integer(const Measure *measure, void *state, Cell value, int64_t
                    weight, memory->pool);
 }
 
-static Value integer_result(const Measure *measure, void *state)
+static Value integer_result(const Measure *measure, void *state, Arena *arena)
 {
+    (void)arena;
     const IntegerSum *total = state;
     if (measure->kind == MEASURE_COUNT)
         return (Value){.cell.integer = total->count};
     if (total->count <= 0)
         return NULL_VALUE;
     int64_t result = measure->kind == MEASURE_AVG ? (int64_t)total->sum / total->count : (int64_t)total->sum;
-    return (Value){.cell.integer = measure->result.kind == TYPE_INT ? (int32_t)result : result};
+    return (Value){.cell.integer = iso_integer_wrap(measure->result.kind, result)};
 }
 
 /* `wraps` extends the sum past 128 bits, so that the order of the values cannot make it overflow. */
@@ -62,8 +63,9 @@ static void add_decimal(const Measure *measure, void *state, Cell value, int64_t
     merge_decimals(state, &(DecimalSum){.count = 1, .sum = value.decimal}, weight, memory->pool);
 }
 
-static Value decimal_result(const Measure *measure, void *state)
+static Value decimal_result(const Measure *measure, void *state, Arena *arena)
 {
+    (void)arena;
     const DecimalSum *total = state;
     Value result = {.cell.decimal = total->sum};
     if (total->count <= 0 || total->wraps || !iso_decimal_fits(total->sum, DECIMAL_MAX_PRECISION))
@@ -75,6 +77,37 @@ static Value decimal_result(const Measure *measure, void *state)
     return result;
 }
 
+typedef struct {
+    int64_t count;
+    double sum;
+} RunningSum;
+
+static void merge_running(void *state, const void *other, int64_t weight, Pool *pool)
+{
+    (void)pool;
+    RunningSum *to = state;
+    const RunningSum *from = other;
+    to->count += weight * from->count;
+    to->sum += (double)weight * from->sum;
+}
+
+/* A sum of FLOATs is one itself at each step, but their mean is worked out in a DOUBLE. */
+static void add_running(const Measure *measure, void *state, Cell value, int64_t weight,
+                        const GroupMemory *memory)
+{
+    RunningSum *total = state;
+    merge_running(total, &(RunningSum){1, value.real}, weight, memory->pool);
+    if (measure->result.kind == TYPE_FLOAT && measure->kind == MEASURE_SUM)
+        total->sum = (float)total->sum;
+}
+
+static Value running_result(const Measure *measure, void *state, Arena *arena)
+{
+    (void)arena;
+    const RunningSum *total = state;
+    return iso_real_sum_result(measure, total->sum, total->count);
+}
+
 _Static_assert(sizeof(DecimalSum) <= sizeof(SumState), "SumState is too small");
 
 const AccumulatorType *iso_sum_accumulator(const Measure *measure)
@@ -83,7 +116,9 @@ const AccumulatorType *iso_sum_accumulator(const Measure *measure)
                                              .merge = merge_integers};
     static const AccumulatorType decimals = {sizeof(DecimalSum), add_decimal, decimal_result,
                                              .merge = merge_decimals};
-    return measure->result.kind == TYPE_DECIMAL  ? &decimals
-           : measure->result.kind == TYPE_DOUBLE ? &iso_double_sum_accumulator
-                                                 : &integers;
+    static const AccumulatorType running = {sizeof(RunningSum), add_running, running_result,
+                                            .merge = merge_running};
+    if (iso_type_is_real(measure->result))
+        return measure->in_order && !measure->distinct ? &running : &iso_double_sum_accumulator;
+    return measure->result.kind == TYPE_DECIMAL ? &decimals : &integers;
 }
