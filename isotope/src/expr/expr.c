@@ -159,7 +159,7 @@ bool iso_expr_is_cheap(const Expr *expr)
         bool shift = (iso_expr_is_call(expr, "+") || iso_expr_is_call(expr, "-")) &&
                      iso_type_is_timestamp(expr->type) && is_amount(expr->args[1]);
 
-        if (!shift && !iso_expr_is_call(expr, "ROW FIELD"))
+        if (!shift && !iso_expr_is_call(expr, "ROW FIELD") && !iso_expr_is_call(expr, "WINDOW TIME"))
             return false;
         expr = expr->args[0];
     }

@@ -19,17 +19,28 @@ static bool follows_window(const AggregateNode *node, const Operator *input)
            time->column == COLUMN_WINDOW_END;
 }
 
+/* A key over rows that carry a range of windows, or NULL if it differs between them. Cumulative windows all
+ * start one period before the last ends. */
+static Expr *key_of_range(const WindowOperator *window, Expr *key)
+{
+    if (!reads_bounds(key))
+        return key;
+    if (!window->cumulative || key->kind != EXPR_COLUMN || key->column != COLUMN_WINDOW_START)
+        return NULL;
+    return iso_expr_shift(iso_column_expr(&window->base.columns, COLUMN_WINDOW_END), -window->size);
+}
+
 /* Straight below overlapping windows, and unless something reads their bounds, rows need no copy per window.
  */
 static bool shares_slices(const AggregateNode *node, const Operator *input)
 {
-    bool shares = follows_window(node, input) &&
-                  ((const WindowOperator *)input)->slide < ((const WindowOperator *)input)->size;
+    const WindowOperator *window = (const WindowOperator *)input;
+    bool shares = follows_window(node, input) && window->slide < window->size && !input->updating;
 
     for (size_t i = 0; i < node->measures.count; i++)
         shares &= !reads_bounds(node->measures.items[i].argument);
-    for (size_t k = 0; k < node->keys.count; k++)
-        shares &= iso_aggregate_derives_key(node, k) || !reads_bounds(node->keys.items[k]);
+    for (size_t k = 0; shares && k < node->keys.count; k++)
+        shares = iso_aggregate_derives_key(node, k) || key_of_range(window, node->keys.items[k]);
     return shares;
 }
 
@@ -61,9 +72,13 @@ static Expr *add_key(const AggregateNode *node, AggregateOperator *op, size_t ke
 
     if (node->mode == GROUPS_SESSION && key < 2)
         return iso_column_expr(&op->base.columns, column);
-    if (iso_aggregate_derives_key(node, key))
-        return iso_expr_shift(iso_column_expr(&op->base.columns, COLUMN_WINDOW_END),
-                              output.timing.offset - op->timing.offset);
+    if (iso_aggregate_derives_key(node, key)) {
+        Expr *end = iso_column_expr(&op->base.columns, COLUMN_WINDOW_END);
+
+        return output.type.kind != end->type.kind
+                   ? iso_expr_window_time(end, output.type.kind, op->timing.zone)
+                   : iso_expr_shift(end, output.timing.offset - op->timing.offset);
+    }
     iso_operator_add_key(&op->base, 0, column);
     ISO_APPEND(op->output_key, (Field){(int)op->base.columns.count, output.type});
     ISO_APPEND(op->base.columns, output);
@@ -89,16 +104,20 @@ Operator *iso_lower_aggregate(const Lowering *lowering)
 
     Operator *arguments = iso_projection_new(&node->base, input, true);
     int *keys = ISO_NEW_ARRAY(int, node->keys.count);
-    for (size_t k = 0; k < node->keys.count; k++)
-        keys[k] = node->keys.items[k]->kind == EXPR_COLUMN
-                      ? node->keys.items[k]->column
-                      : iso_projection_add(arguments, node->keys.items[k]);
+    for (size_t k = 0; k < node->keys.count; k++) {
+        Expr *key = node->keys.items[k];
+
+        if (shares && !iso_aggregate_derives_key(node, k))
+            key = key_of_range((const WindowOperator *)input, key);
+        keys[k] = key->kind == EXPR_COLUMN ? key->column : iso_projection_add(arguments, key);
+    }
 
     AggregateOperator *op = iso_operator_new(&node->base, &iso_aggregate_operator, sizeof *op, arguments);
     choose_aggregation(node, op, keys);
     if (shares) {
         op->first_end_column = COLUMN_WINDOW_START;
         op->slide = ((const WindowOperator *)input)->slide;
+        op->cumulative = ((const WindowOperator *)input)->cumulative;
     }
 
     ExprList results = {0};

@@ -19,11 +19,12 @@ static const struct {
     const NodeType *type;
     Operator *(*lower)(const Lowering *lowering);
 } kinds[] = {
-    {&iso_source_node, iso_lower_source}, {&iso_sink_node, iso_lower_sink},
-    {&iso_filter_node, iso_lower_filter}, {&iso_project_node, iso_lower_project},
-    {&iso_union_node, iso_lower_union},   {&iso_unnest_node, iso_lower_unnest},
-    {&iso_window_node, iso_lower_window}, {&iso_aggregate_node, iso_lower_aggregate},
-    {&iso_join_node, iso_lower_join},     {&iso_rank_node, iso_lower_rank},
+    {&iso_source_node, iso_lower_source},     {&iso_sink_node, iso_lower_sink},
+    {&iso_filter_node, iso_lower_filter},     {&iso_project_node, iso_lower_project},
+    {&iso_union_node, iso_lower_union},       {&iso_unnest_node, iso_lower_unnest},
+    {&iso_window_node, iso_lower_window},     {&iso_aggregate_node, iso_lower_aggregate},
+    {&iso_join_node, iso_lower_join},         {&iso_rank_node, iso_lower_rank},
+    {&iso_sessions_node, iso_lower_sessions},
 };
 
 static Operator *lower_node(IsoPlan *plan, const Node *node)

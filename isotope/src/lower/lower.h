@@ -16,6 +16,7 @@ Operator *iso_lower_project(const Lowering *lowering);
 Operator *iso_lower_union(const Lowering *lowering);
 Operator *iso_lower_unnest(const Lowering *lowering);
 Operator *iso_lower_window(const Lowering *lowering);
+Operator *iso_lower_sessions(const Lowering *lowering);
 Operator *iso_lower_aggregate(const Lowering *lowering);
 Operator *iso_lower_join(const Lowering *lowering);
 Operator *iso_lower_rank(const Lowering *lowering);

@@ -70,7 +70,7 @@ Operator *iso_drop_late(const Node *node, Operator *input, int column, int64_t s
     iso_operator_mirror(&filter->base);
 
     Expr *time = iso_expr_shift(iso_expr_column(column, TYPE_OF(BIGINT)), slack - timing.offset);
-    filter->condition = iso_expr_binary(">=", time, iso_column_expr(&input->columns, COLUMN_WATERMARK));
+    filter->condition = iso_expr_binary(">=", time, iso_watermark_expr(timing));
     filter->counts_late = true;
     for (size_t c = 0; c < input->columns.count; c++)
         if (input->columns.items[c].timing.family == timing.family)

@@ -22,6 +22,8 @@ typedef struct {
     /* For windows: the end of a row's first window, and the distance between ends if windows overlap. */
     int first_end_column;
     int64_t slide;
+    bool cumulative;  /* of overlapping windows, no row leaves one before all do */
+    bool keeps_rows;  /* sessions emit their rows, with the input's columns, in place of measures */
     GroupLimit limit; /* for overlapping windows */
 } AggregateOperator;
 

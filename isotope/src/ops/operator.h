@@ -73,6 +73,7 @@ typedef struct {
     int64_t clock; /* processing time, the same throughout a round */
     uint64_t seed;
     bool digest;
+    bool interleaved; /* a source has several partitions, whose rows mix as the reading has it */
     Counters counters;
     Arena scratch; /* emptied between the batches that enter a stage */
 } Context;

@@ -1,11 +1,19 @@
-/* Aggregation over sessions. Each row arrives as a window of its own, and windows that touch become one. */
+/* Aggregation over sessions. Each row arrives as a window of its own, and windows that touch become one.
+ *
+ * Rows that are on time give the same sessions in any order. A row behind its watermark does not, since it
+ * joins only a session that is open by then. So where the order of arrival depends on the reading, it waits
+ * until all rows with earlier watermarks have come. */
 #include <sys/param.h>
 
 #include "ops/aggregate.h"
+#include "state/row_list.h"
 #include "state/table.h"
-#include "state/timers.h"
+#include "state/waiting_rows.h"
 
-/* A Group follows. */
+/* In a checkpoint, in place of a session's start. */
+#define WAITING_MARK INT64_MAX
+
+/* A Group follows, and then a RowList if the operator keeps rows. */
 typedef struct Session Session;
 struct Session {
     Session *earlier;
@@ -25,6 +33,11 @@ typedef struct {
     Table owners;
     Timers timers;
     ISO_LIST(Owner *) changed;
+    size_t session_size;
+    Layout kept; /* of the rows in a session */
+    WaitingRows behind;
+    Layout needed;   /* of those */
+    Vector *columns; /* room for one of them */
 } SessionTask;
 
 static Group *group_of(Session *session)
@@ -32,31 +45,71 @@ static Group *group_of(Session *session)
     return (Group *)(session + 1);
 }
 
-static size_t session_size(const SessionTask *task)
+static const AggregateOperator *operator_of(const SessionTask *task)
 {
-    return sizeof(Session) + task->common.shape.size;
+    return (const AggregateOperator *)task->common.base.op;
+}
+
+/* NULL unless the operator keeps rows. */
+static RowList *rows_of(const SessionTask *task, Session *session)
+{
+    return operator_of(task)->keeps_rows ? (RowList *)((char *)group_of(session) + task->common.shape.size)
+                                         : NULL;
+}
+
+static void session_require(Operator *op)
+{
+    if (((const AggregateOperator *)op)->keeps_rows)
+        iso_operator_pass_needs(op);
+    iso_aggregate_require(op);
 }
 
 static void session_open(Task *base)
 {
-    iso_aggregate_open((AggregateTask *)base);
-    ((SessionTask *)base)->owners.payload_size = sizeof(Owner);
+    SessionTask *task = (SessionTask *)base;
+    const Input *input = base->op->inputs.items;
+    iso_aggregate_open(&task->common);
+    task->owners.payload_size = sizeof(Owner);
+    task->session_size = sizeof(Session) + task->common.shape.size;
+    task->needed = iso_operator_layout(input->from, input->needs);
+    task->columns = ISO_NEW_ARRAY(Vector, input->from->columns.count);
+    if (!operator_of(task)->keeps_rows)
+        return;
+    for (int c = FIRST_COLUMN; c < (int)base->op->columns.count; c++)
+        if (base->op->needed[c])
+            ISO_APPEND(task->kept, (Field){c, base->op->columns.items[c].type});
+    task->session_size += sizeof(RowList);
+    task->common.output.layout = &task->kept;
+}
+
+static void emit_bounds(SessionTask *task, const Session *session)
+{
+    iso_output_set(&task->common.output, COLUMN_WINDOW_START, (Value){.cell.integer = session->start});
+    iso_output_set(&task->common.output, COLUMN_WINDOW_END, (Value){.cell.integer = session->end});
 }
 
 static void emit_session(SessionTask *task, const Owner *owner, Session *session, bool retraction)
 {
     AggregateTask *common = &task->common;
+    const RowList *rows = rows_of(task, session);
+    for (const RowItem *item = rows ? rows->first : NULL; item; item = item->next) {
+        iso_output_add(&common->output, item->row, false);
+        emit_bounds(task, session);
+    }
+    if (rows || group_of(session)->rows == 0)
+        return;
     iso_group_results(&common->shape, group_of(session), common->results);
     iso_aggregate_emit(common, iso_table_key(&task->owners, owner), common->results, retraction);
-    iso_output_set(&common->output, COLUMN_WINDOW_START, (Value){.cell.integer = session->start});
-    iso_output_set(&common->output, COLUMN_WINDOW_END, (Value){.cell.integer = session->end});
+    emit_bounds(task, session);
     session->shown = !retraction;
 }
 
 static void free_session(SessionTask *task, Session *session)
 {
+    if (rows_of(task, session))
+        iso_row_list_clear(rows_of(task, session), &task->common.pool);
     iso_group_release(&task->common.shape, group_of(session), &task->common.pool);
-    iso_pool_free(&task->common.pool, session, session_size(task));
+    iso_pool_free(&task->common.pool, session, task->session_size);
 }
 
 static void set_alarm(SessionTask *task, Owner *owner, int64_t time)
@@ -77,7 +130,7 @@ static void link_session(Owner *owner, Session *session)
 
 static Session *new_session(SessionTask *task, Owner *owner, int64_t start, int64_t end)
 {
-    Session *session = memset(iso_pool_alloc(&task->common.pool, session_size(task)), 0, session_size(task));
+    Session *session = memset(iso_pool_alloc(&task->common.pool, task->session_size), 0, task->session_size);
     *session = (Session){.start = start, .end = end};
     if (owner->timers == 0 || end < owner->alarm)
         set_alarm(task, owner, end);
@@ -106,6 +159,8 @@ static Session *join_sessions(SessionTask *task, Owner *owner, int64_t start, in
         joined->start = MIN(joined->start, session->start);
         iso_group_merge(&common->shape, group_of(joined), &common->shape, group_of(session), 1,
                         &common->memory);
+        if (rows_of(task, joined))
+            iso_row_list_splice(rows_of(task, joined), rows_of(task, session));
         free_session(task, session);
     }
     if (!joined && end < closed)
@@ -132,33 +187,86 @@ static void check_times(const Input *input, const Batch *batch)
               iso_lineage_name(&lineage.base, (int)(null - nulls)));
 }
 
+/* As in Flink, a retraction prolongs a session as any row does. `kept` has the packed rows, if they are kept.
+ */
+static inline void add_row(SessionTask *task, const Batch *batch, int row, int64_t closed, bool retraction,
+                           const Row *const *kept)
+{
+    AggregateTask *common = &task->common;
+    Owner *owner = iso_table_get(&task->owners, &common->pool, batch->hashes[row], batch->keys[row]);
+    Session *session = join_sessions(task, owner, batch->columns[COLUMN_WINDOW_START].integers[row],
+                                     batch->columns[COLUMN_WINDOW_END].integers[row], closed);
+    if (!session) {
+        common->base.context->counters.late_rows++;
+        if (owner->timers == 0)
+            iso_table_remove(&task->owners, &common->pool, owner);
+        return;
+    }
+    if (!retraction || group_of(session)->rows > 0)
+        iso_group_add(&common->shape, group_of(session), batch, row, retraction ? -1 : 1, &common->memory);
+    if (kept)
+        iso_row_list_add(rows_of(task, session), &common->pool, kept[row]);
+    if (common->base.op->updating && !owner->changed) {
+        owner->changed = true;
+        ISO_APPEND(task->changed, owner);
+    }
+}
+
+/* NULL unless the operator keeps rows. */
+static const Row **pack_kept(SessionTask *task, const Batch *batch, const Row **rows)
+{
+    if (!operator_of(task)->keeps_rows)
+        return NULL;
+    iso_rows_pack(&task->kept, batch, &task->common.base.context->scratch, rows);
+    return rows;
+}
+
 static void session_push(Task *base, int port, const Batch *batch)
 {
-    (void)port;
     SessionTask *task = (SessionTask *)base;
-    Timing timing = ((const AggregateOperator *)base->op)->timing;
+    const Timing timing = operator_of(task)->timing;
     const int64_t *starts = batch->columns[COLUMN_WINDOW_START].integers,
-                  *ends = batch->columns[COLUMN_WINDOW_END].integers;
+                  *retractions = iso_retractions(base, port, batch);
+    const bool in_order = base->op->inputs.items[port].from->ordered && !base->context->interleaved;
+    const Row *room[BATCH_ROWS], **kept = pack_kept(task, batch, room), *whole[BATCH_ROWS];
+    bool packed = false;
     check_times(base->op->inputs.items, batch);
     iso_table_prefetch_all(&task->owners, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
-        int64_t closed =
-            timing.trails ? iso_saturating_add(batch->columns[COLUMN_WATERMARK].integers[row], timing.offset)
-                          : INT64_MIN;
-        Owner *owner = iso_table_get(&task->owners, &task->common.pool, batch->hashes[row], batch->keys[row]);
-        Session *session = join_sessions(task, owner, starts[row], ends[row], closed);
-        if (!session) {
-            base->context->counters.late_rows++;
-            if (owner->timers == 0)
-                iso_table_remove(&task->owners, &task->common.pool, owner);
+        int64_t closed = timing.trails
+                             ? iso_timing_reach(timing, batch->columns[COLUMN_WATERMARK].integers[row])
+                             : INT64_MIN;
+        bool retraction = retractions && retractions[row];
+        if (__builtin_expect(starts[row] >= closed, 1) || in_order) {
+            add_row(task, batch, row, closed, retraction, kept);
             continue;
         }
-        iso_group_add(&task->common.shape, group_of(session), batch, row, 1, &task->common.memory);
-        if (base->op->updating && !owner->changed) {
-            owner->changed = true;
-            ISO_APPEND(task->changed, owner);
-        }
+        if (!packed)
+            iso_rows_pack(&task->needed, batch, &base->context->scratch, whole);
+        packed = true;
+        /* The latest goes first, since it may lead an earlier one to its session. */
+        iso_waiting_add(&task->behind,
+                        &(WaitingRow){closed, -starts[row], .tag = retraction, .hash = batch->hashes[row]},
+                        batch->keys[row], whole[row]);
     }
+}
+
+static void add_rows_behind(SessionTask *task, int64_t floor)
+{
+    Arena *scratch = &task->common.base.context->scratch;
+    iso_waiting_take(&task->behind, floor);
+    for (size_t i = 0; i < task->behind.taken.count; i++) {
+        const WaitingRow *waiting = task->behind.taken.items[i];
+        const Row *key = waiting->key, *row = iso_waiting_row(waiting), *kept;
+        Batch batch = {1, task->columns, &key, .hashes = &waiting->hash};
+        for (size_t f = 0; f < task->needed.count; f++)
+            task->columns[task->needed.items[f].column] =
+                iso_vector_in(scratch, task->needed.items[f].type, 1);
+        iso_rows_unpack(&task->needed, &row, 1, task->columns);
+        add_row(task, &batch, 0, waiting->due, waiting->tag, pack_kept(task, &batch, &kept));
+        iso_arena_reset(scratch);
+    }
+    iso_waiting_free_taken(&task->behind);
 }
 
 /* A session that grows keeps its timer, which is set again when it rings too early. */
@@ -188,6 +296,8 @@ static void ring(SessionTask *task, Timer timer, int64_t floor)
 static Watermark session_advance(Task *base, Watermark watermark)
 {
     SessionTask *task = (SessionTask *)base;
+    int64_t floor = iso_timing_floor(operator_of(task)->timing, watermark);
+    add_rows_behind(task, floor);
     for (size_t i = 0; i < task->changed.count; i++) {
         Owner *owner = task->changed.items[i];
         owner->changed = false;
@@ -196,7 +306,6 @@ static Watermark session_advance(Task *base, Watermark watermark)
                 emit_session(task, owner, session, false);
     }
     task->changed.count = 0;
-    int64_t floor = iso_timing_floor(((const AggregateOperator *)base->op)->timing, watermark);
     while (iso_timers_due(&task->timers, floor))
         ring(task, iso_timers_take(&task->timers), floor);
     iso_output_flush(&task->common.output);
@@ -213,19 +322,28 @@ static void session_save(Task *base, Buffer *out)
             iso_put(out, session->start);
             iso_put(out, session->end);
             iso_group_save(&task->common.shape, group_of(session), out, &base->context->scratch);
+            if (rows_of(task, session))
+                iso_row_list_save(rows_of(task, session), out);
             iso_section_end(out, record);
         }
     }
+    iso_waiting_save(&task->behind, WAITING_MARK, out);
 }
 
 static void session_load(Task *base, uint64_t hash, const Row *key, Reader *record)
 {
     SessionTask *task = (SessionTask *)base;
-    const uint64_t *bounds = iso_get_words(record, 2);
+    int64_t start = (int64_t)iso_get(record);
+    if (start == WAITING_MARK) {
+        iso_waiting_load(&task->behind, hash, key, record, &task->needed, &task->needed);
+        return;
+    }
     Owner *owner = iso_table_get(&task->owners, &task->common.pool, hash, key);
-    Session *session = new_session(task, owner, (int64_t)bounds[0], (int64_t)bounds[1]);
+    Session *session = new_session(task, owner, start, (int64_t)iso_get(record));
     session->shown = base->op->updating;
     iso_group_load(&task->common.shape, group_of(session), record, &task->common.memory);
+    if (rows_of(task, session))
+        iso_row_list_load(rows_of(task, session), &task->common.pool, record, &task->kept);
     link_session(owner, session);
 }
 
@@ -236,7 +354,7 @@ static const char *session_describe(const Operator *op)
 }
 
 const OperatorType iso_session_aggregate_operator = {.name = "session aggregate",
-                                                     .require = iso_aggregate_require,
+                                                     .require = session_require,
                                                      .task_size = sizeof(SessionTask),
                                                      .open = session_open,
                                                      .push = session_push,

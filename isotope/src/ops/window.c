@@ -26,7 +26,19 @@ static void window_require(Operator *op)
 
 static void window_open(Task *task)
 {
-    ((WindowTask *)task)->program = iso_program_new(&((const WindowOperator *)task->op)->time, 1);
+    const WindowOperator *op = (const WindowOperator *)task->op;
+    Expr **exprs = ISO_NEW_ARRAY(Expr *, 2);
+    exprs[0] = op->time;
+    exprs[1] = op->timing.trails ? iso_watermark_expr(op->timing) : NULL;
+    ((WindowTask *)task)->program = iso_program_new(exprs, 2);
+}
+
+/* `inverse` is that of the period. */
+static inline int64_t time_into(int64_t time, int64_t period, double inverse)
+{
+    int64_t into = time - (int64_t)((double)time * inverse) * period;
+    into += into < 0 ? period : 0;
+    return into - (into >= period ? period : 0);
 }
 
 /* Returns whether every row is in exactly one window. */
@@ -35,6 +47,8 @@ static bool find_windows(WindowTask *task, const int64_t *times, const int64_t *
 {
     const WindowOperator *op = (const WindowOperator *)task->base.op;
     const int64_t size = op->size, slide = op->slide, phase = size % slide, offset = op->timing.offset;
+    const int64_t origin = op->origin;
+    const bool cumulative = op->cumulative;
     const double inverse = 1 / (double)slide;
     int64_t uneven = 0;
     for (int row = 0, count = batch->count; row < count; row++) {
@@ -42,10 +56,10 @@ static bool find_windows(WindowTask *task, const int64_t *times, const int64_t *
         if (__builtin_expect(time > LARGEST_TIME || time < -LARGEST_TIME, 0))
             iso_raise(ISO_ERROR_DATA, "%lld is too far from 1970 for a time in milliseconds (in on, for %s)",
                       (long long)time, iso_lineage_name(batch->lineage, row));
-        int64_t into = time - (int64_t)((double)time * inverse) * slide;
-        into += into < 0 ? slide : 0;
-        into -= into >= slide ? slide : 0;
+        int64_t into = time_into(time - origin, slide, inverse);
         int64_t last = time - into + size, first = time - into + phase + (phase <= into ? slide : 0);
+        if (cumulative)
+            last = time - time_into(time - origin, size, 1 / (double)size) + size;
         if (watermarks && __builtin_expect(watermarks[row] >= first - offset, 0) && first <= last) {
             first += ((watermarks[row] + offset - first) / slide + 1) * slide;
             task->base.context->counters.late_rows++;
@@ -76,7 +90,8 @@ static void emit_each(WindowTask *task, const uint8_t *nulls, int count, const L
         int64_t first = nulls[row] ? task->last_ends[row] : task->first_ends[row];
         for (int64_t end = task->last_ends[row]; end >= first;
              end = op->as_range ? first - 1 : end - op->slide) {
-            set_window(&task->base, filled, op->as_range ? first : end - op->size, end, nulls[row]);
+            int64_t start = (op->cumulative ? task->last_ends[row] : end) - op->size;
+            set_window(&task->base, filled, op->as_range ? first : start, end, nulls[row]);
             rows[filled++] = (RowIndex)row;
             if (filled == BATCH_ROWS) {
                 iso_task_emit_rows(&task->base, &from, rows, filled);
@@ -92,8 +107,9 @@ static void window_push(Task *base, int port, const Batch *batch)
     (void)port;
     WindowTask *task = (WindowTask *)base;
     const WindowOperator *op = (const WindowOperator *)base->op;
-    Vector times = *iso_program_run(task->program, batch, base->context->clock);
-    const int64_t *watermarks = op->timing.trails ? batch->columns[COLUMN_WATERMARK].integers : NULL;
+    const Vector *results = iso_program_run(task->program, batch, base->context->clock);
+    Vector times = results[0];
+    const int64_t *watermarks = op->timing.trails ? results[1].integers : NULL;
     bool one_each = find_windows(task, times.integers, watermarks, batch);
 
     memcpy(base->view, batch->columns, op->base.columns.count * sizeof *base->view);
@@ -113,8 +129,8 @@ static void window_push(Task *base, int port, const Batch *batch)
 static const char *window_describe(const Operator *base)
 {
     const WindowOperator *op = (const WindowOperator *)base;
-    return iso_format("%lld ms long, every %lld ms%s", (long long)op->size, (long long)op->slide,
-                      op->as_range ? ", sharing slices" : "");
+    return iso_format("%s%lld ms long, every %lld ms%s", op->cumulative ? "up to " : "", (long long)op->size,
+                      (long long)op->slide, op->as_range ? ", sharing slices" : "");
 }
 
 const OperatorType iso_window_operator = {.name = "window",

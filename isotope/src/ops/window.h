@@ -9,7 +9,8 @@ typedef struct {
     Operator base;
     Expr *time;
     Timing timing; /* of `time` */
-    int64_t size, slide;
+    int64_t size, slide, origin;
+    bool cumulative; /* the windows of one period of `size` all start with it */
     /* Instead of a copy of the row per window, one row with the ends of its first and its last window. */
     bool as_range;
 } WindowOperator;

@@ -1,7 +1,10 @@
 /* Aggregation over fixed windows. Rows that are in the same windows share a pane, so each row is added once.
  * Overlapping windows are read off one running total, which a pane enters before its first window and leaves
- * after its last. The work per window therefore does not grow with size / slide. */
+ * after its last. The work per window therefore does not grow with size / slide. Cumulative windows need no
+ * total: each pane melts into the first of its period. */
 #include "ops/aggregate.h"
+
+#include <assert.h>
 
 #include "state/bag.h"
 #include "state/leaders.h"
@@ -57,9 +60,23 @@ static Pane *find_pane(WindowTask *task, int64_t first_end, int64_t last_end)
     return pane;
 }
 
+/* Windows that take retractions share no panes, so each finds its row's group, if the row ever came. */
+static void take_back(WindowTask *task, Pane *pane, const Batch *batch, int row, const GroupMemory *memory)
+{
+    Group *group = iso_table_find(&pane->groups, batch->hashes[row], batch->keys[row]);
+    assert(pane->first_end == pane->last_end);
+    if (!group)
+        return;
+    iso_group_add(&task->common.shape, group, batch, row, -1, memory);
+    if (group->rows > 0)
+        return;
+    iso_group_release(&task->common.shape, group, &pane->pool);
+    iso_table_remove(&pane->groups, &pane->pool, group);
+}
+
 static void window_push(Task *base, int port, const Batch *batch)
 {
-    (void)port;
+    const int64_t *retractions = iso_retractions(base, port, batch);
     WindowTask *task = (WindowTask *)base;
     const int64_t *first_ends = batch->columns[operator_of(task)->first_end_column].integers;
     const int64_t *last_ends = batch->columns[operator_of(task)->time_column].integers;
@@ -69,6 +86,10 @@ static void window_push(Task *base, int port, const Batch *batch)
         if (!pane || pane->first_end != first_ends[row] || pane->last_end != last_ends[row]) {
             pane = find_pane(task, first_ends[row], last_ends[row]);
             memory.pool = &pane->pool;
+        }
+        if (__builtin_expect(retractions && retractions[row], 0)) {
+            take_back(task, pane, batch, row, &memory);
+            continue;
         }
         Group *group = iso_table_get(&pane->groups, &pane->pool, batch->hashes[row], batch->keys[row]);
         iso_group_add(&task->common.shape, group, batch, row, 1, &memory);
@@ -141,7 +162,40 @@ static void free_pane(WindowTask *task, Pane *pane)
     iso_table_remove(&task->panes, &task->common.pool, pane);
 }
 
-/* Returns how many rows it emitted. */
+static void melt_pane(WindowTask *task, Pane *pane, Pane *into)
+{
+    const GroupShape *shape = &task->common.shape;
+    GroupMemory memory = task->common.memory;
+    assert(pane->last_end == into->last_end);
+    memory.pool = &into->pool;
+    for (uint32_t i = 0; i < pane->groups.count; i++) {
+        const Group *part = pane->groups.entries[i];
+        Group *sum = iso_table_get(&into->groups, &into->pool, iso_table_hash(part),
+                                   iso_table_key(&pane->groups, part));
+        iso_group_merge(shape, sum, shape, part, 1, &memory);
+    }
+    iso_arena_reset(memory.scratch);
+    free_pane(task, pane);
+}
+
+/* These return how many rows they emitted. */
+static size_t fire_cumulative(WindowTask *task, int64_t end)
+{
+    while (iso_timers_due(&task->waiting, end + 1)) {
+        Pane *pane = iso_timers_take(&task->waiting).subject;
+        if (task->entered.count)
+            melt_pane(task, pane, task->entered.items[0].subject);
+        else
+            iso_timers_add(&task->entered, pane->last_end, pane);
+    }
+    Pane *sum = task->entered.items[0].subject;
+    size_t rows = emit_all(task, &sum->groups, &task->common.shape, end);
+    if (sum->last_end == end)
+        free_pane(task, iso_timers_take(&task->entered).subject);
+    task->next_end = end + operator_of(task)->slide;
+    return rows;
+}
+
 static size_t fire(WindowTask *task, int64_t end)
 {
     int64_t slide = operator_of(task)->slide;
@@ -177,10 +231,10 @@ static Watermark window_advance(Task *base, Watermark watermark)
         if (end >= floor && floor != INT64_MAX)
             break;
         if (emitted >= ROUND_OUTPUT) {
-            watermark.at[timing.domain] = end - timing.offset;
+            watermark.at[timing.domain] = iso_timing_deadline(timing, end);
             break;
         }
-        emitted += fire(task, end);
+        emitted += operator_of(task)->cumulative ? fire_cumulative(task, end) : fire(task, end);
     }
     iso_output_flush(&task->common.output);
     return watermark;

@@ -1,6 +1,8 @@
 /* Works out from its keys when an aggregation emits a group, and frees it. */
 #include "plan/aggregate.h"
 
+#include "plan/window.h"
+
 /* The key whose passing ends a group: of the strongest kind, and of a window's two bounds the end. */
 static int find_time_key(const Timing *keys, size_t count)
 {
@@ -10,7 +12,8 @@ static int find_time_key(const Timing *keys, size_t count)
         Timing rival = best < 0 ? (Timing){0} : keys[best];
 
         if (iso_timing_closes(keys, count, k) &&
-            (keys[k].kind > rival.kind || (keys[k].family == rival.family && keys[k].offset > rival.offset)))
+            (keys[k].kind > rival.kind || (keys[k].family == rival.family && keys[k].bound != BOUND_INSTANT &&
+                                           (keys[k].offset > rival.offset || rival.bound == BOUND_INSTANT))))
             best = (int)k;
     }
     return best;
@@ -22,13 +25,21 @@ static bool merges_sessions(const AggregateNode *node)
            node->keys.items[0]->kind == EXPR_COLUMN && node->keys.items[0]->column == COLUMN_WINDOW_START;
 }
 
+static bool follows_time_key(const AggregateNode *node, size_t key, Timing timing)
+{
+    return node->mode == GROUPS_WINDOW && timing.family == node->timing.family &&
+           (!node->timing.loose || (int)key == node->time_key);
+}
+
 bool iso_aggregate_derives_key(const AggregateNode *node, size_t key)
 {
     const Expr *value = node->keys.items[key];
+    Timing timing = iso_node_timing(iso_node_input(&node->base, 0), value);
 
-    return node->mode == GROUPS_WINDOW &&
-           iso_node_timing(iso_node_input(&node->base, 0), value).family == node->timing.family &&
-           value->type.kind == node->keys.items[node->time_key]->type.kind;
+    if (!follows_time_key(node, key, timing))
+        return false;
+    return (int)key == node->time_key || (timing.bound == BOUND_INSTANT && node->timing.bound == BOUND_END) ||
+           (!timing.loose && value->type.kind == node->keys.items[node->time_key]->type.kind);
 }
 
 static Timing key_timing(const AggregateNode *node, size_t key, Timing given)
@@ -36,10 +47,11 @@ static Timing key_timing(const AggregateNode *node, size_t key, Timing given)
     if (node->mode == GROUPS_UPDATE)
         return iso_timing_when_updating(given);
     if (node->mode == GROUPS_SESSION && key == 1 && !node->base.updating)
-        return (Timing){TIME_WINDOW, node->timing.domain, node->timing.offset,
-                        .family = iso_timing_new_family()};
+        return iso_session_end_timing(node->timing);
     given.trails = false;
-    return iso_aggregate_derives_key(node, key) ? given : (Timing){0};
+    return iso_aggregate_derives_key(node, key) || (given.loose && follows_time_key(node, key, given))
+               ? given
+               : (Timing){0};
 }
 
 static const char *key_name(const AggregateNode *node, size_t key)

@@ -24,5 +24,5 @@ extern const NodeType iso_aggregate_node;
 /* The distinct rows of the columns from FIRST_COLUMN on. */
 const Node *iso_distinct_new(const char *place, const Node *input);
 
-/* Whether a key follows from the end of its window, by a constant. */
+/* Whether a key follows from the end of its window: by a constant, or as its last instant. */
 bool iso_aggregate_derives_key(const AggregateNode *node, size_t key);

@@ -61,6 +61,20 @@ const char *iso_column_label(const Columns *columns, int column)
                : named->name;
 }
 
+static Timing timing_of_instant(Timing end)
+{
+    if (end.kind == TIME_NONE)
+        return (Timing){0};
+    return (Timing){end.kind,
+                    end.domain,
+                    end.offset + end.lead - 1,
+                    end.trails,
+                    end.family,
+                    .loose = end.zone != NULL,
+                    .moved = true,
+                    .bound = BOUND_INSTANT};
+}
+
 Timing iso_timing_of(const Columns *columns, bool updating, const Expr *expr)
 {
     int64_t shift;
@@ -69,12 +83,20 @@ Timing iso_timing_of(const Columns *columns, bool updating, const Expr *expr)
     expr = iso_expr_unshift(expr, &shift);
     if (expr->kind == EXPR_COLUMN)
         timing = columns->items[expr->column].timing;
+    else if (iso_expr_is_call(expr, "WINDOW TIME"))
+        timing = timing_of_instant(iso_timing_of(columns, updating, expr->args[0]));
     else if (iso_expr_is_call(expr, "PROCTIME") && !updating)
         timing = (Timing){.kind = TIME_EVENT, .domain = PROCESSING_TIME, .family = iso_timing_new_family()};
     timing.offset += timing.kind == TIME_NONE ? 0 : shift;
     timing.moved |= shift != 0;
     timing.bound = shift ? BOUND_NONE : timing.bound;
     return timing;
+}
+
+Expr *iso_watermark_expr(Timing timing)
+{
+    return iso_expr_least_local_time(iso_expr_column(COLUMN_WATERMARK, TYPE_OF(BIGINT)), timing.lead,
+                                     timing.zone);
 }
 
 /* A watermark's own column comes before a time that was computed from it, and both before the clock. */

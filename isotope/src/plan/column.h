@@ -48,5 +48,8 @@ const char *iso_column_label(const Columns *columns, int column);
 /* What follows from a stream's time columns for an expression over them. */
 Timing iso_timing_of(const Columns *columns, bool updating, const Expr *expr);
 
+/* Each row's own watermark, from which the offset of a timing that trails counts. */
+Expr *iso_watermark_expr(Timing timing);
+
 /* The column from `first` up to `end` that is a row's event time, or else the end of its window, or -1. */
 int iso_event_time_column(const Columns *columns, int first, int end);

@@ -119,6 +119,12 @@ uint64_t iso_node_meaning_of(const Node *node, Expr *expr)
                                      : iso_expr_digest(iso_expr_replace(expr, put_meaning, (void *)node));
 }
 
+bool iso_node_is_clock(const Node *node, Expr *expr)
+{
+    return iso_node_timing(node, expr).domain == PROCESSING_TIME ||
+           iso_node_meaning_of(node, expr) == iso_expr_digest(iso_expr_call("PROCTIME", NULL, 0));
+}
+
 typedef struct {
     NodeVisitor base;
     uint64_t digest, meaning;

@@ -106,6 +106,9 @@ bool iso_node_reads(const Node *node, int column);
 /* The meaning of an expression over the node's columns. */
 uint64_t iso_node_meaning_of(const Node *node, Expr *expr);
 
+/* Whether an expression over the node's columns is PROCTIME(), even if rows have waited since it was read. */
+bool iso_node_is_clock(const Node *node, Expr *expr);
+
 /* What has been worked out for each of many nodes, known by their addresses or digests. Zero is empty. */
 typedef struct {
     struct NodeMapSlot *slots;

@@ -108,3 +108,17 @@ int iso_node_materialize(const Node **node, const char *place, Expr *value)
     *node = iso_node_finish(project);
     return column;
 }
+
+const Node *iso_rows_origin(const Node *node)
+{
+    while (node->type == &iso_filter_node || node->type == &iso_project_node)
+        node = iso_node_input(node, 0);
+    return node;
+}
+
+const Node *iso_rows_replace_origin(const Node *node, const Node *origin)
+{
+    if (node->type != &iso_filter_node && node->type != &iso_project_node)
+        return origin;
+    return iso_node_with_input(node, 0, iso_rows_replace_origin(iso_node_input(node, 0), origin));
+}

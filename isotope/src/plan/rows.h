@@ -45,3 +45,9 @@ Expr *iso_project_inline(const ProjectNode *project, Expr *expr);
 
 /* A column of `*node` that holds the value. If need be, `*node` becomes a projection that adds one. */
 int iso_node_materialize(const Node **node, const char *place, Expr *value);
+
+/* The node before any filters and projections that end in this one. */
+const Node *iso_rows_origin(const Node *node);
+
+/* The same filters and projections after another origin with the same columns. */
+const Node *iso_rows_replace_origin(const Node *node, const Node *origin);

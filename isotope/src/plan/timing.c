@@ -8,6 +8,22 @@ int iso_timing_new_family(void)
     return (int)(families++ % INT32_MAX) + 1;
 }
 
+int64_t iso_timing_deadline(Timing timing, int64_t value)
+{
+    int64_t guess = value - timing.offset - timing.lead;
+
+    if (!timing.zone)
+        return guess;
+
+    int64_t early = guess - MILLIS_PER_DAY, late = guess + MILLIS_PER_DAY;
+    while (late - early > 1) {
+        int64_t middle = early + (late - early) / 2;
+
+        *(iso_timing_reach(timing, middle) <= value ? &early : &late) = middle;
+    }
+    return early;
+}
+
 Timing iso_timing_when_updating(Timing timing)
 {
     timing.kind = timing.kind < TIME_SETTLES ? timing.kind : TIME_SETTLES;

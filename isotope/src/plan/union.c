@@ -49,9 +49,10 @@ static void merge_timing(UnionNode *node, int column)
     for (size_t port = 1; port < node->base.inputs.count; port++) {
         Timing timing = input_timing(node, port, column);
 
-        merged.kind = timing.domain == merged.domain ? MIN(merged.kind, timing.kind) : TIME_NONE;
+        merged.kind = iso_timing_comparable(timing, merged) ? MIN(merged.kind, timing.kind) : TIME_NONE;
         merged.offset = MIN(merged.offset, timing.offset);
         merged.trails |= timing.trails;
+        merged.loose |= timing.loose;
         merged.bound = timing.bound == merged.bound ? timing.bound : BOUND_NONE;
     }
     merged.family = iso_timing_new_family();

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/word.h"
+
 /* The new bounds take the names of any earlier ones. */
 static void hide_bounds(Node *node)
 {
@@ -12,6 +14,11 @@ static void hide_bounds(Node *node)
         if (*name && (strcmp(*name, "window_start") == 0 || strcmp(*name, "window_end") == 0))
             *name = NULL;
     }
+}
+
+static uint32_t hash_shape(const WindowNode *window)
+{
+    return (uint32_t)iso_word_mix(iso_word_mix(window->size + window->kind, window->slide), window->origin);
 }
 
 static void derive_fixed(WindowNode *window)
@@ -24,10 +31,14 @@ static void derive_fixed(WindowNode *window)
                        .offset = window->timing.offset + 1,
                        .trails = window->keeps_late && window->timing.trails,
                        .family = iso_timing_new_family(),
-                       .bound = BOUND_END};
+                       .bound = BOUND_END,
+                       .shape = hash_shape(window),
+                       .zone = window->timing.zone,
+                       .lead = window->timing.lead};
         start = end;
         start.offset -= window->size;
         start.bound = BOUND_START;
+        start.loose = window->kind == WINDOW_CUMULATIVE;
     }
     window->base.windows = WINDOWS_FIXED;
     window->base.columns.items[COLUMN_WINDOW_START] =
@@ -48,6 +59,25 @@ static void derive_session(WindowNode *window)
     window->base.columns.items[COLUMN_WINDOW_END] = (Column){.type = TYPE_OF(TIMESTAMP)};
 }
 
+static Timing find_timing(const WindowNode *window)
+{
+    const Node *input = iso_node_input(&window->base, 0);
+    Timing timing = iso_node_timing(input, window->time);
+
+    if (window->batch)
+        return input->updating ? (Timing){0} : (Timing){TIME_EVENT, .family = iso_timing_new_family()};
+    if (window->keeps_late && iso_timing_is_versioned(timing))
+        timing.kind = TIME_EVENT;
+    if (timing.kind == TIME_NONE)
+        return (Timing){0};
+    if (window->zone) {
+        timing.zone = window->zone;
+        timing.lead = timing.offset;
+        timing.offset = 0;
+    }
+    return timing;
+}
+
 static void window_derive(Node *node)
 {
     WindowNode *window = (WindowNode *)node;
@@ -55,7 +85,7 @@ static void window_derive(Node *node)
     iso_node_mirror(node);
     hide_bounds(node);
     node->has_key = false;
-    window->timing = iso_node_timing(iso_node_input(node, 0), window->time);
+    window->timing = find_timing(window);
     if (window->kind == WINDOW_SESSION)
         derive_session(window);
     else
@@ -70,7 +100,46 @@ static void window_visit(Node *node, NodeVisitor *visitor)
     iso_visit_number(visitor, window->kind);
     iso_visit_number(visitor, window->size);
     iso_visit_number(visitor, window->slide);
+    if (window->origin || window->zone)
+        iso_visit_number(visitor, (int64_t)iso_digest_text(
+                                      window->origin, window->zone ? iso_zone_name(window->zone) : NULL));
 }
 
 const NodeType iso_window_node = {"window", sizeof(WindowNode), .derive = window_derive,
                                   .visit = window_visit};
+
+Timing iso_session_end_timing(Timing start)
+{
+    return (Timing){TIME_WINDOW,        start.domain,      start.offset, .family = iso_timing_new_family(),
+                    .zone = start.zone, .lead = start.lead};
+}
+
+/* A row waits for its session's end, so nothing is known of its other times any more. */
+static void sessions_derive(Node *node)
+{
+    iso_node_mirror(node);
+
+    Column *columns = node->columns.items;
+    Timing start = columns[COLUMN_WINDOW_START].timing;
+    for (int c = 0; c < iso_node_width(node); c++)
+        columns[c].timing = (Timing){0};
+    columns[COLUMN_WINDOW_START] = (Column){"window_start", .type = TYPE_OF(TIMESTAMP)};
+    columns[COLUMN_WINDOW_END] =
+        (Column){"window_end", .type = TYPE_OF(TIMESTAMP),
+                 .timing = start.kind == TIME_NONE ? start : iso_session_end_timing(start)};
+    node->windows = WINDOWS_FIXED;
+    node->ordered = false;
+}
+
+static void sessions_visit(Node *node, NodeVisitor *visitor)
+{
+    SessionsNode *sessions = (SessionsNode *)node;
+
+    ISO_OWN(sessions->partition);
+    iso_visit_column(visitor, node, 0, COLUMN_WINDOW_START);
+    for (size_t k = 0; k < sessions->partition.count; k++)
+        iso_visit_column(visitor, node, 0, sessions->partition.items[k]);
+}
+
+const NodeType iso_sessions_node = {"sessions", sizeof(SessionsNode), .keeps_state = true,
+                                    .derive = sessions_derive, .visit = sessions_visit};

@@ -8,11 +8,17 @@ static const struct {
     Rule *apply;
     bool for_pipelines;
 } rules[] = {
-    {iso_merge_filters, false},        {iso_filter_before_project, false},
-    {iso_filter_before_window, false}, {iso_filter_before_union, false},
-    {iso_filter_into_join, false},     {iso_condition_before_join, false},
-    {iso_merge_projects, false},       {iso_project_into_aggregate, false},
-    {iso_distinct_as_first, false},    {iso_read_fields_at_source, true},
+    {iso_merge_filters, false},
+    {iso_filter_before_project, false},
+    {iso_filter_before_window, false},
+    {iso_filter_before_union, false},
+    {iso_filter_into_join, false},
+    {iso_condition_before_join, false},
+    {iso_merge_projects, false},
+    {iso_project_into_aggregate, false},
+    {iso_distinct_as_first, false},
+    {iso_read_fields_at_source, true},
+    {iso_aggregate_within_sessions, false},
 };
 
 typedef struct {

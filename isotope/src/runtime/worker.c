@@ -51,6 +51,8 @@ static void do_part(Worker *worker)
     IsoJob *job = worker->job;
     if (job->next == NEXT_READING) {
         worker->context.clock = job->clock;
+        for (size_t s = 0; s < job->feed.sources.count; s++)
+            worker->context.interleaved |= job->feed.sources.items[s]->partitions.count > 1;
         iso_arena_reset(&worker->sender.arena);
         iso_read_round(worker);
     } else if (job->next == NEXT_STAGE) {

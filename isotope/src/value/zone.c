@@ -158,6 +158,11 @@ const Zone *iso_zone_find(Text name)
     return zone;
 }
 
+const char *iso_zone_name(const Zone *zone)
+{
+    return zone->name;
+}
+
 static int64_t local_time_of(Switch change, int64_t year)
 {
     int64_t first = iso_timestamp_join((CivilTime){.year = year, .month = (int)change.month, .day = 1});

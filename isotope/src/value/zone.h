@@ -9,6 +9,7 @@ typedef struct Zone Zone;
  * system has no database. */
 const Zone *iso_zone_find(Text name);
 
+const char *iso_zone_name(const Zone *zone);
 int64_t iso_zone_offset(const Zone *zone, int64_t instant);
 
 /* Without daylight saving, under the zone's latest rules. */

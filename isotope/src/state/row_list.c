@@ -1,0 +1,57 @@
+/* A singly linked list of rows. */
+#include "state/row_list.h"
+
+void iso_row_list_add(RowList *list, Pool *pool, const Row *row)
+{
+    RowItem *item = iso_pool_alloc(pool, sizeof *item + iso_row_bytes(row));
+
+    item->next = NULL;
+    iso_row_copy(item->row, row);
+    iso_row_list_splice(list, &(RowList){item, item});
+}
+
+static void remove_after(RowList *list, Pool *pool, RowItem *previous)
+{
+    RowItem **link = previous ? &previous->next : &list->first, *item = *link;
+
+    *link = item->next;
+    list->last = item->next ? list->last : previous;
+    iso_pool_free(pool, item, sizeof *item + iso_row_bytes(item->row));
+}
+
+void iso_row_list_take(RowList *list, Pool *pool, const Row *row)
+{
+    for (RowItem *previous = NULL, *item = list->first; item; previous = item, item = item->next) {
+        if (iso_row_equal(item->row, row)) {
+            remove_after(list, pool, previous);
+            return;
+        }
+    }
+}
+
+void iso_row_list_splice(RowList *list, RowList *from)
+{
+    if (!from->first)
+        return;
+    *(list->first ? &list->last->next : &list->first) = from->first;
+    list->last = from->last;
+    *from = (RowList){0};
+}
+
+void iso_row_list_clear(RowList *list, Pool *pool)
+{
+    while (list->first)
+        remove_after(list, pool, NULL);
+}
+
+void iso_row_list_save(const RowList *list, Buffer *out)
+{
+    for (const RowItem *item = list->first; item; item = item->next)
+        iso_put_row(out, item->row);
+}
+
+void iso_row_list_load(RowList *list, Pool *pool, Reader *record, const Layout *layout)
+{
+    while (!iso_reader_done(record))
+        iso_row_list_add(list, pool, iso_get_row(record, layout));
+}
