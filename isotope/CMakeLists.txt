@@ -1,4 +1,4 @@
-pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libpcre2-8 libutf8proc libxxhash zlib)
+pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libcrypto libpcre2-8 libutf8proc libxxhash zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")

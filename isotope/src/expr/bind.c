@@ -9,7 +9,7 @@
 static const Function *const tables[] = {
     iso_arithmetic_functions, iso_math_functions,   iso_comparison_functions, iso_logic_functions,
     iso_text_functions,       iso_letter_functions, iso_pattern_functions,    iso_time_functions,
-    iso_time_text_functions,  iso_nested_functions};
+    iso_time_text_functions,  iso_nested_functions, iso_random_functions};
 
 static const Function *find_function(const char *name)
 {

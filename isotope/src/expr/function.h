@@ -22,6 +22,8 @@ extern const Function iso_arithmetic_functions[], iso_math_functions[], iso_comp
     iso_logic_functions[], iso_text_functions[], iso_pattern_functions[], iso_time_functions[],
     iso_time_text_functions[], iso_letter_functions[], iso_nested_functions[];
 
+extern const Function iso_random_functions[];
+
 typedef struct Guard Guard;
 
 /* One step of a program, as its kernel sees it. */
@@ -37,6 +39,8 @@ struct Call {
     const Batch *batch;
     const Guard *guard;
     const Vector *registers;
+    int step;    /* its position in the program */
+    void **memo; /* what it keeps from batch to batch on this thread, on the heap; NULL at first */
 };
 
 /* Raises with the row's name, unless its result does not matter. Returns false, for a Scalar to pass on. */
@@ -45,6 +49,13 @@ bool iso_call_fail(const Call *call, int row, const char *format, ...) ISO_PRINT
 /* Makes `result` a string of `length` bytes, and returns them to be filled in. NULL if the call has failed.
  */
 char *iso_call_start_text(const Call *call, size_t length, Cell *result);
+
+typedef struct {
+    uint64_t high, low;
+} RandomBits;
+
+/* For a call that `reads_clock`. A retraction gets the bits that its row got. */
+RandomBits iso_call_random(const Call *call, int row);
 
 /* What CAST reads: a date, then optionally a space and a time with seconds. JSON takes more forms. */
 bool iso_text_to_timestamp(Text text, int64_t *millis);

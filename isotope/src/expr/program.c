@@ -31,6 +31,7 @@ typedef struct {
     const Vector **args;
     Cell *cells; /* a Scalar's arguments */
     const Guard *guard;
+    void *memo;
 } Step;
 
 struct Program {
@@ -214,7 +215,7 @@ const Vector *iso_program_run(Program *program, const Batch *batch, int64_t cloc
 {
     iso_arena_reset(&program->arena);
     for (size_t i = 0; i < program->steps.count; i++) {
-        const Step *step = &program->steps.items[i];
+        Step *step = &program->steps.items[i];
         if (step->expr->kind == EXPR_COLUMN) {
             program->registers[i] = batch->columns[step->expr->column];
         } else if (step->expr->kind == EXPR_CALL) {
@@ -227,7 +228,9 @@ const Vector *iso_program_run(Program *program, const Batch *batch, int64_t cloc
                          .folding = program->folding,
                          .batch = batch,
                          .guard = step->guard,
-                         .registers = program->registers};
+                         .registers = program->registers,
+                         .step = (int)i,
+                         .memo = &step->memo};
             run_call(&call, step->cells);
         }
     }

@@ -5,27 +5,12 @@
 #include "expr/characters.h"
 #include "expr/function.h"
 
-#define LONGEST_RESULT ((size_t)1 << 28)
-#define LONGEST_FOLDED ((size_t)1 << 16)
 #define LARGEST_GUESS ((size_t)1 << 14) /* room for a longer result is measured first */
 
 enum {
     START = 1,
     END = 2
 };
-
-char *iso_call_start_text(const Call *call, size_t length, Cell *result)
-{
-    if (call->folding && length > LONGEST_FOLDED)
-        iso_raise(ISO_ERROR_DATA, "too long to compute while planning");
-    if (length > LONGEST_RESULT) {
-        iso_call_fail(call, call->row, "%s would make a string of over 256 MiB", call->expr->name);
-        return NULL;
-    }
-    char *bytes = iso_arena_alloc(call->arena, length);
-    result->text = (Text){bytes, length};
-    return bytes;
-}
 
 static bool char_length(const Call *call, const Cell *args, Cell *result)
 {

@@ -1,5 +1,7 @@
-/* Gives a retraction the processing time that its row had. */
+/* Gives a retraction the processing time that its row had, and the seed of its random values. */
 #include "ops/clocked.h"
+
+#include <xxhash.h>
 
 #include "state/table.h"
 #include "state/timers.h"
@@ -36,7 +38,8 @@ static void clocked_open(Task *base)
     task->entries.payload_size = sizeof(Entry);
 }
 
-static void remember(ClockedTask *task, uint64_t hash, const Row *key, int64_t final_time, Reading reading)
+/* Returns the reading that now counts the rows. */
+static Reading remember(ClockedTask *task, uint64_t hash, const Row *key, int64_t final_time, Reading reading)
 {
     Entry *entry = iso_table_find(&task->entries, hash, key);
     if (!entry) {
@@ -47,10 +50,11 @@ static void remember(ClockedTask *task, uint64_t hash, const Row *key, int64_t f
     entry->final_time = final_time;
     if (entry->readings && entry->readings->clock == reading.clock) {
         entry->readings->count += reading.count;
-        return;
+        return *entry->readings;
     }
     reading.next = entry->readings;
     *(entry->readings = iso_pool_alloc(&task->pool, sizeof reading)) = reading;
+    return reading;
 }
 
 static void drop_reading(ClockedTask *task, Entry *entry)
@@ -61,17 +65,17 @@ static void drop_reading(ClockedTask *task, Entry *entry)
 }
 
 /* Equal rows cannot be told apart, so the clock of any of them will do. */
-static int64_t recall(ClockedTask *task, uint64_t hash, const Row *key)
+static Reading recall(ClockedTask *task, uint64_t hash, const Row *key)
 {
     Entry *entry = iso_table_find(&task->entries, hash, key);
     if (!entry || !entry->readings)
-        return task->base.context->clock;
-    int64_t clock = entry->readings->clock;
+        return (Reading){.clock = task->base.context->clock};
+    Reading reading = *entry->readings;
     if (--entry->readings->count <= 0)
         drop_reading(task, entry);
     if (!entry->readings && !has_timers(task))
         iso_table_remove(&task->entries, &task->pool, entry);
-    return clock;
+    return reading;
 }
 
 static void clocked_push(Task *base, int port, const Batch *batch)
@@ -79,18 +83,23 @@ static void clocked_push(Task *base, int port, const Batch *batch)
     ClockedTask *task = (ClockedTask *)base;
     const int64_t *retractions = batch->columns[COLUMN_RETRACT].integers;
     int64_t clocks[BATCH_ROWS], now = base->context->clock;
+    uint64_t seeds[BATCH_ROWS];
     for (int row = 0; row < batch->count; row++) {
-        clocks[row] = retractions[row] ? recall(task, batch->hashes[row], batch->keys[row]) : now;
-        if (!retractions[row])
-            remember(task, batch->hashes[row], batch->keys[row], iso_final_time(base, batch, row),
-                     (Reading){.clock = now, .count = 1});
+        const Row *key = batch->keys[row];
+        Reading reading = retractions[row]
+                              ? recall(task, batch->hashes[row], key)
+                              : remember(task, batch->hashes[row], key, iso_final_time(base, batch, row),
+                                         (Reading){.clock = now, .count = 1});
+        clocks[row] = reading.clock;
+        seeds[row] =
+            XXH3_64bits_withSeed(key, iso_row_bytes(key), base->op->identity + (uint64_t)reading.count);
     }
     const Input *input = &base->op->inputs.items[port];
     ValueLineage lineage = iso_lineage_of_values(input->from, input->needs, batch->columns);
     task->inner->outlets = base->outlets;
     task->inner->type->push(
         task->inner, port,
-        &(Batch){batch->count, batch->columns, .lineage = &lineage.base, .clocks = clocks});
+        &(Batch){batch->count, batch->columns, .lineage = &lineage.base, .clocks = clocks, .seeds = seeds});
 }
 
 static Watermark clocked_advance(Task *base, Watermark watermark)

@@ -43,6 +43,7 @@ typedef struct {
     const uint64_t *hashes;
     const Lineage *lineage; /* NULL after an exchange */
     const int64_t *clocks;  /* each row's processing time, where that is not the round's */
+    const uint64_t *seeds;  /* with those: what tells rows of one time apart, equal rows too */
 } Batch;
 
 /* Uninitialised vectors: one of BATCH_ROWS rows on the heap, or one of any size in an arena. */

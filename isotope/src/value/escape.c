@@ -127,3 +127,35 @@ size_t iso_utf8_valid_prefix(Text text)
     }
     return at;
 }
+
+/* As far as the bytes could still have become a character. To Java, a surrogate could. */
+static size_t broken_length(const unsigned char *at, size_t left)
+{
+    size_t whole = *at < 0xe0 || *at > 0xf4 ? 1 : *at < 0xf0 ? 3 : 4, length = 1;
+
+    if (left > 1 &&
+        ((*at == 0xe0 && at[1] < 0xa0) || (*at == 0xf0 && at[1] < 0x90) || (*at == 0xf4 && at[1] > 0x8f)))
+        return 1;
+    while (length < whole && length < left && (at[length] & 0xc0) == 0x80)
+        length++;
+    return length;
+}
+
+Text iso_utf8_repair(Text text, Arena *arena)
+{
+    static const char replacement[] = "\xef\xbf\xbd";
+    size_t valid = iso_utf8_valid_prefix(text);
+
+    if (valid == text.length)
+        return text;
+
+    char *start = iso_arena_alloc(arena, strlen(replacement) * text.length), *out = start;
+    while (valid < text.length) {
+        size_t taken = valid + broken_length((const unsigned char *)text.bytes + valid, text.length - valid);
+
+        out = mempcpy(mempcpy(out, text.bytes, valid), replacement, strlen(replacement));
+        text = (Text){text.bytes + taken, text.length - taken};
+        valid = iso_utf8_valid_prefix(text);
+    }
+    return (Text){start, (char *)mempcpy(out, text.bytes, valid) - start};
+}

@@ -32,6 +32,10 @@ char *iso_json_quote(char *out, Text text, bool pairs);
 /* How many bytes at the start of the text are well-formed UTF-8. */
 size_t iso_utf8_valid_prefix(Text text);
 
+/* The text itself if it is UTF-8, or else a copy with U+FFFD for each broken character, as Java decodes it.
+ */
+Text iso_utf8_repair(Text text, Arena *arena);
+
 /* The length of the byte-order mark that the text starts with, or 0. */
 static inline size_t iso_byte_order_mark(Text text)
 {
