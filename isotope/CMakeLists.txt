@@ -59,7 +59,15 @@ foreach(scenario command outputs recovery kafka topics brokers)
 endforeach()
 assay_start_early(isotope_kafka 70 isotope_brokers 50)
 
-foreach(parser expressions plans events checkpoints)
+add_library(isotope_format_table STATIC tests/format_table.c)
+target_include_directories(isotope_format_table PUBLIC src)
+target_link_libraries(isotope_format_table PUBLIC libisotope common)
+assay_unit_test(test_isotope_formats SOURCES tests/test_formats.c LIBRARIES isotope_format_table)
+foreach(format events)
+    assay_fuzz_target(fuzz_${format} SOURCES tests/fuzz_${format}.c LIBRARIES isotope_format_table
+                      CORPUS tests/corpus/${format})
+endforeach()
+foreach(parser expressions plans checkpoints)
     assay_fuzz_target(fuzz_${parser} SOURCES tests/fuzz_${parser}.c LIBRARIES libisotope common
                       CORPUS tests/corpus/${parser})
     target_include_directories(fuzz_${parser} PRIVATE src)

@@ -9,13 +9,13 @@
 
 typedef struct {
     Text lines;
-    const JsonField *fields;
+    const DecodedColumn *fields;
     const char **names;
     int field_count;
-    JsonDecoder *decoder;
+    Decoder *decoder;
     size_t rows;
 
-    JsonEncoder *encoder;
+    Encoder *encoder;
     Decoded first_chunk;
     size_t repeats;
     Buffer out;
@@ -25,7 +25,7 @@ static Decoded decode_chunk(Sample *sample, const char **at)
 {
     const char *start = *at, *end = sample->lines.bytes + sample->lines.length;
     *at = (const char *)rawmemchr(start + MIN(CHUNK_BYTES, (size_t)(end - start)) - 1, '\n') + 1;
-    Decoded decoded = iso_decoder_run(sample->decoder, (Text){start, *at - start});
+    Decoded decoded = sample->decoder->run(sample->decoder, (Records){.bytes = {start, *at - start}});
     if (decoded.bad_count)
         iso_raise(ISO_ERROR_DATA, "%s", decoded.bad->problem);
     return decoded;
@@ -70,8 +70,9 @@ static uint64_t encode(void *context)
         for (size_t b = 0; b < sample->first_chunk.batch_count; b++) {
             DecodedBatch batch = sample->first_chunk.batches[b];
             for (int row = 0; row < batch.count; row++)
-                iso_encoder_write(sample->encoder, &(Batch){.count = batch.count, .columns = batch.columns},
-                                  row, false, &sample->out);
+                sample->encoder->write(sample->encoder,
+                                       &(Batch){.count = batch.count, .columns = batch.columns}, row, false,
+                                       &sample->out);
         }
     }
     return sample->out.length * sample->repeats;
@@ -79,15 +80,19 @@ static uint64_t encode(void *context)
 
 static void bench_encoder(Sample *sample)
 {
-    sample->encoder = iso_encoder_new();
-    for (int f = 0; f < sample->field_count; f++)
-        iso_encoder_add(sample->encoder, sample->fields[f].name, sample->fields[f].type, f);
+    TypeChild *fields = ISO_NEW_ARRAY(TypeChild, sample->field_count);
+    int *columns = ISO_NEW_ARRAY(int, sample->field_count);
+    for (int f = 0; f < sample->field_count; f++) {
+        fields[f] = (TypeChild){sample->fields[f].name, sample->fields[f].type};
+        columns[f] = f;
+    }
+    sample->encoder = iso_json_encoder((JsonSettings){0}, fields, sample->field_count, columns);
     sample->first_chunk = decode_chunk(sample, &(const char *){sample->lines.bytes});
     sample->repeats = sample->lines.length / CHUNK_BYTES + 1;
     bench_measure("Encode", encode, sample, sample->first_chunk.records * sample->repeats, encode(sample));
 }
 
-void bench_json(Text lines, const JsonField *fields, int field_count)
+void bench_json(Text lines, const DecodedColumn *fields, int field_count)
 {
     Sample sample = {lines, fields, ISO_NEW_ARRAY(const char *, field_count), .field_count = field_count};
     for (int f = 0; f < field_count; f++)
@@ -96,7 +101,7 @@ void bench_json(Text lines, const JsonField *fields, int field_count)
     for (const JsonScanner *const *scanner = iso_scanners; *scanner; scanner++) {
         if (!(*scanner)->supported())
             continue;
-        sample.decoder = iso_decoder_new(fields, field_count, *scanner);
+        sample.decoder = iso_json_decoder((JsonSettings){0}, fields, field_count, *scanner);
         if (decode(&sample) != expected)
             iso_raise(ISO_ERROR_DATA, "the %s decoder and simdjson read different values", (*scanner)->name);
         bench_measure(iso_format("Decode: Isotope, %s", (*scanner)->name), decode, &sample, sample.rows,

@@ -42,19 +42,20 @@ static Text read_sample(const char *path)
     return (Text){start, last + 1 - start};
 }
 
-static JsonField read_field(char *word)
+static DecodedColumn read_field(char *word)
 {
     char *type = strrchr(word, ':');
     if (!type || (strcmp(type, ":BIGINT") != 0 && strcmp(type, ":STRING") != 0))
         iso_raise(ISO_ERROR_PLAN, "expected NAME:BIGINT or NAME:STRING, not \"%s\"", word);
     *type = '\0';
-    return (JsonField){word, .type.kind = type[1] == 'B' ? TYPE_BIGINT : TYPE_STRING};
+    return (DecodedColumn){
+        word, {.kind = type[1] == 'B' ? TYPE_BIGINT : TYPE_STRING}, ROLE_FIELD, .needed = true};
 }
 
 static void run(void *context)
 {
     char **words = context;
-    ISO_LIST(JsonField) fields = {0};
+    ISO_LIST(DecodedColumn) fields = {0};
     for (char **word = words + 1; *word; word++)
         ISO_APPEND(fields, read_field(*word));
     Text lines = read_sample(words[0]);

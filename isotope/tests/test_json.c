@@ -103,34 +103,39 @@ TEST(every_path_resolves_escapes)
     in_heap(unescape_random_strings);
 }
 
-static const JsonField fields[] = {
+static const TypeChild fields[] = {
     {"id", .type.kind = TYPE_BIGINT},    {"small", .type.kind = TYPE_INT},
     {"name", .type.kind = TYPE_STRING},  {"at", .type = {TYPE_TIMESTAMP, .precision = MILLIS_PRECISION}},
     {"ratio", .type.kind = TYPE_DOUBLE}, {"price", .type = {TYPE_DECIMAL, .precision = 6, .scale = 2}},
     {"ok", .type.kind = TYPE_BOOLEAN}};
 
 /* The rows as JSON again, or the complaint. */
-static const char *decode(JsonDecoder *decoder, JsonEncoder *encoder, const char *lines, Buffer *out)
+static const char *decode(Decoder *decoder, Encoder *encoder, const char *lines, Buffer *out)
 {
-    Decoded decoded = iso_decoder_run(decoder, (Text){lines, strlen(lines)});
+    Decoded decoded = decoder->run(decoder, (Records){.bytes = {lines, strlen(lines)}});
     out->length = 0;
     if (decoded.bad_count)
         iso_buffer_printf(out, "line %d: %s", (int)decoded.bad->index + 1, decoded.bad->problem);
     for (const DecodedBatch *batch = decoded.batches;
          !decoded.bad_count && batch < decoded.batches + decoded.batch_count; batch++)
         for (int row = 0; row < batch->count; row++)
-            iso_encoder_write(encoder, &(Batch){.count = batch->count, .columns = batch->columns}, row, false,
-                              out);
+            encoder->write(encoder, &(Batch){.count = batch->count, .columns = batch->columns}, row, false,
+                           out);
     iso_buffer_append(out, "", 1);
     return out->bytes;
 }
 
-static JsonEncoder *new_encoder(void)
+static Decoder *new_decoder(const JsonScanner *scanner)
 {
-    JsonEncoder *encoder = iso_encoder_new();
-    for (int i = 0; i < (int)ISO_LENGTH(fields); i++)
-        iso_encoder_add(encoder, fields[i].name, fields[i].type, i);
-    return encoder;
+    DecodedColumn *columns = ISO_NEW_ARRAY(DecodedColumn, ISO_LENGTH(fields));
+    for (size_t i = 0; i < ISO_LENGTH(fields); i++)
+        columns[i] = (DecodedColumn){fields[i].name, fields[i].type, ROLE_FIELD, .needed = true};
+    return iso_json_decoder((JsonSettings){0}, columns, ISO_LENGTH(fields), scanner);
+}
+
+static Encoder *new_encoder(void)
+{
+    return iso_json_encoder((JsonSettings){0}, fields, ISO_LENGTH(fields), (int[]){0, 1, 2, 3, 4, 5, 6});
 }
 
 static const char sample[] =
@@ -145,9 +150,9 @@ static void decode_mutations(void *unused)
     (void)unused;
     static const char bytes[] = "0123456789-+.eE\"\\{}[],: \tTZnu\xc3\x01";
     char *line = padded(), *spaced = padded();
-    JsonDecoder *fast = iso_decoder_new(fields, ISO_LENGTH(fields), iso_scanner_choose(NULL));
-    JsonDecoder *slow = iso_decoder_new(fields, ISO_LENGTH(fields), &iso_scanner_portable);
-    JsonEncoder *encoder = new_encoder();
+    Decoder *fast = new_decoder(iso_scanner_choose(NULL));
+    Decoder *slow = new_decoder(&iso_scanner_portable);
+    Encoder *encoder = new_encoder();
     Buffer from_fast = {0}, from_slow = {0};
     int accepted = 0, rounds = 20000;
     for (uint64_t round = 0, seed = 3; round < (uint64_t)rounds; round++) {
@@ -213,7 +218,7 @@ static void decode_spellings(void *unused)
     char *line = padded();
     Buffer out = {0};
     for (size_t i = 0; i < ISO_LENGTH(cases); i++) {
-        JsonDecoder *decoder = iso_decoder_new(fields, ISO_LENGTH(fields), iso_scanner_choose(NULL));
+        Decoder *decoder = new_decoder(iso_scanner_choose(NULL));
         snprintf(line, ROOM, "{%s}\n", cases[i][0]);
         for (int pass = 0; pass < 2; pass++) /* the second has a shape */
             if (!strstr(decode(decoder, new_encoder(), line, &out), cases[i][1]))
@@ -254,9 +259,10 @@ static void decode_packed_lines(void *unused)
     for (int line = 1; line <= lines; line++)
         expected += write_random_line(&text, line, &seed);
     memset(iso_buffer_reserve(&text, JSON_PADDING), 0, JSON_PADDING);
-    JsonDecoder *decoder = iso_decoder_new(fields, ISO_LENGTH(fields), iso_scanner_choose(NULL));
-    Decoded decoded = iso_decoder_run(decoder, (Text){text.bytes + JSON_PADDING, text.length - JSON_PADDING});
-    const RowOrigin *origins = iso_decoder_origins(decoder);
+    Decoder *decoder = new_decoder(iso_scanner_choose(NULL));
+    Decoded decoded =
+        decoder->run(decoder, (Records){.bytes = {text.bytes + JSON_PADDING, text.length - JSON_PADDING}});
+    const RowOrigin *origins = decoder->origins(decoder);
     for (const DecodedBatch *batch = decoded.batches; batch < decoded.batches + decoded.batch_count;
          batch++) {
         for (int row = 0; row < batch->count; row++) {

@@ -2,7 +2,7 @@
 #include "format/catalog.h"
 
 #include "common/suggest.h"
-#include "format/json.h"
+#include "json/format.h"
 #include "json/scan.h"
 
 static const FormatType *const formats[] = {&iso_json_format};

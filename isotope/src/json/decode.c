@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "value/escape.h"
-#include "json/row_reader.h"
+#include "json/messages.h"
 #include "json/shape.h"
 
 #define SHAPES 8
@@ -15,28 +15,26 @@
  * loses little. */
 #define LINES_PER_LESSON 32
 
+/* After this many runs in a row that had a line without a shape, arrays and objects are taken to vary. */
+#define RUNS_BEFORE_HOLES (2 * SHAPES)
+
+/* A line that is neither blank nor bad, and gave other rows than just its one object. */
 typedef struct {
     const char *start;
     uint64_t rows;
 } PackedLine;
 
-struct JsonDecoder {
+typedef struct {
+    DecodedRows rows;
     Text input;
-    const JsonField *fields;
-    Type *types;
-    int field_count;
+    Buffer joined;
     const JsonScanner *scanner;
 
     Shape shapes[SHAPES];
-    int next_victim;
-    int64_t lesson_credit;
+    int next_victim, last_with_holes;
+    int64_t lesson_credit, runs_with_strangers;
     RowReader general;
-
-    Arena arena;
-    ISO_LIST(DecodedBatch) batches;
-    ISO_LIST(BadRecord) bad_lines;
     ISO_LIST(PackedLine) packed_lines;
-    uint64_t lines;
 
     /* The current run: lines of one segment whose rows are consecutive in one batch. */
     ShapedLine shaped[SHAPES][BATCH_ROWS];
@@ -44,39 +42,12 @@ struct JsonDecoder {
     const char *line_starts[BATCH_ROWS];
     uint8_t refused[BATCH_ROWS];
     JsonIndex index;
-};
+} JsonDecoder;
 
-JsonDecoder *iso_decoder_new(const JsonField *fields, int count, const JsonScanner *scanner)
+/* A row takes at least two bytes. */
+static DecodedBatch *open_batch(JsonDecoder *decoder, const char *at)
 {
-    JsonDecoder *decoder = ISO_NEW(JsonDecoder);
-    decoder->fields = fields;
-    decoder->field_count = count;
-    decoder->scanner = scanner;
-    decoder->general = (RowReader){fields, count, &decoder->arena, .keys = ISO_NEW_ARRAY(ColumnKey, count)};
-    decoder->lesson_credit = (int64_t)SHAPES * LINES_PER_LESSON;
-    decoder->types = ISO_NEW_ARRAY(Type, count);
-    for (int i = 0; i < count; i++)
-        decoder->types[i] = fields[i].type;
-    return decoder;
-}
-
-/* The batch that takes the next row. Its columns start as nulls, which is what a missing field means. */
-static DecodedBatch *open_batch(JsonDecoder *decoder, size_t bytes_left)
-{
-    if (decoder->batches.count && decoder->batches.items[decoder->batches.count - 1].count < BATCH_ROWS)
-        return &decoder->batches.items[decoder->batches.count - 1];
-    int rows = (int)MIN(BATCH_ROWS, bytes_left / 2 + 1);
-    Vector *columns = iso_arena_alloc(&decoder->arena, decoder->field_count * sizeof *columns);
-    for (int i = 0; i < decoder->field_count; i++) {
-        columns[i] = (Vector){0};
-        if (!decoder->fields[i].name)
-            continue;
-        columns[i] = iso_vector_in(&decoder->arena, decoder->types[i], rows);
-        memset(columns[i].cells, 0, rows * iso_type_width(decoder->types[i]));
-        memset(columns[i].nulls, true, rows);
-    }
-    ISO_APPEND(decoder->batches, (DecodedBatch){0, columns});
-    return &decoder->batches.items[decoder->batches.count - 1];
+    return iso_decoded_batch(&decoder->rows, (decoder->input.bytes + decoder->input.length - at) / 2 + 1);
 }
 
 static const char *next_line(const char *line)
@@ -106,8 +77,8 @@ static void learn_from(JsonDecoder *decoder, const char *line)
         return;
     decoder->lesson_credit -= LINES_PER_LESSON;
     Text text = {line, next_line(line) - line};
-    iso_shape_learn(choose_victim(decoder), text, &decoder->general.parsed, decoder->general.columns.items,
-                    decoder->types);
+    iso_shape_learn(choose_victim(decoder), text, &decoder->general,
+                    decoder->runs_with_strangers > RUNS_BEFORE_HOLES);
 }
 
 /* Where a segment's lines have been read up to. */
@@ -116,6 +87,24 @@ typedef struct {
     bool sound; /* its escapes and UTF-8 are valid, so shapes may vouch for its lines */
     int token, offset;
 } Segment;
+
+/* Returns the line's number of tokens, if one of the shapes with holes takes it as this row; or 0. */
+static __attribute__((noinline)) int sort_by_outline(JsonDecoder *decoder, Segment at, int row)
+{
+    JsonIndex *index = &decoder->index;
+    for (int tries = 0; at.sound && tries < SHAPES; tries++) {
+        int shape = (decoder->last_with_holes + tries) % SHAPES;
+        int tokens = iso_shape_match_holes(&decoder->shapes[shape], at.bytes, at.offset,
+                                           index->tokens + at.token, index->token_count - at.token);
+        if (tokens) {
+            decoder->last_with_holes = shape;
+            decoder->shaped[shape][decoder->shaped_count[shape]++] =
+                (ShapedLine){(uint16_t)at.token, (RowIndex)row};
+            return tokens;
+        }
+    }
+    return 0;
+}
 
 /* Sorts lines by shape until the batch is full or the segment ends. Returns the first row without one, or -1.
  * Inlined, its loop would be short of registers. */
@@ -126,7 +115,7 @@ static __attribute__((noinline)) int sort_lines(JsonDecoder *decoder, Segment *s
     int row = batch->count, stranger = -1, shape = decoder->next_victim;
     memset(decoder->shaped_count, 0, sizeof decoder->shaped_count);
     while (at.token < index->token_count && row < BATCH_ROWS) {
-        int tries = at.sound ? 0 : SHAPES;
+        int tries = at.sound ? 0 : SHAPES, tokens;
         while (tries < SHAPES &&
                !iso_shape_matches(&decoder->shapes[shape], at.bytes, at.offset, index->tokens + at.token,
                                   index->token_count - at.token)) {
@@ -139,9 +128,12 @@ static __attribute__((noinline)) int sort_lines(JsonDecoder *decoder, Segment *s
                 (ShapedLine){(uint16_t)at.token, (RowIndex)row};
             row++;
             at.token += decoder->shapes[shape].token_count;
+        } else if ((tokens = sort_by_outline(decoder, at, row)) > 0) {
+            row++;
+            at.token += tokens;
         } else {
             if (is_blank(at.bytes + at.offset)) {
-                decoder->lines++;
+                decoder->rows.records++;
             } else {
                 stranger = stranger < 0 ? row : stranger;
                 decoder->refused[row++] = true;
@@ -156,23 +148,17 @@ static __attribute__((noinline)) int sort_lines(JsonDecoder *decoder, Segment *s
     return stranger;
 }
 
-/* True if the line that the general parser has just read is bad. */
-static bool note_if_bad(JsonDecoder *decoder, const char *line)
+/* Lists the bad line that the general parser has just read. `rows` of it came before the fault, and
+ * the result says how many stay: Flink keeps those if it ignores the fault. */
+static uint64_t note_fault(JsonDecoder *decoder, const char *line, uint64_t rows, bool has_bad_time)
 {
-    const char *problem = iso_row_problem(&decoder->general);
-    if (problem)
-        ISO_APPEND(decoder->bad_lines, (BadRecord){.text = {line, next_line(line) - line}, problem});
-    return problem;
-}
-
-/* Rows that are taken off a batch become nulls again. */
-static void shorten(const JsonDecoder *decoder, DecodedBatch *batch, int count)
-{
-    for (int i = 0; i < decoder->field_count; i++)
-        if (decoder->fields[i].name)
-            iso_vector_fill(iso_vector_slice(batch->columns[i], decoder->types[i], count), decoder->types[i],
-                            NULL_VALUE, batch->count - count);
-    batch->count = count;
+    if (has_bad_time || !decoder->general.settings.ignores_errors) {
+        iso_decoded_reject(&decoder->rows, 0, (Text){line, next_line(line) - line});
+        return 0;
+    }
+    decoder->rows.ignored++;
+    ISO_APPEND(decoder->packed_lines, (PackedLine){line, rows});
+    return rows;
 }
 
 /* Closes up the rows from `first` on that are still refused. */
@@ -185,49 +171,53 @@ static void drop_refused(JsonDecoder *decoder, DecodedBatch *batch, int first)
         kept += !decoder->refused[row];
         decoder->refused[row] = false;
     }
-    for (int i = 0; i < decoder->field_count; i++)
-        if (decoder->fields[i].name)
-            iso_vector_gather(iso_vector_slice(batch->columns[i], decoder->types[i], first),
-                              batch->columns[i], decoder->types[i], rows, kept);
-    shorten(decoder, batch, first + kept);
+    for (int i = 0; i < decoder->rows.column_count; i++) {
+        const DecodedColumn *column = &decoder->rows.columns[i];
+        if (iso_column_is_decoded(column))
+            iso_vector_gather(iso_vector_slice(batch->columns[i], column->type, first), batch->columns[i],
+                              column->type, rows, kept);
+    }
+    iso_decoded_keep(&decoder->rows, iso_decoded_rows(&decoder->rows) - batch->count + first + kept);
 }
 
 /* Appends a row for each of a line's objects, or none if any is bad. Returns the next line. */
-static const char *read_whole_line(JsonDecoder *decoder, const char *line, const char *input_end)
+static const char *read_whole_line(JsonDecoder *decoder, const char *line)
 {
     RowReader *reader = &decoder->general;
-    int first_row = open_batch(decoder, input_end - line)->count;
-    size_t batch_count = decoder->batches.count;
-    bool in_array = false;
-    iso_row_start_line(reader, line);
-    while (iso_json_find_object(&reader->parsed)) {
-        DecodedBatch *batch = open_batch(decoder, input_end - line);
+    size_t before = iso_decoded_rows(&decoder->rows), rows = 0;
+    bool in_array = false, has_bad_time = false;
+    for (iso_row_start_line(reader, line); !has_bad_time && iso_json_find_object(&reader->parsed); rows++) {
+        DecodedBatch *batch = open_batch(decoder, line);
+        RowSlot slot = {batch->columns, batch->count++};
         in_array |= reader->parsed.in_array;
-        if (!iso_row_read(reader, batch->columns, batch->count++))
+        if (!iso_row_read(reader, slot))
             break;
+        has_bad_time = !iso_decoded_check_time(&decoder->rows, slot);
     }
-    if (note_if_bad(decoder, line)) {
-        decoder->batches.count = batch_count;
-        shorten(decoder, &decoder->batches.items[batch_count - 1], first_row);
-    } else if (in_array || reader->parsed.objects != 1) {
-        ISO_APPEND(decoder->packed_lines, (PackedLine){line, reader->parsed.objects});
-    }
-    decoder->lines++;
+    if (iso_row_has_problem(reader))
+        iso_decoded_keep(&decoder->rows, before + note_fault(decoder, line, rows, has_bad_time));
+    else if (in_array || rows != 1)
+        ISO_APPEND(decoder->packed_lines, (PackedLine){line, rows});
+    decoder->rows.records++;
     return next_line(line);
 }
 
 /* Gives a refused row to the general parser. False if its line needs any other number of rows than one. */
-static bool read_in_place(JsonDecoder *decoder, const Vector *columns, int row)
+static bool read_in_place(JsonDecoder *decoder, RowSlot slot)
 {
     RowReader *reader = &decoder->general;
-    const char *line = decoder->line_starts[row];
+    const char *line = decoder->line_starts[slot.row];
     iso_row_start_line(reader, line);
-    if (!iso_json_find_object(&reader->parsed) && !reader->parsed.problem)
+    bool found = iso_json_find_object(&reader->parsed);
+    if ((!found && !reader->parsed.problem) || reader->parsed.in_array)
         return false;
-    if (reader->parsed.in_array || (!reader->parsed.problem && iso_row_read(reader, columns, row) &&
-                                    iso_json_find_object(&reader->parsed)))
+    bool read = found && iso_row_read(reader, slot);
+    bool has_bad_time = read && !iso_decoded_check_time(&decoder->rows, slot);
+    if (read && !has_bad_time && iso_json_find_object(&reader->parsed))
         return false;
-    decoder->refused[row] = note_if_bad(decoder, line);
+    decoder->refused[slot.row] = iso_row_has_problem(reader);
+    if (decoder->refused[slot.row])
+        note_fault(decoder, line, 0, has_bad_time);
     return true;
 }
 
@@ -236,42 +226,43 @@ static const char *read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch
 {
     int first = batch->count, stranger = sort_lines(decoder, segment, batch), end = batch->count;
     uint8_t *refused = decoder->refused;
-    ShapeReader reader = {segment->bytes, &decoder->index, decoder->scanner,
-                          batch->columns, &decoder->arena, refused};
+    ShapeReader reader = {segment->bytes, &decoder->index,   decoder->scanner,
+                          batch->columns, &decoder->general, refused};
     for (int shape = 0; shape < SHAPES; shape++)
         if (decoder->shaped_count[shape])
             iso_shape_read(&decoder->shapes[shape], &reader, decoder->shaped[shape],
                            decoder->shaped_count[shape]);
-    for (int i = 0; i < decoder->field_count; i++) {
+    for (int i = 0; i < decoder->rows.column_count; i++) {
         Vector column = batch->columns[i];
-        for (int row = first; decoder->fields[i].is_event_time && row < end; row++)
+        for (int row = first; decoder->rows.columns[i].is_event_time && column.nulls && row < end; row++)
             if (__builtin_expect(iso_is_bad_event_time(column, row), 0))
                 refused[row] = true;
     }
 
-    decoder->lines += end - first;
+    decoder->rows.records += end - first;
     decoder->lesson_credit = MIN(decoder->lesson_credit + end - first, (int64_t)SHAPES * LINES_PER_LESSON);
-    size_t bad_before = decoder->bad_lines.count;
+    decoder->runs_with_strangers = stranger < 0 ? 0 : decoder->runs_with_strangers + 1;
+    size_t faults_before = decoder->rows.bad.count + decoder->rows.ignored;
     const char *stop = NULL;
     for (uint8_t *next = refused + first; !stop && (next = memchr(next, true, refused + end - next));
          next++) {
         int row = (int)(next - refused);
-        if (!read_in_place(decoder, batch->columns, row)) {
+        if (!read_in_place(decoder, (RowSlot){batch->columns, row})) {
             stop = decoder->line_starts[row];
             memset(next, true, end - row);
         } else if (!*next && row == stranger && segment->sound) {
             learn_from(decoder, decoder->line_starts[row]);
         }
     }
-    if (stop || decoder->bad_lines.count > bad_before)
+    if (stop || decoder->rows.bad.count + decoder->rows.ignored > faults_before)
         drop_refused(decoder, batch, first);
     for (const char *line = stop; line && line < segment->bytes + segment->offset; line = next_line(line))
-        decoder->lines--;
+        decoder->rows.records--;
     return stop;
 }
 
 /* From the first packed line on, rows and lines are no longer in step, and the general parser takes over. */
-static void read_segment(JsonDecoder *decoder, Text text, const char *input_end)
+static void read_segment(JsonDecoder *decoder, Text text)
 {
     JsonIndex *index = &decoder->index;
     decoder->scanner->index(text.bytes, text.length, index);
@@ -280,47 +271,56 @@ static void read_segment(JsonDecoder *decoder, Text text, const char *input_end)
                                 (!index->has_non_ascii || iso_utf8_valid_prefix(text) == text.length)};
     const char *rest = NULL;
     while (!rest && segment.token < index->token_count)
-        rest = read_run(decoder, &segment, open_batch(decoder, input_end - text.bytes - segment.offset));
+        rest = read_run(decoder, &segment, open_batch(decoder, text.bytes + segment.offset));
     while (rest && rest < text.bytes + text.length)
-        rest = read_whole_line(decoder, rest, input_end);
+        rest = read_whole_line(decoder, rest);
 }
 
 static void number_bad_lines(JsonDecoder *decoder, const char *at)
 {
     uint64_t index = 0;
-    for (size_t i = 0; i < decoder->bad_lines.count; i++) {
-        for (; at < decoder->bad_lines.items[i].text.bytes; index++)
+    for (size_t i = 0; i < decoder->rows.bad.count; i++) {
+        for (; at < decoder->rows.bad.items[i].text.bytes; index++)
             at = next_line(at);
-        decoder->bad_lines.items[i].index = index;
+        decoder->rows.bad.items[i].index = index;
     }
 }
 
-Decoded iso_decoder_run(JsonDecoder *decoder, Text lines)
+static void read_lines(JsonDecoder *decoder, Text lines)
 {
-    iso_arena_reset(&decoder->arena);
-    decoder->lines = decoder->batches.count = decoder->bad_lines.count = decoder->packed_lines.count = 0;
+    iso_decoded_start(&decoder->rows);
+    decoder->input = lines;
+    decoder->packed_lines.count = 0;
     for (const char *at = lines.bytes, *end = at + lines.length, *last; at < end; at = last + 1) {
         last = memrchr(at, '\n', MIN(end - at, JSON_SEGMENT_BYTES));
         if (last)
-            read_segment(decoder, (Text){at, last + 1 - at}, end);
+            read_segment(decoder, (Text){at, last + 1 - at});
         else
-            last = read_whole_line(decoder, at, end) - 1;
+            last = read_whole_line(decoder, at) - 1;
     }
     number_bad_lines(decoder, lines.bytes);
-    decoder->input = lines;
-    return (Decoded){decoder->batches.items, decoder->batches.count, decoder->lines, decoder->bad_lines.items,
-                     .bad_count = decoder->bad_lines.count};
 }
 
-const RowOrigin *iso_decoder_origins(JsonDecoder *decoder)
+/* Few messages have a line feed of their own, so only the count of lines is checked for that. */
+static Decoded run(Decoder *base, Records records)
 {
-    size_t total = 0, bad = 0, packed = 0;
-    for (size_t b = 0; b < decoder->batches.count; b++)
-        total += decoder->batches.items[b].count;
-    RowOrigin *origins = iso_arena_alloc(&decoder->arena, total * sizeof *origins), *next = origins;
+    JsonDecoder *decoder = (JsonDecoder *)base;
+    iso_row_start_run(&decoder->general, records);
+    read_lines(decoder, records.bytes);
+    if (records.messages && decoder->rows.records != records.message_count)
+        read_lines(decoder,
+                   iso_json_join_lines(records, decoder->general.settings.as_flink, &decoder->joined));
+    return iso_decoded_finish(&decoder->rows);
+}
+
+static const RowOrigin *find_origins(Decoder *base)
+{
+    JsonDecoder *decoder = (JsonDecoder *)base;
+    size_t total = iso_decoded_rows(&decoder->rows), bad = 0, packed = 0;
+    RowOrigin *origins = iso_arena_alloc(&decoder->rows.arena, total * sizeof *origins), *next = origins;
     const char *at = decoder->input.bytes;
     for (uint32_t line = 0; next < origins + total; line++, at = next_line(at)) {
-        if (bad < decoder->bad_lines.count && decoder->bad_lines.items[bad].index == line)
+        if (bad < decoder->rows.bad.count && decoder->rows.bad.items[bad].index == line)
             bad++;
         else if (packed < decoder->packed_lines.count && decoder->packed_lines.items[packed].start == at)
             for (uint32_t object = 1, rows = decoder->packed_lines.items[packed++].rows; object <= rows;
@@ -330,4 +330,16 @@ const RowOrigin *iso_decoder_origins(JsonDecoder *decoder)
             *next++ = (RowOrigin){line, 0};
     }
     return origins;
+}
+
+Decoder *iso_json_decoder(JsonSettings settings, const DecodedColumn *columns, int count,
+                          const JsonScanner *scanner)
+{
+    JsonDecoder *decoder = ISO_NEW(JsonDecoder);
+    iso_decoded_init(&decoder->rows, run, columns, count);
+    iso_row_reader_init(&decoder->general, &decoder->rows, settings, iso_fields_build(columns, count));
+    decoder->rows.base.origins = find_origins;
+    decoder->scanner = scanner;
+    decoder->lesson_credit = (int64_t)SHAPES * LINES_PER_LESSON;
+    return &decoder->rows.base;
 }

@@ -2,6 +2,7 @@
 #include "json/line.h"
 
 #include "base/word.h"
+#include "format/fields.h"
 #include "value/escape.h"
 
 #define LONGEST_CHARACTER 4
@@ -56,6 +57,10 @@ static const char *parse_string(JsonLine *line, const char *quote, Text *text)
             continue;
         if (*at == '"')
             break;
+        if (*at != '\\' && *at != '\n' && line->as_flink) {
+            at++;
+            continue;
+        }
         if (*at != '\\')
             return fail(line, at, "a control character in a string must be escaped");
         if (json_escape_length(at) == 0)
@@ -71,20 +76,28 @@ static const char *parse_container(JsonLine *line, const char *at, int depth);
 
 static const char *parse_value(JsonLine *line, const char *at, Text key, int depth)
 {
-    JsonValue value = {.key = key, .text.bytes = at};
+    JsonValue value = {.key = key, .text.bytes = at, .size = 1};
     const char *end;
+    if (*at == '{' || *at == '[') {
+        size_t position = line->values.count;
+        value.kind = *at == '{' ? JSON_OBJECT : JSON_ARRAY;
+        ISO_APPEND(line->values, value);
+        end = parse_container(line, at, depth + 1);
+        line->values.items[position].text.length = end ? end - at : 0;
+        line->values.items[position].size = (uint32_t)(line->values.count - position);
+        return end;
+    }
     if (*at == '"') {
         value.kind = JSON_STRING;
         end = parse_string(line, at, &value.text);
     } else {
-        value.kind = *at == '{' || *at == '[' ? JSON_NESTED : JSON_SCALAR;
-        end = value.kind == JSON_NESTED ? parse_container(line, at, depth + 1) : iso_json_skip_scalar(at);
+        value.kind = JSON_SCALAR;
+        end = iso_json_skip_scalar(at);
         if (!end)
-            return value.kind == JSON_NESTED ? NULL : fail(line, at, "expected a JSON value");
+            return fail(line, at, "expected a JSON value");
         value.text.length = end - at;
     }
-    if (end && (key.bytes || value.kind != JSON_NESTED))
-        ISO_APPEND(line->values, value);
+    ISO_APPEND(line->values, value);
     return end;
 }
 
@@ -103,7 +116,7 @@ static const char *parse_member(JsonLine *line, const char *at, int depth)
     at = iso_json_skip_space(at);
     if (*at != ':')
         return fail(line, at, "expected ':' after the key");
-    return parse_value(line, iso_json_skip_space(at + 1), depth == 1 ? key : (Text){0}, depth);
+    return parse_value(line, iso_json_skip_space(at + 1), key, depth);
 }
 
 static const char *parse_container(JsonLine *line, const char *at, int depth)
@@ -148,9 +161,13 @@ bool iso_json_find_object(JsonLine *line)
         line->in_array = *at == ',';
         at = iso_json_skip_space(at + 1);
     }
+    if (line->as_flink && line->objects && !line->in_array)
+        return false;
     while (!line->in_array && *at == '[') {
         at = iso_json_skip_space(at + 1);
         line->in_array = *at != ']';
+        if (line->as_flink && !line->in_array)
+            return false;
         at = line->in_array ? at : iso_json_skip_space(at + 1);
     }
     line->at = at;
@@ -168,9 +185,39 @@ bool iso_json_find_object(JsonLine *line)
                     : "expected a JSON object; the input is JSON Lines, with one object on each line");
 }
 
-bool iso_json_parse_object(JsonLine *line)
+bool iso_json_parse(JsonLine *line)
 {
     line->values.count = 0;
-    line->at = parse_container(line, line->at, 1);
+    line->at = parse_value(line, line->at, (Text){0}, 0);
     return line->at;
+}
+
+void iso_json_describe(const JsonLine *line, Buffer *message)
+{
+    iso_buffer_printf(message, "malformed JSON at column %td", line->problem_at - line->start + 1);
+    if (line->problem_key.bytes)
+        iso_buffer_printf(message, ", in field \"%.*s\"", QUOTED(line->problem_key));
+    iso_buffer_printf(message, ": %s", line->problem);
+}
+
+Text iso_json_plain(Text written, Arena *arena)
+{
+    if (!memchr(written.bytes, '\\', written.length))
+        return written;
+    char *plain = iso_arena_alloc(arena, written.length);
+    return (Text){plain, iso_json_unescape(written, plain)};
+}
+
+const JsonValue *iso_json_member(const JsonValue *object, const char *key, Arena *arena)
+{
+    const JsonValue *found = NULL;
+    size_t length = strlen(key);
+    if (!object || object->kind != JSON_OBJECT)
+        return NULL;
+    FOR_EACH_MEMBER (member, object) {
+        Text name = iso_json_plain(member->key, arena);
+        if (name.length == length && memcmp(name.bytes, key, length) == 0)
+            found = member;
+    }
+    return found;
 }

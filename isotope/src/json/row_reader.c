@@ -1,81 +1,190 @@
-/* Matches a parsed line's keys with columns, and converts its values. A column takes the key that has its
- * name. Without one, it takes the key that differs only in case, underscores and hyphens. */
+/* Walks a parsed object along the tree of fields, converts the values that are wanted, and packs the nested
+ * ones. */
 #include "json/row_reader.h"
 
-#include <sys/param.h>
-
-#include "value/escape.h"
-#include "value/number.h"
+#include "value/map.h"
+#include "value/nested.h"
 #include "json/convert.h"
 #include "json/encode.h"
 
-#define QUOTED_BYTES 60
-#define NO_COLUMN (-1)
-#define SEVERAL_COLUMNS (-2)
-
-/* The arguments of "%.*s" for a prefix that is short enough for a message and ends between characters. */
-#define QUOTED(text) quotable(text), (text).bytes
-
-static int quotable(Text text)
+void iso_row_reader_init(RowReader *reader, DecodedRows *output, JsonSettings settings,
+                         const FieldTree *fields)
 {
-    return (int)iso_utf8_valid_prefix((Text){text.bytes, MIN(text.length, QUOTED_BYTES)});
+    *reader = (RowReader){output,
+                          settings,
+                          fields,
+                          .parsed.as_flink = settings.as_flink,
+                          .members = ISO_NEW_ARRAY(Member, fields->count),
+                          .values = ISO_NEW_ARRAY(Value, fields->count)};
 }
 
-static const char *name_of(const JsonField *field)
+static bool has_decimal(Type type)
 {
-    return field->name ? field->name : field->unread_name;
-}
-
-static int exact_column(const RowReader *reader, Text key)
-{
-    for (int i = 0; i < reader->field_count; i++) {
-        const char *name = name_of(&reader->fields[i]);
-        if (name && *name == *key.bytes && strlen(name) == key.length &&
-            memcmp(name, key.bytes, key.length) == 0)
-            return i;
-    }
-    return NO_COLUMN;
-}
-
-/* The next character that counts, in lower case, or -1. */
-static int next_letter(Text text, size_t *at)
-{
-    while (*at < text.length && (text.bytes[*at] == '_' || text.bytes[*at] == '-'))
-        ++*at;
-    int c = *at < text.length ? (unsigned char)text.bytes[(*at)++] : -1;
-    return c >= 'A' && c <= 'Z' ? c | 0x20 : c;
-}
-
-/* A leading underscore marks another field, as in "_id". */
-static bool is_alike(Text a, Text b)
-{
-    if (a.length == 0 || b.length == 0 || (*a.bytes == '_') != (*b.bytes == '_'))
-        return false;
-    size_t in_a = 0, in_b = 0;
-    for (int c; (c = next_letter(a, &in_a)) == next_letter(b, &in_b);)
-        if (c < 0)
+    for (int i = 0; iso_type_is_nested(type) && i < type.children->count; i++)
+        if (has_decimal(iso_type_child(type, i)))
             return true;
+    return type.kind == TYPE_DECIMAL;
+}
+
+/* Flink parses numbers as decimals if its row has a DECIMAL. For a file, that row has only what is read. */
+void iso_row_start_run(RowReader *reader, Records records)
+{
+    const Field *record = &reader->fields->record;
+
+    reader->settings.exact_numbers = false;
+    for (const Field *field = record->children; field < record->children + record->child_count; field++)
+        if ((field->wanted || records.messages) && has_decimal(field->type))
+            reader->settings.exact_numbers = true;
+}
+
+static bool read_value(RowReader *reader, const Field *field, const JsonValue *value, RowSlot slot,
+                       Value *result);
+
+static bool match_keys(RowReader *reader, const Field *row, const JsonValue *object)
+{
+    return row->child_count == 0 || iso_json_match_keys(object, row, !reader->settings.as_flink,
+                                                        reader->members + row->children->number,
+                                                        &reader->output->arena, &reader->output->message);
+}
+
+/* Reads the members that have been matched. */
+static bool read_members(RowReader *reader, const Field *row, RowSlot slot)
+{
+    for (const Field *field = row->children; field < row->children + row->child_count; field++) {
+        const JsonValue *value = reader->members[field->number].value;
+        if (!field->wanted)
+            continue;
+        if (!value && reader->settings.needs_all_fields) {
+            iso_field_name(&reader->output->message, field);
+            iso_buffer_printf(&reader->output->message, "it is missing, and '%sfail-on-missing-field' is set",
+                              reader->settings.prefix);
+            return false;
+        }
+        if (value && reader->targets.count)
+            reader->targets.items[value - reader->parsed.values.items] = field;
+        if (!read_value(reader, field, value, slot, &reader->values[field->number]))
+            return false;
+    }
+    return true;
+}
+
+static bool read_row(RowReader *reader, const Field *row, const JsonValue *object, RowSlot slot,
+                     Value *result)
+{
+    if (!match_keys(reader, row, object) || !read_members(reader, row, slot))
+        return false;
+    if (row->whole)
+        result->cell.text =
+            iso_nested_pack(row->type, reader->values + (row->child_count ? row->children->number : 0),
+                            row->child_count, &reader->output->arena);
+    return true;
+}
+
+static bool push_item(RowReader *reader, const Field *field, const JsonValue *value, RowSlot slot)
+{
+    Value item;
+
+    if (!read_value(reader, field, value, slot, &item))
+        return false;
+    ISO_APPEND(reader->items, item);
+    return true;
+}
+
+static bool read_collection(RowReader *reader, const Field *field, const JsonValue *container, RowSlot slot,
+                            Value *result)
+{
+    size_t first = reader->items.count;
+    bool is_map = container->kind == JSON_OBJECT;
+
+    FOR_EACH_MEMBER (member, container) {
+        JsonValue key = {.text = member->key, JSON_STRING, .size = 1};
+
+        if ((is_map && !push_item(reader, field->children, &key, slot)) ||
+            !push_item(reader, field->children + is_map, member, slot)) {
+            reader->items.count = first;
+            return false;
+        }
+    }
+
+    size_t count = reader->items.count - first;
+    result->cell.text = (is_map ? iso_map_pack : iso_nested_pack)(
+        field->type, count ? reader->items.items + first : NULL, count, &reader->output->arena);
+    reader->items.count = first;
+    return true;
+}
+
+static bool refuse(RowReader *reader, const Field *field, const JsonValue *value)
+{
+    Buffer *message = &reader->output->message;
+
+    iso_field_mismatch(message, field, value->text, value->kind == JSON_STRING ? "\"" : "");
+    iso_json_advise(&reader->settings, value, field->type, message);
     return false;
 }
 
-static int loose_column(const RowReader *reader, Text key)
+/* `value` is NULL if it is missing. The result counts only if the field is whole. */
+static bool read_value(RowReader *reader, const Field *field, const JsonValue *value, RowSlot slot,
+                       Value *result)
 {
-    int found = NO_COLUMN;
-    for (int i = 0; i < reader->field_count; i++) {
-        const char *name = name_of(&reader->fields[i]);
-        if (name && is_alike((Text){name, strlen(name)}, key))
-            found = found == NO_COLUMN ? i : SEVERAL_COLUMNS;
-    }
-    return found;
+    Type type = field->type;
+    bool is_null = !value || iso_json_is_null(value), fits = true;
+
+    *result = (Value){.cell.decimal = 0, .null = is_null};
+    if (!is_null && !iso_type_is_nested(type))
+        fits = iso_json_convert(&reader->settings, value, type, &reader->output->arena, result);
+    else if (!is_null && value->kind != (type.kind == TYPE_ARRAY ? JSON_ARRAY : JSON_OBJECT))
+        fits = false;
+    else if (!is_null &&
+             !(type.kind == TYPE_ROW ? read_row : read_collection)(reader, field, value, slot, result))
+        return false;
+    if (!fits && !reader->settings.ignores_errors)
+        return refuse(reader, field, value);
+    if (!fits)
+        *result = NULL_VALUE;
+    for (int i = 0; result->null && type.kind == TYPE_ROW && i < field->child_count; i++)
+        read_value(reader, &field->children[i], NULL, slot, &(Value){0});
+    if (field->column >= 0)
+        iso_vector_set(slot.columns[field->column], type, slot.row, *result);
+    return true;
 }
 
-/* Read as one more row, a retraction would count its row twice. */
-static bool check_retraction(RowReader *reader, const JsonValue *value)
+bool iso_row_read_field(RowReader *reader, const Field *field, const JsonValue *value, RowSlot slot)
 {
-    reader->has_retract_key = true;
-    if (value->kind == JSON_SCALAR && (*value->text.bytes == 'f' || *value->text.bytes == 'n'))
+    reader->targets.count = reader->output->message.length = 0;
+    return read_value(reader, field, value, slot, &(Value){0});
+}
+
+bool iso_row_read_object(RowReader *reader, const JsonValue *object, const JsonValue *changes, RowSlot slot)
+{
+    const Field *record = &reader->fields->record;
+
+    reader->targets.count = 0;
+    if (!match_keys(reader, record, object))
+        return false;
+    for (const Field *field = record->children; changes && field < record->children + record->child_count;
+         field++) {
+        const JsonValue *changed =
+            field->wanted ? iso_json_member(changes, field->name.bytes, &reader->output->arena) : NULL;
+
+        if (changed)
+            reader->members[field->number].value = changed;
+    }
+    return read_members(reader, record, slot);
+}
+
+/* Read as one more row, a retraction in a pipeline's own output would count its row twice. */
+static bool check_retraction(RowReader *reader, const JsonValue *object)
+{
+    const Field *record = &reader->fields->record;
+    const JsonValue *value = iso_json_member(object, JSON_RETRACT_KEY, &reader->output->arena);
+
+    for (int i = 0; value && i < record->child_count; i++)
+        if (strcmp(record->children[i].name.bytes, JSON_RETRACT_KEY) == 0)
+            value = NULL;
+    reader->has_retract_key = value;
+    if (!value || iso_json_is_null(value) || (value->kind == JSON_SCALAR && *value->text.bytes == 'f'))
         return true;
-    iso_buffer_printf(&reader->message,
+    iso_buffer_printf(&reader->output->message,
                       "field \"" JSON_RETRACT_KEY
                       "\": this line takes a row back, and a source only inserts rows; "
                       "compute from the earlier job's input, or give the schema a column " JSON_RETRACT_KEY
@@ -83,123 +192,28 @@ static bool check_retraction(RowReader *reader, const JsonValue *value)
     return false;
 }
 
-static bool match_key(RowReader *reader, size_t position)
+bool iso_row_read(RowReader *reader, RowSlot slot)
 {
-    Text written = reader->parsed.values.items[position].key;
-    ISO_APPEND(reader->columns, NO_COLUMN);
-    if (!written.bytes)
-        return true;
-    Value key;
-    iso_json_convert(written, JSON_STRING, TYPE_OF(STRING), reader->arena, &key);
-    int column = exact_column(reader, key.cell.text);
-    if (column >= 0) {
-        reader->keys[column].exact = true;
-        reader->columns.items[position] = reader->fields[column].name ? column : NO_COLUMN;
-        return true;
-    }
-    if (key.cell.text.length == strlen(JSON_RETRACT_KEY) &&
-        memcmp(key.cell.text.bytes, JSON_RETRACT_KEY, key.cell.text.length) == 0)
-        return check_retraction(reader, &reader->parsed.values.items[position]);
-    column = loose_column(reader, key.cell.text);
-    if (column == SEVERAL_COLUMNS)
-        iso_buffer_printf(&reader->message,
-                          "field \"%.*s\" could mean several columns; spell it as the schema does",
-                          QUOTED(written));
-    if (column >= 0 && reader->keys[column].loose_count < 2)
-        reader->keys[column].loose[reader->keys[column].loose_count++] = position;
-    return column != SEVERAL_COLUMNS;
-}
+    const Field *record = &reader->fields->record;
 
-static bool match_keys(RowReader *reader)
-{
-    const JsonValue *values = reader->parsed.values.items;
-    reader->columns.count = 0;
-    reader->has_retract_key = false;
-    memset(reader->keys, 0, reader->field_count * sizeof *reader->keys);
-    for (size_t i = 0; i < reader->parsed.values.count; i++)
-        if (!match_key(reader, i))
-            return false;
-    for (int column = 0; column < reader->field_count; column++) {
-        ColumnKey keys = reader->keys[column];
-        if (keys.exact || keys.loose_count == 0 || !reader->fields[column].name)
-            continue;
-        if (keys.loose_count > 1) {
-            iso_buffer_printf(&reader->message,
-                              "fields \"%.*s\" and \"%.*s\" could both mean the column \"%s\"",
-                              QUOTED(values[keys.loose[0]].key), QUOTED(values[keys.loose[1]].key),
-                              reader->fields[column].name);
-            return false;
-        }
-        reader->columns.items[keys.loose[0]] = column;
-    }
-    return true;
-}
-
-static const char *advice_on_time(Text text)
-{
-    double number;
-    if (!iso_double_parse(text, &number))
-        return ", such as \"2026-01-01 00:00:00.123\"";
-    return iso_json_is_epoch_seconds(number)
-               ? "; it looks like epoch seconds, so declare the field as a number and convert it with "
-                 "TO_TIMESTAMP_LTZ(x, 0)"
-               : "; a number must be whole epoch milliseconds, without quotes";
-}
-
-static void describe_mismatch(Buffer *message, const JsonField *field, const JsonValue *value)
-{
-    const char *quote = value->kind == JSON_STRING ? "\"" : "", *type = iso_type_name(field->type);
-    iso_buffer_printf(message, "field \"%s\": %s%.*s%s%s is not a valid %s%s", field->name, quote,
-                      QUOTED(value->text), (size_t)quotable(value->text) < value->text.length ? "..." : "",
-                      quote, type, field->type.kind == TYPE_TIMESTAMP ? advice_on_time(value->text) : "");
-    if (field->type.kind == TYPE_DECIMAL)
-        iso_free((char *)type); /* skipped lines would add up */
-}
-
-static bool convert(RowReader *reader, const Vector *columns, int row)
-{
-    for (size_t i = 0; i < reader->parsed.values.count; i++) {
-        const JsonValue *value = &reader->parsed.values.items[i];
-        int column = reader->columns.items[i];
-        if (column < 0)
-            continue;
-        Value converted;
-        if (!iso_json_convert(value->text, value->kind, reader->fields[column].type, reader->arena,
-                              &converted)) {
-            describe_mismatch(&reader->message, &reader->fields[column], value);
-            return false;
-        }
-        iso_vector_set(columns[column], reader->fields[column].type, row, converted);
-    }
-    for (int i = 0; i < reader->field_count; i++) {
-        if (!reader->fields[i].is_event_time || !iso_is_bad_event_time(columns[i], row))
-            continue;
-        iso_buffer_printf(&reader->message, "field \"%s\": the event time is %s", reader->fields[i].name,
-                          columns[i].nulls[row]
-                              ? "missing or null"
-                              : "outside the years 0000 to 9999; it must be in milliseconds");
+    if (!iso_json_parse(&reader->parsed))
         return false;
-    }
-    return true;
+
+    const JsonValue *object = reader->parsed.values.items;
+    for (reader->targets.count = 0; reader->targets.count < object->size;)
+        ISO_APPEND(reader->targets, NULL);
+    return (reader->settings.as_flink || check_retraction(reader, object)) &&
+           match_keys(reader, record, object) && read_members(reader, record, slot);
 }
 
-bool iso_row_read(RowReader *reader, const Vector *columns, int row)
-{
-    return iso_json_parse_object(&reader->parsed) && match_keys(reader) && convert(reader, columns, row);
-}
-
-const char *iso_row_problem(RowReader *reader)
+bool iso_row_has_problem(RowReader *reader)
 {
     const JsonLine *parsed = &reader->parsed;
-    Buffer *message = &reader->message;
-    if (parsed->problem) {
-        iso_buffer_printf(message, "malformed JSON at column %td", parsed->problem_at - parsed->start + 1);
-        if (parsed->problem_key.bytes)
-            iso_buffer_printf(message, ", in field \"%.*s\"", QUOTED(parsed->problem_key));
-        iso_buffer_printf(message, ": %s", parsed->problem);
-    } else if (message->length && (parsed->in_array || parsed->objects > 1)) {
+    Buffer *message = &reader->output->message;
+
+    if (parsed->problem)
+        iso_json_describe(parsed, message);
+    else if (message->length && (parsed->in_array || parsed->objects > 1))
         iso_buffer_printf(message, " (in object %llu)", (unsigned long long)parsed->objects);
-    }
-    return message->length ? iso_text_copy(reader->arena, (Text){message->bytes, message->length + 1}).bytes
-                           : NULL;
+    return message->length;
 }

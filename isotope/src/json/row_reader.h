@@ -1,43 +1,43 @@
-/* The decoder's general path: fills one row from any line, or says what is wrong with it. */
+/* The decoder's general path: fills one row from any parsed object, or says what is wrong with it. */
 #pragma once
 
-#include "base/buffer.h"
-#include "value/timestamp.h"
-#include "json/decode.h"
-#include "json/line.h"
-
-/* The keys that a line has for one column. */
-typedef struct {
-    bool exact;
-    int loose_count;
-    size_t loose[2]; /* the first two, among the line's values */
-} ColumnKey;
+#include "format/decoded.h"
+#include "json/keys.h"
+#include "json/settings.h"
 
 typedef struct {
-    const JsonField *fields;
-    int field_count;
-    Arena *arena;    /* for strings and complaints */
-    ColumnKey *keys; /* per field */
+    DecodedRows *output; /* has the arena, and takes the messages */
+    JsonSettings settings;
+    const FieldTree *fields;
     JsonLine parsed;
-    ISO_LIST(int) columns; /* for each parsed value, its column or -1 */
-    bool has_retract_key;  /* no shape may vouch for such an object */
-    Buffer message;
+    ISO_LIST(const Field *) targets; /* after iso_row_read: the field that took each parsed value, or NULL */
+    bool has_retract_key;            /* no shape may vouch for such an object */
+
+    /* By the number of a field. */
+    Member *members;
+    Value *values;
+    ISO_LIST(Value) items; /* a stack, for arrays and maps */
 } RowReader;
 
-/* Fills a row from the object that `parsed` has found. If that fails, iso_row_problem says why. */
-bool iso_row_read(RowReader *reader, const Vector *columns, int row);
+void iso_row_reader_init(RowReader *reader, DecodedRows *output, JsonSettings settings,
+                         const FieldTree *fields);
+
+/* Before each run of records. */
+void iso_row_start_run(RowReader *reader, Records records);
 
 static inline void iso_row_start_line(RowReader *reader, const char *line)
 {
-    reader->message.length = 0;
+    reader->output->message.length = 0;
     iso_json_start_line(&reader->parsed, line);
 }
 
-/* What is wrong with the line so far, or NULL. */
-const char *iso_row_problem(RowReader *reader);
+/* These fill in a row's columns, or fail with a message. The first parses the object that `parsed` has found.
+ */
+bool iso_row_read(RowReader *reader, RowSlot slot);
+bool iso_row_read_field(RowReader *reader, const Field *field, const JsonValue *value, RowSlot slot);
 
-static inline bool iso_is_bad_event_time(Vector column, int row)
-{
-    return column.nulls[row] | (column.integers[row] < TIMESTAMP_MIN) |
-           (column.integers[row] > TIMESTAMP_MAX);
-}
+/* The fields that the object `changes` has are read from there. It may be NULL. */
+bool iso_row_read_object(RowReader *reader, const JsonValue *object, const JsonValue *changes, RowSlot slot);
+
+/* Whether something is wrong with the line so far. It completes the message, so ask once. */
+bool iso_row_has_problem(RowReader *reader);

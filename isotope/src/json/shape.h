@@ -3,8 +3,7 @@
  * as many tokens and the same text around them, and then its values are read a column at a time. */
 #pragma once
 
-#include "value/batch.h"
-#include "json/line.h"
+#include "json/row_reader.h"
 #include "json/scan.h"
 
 typedef uint64_t Sixteen __attribute__((vector_size(16), aligned(1), may_alias));
@@ -23,15 +22,25 @@ typedef struct {
 /* A value that must be read or checked. Strings that nobody needs are covered by the index alone. */
 typedef struct {
     Anchor start, end;
-    JsonKind kind;
-    int column; /* -1: only check it */
-    Type type;
+    JsonKind kind;      /* for a hole, what it held when it was learned */
+    const Field *field; /* NULL: only check it */
 } ShapeValue;
 
+/* Any one value, with any number of tokens: an array or an object that varies from line to line. */
 typedef struct {
-    int token_count; /* 0: unused */
+    Anchor start, end;
+    size_t probes_before;
+} Hole;
+
+/* The most tokens that a shape with holes may have outside them. */
+#define OUTLINE_TOKENS 1024
+
+typedef struct {
+    int token_count;    /* 0: it is unused, or has holes */
+    int outline_tokens; /* with holes: the tokens outside them, which are all that anchors count */
     ISO_LIST(Probe) probes;
     ISO_LIST(ShapeValue) values;
+    ISO_LIST(Hole) holes;
 } Shape;
 
 /* An indexed run of lines, and the batch that its rows go to. */
@@ -40,7 +49,7 @@ typedef struct {
     const JsonIndex *index;
     const JsonScanner *scanner;
     const Vector *columns;
-    Arena *arena;
+    RowReader *general;
     uint8_t *refused; /* per row: set when a value needs the general parser */
 } ShapeReader;
 
@@ -50,11 +59,23 @@ typedef struct {
     RowIndex row;
 } ShapedLine;
 
-/* `columns` gives each of the line's values its column or -1, and `types` is by column.
- * Leaves the shape unused if the line cannot have one. */
-void iso_shape_learn(Shape *shape, Text line, const JsonLine *parsed, const int *columns, const Type *types);
+/* From the line that `general` has just read. Objects and arrays that are read whole become holes, and the
+ * others too if `varied`. Leaves the shape unused if the line cannot have one. */
+void iso_shape_learn(Shape *shape, Text line, const RowReader *general, bool varied);
 
 void iso_shape_read(const Shape *shape, const ShapeReader *reader, const ShapedLine *lines, int count);
+
+static inline bool iso_probes_match(const Probe *probe, const Probe *end, const char *bytes,
+                                    const uint16_t *tokens)
+{
+    Sixteen differences = {0, 0};
+#pragma GCC unroll 2
+    for (; probe < end; probe++)
+        differences |=
+            (*(const Sixteen *)(bytes + tokens[probe->at.token] + probe->at.delta) ^ probe->bytes) &
+            probe->mask;
+    return (differences[0] | differences[1]) == 0;
+}
 
 /* A line starts at the offset `start`, and has the first of these `count` tokens. The shape's text accounts
  * for each of its tokens and ends with a line feed, so a match also finds the line's end. */
@@ -64,12 +85,9 @@ static inline bool iso_shape_matches(const Shape *shape, const char *bytes, int 
     if ((unsigned)shape->token_count - 1 >= (unsigned)count ||
         bytes[tokens[shape->token_count - 1]] != '\n' || tokens[0] + shape->probes.items[0].at.delta != start)
         return false;
-    Sixteen differences = {0, 0};
-    const Probe *probe = shape->probes.items;
-#pragma GCC unroll 2
-    for (const Probe *end = probe + shape->probes.count; probe < end; probe++)
-        differences |=
-            (*(const Sixteen *)(bytes + tokens[probe->at.token] + probe->at.delta) ^ probe->bytes) &
-            probe->mask;
-    return (differences[0] | differences[1]) == 0;
+    return iso_probes_match(shape->probes.items, shape->probes.items + shape->probes.count, bytes, tokens);
 }
+
+/* The same for a shape with holes, whose values it checks. Returns how many tokens the line has, or 0. A
+ * match moves the tokens outside the holes to the front, and leaves the last in its place. */
+int iso_shape_match_holes(const Shape *shape, const char *bytes, int start, uint16_t *tokens, int count);

@@ -31,38 +31,54 @@ static bool learn_glue(Shape *shape, const char *from, const char *to, Anchor *s
     return true;
 }
 
-static bool learn(Shape *shape, Text line, const JsonLine *parsed, const int *columns, const Type *types)
+static bool is_hole(const JsonValue *value, const Field *field, bool varied)
 {
-    const char *from = line.bytes;
-    Anchor glue, ignored, *end_of_previous = &ignored;
-    for (size_t i = 0; i < parsed->values.count; i++) {
-        const JsonValue *value = &parsed->values.items[i];
-        if (value->kind == JSON_NESTED) {
-            if (columns[i] >= 0)
-                return false;
-            continue;
-        }
-        if (!learn_glue(shape, from, value->text.bytes, &glue))
-            return false;
-        *end_of_previous = glue;
-        end_of_previous = &ignored;
-        if (columns[i] >= 0 || value->kind == JSON_SCALAR) {
-            ShapeValue read = {.start = {glue.token, glue.delta + (int)(value->text.bytes - from)},
-                               .kind = value->kind,
-                               .column = columns[i],
-                               .type = columns[i] >= 0 ? types[columns[i]] : TYPE_OF(NULL)};
-            ISO_APPEND(shape->values, read);
-            end_of_previous = &shape->values.items[shape->values.count - 1].end;
-        }
-        from = value->text.bytes + value->text.length;
-    }
-    return learn_glue(shape, from, line.bytes + line.length, end_of_previous);
+    if (value->kind != JSON_OBJECT && value->kind != JSON_ARRAY)
+        return false;
+    return field ? field->whole || value->kind == JSON_ARRAY : varied;
 }
 
-void iso_shape_learn(Shape *shape, Text line, const JsonLine *parsed, const int *columns, const Type *types)
+static bool learn(Shape *shape, Text line, const RowReader *general, bool varied)
 {
-    shape->token_count = 0;
-    shape->probes.count = shape->values.count = 0;
-    if (!learn(shape, line, parsed, columns, types))
+    const char *from = line.bytes;
+    Anchor glue, ignored, *value_end = &ignored, *hole_end = &ignored;
+    shape->token_count = shape->outline_tokens = 0;
+    shape->probes.count = shape->values.count = shape->holes.count = 0;
+    for (size_t i = 1; i < general->parsed.values.count; i++) {
+        const JsonValue *value = &general->parsed.values.items[i];
+        const Field *field = general->targets.items[i];
+        bool hole = is_hole(value, field, varied);
+        if (!hole && (value->kind == JSON_OBJECT || value->kind == JSON_ARRAY))
+            continue;
+        if (!learn_glue(shape, from, value->text.bytes, &glue))
+            return false;
+        *value_end = *hole_end = glue;
+        value_end = hole_end = &ignored;
+
+        Anchor start = {glue.token, glue.delta + (int)(value->text.bytes - from)};
+        if (field || value->kind == JSON_SCALAR) {
+            ISO_APPEND(shape->values, (ShapeValue){start, .kind = value->kind, .field = field});
+            value_end = &shape->values.items[shape->values.count - 1].end;
+        }
+        if (hole) {
+            ISO_APPEND(shape->holes, (Hole){start, .probes_before = shape->probes.count});
+            hole_end = &shape->holes.items[shape->holes.count - 1].end;
+        }
+        from = value->text.bytes + value->text.length;
+        i += value->size - 1;
+    }
+    if (!learn_glue(shape, from, line.bytes + line.length, value_end))
+        return false;
+    *hole_end = *value_end;
+    return true;
+}
+
+void iso_shape_learn(Shape *shape, Text line, const RowReader *general, bool varied)
+{
+    /* The numbers of an array have no token between them, so only a hole can take those. */
+    bool learned = learn(shape, line, general, varied) || (!varied && learn(shape, line, general, true));
+    if (learned && shape->holes.count && shape->token_count <= OUTLINE_TOKENS)
+        shape->outline_tokens = shape->token_count;
+    if (!learned || shape->holes.count)
         shape->token_count = 0;
 }

@@ -25,16 +25,25 @@ static inline const char *value_end(const Lane *lane, ShapedLine line)
 static __attribute__((noinline)) void read_any(const ShapeValue *value, const ShapeReader *reader,
                                                const char *start, const char *end, int row)
 {
-    Value converted;
+    JsonValue json = {.text = {start, end - start}, value->kind, .size = 1};
     if (value->kind == JSON_SCALAR && (end <= start || iso_json_skip_scalar(start) != end))
         reader->refused[row] = true;
-    else if (value->column < 0)
-        return;
-    else if (iso_json_convert((Text){start, end - start}, value->kind, value->type, reader->arena,
-                              &converted))
-        iso_vector_set(reader->columns[value->column], value->type, row, converted);
-    else
-        reader->refused[row] |= true;
+    else if (value->field && !iso_json_is_null(&json))
+        reader->refused[row] |=
+            !iso_row_read_field(reader->general, value->field, &json, (RowSlot){reader->columns, row});
+}
+
+static void read_holes(Lane lane, const ShapeValue *value, const ShapeReader *reader, const ShapedLine *lines,
+                       int count)
+{
+    JsonLine *parsed = &reader->general->parsed;
+    for (const ShapedLine *line = lines; line < lines + count; line++) {
+        parsed->at = value_start(&lane, *line);
+        if (!iso_json_parse(parsed) ||
+            !iso_row_read_field(reader->general, value->field, parsed->values.items,
+                                (RowSlot){reader->columns, line->row}))
+            reader->refused[line->row] = true;
+    }
 }
 
 static inline uint64_t non_digits(uint64_t digits)
@@ -103,13 +112,19 @@ static inline __attribute__((always_inline)) void read_integers(Lane lane, const
     }
 }
 
+#define DATE_LENGTH 10
 #define MINUTE_LENGTH 16 /* "2026-01-01 00:00" */
 
-/* ":ss", with up to three fraction digits and an optional Z, in milliseconds; or -1. */
-static inline int64_t read_seconds(const char *at, size_t length)
+/* The lengths that ":ss" and its fraction may have, a bit each: without a Z after them, and with one. */
+#define PLAIN_SECONDS (1U << 3 | 1U << 5 | 1U << 6 | 1U << 7)
+#define ZONED_SECONDS (PLAIN_SECONDS << 8)
+
+/* ":ss", with up to three fraction digits, in milliseconds; or -1. */
+static inline int64_t read_seconds(const char *at, size_t length, unsigned lengths)
 {
-    length -= at[length - 1] == 'Z';
-    if (length > 7 || !(1 << length & (1 << 3 | 1 << 5 | 1 << 6 | 1 << 7)))
+    size_t zoned = at[length - 1] == 'Z';
+    length -= zoned;
+    if (length > 7 || !(lengths >> (length + 8 * zoned) & 1))
         return -1;
     uint64_t digits = (iso_word_load(at) ^ iso_word_load(":00.000")) & ~UINT64_C(0) >> (64 - 8 * length);
     if (non_digits(digits) | (digits & 0xff0000ff))
@@ -122,18 +137,25 @@ static inline int64_t read_seconds(const char *at, size_t length)
 static void read_timestamps(Lane lane, const ShapeValue *value, const ShapeReader *reader,
                             const ShapedLine *lines, int count)
 {
-    uint64_t date = iso_word_load("1970-01-"), time = iso_word_load("01 00:00");
+    const JsonSettings *settings = &reader->general->settings;
+    char separator = settings->dialect == DIALECT_JSON_ISO ? 'T' : ' ';
+    unsigned lengths = !settings->as_flink                         ? PLAIN_SECONDS | ZONED_SECONDS
+                       : value->field->type.kind == TYPE_TIMESTAMP ? PLAIN_SECONDS
+                                                                   : ZONED_SECONDS;
+    uint64_t date = iso_word_load("1970-01-"),
+             time = iso_word_load(separator == 'T' ? "01T00:00" : "01 00:00");
     int64_t minute = 0;
     for (const ShapedLine *line = lines; line < lines + count; line++) {
         const char *start = value_start(&lane, *line), *end = value_end(&lane, *line);
         int row = line->row;
         int64_t millis = end - start > MINUTE_LENGTH
-                             ? read_seconds(start + MINUTE_LENGTH, end - start - MINUTE_LENGTH)
+                             ? read_seconds(start + MINUTE_LENGTH, end - start - MINUTE_LENGTH, lengths)
                              : -1;
         if (__builtin_expect((iso_word_load(start) ^ date) | (iso_word_load(start + 8) ^ time), 0) &&
             millis >= 0) {
             int64_t parsed;
-            if (iso_timestamp_parse((Text){start, MINUTE_LENGTH}, &parsed)) {
+            if ((start[DATE_LENGTH] == separator || !settings->as_flink) &&
+                iso_timestamp_parse((Text){start, MINUTE_LENGTH}, &parsed)) {
                 date = iso_word_load(start);
                 time = iso_word_load(start + 8);
                 minute = parsed;
@@ -168,7 +190,8 @@ static void read_strings(Lane lane, const ShapeReader *reader, const ShapedLine 
         escaped_count += iso_index_has_backslash(reader->index, text.bytes - reader->bytes, text.length);
         total += text.length;
     }
-    char *plain = escaped_count ? iso_arena_alloc(reader->arena, total + UNESCAPE_SLACK) : NULL;
+    char *plain =
+        escaped_count ? iso_arena_alloc(&reader->general->output->arena, total + UNESCAPE_SLACK) : NULL;
     for (size_t i = 0; i < escaped_count; i++) {
         Text *text = &lane.column.texts[escaped[i]];
         *text = (Text){plain, reader->scanner->unescape(*text, plain)};
@@ -176,30 +199,43 @@ static void read_strings(Lane lane, const ShapeReader *reader, const ShapedLine 
     }
 }
 
+static void read_column(Lane lane, const ShapeValue *value, const ShapeReader *reader,
+                        const ShapedLine *lines, int count)
+{
+    static const int64_t largest[] = {[TYPE_TINYINT] = INT8_MAX,
+                                      [TYPE_SMALLINT] = INT16_MAX,
+                                      [TYPE_INT] = INT32_MAX,
+                                      [TYPE_BIGINT] = INT64_MAX};
+    Type type = value->field->type;
+    bool scalar = value->kind == JSON_SCALAR, millis = iso_type_is_timestamp(type) && !iso_type_is_wide(type);
+    if (value->field->column >= 0)
+        lane.column = reader->columns[value->field->column];
+    if (scalar && iso_type_is_integer(type))
+        read_integers(lane, value, reader, lines, count, 0, largest[type.kind]);
+    else if (scalar && millis && !reader->general->settings.as_flink)
+        read_integers(lane, value, reader, lines, count, EPOCH_SECONDS_BELOW, TIMESTAMP_MAX);
+    else if (!scalar && millis)
+        read_timestamps(lane, value, reader, lines, count);
+    else if (!scalar && type.kind == TYPE_STRING)
+        read_strings(lane, reader, lines, count);
+    else
+        for (const ShapedLine *line = lines; line < lines + count; line++)
+            read_any(value, reader, value_start(&lane, *line), value_end(&lane, *line), line->row);
+}
+
 void iso_shape_read(const Shape *shape, const ShapeReader *reader, const ShapedLine *lines, int count)
 {
     for (size_t v = 0; v < shape->values.count; v++) {
         const ShapeValue *value = &shape->values.items[v];
-        TypeKind type = value->type.kind;
         Lane lane = {.starts = reader->bytes + value->start.delta,
                      .ends = reader->bytes + value->end.delta,
                      .start_tokens = reader->index->tokens + value->start.token,
                      .end_tokens = reader->index->tokens + value->end.token};
-        if (value->column < 0) {
+        if (!value->field)
             check_scalars(lane, value, reader, lines, count);
-            continue;
-        }
-        lane.column = reader->columns[value->column];
-        if (value->kind == JSON_SCALAR && (type == TYPE_INT || type == TYPE_BIGINT))
-            read_integers(lane, value, reader, lines, count, 0, type == TYPE_INT ? INT32_MAX : INT64_MAX);
-        else if (value->kind == JSON_SCALAR && type == TYPE_TIMESTAMP)
-            read_integers(lane, value, reader, lines, count, EPOCH_SECONDS_BELOW, TIMESTAMP_MAX);
-        else if (value->kind == JSON_STRING && type == TYPE_TIMESTAMP)
-            read_timestamps(lane, value, reader, lines, count);
-        else if (value->kind == JSON_STRING && type == TYPE_STRING)
-            read_strings(lane, reader, lines, count);
+        else if (value->kind == JSON_OBJECT || value->kind == JSON_ARRAY)
+            read_holes(lane, value, reader, lines, count);
         else
-            for (const ShapedLine *line = lines; line < lines + count; line++)
-                read_any(value, reader, value_start(&lane, *line), value_end(&lane, *line), line->row);
+            read_column(lane, value, reader, lines, count);
     }
 }

@@ -8,7 +8,7 @@
 
 typedef struct {
     Task base;
-    JsonEncoder *rows, *keys;
+    Encoder *rows, *keys;
     Buffer pending;
 } SinkTask;
 
@@ -24,13 +24,15 @@ static void sink_open(Task *base)
     SinkTask *task = (SinkTask *)base;
     const SinkOperator *op = (const SinkOperator *)base->op;
     const Column *columns = op->base.columns.items;
-    task->rows = iso_encoder_new();
-    for (int c = FIRST_COLUMN; c < (int)op->base.columns.count; c++)
-        iso_encoder_add(task->rows, columns[c].name, columns[c].type, c);
-    task->keys = op->key.count ? iso_encoder_new() : NULL;
-    for (size_t i = 0; i < op->key.count; i++)
-        iso_encoder_add(task->keys, columns[op->key.items[i].column].name, op->key.items[i].type,
-                        op->key.items[i].column);
+    int count = (int)op->base.columns.count - FIRST_COLUMN, keys = (int)op->key.count;
+    TypeChild *fields = ISO_NEW_ARRAY(TypeChild, count + keys);
+    int *places = ISO_NEW_ARRAY(int, count + keys);
+    for (int i = 0; i < count + keys; i++) {
+        places[i] = i < count ? FIRST_COLUMN + i : op->key.items[i - count].column;
+        fields[i] = (TypeChild){columns[places[i]].name, columns[places[i]].type};
+    }
+    task->rows = iso_json_encoder((JsonSettings){0}, fields, count, places);
+    task->keys = keys ? iso_json_encoder((JsonSettings){0}, fields + count, keys, places + count) : NULL;
 }
 
 /* The sum of a hash of each row, less those of the retracted ones. */
@@ -71,8 +73,8 @@ static void sink_push(Task *base, int port, const Batch *batch)
         counters->digest += digest(base->op, batch, retractions);
     for (int row = 0; base->shared && row < batch->count; row++) {
         if (task->keys)
-            iso_encoder_write(task->keys, batch, row, false, &task->pending);
-        iso_encoder_write(task->rows, batch, row, retractions && retractions[row], &task->pending);
+            task->keys->write(task->keys, batch, row, false, &task->pending);
+        task->rows->write(task->rows, batch, row, retractions && retractions[row], &task->pending);
     }
     /* Rows in a source's order wait for their turn, and one piece of input bounds them. */
     if (base->shared && !base->op->ordered && task->pending.length > LARGEST_PENDING)
