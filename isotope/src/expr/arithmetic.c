@@ -2,11 +2,12 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "expr/function.h"
+#include "expr/session.h"
+#include "expr/time_unit.h"
 #include "value/decimal.h"
 
 enum {
-    ADD,
+    ADD, /* iso_add_interval relies on its being 0 */
     SUBTRACT,
     MULTIPLY,
     DIVIDE,
@@ -53,8 +54,11 @@ static void compute_integers(const Call *call)
     default:
         divide_integers(call);
     }
-    if (call->expr->type.kind == TYPE_INT)
+    TypeKind kind = call->expr->type.kind;
+    if (kind == TYPE_INT || kind == TYPE_MONTHS)
         EACH_ROW((int32_t)out[i]);
+    else if (kind < TYPE_INT)
+        EACH_ROW(iso_integer_wrap(kind, (int64_t)out[i]));
 }
 
 static void compute_doubles(const Call *call)
@@ -78,6 +82,9 @@ static void compute_doubles(const Call *call)
     default:
         EACH_ROW(fmod(a[i], b[i]));
     }
+    /* A double has digits enough that rounding twice gives what arithmetic in floats would. */
+    if (call->expr->type.kind == TYPE_FLOAT)
+        EACH_ROW((float)out[i]);
 }
 
 /* For a product whose type has room for every digit. */
@@ -134,33 +141,43 @@ static Expr *bind_decimal(Expr *call)
     return call;
 }
 
-/* An instant plus or minus an interval, a sum of intervals, or an interval times or over a whole number. */
+/* A time plus or minus an interval, a sum of intervals, or an interval times or over a whole number. */
 static Expr *bind_interval(Expr *call)
 {
-    Type a = call->args[0]->type, b = call->args[1]->type, other = b.kind == TYPE_INTERVAL ? a : b;
+    int at = iso_type_is_interval(call->args[1]->type);
+    Type interval = call->args[at]->type, other = call->args[!at]->type;
     bool sum = call->variant == ADD || call->variant == SUBTRACT;
-    bool in_order = call->variant == ADD || call->variant == MULTIPLY ||
-                    (call->variant == SUBTRACT ? b : a).kind == TYPE_INTERVAL;
+    bool in_order = call->variant == ADD || call->variant == MULTIPLY || at == (call->variant == SUBTRACT);
+    bool in_millis = interval.kind == TYPE_INTERVAL && iso_type_is_instant(other);
+
     if (!in_order || call->variant == REMAINDER ||
-        !(sum ? iso_type_is_instant(other) || other.kind == TYPE_INTERVAL : iso_type_is_integer(other)))
+        !(sum ? in_millis || iso_type_is_time(other) || other.kind == interval.kind
+              : iso_type_is_integer(other)))
         iso_raise_argument_types(call);
-    call->type = sum ? other : TYPE_OF(INTERVAL);
-    call->kernel = compute_integers;
+    call->type = sum ? other : interval;
+    if (iso_type_is_time(other) && !in_millis)
+        call->scalar = iso_add_interval;
+    else
+        call->kernel = compute_integers;
     return call;
 }
 
 static Expr *bind_arithmetic(Expr *call)
 {
     Type a = call->args[0]->type, b = call->args[1]->type;
-    if (a.kind == TYPE_INTERVAL || b.kind == TYPE_INTERVAL)
+    bool remainder = call->variant == REMAINDER && iso_type_is_integer(b);
+
+    if (iso_type_is_interval(a) || iso_type_is_interval(b))
         return bind_interval(call);
     if (!iso_type_common(a, b, &call->type) || !iso_type_is_number(call->type))
         iso_raise_argument_types(call);
     if (call->type.kind == TYPE_DECIMAL)
-        return bind_decimal(call);
+        return remainder && a.scale == 0 && iso_session()->sql
+                   ? iso_expr_cast(iso_expr_fold(bind_decimal(call)), b, false)
+                   : bind_decimal(call);
     iso_unify_arguments(call);
-    call->kernel = call->type.kind == TYPE_DOUBLE ? compute_doubles : compute_integers;
-    if (call->variant == REMAINDER && iso_type_is_integer(call->type) && b.kind != TYPE_NULL)
+    call->kernel = iso_type_is_real(call->type) ? compute_doubles : compute_integers;
+    if (remainder && iso_type_is_integer(call->type))
         call->type = b;
     return call;
 }
@@ -170,11 +187,10 @@ static bool negate(const Call *call, const Cell *args, Cell *result)
     TypeKind kind = call->expr->type.kind;
     if (kind == TYPE_DECIMAL)
         result->decimal = -args[0].decimal;
-    else if (kind == TYPE_DOUBLE)
+    else if (iso_type_is_real(call->expr->type))
         result->real = -args[0].real;
     else
-        result->integer =
-            kind == TYPE_INT ? (int32_t)-args[0].integer : (int64_t) - (uint64_t)args[0].integer;
+        result->integer = iso_integer_wrap(kind, (int64_t)(0 - (uint64_t)args[0].integer));
     return true;
 }
 
@@ -182,8 +198,7 @@ static bool absolute(const Call *call, const Cell *args, Cell *result)
 {
     Type type = call->expr->type;
     *result = args[0];
-    if (type.kind == TYPE_DOUBLE ? signbit(args[0].real)
-                                 : iso_cell_compare(type, args[0], NULL_VALUE.cell) < 0)
+    if (iso_type_is_real(type) ? signbit(args[0].real) : iso_cell_compare(type, args[0], NULL_VALUE.cell) < 0)
         negate(call, args, result);
     return true;
 }
@@ -191,7 +206,7 @@ static bool absolute(const Call *call, const Cell *args, Cell *result)
 static Expr *bind_signed(Expr *call)
 {
     call->type = call->args[0]->type;
-    if (!iso_type_is_number(call->type) && call->type.kind != TYPE_INTERVAL && call->type.kind != TYPE_NULL)
+    if (!iso_type_is_number(call->type) && !iso_type_is_interval(call->type) && call->type.kind != TYPE_NULL)
         iso_raise_argument_types(call);
     return call;
 }

@@ -7,17 +7,21 @@
 #include "expr/session.h"
 
 static const Function *const tables[] = {
-    iso_arithmetic_functions, iso_math_functions,   iso_comparison_functions, iso_logic_functions,
-    iso_text_functions,       iso_letter_functions, iso_pattern_functions,    iso_time_functions,
-    iso_time_text_functions,  iso_nested_functions, iso_random_functions};
+    iso_time_arithmetic_functions, iso_epoch_functions,      iso_clock_functions,
+    iso_random_functions,          iso_arithmetic_functions, iso_math_functions,
+    iso_comparison_functions,      iso_logic_functions,      iso_text_functions,
+    iso_letter_functions,          iso_pattern_functions,    iso_time_functions,
+    iso_time_text_functions,       iso_nested_functions};
 
 static const Function *find_function(const char *name)
 {
     static const char *const aggregates[] = {"COUNT", "SUM", "MIN", "MAX", "AVG"};
     /* What other dialects call a function, and what Flink does. */
-    static const char *const foreign[][2] = {
-        {"LENGTH", "CHAR_LENGTH"}, {"LEN", "CHAR_LENGTH"},        {"NOW", "PROCTIME"},
-        {"NVL", "COALESCE"},       {"SPLIT_PART", "SPLIT_INDEX"}, {"DATE_TRUNC", "FLOOR(t TO unit)"}};
+    static const char *const foreign[][2] = {{"LENGTH", "CHAR_LENGTH"},
+                                             {"LEN", "CHAR_LENGTH"},
+                                             {"NVL", "COALESCE"},
+                                             {"SPLIT_PART", "SPLIT_INDEX"},
+                                             {"DATE_TRUNC", "FLOOR(t TO unit)"}};
     Suggestion suggestion = {.typed = name};
     for (size_t t = 0; t < ISO_LENGTH(tables); t++) {
         for (const Function *function = tables[t]; function->name; function++) {
@@ -53,12 +57,12 @@ Cell iso_constant_argument(const Expr *call, int argument)
     return call->args[argument]->value.cell;
 }
 
-/* Text next to a timestamp is read as one. */
+/* Text next to a time is read as one. */
 static bool unify(Type a, Type b, Type *common)
 {
-    *common = TYPE_OF(TIMESTAMP);
-    return (a.kind == TYPE_TIMESTAMP && b.kind == TYPE_STRING) ||
-           (a.kind == TYPE_STRING && b.kind == TYPE_TIMESTAMP) || iso_type_common(a, b, common);
+    *common = a.kind == TYPE_STRING ? b : a;
+    return (iso_type_is_time(*common) && (a.kind == TYPE_STRING || b.kind == TYPE_STRING)) ||
+           iso_type_common(a, b, common);
 }
 
 Type iso_unify_arguments(Expr *call)
@@ -70,6 +74,26 @@ Type iso_unify_arguments(Expr *call)
     for (int i = 0; i < call->arg_count; i++)
         call->args[i] = iso_expr_cast(call->args[i], common, false);
     return common;
+}
+
+Type iso_merge_arguments(Expr *call)
+{
+    Type widest = TYPE_OF(NULL);
+
+    for (int i = 0; i < call->arg_count; i++) {
+        Type next = call->args[i]->type, common;
+
+        if (!unify(widest, next, &common))
+            iso_raise_argument_types(call);
+        if (iso_type_is_real(next) && widest.kind != TYPE_DOUBLE)
+            common.kind = next.kind;
+        if (next.kind == TYPE_TIMESTAMP_LTZ || widest.kind == TYPE_TIMESTAMP_LTZ)
+            common.kind = TYPE_TIMESTAMP_LTZ;
+        widest = common;
+    }
+    for (int i = 0; i < call->arg_count; i++)
+        call->args[i] = iso_expr_cast(call->args[i], widest, false);
+    return widest;
 }
 
 /* The argument as the signature's letter wants it, or NULL. */
@@ -90,9 +114,9 @@ static Expr *conform(Expr *argument, char letter)
     case 's':
         return untyped || type.kind == TYPE_STRING ? iso_expr_cast(argument, TYPE_OF(STRING), false) : NULL;
     case 't':
-        return untyped || type.kind == TYPE_TIMESTAMP || type.kind == TYPE_STRING
-                   ? iso_expr_cast(argument, TYPE_OF(TIMESTAMP), false)
-                   : NULL;
+        if (untyped || type.kind == TYPE_STRING)
+            return iso_expr_cast(argument, TYPE_OF(TIMESTAMP), false);
+        return iso_type_is_time(type) ? argument : NULL;
     default:
         return argument;
     }
@@ -128,7 +152,8 @@ Expr *iso_expr_call(const char *name, Expr *const *args, int count)
                    .args = ISO_NEW_ARRAY(Expr *, count),
                    .arg_count = count,
                    .scalar = function->scalar,
-                   .variant = function->variant};
+                   .variant = function->variant,
+                   .zone = iso_session()->zone};
     for (int i = 0; i < count; i++)
         call->args[i] = args[i];
     check_signature(call, function->signature);

@@ -1,8 +1,11 @@
 /* Comparisons, IN, GREATEST and LEAST. */
 #include <stdlib.h>
 
+#include "expr/convert.h"
 #include "expr/function.h"
+#include "expr/session.h"
 #include "value/decimal.h"
+#include "value/nested.h"
 
 /* A comparison is the set of orders for which it holds. */
 enum {
@@ -10,6 +13,11 @@ enum {
     EQUAL = 2,
     ABOVE = 4
 };
+
+static bool asks_order(int comparison)
+{
+    return comparison != EQUAL && comparison != (BELOW | ABOVE);
+}
 
 static bool holds(int comparison, int order)
 {
@@ -41,7 +49,7 @@ static void compare_texts(const Call *call)
 {
     const Cell *a = call->args[0]->cells, *b = call->args[1]->cells;
     int comparison = call->expr->variant;
-    bool ordered = comparison != EQUAL && comparison != (BELOW | ABOVE);
+    bool ordered = asks_order(comparison);
     for (int i = 0; i < call->count; i++) {
         bool differ = !ordered && a[i].text.length != b[i].text.length;
         call->out.integers[i] = holds(comparison, differ ? 1 : iso_cell_compare(TYPE_OF(STRING), a[i], b[i]));
@@ -53,6 +61,20 @@ static bool compare_decimals(const Call *call, const Cell *args, Cell *result)
     Scaled a = {args[0].decimal, iso_call_type(call, 0).scale},
            b = {args[1].decimal, iso_call_type(call, 1).scale};
     result->integer = holds(call->expr->variant, iso_decimal_compare(a, b));
+    return true;
+}
+
+static bool compare_cells(const Call *call, const Cell *args, Cell *result)
+{
+    result->integer = holds(call->expr->variant, iso_cell_compare(iso_call_type(call, 0), args[0], args[1]));
+    return true;
+}
+
+static bool compare_nested(const Call *call, const Cell *args, Cell *result)
+{
+    bool equal = iso_nested_equal(iso_call_type(call, 0), args[0].text, args[1].text);
+
+    result->integer = equal == (call->expr->variant == EQUAL);
     return true;
 }
 
@@ -69,20 +91,77 @@ static bool would_round(const Expr *call)
     return rounds;
 }
 
+/* Text is read as the time or the number that it meets. A pipeline reads none as a number. */
+static Expr *read_like(Expr *value, Type other, bool lenient)
+{
+    bool reads = iso_type_is_time(other) || (iso_type_is_number(other) && iso_session()->sql);
+
+    return value->type.kind == TYPE_STRING && reads ? iso_expr_cast(value, other, lenient) : value;
+}
+
+static bool is_written_row(const Expr *expr)
+{
+    return iso_expr_is_call(expr, "ROW") ||
+           (expr->kind == EXPR_CONSTANT && expr->type.kind == TYPE_ROW && !expr->value.null);
+}
+
+static Expr *written_field(Expr *row, int field)
+{
+    return row->kind == EXPR_CALL ? row->args[field]
+                                  : iso_expr_field(row, row->type.children->items[field].name);
+}
+
+/* (a, b) = (c, d) is a = c AND b = d, so a null in it may make it null. In a ROW as a value, nulls are equal.
+ */
+static Expr *compare_fields(Expr *call)
+{
+    int count = call->args[0]->type.children->count;
+    Expr *all = NULL;
+
+    if (count != call->args[1]->type.children->count)
+        iso_raise_argument_types(call);
+    for (int f = 0; f < count; f++)
+        all = iso_expr_and(
+            all, iso_expr_binary("=", written_field(call->args[0], f), written_field(call->args[1], f)));
+    return call->variant == EQUAL ? all : iso_expr_call("NOT", &all, 1);
+}
+
 static Expr *bind_comparison(Expr *call)
 {
-    Type common;
-    /* Decimals keep their own scales: a common type might round one of them. */
-    if (iso_type_common(call->args[0]->type, call->args[1]->type, &common) && common.kind == TYPE_DECIMAL) {
+    bool ordered = asks_order(call->variant);
+    Expr **args = call->args;
+    Type common = TYPE_OF(NULL);
+
+    if (!ordered && is_written_row(args[0]) && is_written_row(args[1]))
+        return compare_fields(call);
+    /* As in Flink, text equals no number, and a row's text that is no time makes an equality null. */
+    for (int i = 0; i < 2; i++)
+        if (ordered || !iso_type_is_number(args[!i]->type))
+            args[i] = read_like(args[i], args[!i]->type,
+                                !ordered && iso_session()->sql && args[i]->kind != EXPR_CONSTANT);
+    if (!iso_type_common(args[0]->type, args[1]->type, &common) || (ordered && iso_type_is_nested(common)))
+        iso_raise_argument_types(call);
+
+    if (common.kind == TYPE_DECIMAL) {
+        /* Decimals keep their own scales: a common type might round one of them. */
         for (int i = 0; i < 2; i++)
-            call->args[i] = iso_expr_cast(call->args[i], iso_type_as_decimal(call->args[i]->type), false);
+            args[i] = iso_expr_cast(args[i], iso_type_as_decimal(args[i]->type), false);
         call->scalar = compare_decimals;
         return call;
     }
-    common = iso_unify_arguments(call);
-    call->kernel = common.kind == TYPE_STRING   ? compare_texts
-                   : common.kind == TYPE_DOUBLE ? compare_doubles
-                                                : compare_integers;
+    if (ordered && args[1]->type.kind == TYPE_DOUBLE)
+        common = args[1]->type;
+    for (int i = 0; i < 2; i++)
+        if (!iso_session()->sql || !iso_conversion_is_free(args[i]->type, common))
+            args[i] = iso_expr_cast(args[i], common, false);
+    if (iso_type_is_nested(common))
+        call->scalar = compare_nested;
+    else if (iso_type_form(common) == CELL_DECIMAL)
+        call->scalar = compare_cells;
+    else
+        call->kernel = iso_type_has_text(common)  ? compare_texts
+                       : iso_type_is_real(common) ? compare_doubles
+                                                  : compare_integers;
     return call;
 }
 
@@ -97,7 +176,7 @@ static void compare_with_nulls(const Call *call)
 
 static Expr *bind_not_distinct(Expr *call)
 {
-    if (would_round(call))
+    if (would_round(call) || (iso_type_is_nested(call->args[0]->type) && !is_written_row(call->args[0])))
         return iso_expr_binary("COALESCE", iso_expr_call("=", call->args, 2),
                                iso_expr_binary("AND", iso_expr_call("IS NULL", call->args, 1),
                                                iso_expr_call("IS NULL", call->args + 1, 1)));
@@ -143,9 +222,19 @@ static Expr *equals_any(Expr *subject, Expr **choices, int count)
 static Expr *bind_in(Expr *call)
 {
     const int few = 4; /* below this, comparing with each is quicker than searching */
-    bool searchable = call->arg_count > few && !would_round(call);
-    for (int i = 1; i < call->arg_count; i++)
-        searchable &= call->args[i]->kind == EXPR_CONSTANT;
+    Type subject = call->args[0]->type;
+    bool searchable = call->arg_count > few && !iso_type_is_nested(subject);
+
+    /* Unlike =, IN reads text as a number, and rounds a constant to the FLOAT that it meets. */
+    for (int i = 1; i < call->arg_count; i++) {
+        Expr *choice = read_like(call->args[i], subject, false);
+
+        searchable &= choice->kind == EXPR_CONSTANT;
+        call->args[i] = subject.kind == TYPE_FLOAT && iso_type_is_number(choice->type)
+                            ? iso_expr_cast(choice, subject, false)
+                            : choice;
+    }
+    searchable &= !would_round(call);
     if (!searchable)
         return equals_any(call->args[0], call->args + 1, call->arg_count - 1);
     Type type = iso_unify_arguments(call);
@@ -174,7 +263,7 @@ static bool extreme(const Call *call, const Cell *args, Cell *result)
 
 static Expr *bind_extreme(Expr *call)
 {
-    call->type = iso_unify_arguments(call);
+    call->type = iso_merge_arguments(call);
     return call;
 }
 

@@ -16,7 +16,8 @@ Expr *iso_expr_column(int column, Type type)
 Expr *iso_expr_constant(Type type, Value value)
 {
     Expr *expr = ISO_NEW(Expr);
-    *expr = (Expr){.kind = EXPR_CONSTANT, .type = type, .value = value};
+    *expr =
+        (Expr){.kind = EXPR_CONSTANT, .type = value.null ? iso_type_nullable(type) : type, .value = value};
     return expr;
 }
 
@@ -181,7 +182,8 @@ static bool cannot_fail(const Expr *call)
     if (!last)
         return false;
     if (iso_expr_is_call(call, "CAST"))
-        return !iso_type_has_text(last->type) && !iso_type_is_real(last->type);
+        return call->variant || iso_expr_uncast(call) != call ||
+               (!iso_type_has_text(last->type) && !iso_type_is_real(last->type));
     if (iso_expr_is_call(call, "/") || iso_expr_is_call(call, "%") || iso_expr_is_call(call, "MOD"))
         return last->kind == EXPR_CONSTANT && last->value.cell.integer != 0;
     return iso_expr_is_call(call, "LIKE") && last->kind == EXPR_CONSTANT;

@@ -3,6 +3,7 @@
 
 #include "expr/syntax.h"
 #include "value/batch.h"
+#include "value/zone.h"
 
 typedef enum {
     EXPR_COLUMN,
@@ -45,6 +46,7 @@ struct Expr {
     Scalar scalar;
     int variant;      /* tells apart the functions that share a kernel */
     const void *data; /* prepared at plan time, such as a compiled pattern */
+    const Zone *zone; /* the session's */
     bool sees_nulls;  /* otherwise a null argument makes the result null */
     bool reads_clock; /* so it is never folded, and a retraction needs the clock of its row */
     Laziness laziness;
@@ -76,6 +78,9 @@ Expr *iso_expr_binary(const char *name, Expr *left, Expr *right);
 
 /* With `lenient`, a value that does not convert becomes null instead of an error. */
 Expr *iso_expr_cast(Expr *expr, Type type, bool lenient);
+
+/* Without the casts that change no value, such as that of a VARCHAR(20) to a STRING or an INT to a BIGINT. */
+const Expr *iso_expr_uncast(const Expr *expr);
 
 /* What INSERT INTO does to a value for a column: a cast that need not be written. NULL if there is none. */
 Expr *iso_expr_assign(Expr *value, Type target);

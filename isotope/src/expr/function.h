@@ -6,7 +6,7 @@
 typedef struct Function Function;
 
 /* `signature` has a letter per argument: b BOOLEAN, i whole number, d DOUBLE (any number converts), n any
- * number, s STRING, t TIMESTAMP, ? anything. Those after | are optional, and a final + repeats the last. */
+ * number, s STRING, t any time, ? anything. Those after | are optional, and a final + repeats the last. */
 struct Function {
     const char *name;
     const char *signature;
@@ -18,6 +18,7 @@ struct Function {
 };
 
 /* Each ends with an entry without a name. */
+extern const Function iso_time_arithmetic_functions[], iso_epoch_functions[], iso_clock_functions[];
 extern const Function iso_arithmetic_functions[], iso_math_functions[], iso_comparison_functions[],
     iso_logic_functions[], iso_text_functions[], iso_pattern_functions[], iso_time_functions[],
     iso_time_text_functions[], iso_letter_functions[], iso_nested_functions[];
@@ -43,6 +44,9 @@ struct Call {
     void **memo; /* what it keeps from batch to batch on this thread, on the heap; NULL at first */
 };
 
+/* False for a row that takes another branch of a CASE, or the like. */
+bool iso_call_matters(const Call *call, int row);
+
 /* Raises with the row's name, unless its result does not matter. Returns false, for a Scalar to pass on. */
 bool iso_call_fail(const Call *call, int row, const char *format, ...) ISO_PRINTF(3, 4);
 
@@ -57,9 +61,6 @@ typedef struct {
 /* For a call that `reads_clock`. A retraction gets the bits that its row got. */
 RandomBits iso_call_random(const Call *call, int row);
 
-/* What CAST reads: a date, then optionally a space and a time with seconds. JSON takes more forms. */
-bool iso_text_to_timestamp(Text text, int64_t *millis);
-
 static inline int64_t iso_call_clock(const Call *call, int row)
 {
     return call->batch->clocks ? call->batch->clocks[row] : call->clock;
@@ -72,6 +73,10 @@ static inline Type iso_call_type(const Call *call, int argument)
 
 /* Converts the arguments to their common type, and returns it. */
 Type iso_unify_arguments(Expr *call);
+
+/* The same by the rules of COALESCE and Flink's other newer functions: a TIMESTAMP_LTZ or a DOUBLE wins
+ * wherever it stands, and a FLOAT over the DECIMAL before it. */
+Type iso_merge_arguments(Expr *call);
 
 _Noreturn void iso_raise_argument_types(const Expr *call);
 

@@ -78,6 +78,14 @@ static Expr *bind_case(Expr *call)
     return call;
 }
 
+/* Between two times, Flink takes the type of the first. */
+static Expr *bind_if(Expr *call)
+{
+    if (iso_type_is_timestamp(call->args[1]->type) && iso_type_is_timestamp(call->args[2]->type))
+        call->args[2] = iso_expr_cast(call->args[2], call->args[1]->type, false);
+    return bind_case(call);
+}
+
 static void compute_coalesce(const Call *call)
 {
     Type type = call->expr->type;
@@ -91,7 +99,7 @@ static void compute_coalesce(const Call *call)
 
 static Expr *bind_coalesce(Expr *call)
 {
-    call->type = iso_unify_arguments(call);
+    call->type = iso_merge_arguments(call);
     call->kernel = compute_coalesce;
     call->sees_nulls = true;
     call->laziness = LAZY_COALESCE;
@@ -113,7 +121,7 @@ const Function iso_logic_functions[] = {
     {"IS NULL", "?", TYPE_BOOLEAN, .variant = IS_NULL, .bind = bind_test},
     {"IS TRUE", "b", TYPE_BOOLEAN, .variant = IS_TRUE, .bind = bind_test},
     {"CASE", "???+", .bind = bind_case},
-    {"IF", "b??", .bind = bind_case},
+    {"IF", "b??", .bind = bind_if},
     {"COALESCE", "?+", .bind = bind_coalesce},
     {"IFNULL", "??", .bind = bind_coalesce},
     {"NULLIF", "??", .bind = bind_nullif},

@@ -39,17 +39,18 @@ static bool round_number(const Call *call, const Cell *args, Cell *result)
         Scaled value = {args[0].decimal, iso_call_type(call, 0).scale};
         return iso_decimal_rescale(round_digits(value, places, mode), type, &result->decimal);
     }
-    if (type.kind != TYPE_DOUBLE) {
+    if (!iso_type_is_real(type)) {
         Decimal whole = 0;
         iso_decimal_rescale(round_digits((Scaled){args[0].integer, 0}, places, mode),
                             iso_type_decimal(DECIMAL_MAX_PRECISION, 0), &whole);
-        result->integer = type.kind == TYPE_INT ? (int32_t)whole : (int64_t)whole;
+        result->integer = iso_integer_wrap(type.kind, (int64_t)whole);
     } else if (mode == DOWN || mode == UP || !isfinite(args[0].real)) {
         result->real = mode == DOWN ? floor(args[0].real) : ceil(args[0].real);
     } else {
         /* As in Java, the printed digits are rounded: 2.675 gives 2.68, although the double is a little less.
          */
         result->real = iso_decimal_to_double(round_digits(iso_double_to_decimal(args[0].real), places, mode));
+        result->real = type.kind == TYPE_FLOAT ? (float)result->real : result->real;
     }
     return true;
 }
@@ -57,7 +58,8 @@ static bool round_number(const Call *call, const Cell *args, Cell *result)
 static Expr *bind_rounding(Expr *call)
 {
     Type type = call->type = call->args[0]->type;
-    if (type.kind != TYPE_DECIMAL)
+    if (type.kind != TYPE_DECIMAL ||
+        (call->arg_count > 1 && (call->args[1]->kind != EXPR_CONSTANT || call->args[1]->value.null)))
         return call;
     int64_t places = call->arg_count > 1 ? iso_constant_argument(call, 1).integer : 0;
     if (call->variant == DOWN || call->variant == UP) {
@@ -75,7 +77,7 @@ static bool sign(const Call *call, const Cell *args, Cell *result)
     int order = iso_cell_compare(type, args[0], NULL_VALUE.cell);
     if (type.kind == TYPE_DECIMAL)
         return iso_decimal_rescale((Scaled){order, 0}, type, &result->decimal);
-    if (type.kind == TYPE_DOUBLE)
+    if (iso_type_is_real(type))
         result->real = order == 0 || isnan(args[0].real) ? args[0].real : order;
     else
         result->integer = order;

@@ -145,9 +145,27 @@ Syntax *iso_parser_interval(Parser *parser)
 
     /* INTERVAL n DAY is n times one day. */
     parser->token++;
+    bool enclosed = iso_parser_accept(parser, "(");
     Syntax *count = iso_parser_operand(parser);
+    if (enclosed)
+        iso_parser_expect(parser, ")");
+
     const struct Field *field = accept_field(parser);
     if (!field)
         iso_parser_fail(parser, "a unit, as in INTERVAL '4' SECOND,");
     return iso_syntax_call("*", count, interval(field->kind, field->size));
+}
+
+Syntax *iso_parser_difference(Parser *parser, Syntax *inner)
+{
+    bool has_unit = false;
+
+    /* Only these are reserved words: any other unit is an alias. */
+    for (const struct Field *field = fields; field < fields + ISO_LENGTH(fields); field++)
+        has_unit |= iso_parser_sees(parser->token, field->name) && strcmp(field->name, "QUARTER") != 0 &&
+                    strcmp(field->name, "WEEK") != 0;
+    if (!has_unit || inner->kind != SYNTAX_CALL || strcmp(inner->name, "-") != 0)
+        return inner;
+    return iso_syntax_call(accept_range(parser).first->kind == TYPE_MONTHS ? "MONTHS FROM" : "MILLIS FROM",
+                           inner->args.items[1], inner->args.items[0]);
 }

@@ -206,7 +206,7 @@ static Syntax *parse_primary(Parser *parser)
         if (iso_parser_accept(parser, ","))
             return parse_list(parser, iso_syntax_call("ROW", syntax, NULL), ")");
         iso_parser_expect(parser, ")");
-        return syntax;
+        return iso_parser_difference(parser, syntax);
     }
     if (iso_parser_accept(parser, "ARRAY [") || iso_parser_accept(parser, "MAP ["))
         return parse_list(parser, iso_syntax_call(upper_case(parser->token[-2].text), NULL, NULL), "]");
@@ -317,21 +317,56 @@ static Syntax *parse_is(Parser *parser, Syntax *left)
     return negate_if(negated, iso_syntax_call("IS TRUE", negate_if(wants_false, left), NULL));
 }
 
-/* BETWEEN, IN or LIKE; NULL if none follows. */
+static Syntax *between(Syntax *value, Syntax *low, Syntax *high)
+{
+    return iso_syntax_call("AND", iso_syntax_call(">=", value, low), iso_syntax_call("<=", value, high));
+}
+
+static Syntax *parse_between(Parser *parser, Syntax *left)
+{
+    bool symmetric =
+        parser->script && !iso_parser_accept(parser, "ASYMMETRIC") && iso_parser_accept(parser, "SYMMETRIC");
+    Syntax *first = parse_sum(parser);
+
+    iso_parser_expect(parser, "AND");
+
+    Syntax *second = parse_sum(parser), *call = between(left, first, second);
+    return symmetric ? iso_syntax_call("OR", call, between(left, second, first)) : call;
+}
+
+/* (a, b) OVERLAPS (c, d) has four arguments. */
+static Syntax *parse_overlaps(Parser *parser, Syntax *left)
+{
+    const Token *token = parser->token - 1;
+    Syntax *periods[] = {left, parse_sum(parser)}, *call = iso_syntax_call("OVERLAPS", NULL, NULL);
+
+    for (size_t i = 0; i < ISO_LENGTH(periods); i++) {
+        if (periods[i]->kind != SYNTAX_CALL || strcmp(periods[i]->name, "ROW") != 0 ||
+            periods[i]->args.count != 2)
+            iso_raise(ISO_ERROR_PLAN,
+                      "OVERLAPS%s stands between two periods, each (start, end) or (start, interval)",
+                      iso_token_at(token));
+        iso_syntax_add(call, periods[i]->args.items[0]);
+        iso_syntax_add(call, periods[i]->args.items[1]);
+    }
+    return call;
+}
+
+/* BETWEEN, IN, LIKE or SIMILAR TO; NULL if none follows. */
 static Syntax *parse_membership(Parser *parser, Syntax *left)
 {
     Syntax *call = NULL;
+    const char *name;
+
     if (iso_parser_accept(parser, "BETWEEN")) {
-        Syntax *above = iso_syntax_call(">=", left, parse_sum(parser));
-        iso_parser_expect(parser, "AND");
-        call = iso_syntax_call("AND", above, iso_syntax_call("<=", left, parse_sum(parser)));
+        call = parse_between(parser, left);
     } else if (iso_parser_accept(parser, "IN")) {
         if (sees_subquery(parser, 0))
             return parse_subquery(parser, "=", left);
         iso_parser_expect(parser, "(");
         call = parse_list(parser, iso_syntax_call("IN", left, NULL), ")");
-    } else if (iso_parser_accept(parser, "LIKE")) {
-        call = iso_syntax_call("LIKE", left, parse_sum(parser));
+    } else if ((name = accept_any(parser, (const char *const[]){"LIKE", "SIMILAR TO", NULL}))) {
+        call = iso_syntax_call(name, left, parse_sum(parser));
         if (iso_parser_accept(parser, "ESCAPE"))
             iso_syntax_add(call, parse_sum(parser));
     }
@@ -364,6 +399,8 @@ static Syntax *parse_comparison(Parser *parser)
             left = parse_compared(parser, strcmp(name, "!=") == 0 ? "<>" : name, left);
         } else if (iso_parser_accept(parser, "IS")) {
             left = parse_is(parser, left);
+        } else if (iso_parser_accept(parser, "OVERLAPS")) {
+            left = parse_overlaps(parser, left);
         } else {
             bool negated = iso_parser_accept(parser, "NOT");
             Syntax *membership = parse_membership(parser, left);

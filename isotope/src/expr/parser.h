@@ -56,6 +56,9 @@ Syntax *iso_parser_interval(Parser *parser);   /* parse_interval.c: at the word 
 Type iso_parser_interval_type(Parser *parser); /* after that word */
 Type iso_parser_type(Parser *parser);          /* parse_type.c */
 
+/* parse_interval.c: the unit that makes (a - b) DAY an interval. Without one, it returns `inner`. */
+Syntax *iso_parser_difference(Parser *parser, Syntax *inner);
+
 Syntax *iso_syntax_literal(Type type, Value value);
 Syntax *iso_syntax_text(const char *text);
 

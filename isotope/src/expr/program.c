@@ -154,11 +154,18 @@ static void describe_inputs(const Call *call, int row, Buffer *out)
     }
 }
 
-bool iso_call_fail(const Call *call, int row, const char *format, ...)
+bool iso_call_matters(const Call *call, int row)
 {
     for (const Guard *guard = call->guard; guard; guard = guard->outer)
         if (!passes(guard, call->registers, row))
             return false;
+    return true;
+}
+
+bool iso_call_fail(const Call *call, int row, const char *format, ...)
+{
+    if (!iso_call_matters(call, row))
+        return false;
     char message[512];
     va_list arguments;
     va_start(arguments, format);

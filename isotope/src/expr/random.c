@@ -7,6 +7,8 @@
 
 #define POOL_BYTES 4096
 #define UUID_LENGTH 36
+#define JAVA_MULTIPLIER UINT64_C(0x5deece66d)
+#define JAVA_STATE_BITS 48
 
 typedef struct {
     RandomBits bits[POOL_BYTES / sizeof(RandomBits)];
@@ -45,13 +47,58 @@ static bool random_uuid(const Call *call, const Cell *args, Cell *result)
     return true;
 }
 
+/* With a seed, RAND gives what java.util.Random does. */
+static int64_t next_bits(uint64_t *state, int bits)
+{
+    *state = (*state * JAVA_MULTIPLIER + 11) & ((UINT64_C(1) << JAVA_STATE_BITS) - 1);
+    return (int64_t)(*state >> (JAVA_STATE_BITS - bits));
+}
+
+/* The variant is the number of arguments without a seed. */
+static uint64_t first_state(const Call *call, const Cell *args)
+{
+    return call->expr->arg_count > call->expr->variant ? args[0].integer ^ JAVA_MULTIPLIER
+                                                       : iso_call_random(call, call->row).low;
+}
+
+static bool draw_double(const Call *call, const Cell *args, Cell *result)
+{
+    uint64_t state = first_state(call, args);
+    int64_t high = next_bits(&state, 26);
+
+    result->real = (double)(high << 27 | next_bits(&state, 27)) * 0x1p-53;
+    return true;
+}
+
+static bool draw_integer(const Call *call, const Cell *args, Cell *result)
+{
+    uint64_t state = first_state(call, args);
+    int64_t bound = args[call->expr->arg_count - 1].integer, bits;
+
+    if (bound <= 0 || bound > INT32_MAX)
+        return iso_call_fail(call, call->row, "the bound of RAND_INTEGER must be a positive INT");
+    do
+        bits = next_bits(&state, 31);
+    while (bits - bits % bound + bound - 1 > INT32_MAX);
+    result->integer = bound & (bound - 1) ? bits % bound : bound * bits >> 31;
+    return true;
+}
+
 static Expr *bind_random(Expr *call)
 {
-    call->reads_clock = true;
+    call->reads_clock = call->arg_count == call->variant;
+    if (!call->reads_clock && call->args[0]->kind == EXPR_CONSTANT && !call->args[0]->value.null)
+        iso_raise(
+            ISO_ERROR_PLAN,
+            "%s with a constant seed is not supported: its sequence depends on which thread reads a row; "
+            "leave the seed out, or take it from a column",
+            call->name);
     return call;
 }
 
 const Function iso_random_functions[] = {
     {"UUID", "", TYPE_STRING, .scalar = random_uuid, .bind = bind_random},
+    {"RAND", "|i", TYPE_DOUBLE, .scalar = draw_double, .variant = 0, .bind = bind_random},
+    {"RAND_INTEGER", "i|i", TYPE_INT, .scalar = draw_integer, .variant = 1, .bind = bind_random},
     {0},
 };

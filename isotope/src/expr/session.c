@@ -4,6 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "expr/characters.h"
+#include "expr/time_pattern.h"
+
 static _Thread_local Session *current;
 
 const Session *iso_session(void)
@@ -16,6 +19,18 @@ const Session *iso_session(void)
 void iso_session_use(Session *session)
 {
     current = session;
+}
+
+void iso_session_set_zone(Session *session, const char *name)
+{
+    Place place;
+
+    name = strcmp(name, "default") == 0 ? "UTC" : name;
+    if (!iso_place_of_id(TEXT_OF(name), &place))
+        iso_raise(ISO_ERROR_PLAN,
+                  "'%.100s' is no time zone; write one such as 'Europe/Berlin', 'UTC' or 'GMT+05:30'", name);
+    session->zone_name = name;
+    session->zone = place.offset ? iso_zone_fixed(place.offset) : place.zone;
 }
 
 const char *iso_session_setting(const char *key)

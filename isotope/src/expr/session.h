@@ -23,6 +23,15 @@ const Session *iso_session(void);
 /* NULL goes back to a pipeline's. */
 void iso_session_use(Session *session);
 
+/* Sets `zone` and `zone_name` from a name such as Europe/Berlin or GMT+08:00, or raises. */
+void iso_session_set_zone(Session *session, const char *name);
+
+/* The type of a point in time, such as PROCTIME(): a pipeline has only UTC, and so a plain TIMESTAMP(3). */
+static inline Type iso_session_instant_type(void)
+{
+    return iso_session()->sql ? TYPE_OF(TIMESTAMP_LTZ) : TYPE_OF(TIMESTAMP);
+}
+
 /* The value of a SET, or NULL. */
 const char *iso_session_setting(const char *key);
 

@@ -1,82 +1,11 @@
-/* Functions of timestamps, all in UTC. */
-#include <strings.h>
-#include <sys/param.h>
-
-#include "expr/function.h"
-#include "value/decimal.h"
-#include "value/timestamp.h"
-
-typedef enum {
-    YEAR,
-    QUARTER,
-    MONTH,
-    WEEK,
-    DAY,
-    HOUR,
-    MINUTE,
-    SECOND,
-    MILLISECOND,
-    DOW, /* these can only be extracted */
-    DOY,
-    ISODOW,
-    ISOYEAR,
-    EPOCH,
-} Unit;
-
-/* A unit is some months or some milliseconds long. */
-static const struct {
-    const char *name;
-    int months;
-    int64_t millis;
-} units[] = {
-    {"YEAR", 12, 0},
-    {"QUARTER", 3, 0},
-    {"MONTH", 1, 0},
-    {"WEEK", 0, 7 * MILLIS_PER_DAY},
-    {"DAY", 0, MILLIS_PER_DAY},
-    {"HOUR", 0, MILLIS_PER_HOUR},
-    {"MINUTE", 0, MILLIS_PER_MINUTE},
-    {"SECOND", 0, MILLIS_PER_SECOND},
-    {"MILLISECOND", 0, 1},
-    {"DOW", 0, 0},
-    {"DOY", 0, 0},
-    {"ISODOW", 0, 0},
-    {"ISOYEAR", 0, 0},
-    {"EPOCH", 0, 0},
-};
-
-/* Moves the unit from among the arguments to the variant. */
-static Expr *take_unit(Expr *call, int argument, Unit last)
-{
-    Text name = iso_constant_argument(call, argument).text;
-    for (call->variant = 0; call->variant <= (int)last; call->variant++) {
-        if (strcasecmp(name.bytes, units[call->variant].name) != 0)
-            continue;
-        call->args += argument == 0;
-        call->arg_count--;
-        return call;
-    }
-    iso_raise(ISO_ERROR_PLAN, "%s does not know the unit %s", call->name, name.bytes);
-}
-
-static Expr *bind_extract(Expr *call)
-{
-    return take_unit(call, 0, EPOCH);
-}
-
-static Expr *bind_unit_first(Expr *call)
-{
-    return take_unit(call, 0, MILLISECOND);
-}
-
-static Expr *bind_unit_last(Expr *call)
-{
-    return take_unit(call, 1, MILLISECOND);
-}
+/* Takes times apart and rounds them. A TIMESTAMP_LTZ is first put on the session's clock. */
+#include "expr/session.h"
+#include "expr/time_unit.h"
 
 static int64_t day_of_year(int64_t millis)
 {
     CivilTime first = {.year = iso_timestamp_split(millis).year, .month = 1, .day = 1};
+
     return (int64_t)(((uint64_t)millis - iso_timestamp_join(first)) / MILLIS_PER_DAY) + 1;
 }
 
@@ -85,166 +14,224 @@ static int64_t days_since_sunday(int64_t millis)
     return iso_days_since_sunday(iso_floor_divide(millis, MILLIS_PER_DAY));
 }
 
+/* An ISO week belongs to the year of its Thursday. */
+static int64_t thursday_of(int64_t millis)
+{
+    return iso_saturating_add(millis, (3 - (days_since_sunday(millis) + 6) % 7) * MILLIS_PER_DAY);
+}
+
+/* Centuries and millennia count from the year 1. */
+static int64_t date_field(Unit unit, CivilTime time)
+{
+    switch (unit) {
+    case UNIT_MILLENNIUM:
+        return (time.year + 999) / 1000;
+    case UNIT_CENTURY:
+        return (time.year + 99) / 100;
+    case UNIT_DECADE:
+        return time.year / 10;
+    case UNIT_QUARTER:
+        return (time.month + 2) / 3;
+    case UNIT_MONTH:
+        return time.month;
+    case UNIT_DAY:
+        return time.day;
+    default:
+        return time.year;
+    }
+}
+
+static int64_t field_of(Unit unit, Moment moment)
+{
+    int64_t millis = moment.millis, in_day = iso_floor_modulo(millis, MILLIS_PER_DAY);
+
+    switch (unit) {
+    case UNIT_HOUR:
+        return in_day / MILLIS_PER_HOUR;
+    case UNIT_MINUTE:
+        return in_day / MILLIS_PER_MINUTE % 60;
+    case UNIT_SECOND:
+        return in_day / MILLIS_PER_SECOND % 60;
+    case UNIT_MILLISECOND:
+        return in_day % MILLIS_PER_SECOND;
+    case UNIT_MICROSECOND:
+        return in_day % MILLIS_PER_SECOND * 1000 + moment.nanos / 1000;
+    case UNIT_NANOSECOND:
+        return in_day % MILLIS_PER_SECOND * NANOS_PER_MILLI + moment.nanos;
+    case UNIT_WEEK:
+        return (day_of_year(thursday_of(millis)) + 6) / 7;
+    case UNIT_DOW:
+        return days_since_sunday(millis) + 1;
+    case UNIT_ISODOW:
+        return (days_since_sunday(millis) + 6) % 7 + 1;
+    case UNIT_DOY:
+        return day_of_year(millis);
+    case UNIT_EPOCH:
+        return millis / MILLIS_PER_SECOND;
+    default:
+        return date_field(unit, iso_timestamp_split(unit == UNIT_ISOYEAR ? thursday_of(millis) : millis));
+    }
+}
+
+/* Returns the offset that it added. */
+static int64_t read_local(const Call *call, Cell cell, Moment *moment)
+{
+    Type type = iso_call_type(call, 0);
+
+    *moment = iso_cell_moment(type, cell);
+
+    int64_t offset = type.kind == TYPE_TIMESTAMP_LTZ ? iso_zone_offset(call->expr->zone, moment->millis) : 0;
+    moment->millis = iso_saturating_add(moment->millis, offset);
+    return offset;
+}
+
 static bool extract(const Call *call, const Cell *args, Cell *result)
 {
-    int64_t millis = args[0].integer;
-    Unit unit = call->expr->variant;
-    CivilTime time = iso_timestamp_split(millis);
-    /* An ISO week belongs to the year of its Thursday. */
-    int64_t thursday = iso_saturating_add(millis, (3 - (days_since_sunday(millis) + 6) % 7) * MILLIS_PER_DAY);
-    const int64_t fields[] = {[YEAR] = time.year,
-                              [QUARTER] = (time.month + 2) / 3,
-                              [MONTH] = time.month,
-                              [WEEK] = unit == WEEK ? (day_of_year(thursday) + 6) / 7 : 0,
-                              [DAY] = time.day,
-                              [HOUR] = time.hour,
-                              [MINUTE] = time.minute,
-                              [SECOND] = time.second,
-                              [MILLISECOND] = time.milli,
-                              [DOW] = days_since_sunday(millis) + 1,
-                              [DOY] = unit == DOY ? day_of_year(millis) : 0,
-                              [ISODOW] = (days_since_sunday(millis) + 6) % 7 + 1,
-                              [ISOYEAR] = unit == ISOYEAR ? iso_timestamp_split(thursday).year : 0,
-                              [EPOCH] = millis / MILLIS_PER_SECOND};
-    result->integer = fields[unit];
+    Moment moment;
+
+    read_local(call, args[0], &moment);
+    result->integer = field_of(call->expr->variant, moment);
     return true;
 }
 
-/* A day that the new month lacks becomes its last. */
-static int64_t add_months(int64_t millis, int64_t months)
-{
-    CivilTime time = iso_timestamp_split(millis);
-    months += time.year * 12 + time.month - 1;
-    time.year = iso_floor_divide(months, 12);
-    time.month = (int)iso_floor_modulo(months, 12) + 1;
-    time.day = MIN(time.day, iso_days_in_month(time.year, time.month));
-    return iso_timestamp_join(time);
-}
-
-static int64_t add_units(int64_t millis, int64_t count, Unit unit)
-{
-    if (units[unit].months)
-        return add_months(millis, (int64_t)(int32_t)count * units[unit].months);
-    return (int64_t)((uint64_t)millis + (uint64_t)count * units[unit].millis);
-}
-
-static bool timestamp_add(const Call *call, const Cell *args, Cell *result)
-{
-    result->integer = add_units(args[1].integer, args[0].integer, call->expr->variant);
-    return true;
-}
-
-static int64_t whole_months(int64_t from, int64_t to)
-{
-    if (to < from)
-        return -whole_months(to, from);
-    CivilTime a = iso_timestamp_split(from), b = iso_timestamp_split(to);
-    int64_t months = (b.year - a.year) * 12 + b.month - a.month;
-    return months - (add_months(from, months) > to);
-}
-
-static bool timestamp_diff(const Call *call, const Cell *args, Cell *result)
+/* Each field has the sign of the whole. */
+static bool extract_from_interval(const Call *call, const Cell *args, Cell *result)
 {
     Unit unit = call->expr->variant;
-    int64_t from = args[0].integer, to = args[1].integer;
-    result->integer = (int32_t)(units[unit].months ? whole_months(from, to) / units[unit].months
-                                                   : (int64_t)((uint64_t)to - from) / units[unit].millis);
+    int64_t amount = args[0].integer;
+
+    if (iso_units[unit].months)
+        result->integer = unit == UNIT_YEAR    ? amount / 12
+                          : unit == UNIT_MONTH ? amount % 12
+                                               : (amount % 12 - 1) / 3 + 1;
+    else
+        result->integer =
+            (unit == UNIT_DAY ? amount : amount % iso_units[unit - 1].millis) / iso_units[unit].millis;
     return true;
+}
+
+static Expr *check_unit(Expr *call)
+{
+    Type type = call->args[0]->type;
+    Unit unit = call->variant;
+    bool has_unit = type.kind == TYPE_TIME       ? unit >= UNIT_HOUR && unit <= UNIT_NANOSECOND
+                    : type.kind == TYPE_MONTHS   ? unit >= UNIT_YEAR && unit <= UNIT_MONTH
+                    : type.kind == TYPE_INTERVAL ? unit >= UNIT_DAY && unit <= UNIT_MILLISECOND
+                                                 : true;
+
+    if (!has_unit)
+        iso_raise(ISO_ERROR_PLAN, "%s has no %s", iso_type_name(type), iso_units[unit].name);
+    return call;
+}
+
+static Expr *bind_field(Expr *call)
+{
+    Type type = call->args[0]->type;
+
+    if (type.kind == TYPE_STRING || type.kind == TYPE_NULL)
+        call->args[0] = iso_expr_cast(call->args[0], TYPE_OF(TIMESTAMP), false);
+    else if (!iso_type_is_time(type) && !iso_type_is_interval(type))
+        iso_raise_argument_types(call);
+    call->scalar = iso_type_is_interval(type) ? extract_from_interval : extract;
+    return check_unit(call);
+}
+
+static Expr *bind_extract(Expr *call)
+{
+    iso_take_unit(call, 0, UNIT_MILLENNIUM, UNIT_EPOCH);
+    return bind_field(call);
+}
+
+static int64_t round_down(Unit unit, int64_t millis)
+{
+    int months = iso_units[unit].months;
+
+    if (!months)
+        return iso_saturating_add(millis, unit == UNIT_WEEK
+                                              ? -days_since_sunday(millis) * MILLIS_PER_DAY -
+                                                    iso_floor_modulo(millis, MILLIS_PER_DAY)
+                                              : -iso_floor_modulo(millis, iso_units[unit].millis));
+
+    CivilTime time = iso_timestamp_split(millis);
+    int64_t passed = iso_floor_modulo((time.year - (unit < UNIT_DECADE)) * 12 + time.month - 1, months);
+    return iso_add_months(iso_timestamp_join((CivilTime){.year = time.year, .month = time.month, .day = 1}),
+                          -passed);
+}
+
+/* The start of the next unit, or with `stays` of this one. As in Flink, the result keeps the offset of the
+ * argument, even across a change of the clocks. */
+static bool round_time(const Call *call, Cell cell, bool (*stays)(const Call *, Moment, int64_t start),
+                       Cell *result)
+{
+    UnitLength length = iso_units[call->expr->variant];
+    Moment moment;
+    int64_t offset = read_local(call, cell, &moment), start = round_down(call->expr->variant, moment.millis);
+
+    if (stays && !stays(call, moment, start))
+        start =
+            length.months ? iso_add_months(start, length.months) : iso_saturating_add(start, length.millis);
+    *result = iso_moment_cell(call->expr->type, (Moment){iso_saturating_add(start, -offset), 0});
+    return true;
+}
+
+static bool is_start(const Call *call, Moment moment, int64_t start)
+{
+    (void)call;
+    return moment.millis == start && moment.nanos == 0;
+}
+
+/* From a week up, Flink looks only at the date. Some starts it does not know for such. */
+static bool is_start_in_flink(const Call *call, Moment moment, int64_t start)
+{
+    Unit unit = call->expr->variant;
+    TypeKind kind = call->expr->type.kind;
+
+    if (unit < UNIT_YEAR || (unit == UNIT_QUARTER && iso_timestamp_split(start).month > 1))
+        return false;
+    if (unit <= UNIT_WEEK)
+        return moment.millis - start < MILLIS_PER_DAY;
+    if (kind == TYPE_DATE)
+        return unit != UNIT_DAY;
+    return unit == UNIT_MILLISECOND && kind == TYPE_TIMESTAMP ? moment.nanos == 0 : moment.millis == start;
 }
 
 static bool floor_to(const Call *call, const Cell *args, Cell *result)
 {
-    Unit unit = call->expr->variant;
-    int64_t millis = args[0].integer;
-    if (units[unit].months) {
-        CivilTime time = iso_timestamp_split(millis);
-        int month = time.month - (time.month - 1) % units[unit].months;
-        result->integer = iso_timestamp_join((CivilTime){.year = time.year, .month = month, .day = 1});
-    } else {
-        int64_t past = unit == WEEK ? days_since_sunday(millis) * MILLIS_PER_DAY +
-                                          iso_floor_modulo(millis, MILLIS_PER_DAY)
-                                    : iso_floor_modulo(millis, units[unit].millis);
-        result->integer = iso_saturating_add(millis, -past);
-    }
-    return true;
+    return round_time(call, args[0], NULL, result);
 }
 
 static bool ceil_to(const Call *call, const Cell *args, Cell *result)
 {
-    floor_to(call, args, result);
-    if (result->integer != args[0].integer)
-        result->integer = add_units(result->integer, 1, call->expr->variant);
-    return true;
+    return round_time(call, args[0], is_start, result);
 }
 
-static bool same_millis(const Call *call, const Cell *args, Cell *result)
+static bool ceil_as_in_flink(const Call *call, const Cell *args, Cell *result)
 {
-    (void)call;
-    result->integer = args[0].integer;
-    return result->integer >= TIMESTAMP_MIN && result->integer <= TIMESTAMP_MAX;
+    return round_time(call, args[0], is_start_in_flink, result);
 }
 
-/* A DOUBLE keeps a fraction of a second and a DECIMAL drops it, as in Flink. The variant is the unit in ms.
- */
-static bool from_epoch(const Call *call, const Cell *args, Cell *result)
+static Expr *bind_rounding(Expr *call)
 {
-    Type type = iso_call_type(call, 0);
-    int unit = call->expr->variant;
-    double number = type.kind == TYPE_DOUBLE ? args[0].real
-                    : type.kind == TYPE_DECIMAL
-                        ? (double)(Decimal)(args[0].decimal / iso_powers_of_ten[type.scale])
-                        : (double)args[0].integer;
-    double millis = number * unit;
-    if (!(millis >= (double)TIMESTAMP_MIN && millis <= (double)TIMESTAMP_MAX))
-        return false;
-    result->integer = (int64_t)millis;
-    return true;
-}
-
-/* Whole milliseconds stay as they are, which lets the planner see event time through the call. */
-static Expr *bind_from_epoch(Expr *call)
-{
-    int64_t digits = call->arg_count > 1 ? iso_constant_argument(call, 1).integer : 3;
-    if (digits != 0 && digits != 3)
-        iso_raise(ISO_ERROR_PLAN, "the precision of TO_TIMESTAMP_LTZ is 0 for seconds or 3 for milliseconds");
-    if (digits == 0 || !iso_type_is_integer(call->args[0]->type)) {
-        call->scalar = from_epoch;
-        call->variant = digits == 0 ? (int)MILLIS_PER_SECOND : 1;
-    }
-    call->arg_count = 1;
-    return call;
-}
-
-static void read_clock(const Call *call)
-{
-    for (int row = 0; row < call->count; row++)
-        call->out.integers[row] = iso_call_clock(call, row);
-}
-
-static Expr *bind_clock(Expr *call)
-{
-    call->kernel = read_clock;
-    call->reads_clock = true;
-    return call;
+    iso_take_unit(call, 1, UNIT_MILLENNIUM, UNIT_MILLISECOND);
+    call->type = call->args[0]->type;
+    if (call->scalar == ceil_to && iso_session()->sql)
+        call->scalar = ceil_as_in_flink;
+    return check_unit(call);
 }
 
 const Function iso_time_functions[] = {
-    {"EXTRACT", "st", TYPE_BIGINT, .scalar = extract, .bind = bind_extract},
-    {"YEAR", "t", TYPE_BIGINT, .scalar = extract, .variant = YEAR},
-    {"QUARTER", "t", TYPE_BIGINT, .scalar = extract, .variant = QUARTER},
-    {"MONTH", "t", TYPE_BIGINT, .scalar = extract, .variant = MONTH},
-    {"WEEK", "t", TYPE_BIGINT, .scalar = extract, .variant = WEEK},
-    {"DAYOFYEAR", "t", TYPE_BIGINT, .scalar = extract, .variant = DOY},
-    {"DAYOFMONTH", "t", TYPE_BIGINT, .scalar = extract, .variant = DAY},
-    {"DAYOFWEEK", "t", TYPE_BIGINT, .scalar = extract, .variant = DOW},
-    {"HOUR", "t", TYPE_BIGINT, .scalar = extract, .variant = HOUR},
-    {"MINUTE", "t", TYPE_BIGINT, .scalar = extract, .variant = MINUTE},
-    {"SECOND", "t", TYPE_BIGINT, .scalar = extract, .variant = SECOND},
-    {"TIMESTAMPADD", "sit", TYPE_TIMESTAMP, .scalar = timestamp_add, .bind = bind_unit_first},
-    {"TIMESTAMPDIFF", "stt", TYPE_INT, .scalar = timestamp_diff, .bind = bind_unit_first},
-    {"FLOOR TO", "ts", TYPE_TIMESTAMP, .scalar = floor_to, .bind = bind_unit_last},
-    {"CEIL TO", "ts", TYPE_TIMESTAMP, .scalar = ceil_to, .bind = bind_unit_last},
-    {"TO_TIMESTAMP_LTZ", "n|i", TYPE_TIMESTAMP, .scalar = same_millis, .bind = bind_from_epoch},
-    {"PROCTIME", "", TYPE_TIMESTAMP, .bind = bind_clock},
+    {"EXTRACT", "s?", TYPE_BIGINT, .bind = bind_extract},
+    {"YEAR", "?", TYPE_BIGINT, .variant = UNIT_YEAR, .bind = bind_field},
+    {"QUARTER", "?", TYPE_BIGINT, .variant = UNIT_QUARTER, .bind = bind_field},
+    {"MONTH", "?", TYPE_BIGINT, .variant = UNIT_MONTH, .bind = bind_field},
+    {"WEEK", "?", TYPE_BIGINT, .variant = UNIT_WEEK, .bind = bind_field},
+    {"DAYOFYEAR", "?", TYPE_BIGINT, .variant = UNIT_DOY, .bind = bind_field},
+    {"DAYOFMONTH", "?", TYPE_BIGINT, .variant = UNIT_DAY, .bind = bind_field},
+    {"DAYOFWEEK", "?", TYPE_BIGINT, .variant = UNIT_DOW, .bind = bind_field},
+    {"HOUR", "?", TYPE_BIGINT, .variant = UNIT_HOUR, .bind = bind_field},
+    {"MINUTE", "?", TYPE_BIGINT, .variant = UNIT_MINUTE, .bind = bind_field},
+    {"SECOND", "?", TYPE_BIGINT, .variant = UNIT_SECOND, .bind = bind_field},
+    {"FLOOR TO", "ts", .scalar = floor_to, .bind = bind_rounding},
+    {"CEIL TO", "ts", .scalar = ceil_to, .bind = bind_rounding},
     {0},
 };

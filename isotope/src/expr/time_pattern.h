@@ -3,6 +3,7 @@
 #pragma once
 
 #include "expr/calendar.h"
+#include "value/zone.h"
 
 typedef enum {
     DIALECT_STRICT, /* DateTimeFormatter */
@@ -56,9 +57,9 @@ Text iso_pattern_name(char letter, int count, int64_t value);
 /* A field's number, or the value whose name it has. */
 int64_t iso_pattern_field(Dialect dialect, char letter, int64_t millis, const CivilTime *time);
 
-/* Writes a time in UTC, and returns the end. NULL if a strict pattern needs a zone, which a timestamp lacks.
- */
-char *iso_pattern_write(const TimePattern *pattern, int64_t millis, char *out);
+/* Writes the time on a clock with this offset, and returns the end. NULL if a strict pattern needs a zone,
+ * which a timestamp lacks. */
+char *iso_pattern_write(const TimePattern *pattern, Moment moment, int64_t offset, char *out);
 
 /* time_read.c: the whole text must fit. A zone in it is passed over. */
 bool iso_pattern_read_strictly(const TimePattern *pattern, Text text, int64_t *millis);
@@ -76,5 +77,14 @@ bool iso_skip_zone(const Part *part, Text *text);
 /* What a lenient pattern's field takes. */
 bool iso_read_zone(const Part *part, Text *text, int64_t *offset);
 
-/* A sign, hours, and minutes and seconds if there are any, with or without colons. */
-bool iso_read_offset(Text *text, int64_t *offset);
+/* A zone of the database, or else a fixed offset. */
+typedef struct {
+    const Zone *zone;
+    int64_t offset;
+} Place;
+
+/* As java.time.ZoneId reads a name: that of a region, or an offset, which may follow UTC, GMT or UT. */
+bool iso_place_of_id(Text name, Place *place);
+
+/* As java.util.TimeZone does: that of a region, one of its old abbreviations, or GMT and an offset. */
+bool iso_place_of_name(Text name, Place *place);

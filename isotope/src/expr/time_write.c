@@ -101,10 +101,19 @@ static char *write_name(char *out, Dialect dialect, const Part *part, int64_t va
     return text_put(out, iso_pattern_name(part->letter, count, value - !from_zero));
 }
 
-static char *write_utc(char *out, const Part *part)
+/* As a lenient pattern does. Only UTC has a name here. */
+static char *write_zone(char *out, const Part *part, int64_t offset)
 {
-    const char *name = part->count >= 4 ? "Coordinated Universal Time" : "UTC";
-    return stpcpy(out, part->letter == 'z' ? name : part->letter == 'Z' ? "+0000" : "Z");
+    int64_t minutes = (offset < 0 ? -offset : offset) / MILLIS_PER_MINUTE;
+
+    if (part->letter == 'z')
+        return stpcpy(out, part->count >= 4 ? "Coordinated Universal Time" : "UTC");
+    if (part->letter != 'Z' && offset == 0)
+        return stpcpy(out, "Z");
+    out = write_padded(stpcpy(out, offset < 0 ? "-" : "+"), minutes / 60, 2);
+    if (part->letter == 'X' && part->count == 1)
+        return out;
+    return write_padded(stpcpy(out, part->letter == 'X' && part->count == 3 ? ":" : ""), minutes % 60, 2);
 }
 
 static char *pad_in_front(char *start, char *end, int width)
@@ -118,8 +127,8 @@ static char *pad_in_front(char *start, char *end, int width)
 }
 
 /* Writes up to the end of a section, and moves `out` on. One that needs a zone is left out, and false. */
-static bool write_section(const TimePattern *pattern, size_t *next, int64_t millis, const CivilTime *time,
-                          char **out)
+static bool write_section(const TimePattern *pattern, size_t *next, Moment moment, int64_t offset,
+                          const CivilTime *time, char **out)
 {
     bool complete = true;
     char *at = *out;
@@ -131,12 +140,13 @@ static bool write_section(const TimePattern *pattern, size_t *next, int64_t mill
         } else if (part->kind == PART_CLOSE) {
             break;
         } else if (part->kind == PART_OPEN) {
-            write_section(pattern, next, millis, time, &at);
+            write_section(pattern, next, moment, offset, time, &at);
         } else if (part->kind == PART_ZONE) {
             complete &= pattern->dialect == DIALECT_LENIENT;
-            at = write_utc(at, part);
+            at = write_zone(at, part, offset);
         } else {
-            int64_t value = iso_pattern_field(pattern->dialect, part->letter, millis, time);
+            int64_t value = iso_pattern_field(pattern->dialect, part->letter, moment.millis, time);
+            value += moment.nanos && strchr("SnN", part->letter) ? moment.nanos : 0;
             at = (part->kind == PART_NUMBER ? write_number : write_name)(at, pattern->dialect, part, value);
         }
         at = pad_in_front(start, at, part->padded);
@@ -145,8 +155,8 @@ static bool write_section(const TimePattern *pattern, size_t *next, int64_t mill
     return complete;
 }
 
-char *iso_pattern_write(const TimePattern *pattern, int64_t millis, char *out)
+char *iso_pattern_write(const TimePattern *pattern, Moment moment, int64_t offset, char *out)
 {
-    CivilTime time = iso_calendar_split(iso_pattern_calendar(pattern), millis);
-    return write_section(pattern, &(size_t){0}, millis, &time, &out) ? out : NULL;
+    CivilTime time = iso_calendar_split(iso_pattern_calendar(pattern), moment.millis);
+    return write_section(pattern, &(size_t){0}, moment, offset, &time, &out) ? out : NULL;
 }

@@ -111,7 +111,8 @@ static bool read_offset(Text *text, OffsetForm form, int64_t *offset)
     return true;
 }
 
-bool iso_read_offset(Text *text, int64_t *offset)
+/* A sign, hours, and minutes and seconds if there are any, with or without colons. */
+static bool read_any_offset(Text *text, int64_t *offset)
 {
     return read_offset(text, (OffsetForm){1, 3, text_find(*text, TEXT_OF(":"), 0) != SIZE_MAX, true}, offset);
 }
@@ -179,4 +180,41 @@ bool iso_skip_zone(const Part *part, Text *text)
     bool plain = part->letter == 'Z' && part->count < 4;
     return (part->letter != 'x' && !plain && text_skip(text, 'Z')) ||
            read_offset(text, by_count[plain ? 1 : part->count - 1], &offset);
+}
+
+bool iso_place_of_id(Text name, Place *place)
+{
+    Text rest = name;
+    bool prefixed = text_skip_word(&rest, TEXT_OF("UTC"), false) ||
+                    text_skip_word(&rest, TEXT_OF("GMT"), false) ||
+                    text_skip_word(&rest, TEXT_OF("UT"), false) || text_skip(&rest, 'Z');
+
+    *place = (Place){0};
+    if ((read_any_offset(&rest, &place->offset) || prefixed) && !rest.length)
+        return true;
+    *place = (Place){.zone = iso_zone_find(name)};
+    return place->zone;
+}
+
+bool iso_place_of_name(Text name, Place *place)
+{
+    static const char *const old_names[][2] = {
+        {"PST", "America/Los_Angeles"}, {"CST", "America/Chicago"},      {"AST", "America/Anchorage"},
+        {"BET", "America/Sao_Paulo"},   {"AGT", "America/Buenos_Aires"}, {"CNT", "America/St_Johns"},
+        {"PNT", "America/Phoenix"},     {"PRT", "America/Puerto_Rico"},  {"IET", "America/Indianapolis"},
+        {"ECT", "Europe/Paris"},        {"ART", "Africa/Cairo"},         {"CAT", "Africa/Harare"},
+        {"EAT", "Africa/Addis_Ababa"},  {"NET", "Asia/Yerevan"},         {"PLT", "Asia/Karachi"},
+        {"IST", "Asia/Kolkata"},        {"BST", "Asia/Dhaka"},           {"VST", "Asia/Ho_Chi_Minh"},
+        {"CTT", "Asia/Shanghai"},       {"JST", "Asia/Tokyo"},           {"ACT", "Australia/Darwin"},
+        {"AET", "Australia/Sydney"},    {"SST", "Pacific/Guadalcanal"},  {"NST", "Pacific/Auckland"},
+        {"MIT", "Pacific/Apia"}};
+    for (size_t i = 0; name.length == 3 && i < ISO_LENGTH(old_names); i++)
+        if (memcmp(name.bytes, old_names[i][0], 3) == 0)
+            name = TEXT_OF(old_names[i][1]);
+    Text rest = name;
+    int64_t offset;
+    bool fixed =
+        text_skip_word(&rest, TEXT_OF("GMT"), false) && read_any_offset(&rest, &offset) && !rest.length;
+    *place = fixed ? (Place){.offset = offset} : (Place){.zone = iso_zone_find(name)};
+    return fixed || place->zone;
 }

@@ -43,3 +43,6 @@ Value iso_nested_next(NestedReader *reader);
 
 /* Null past the end. */
 Value iso_nested_item(Type type, Text packed, size_t position);
+
+/* As = sees them: null items are equal, and a MAP's entries are in no order. */
+bool iso_nested_equal(Type type, Text a, Text b);

@@ -43,3 +43,40 @@ int iso_cell_compare(Type type, Cell a, Cell b)
         return ORDER(a.integer, b.integer);
     }
 }
+
+static bool next_items_equal(NestedReader *left, NestedReader *right)
+{
+    Type type = iso_nested_type(left);
+    Value x = iso_nested_next(left), y = iso_nested_next(right);
+
+    if (x.null || y.null)
+        return x.null == y.null;
+    return iso_type_is_nested(type) ? iso_nested_equal(type, x.cell.text, y.cell.text)
+                                    : iso_cell_compare(type, x.cell, y.cell) == 0;
+}
+
+/* Moves past the entry. The search starts after the last one found, so maps in one order take linear time. */
+static bool find_entry(NestedReader *wanted, NestedReader *among, NestedReader start)
+{
+    for (size_t tried = 0; tried < start.count; tried += 2) {
+        NestedReader entry = *wanted;
+
+        *among = among->position < among->count ? *among : start;
+        bool same_key = next_items_equal(&entry, among), same_value = next_items_equal(&entry, among);
+        if (same_key) {
+            *wanted = entry;
+            return same_value;
+        }
+    }
+    return false;
+}
+
+bool iso_nested_equal(Type type, Text a, Text b)
+{
+    NestedReader left = iso_nested_open(type, a), right = iso_nested_open(type, b), start = right;
+    bool equal = left.count == right.count;
+
+    while (equal && left.position < left.count)
+        equal = type.kind >= TYPE_MAP ? find_entry(&left, &right, start) : next_items_equal(&left, &right);
+    return equal;
+}

@@ -56,11 +56,12 @@ int64_t iso_timestamp_join(CivilTime time);
 int64_t iso_first_day_of(int64_t year); /* in days since 1970 */
 int iso_days_in_month(int64_t year, int month);
 
-/* Between a Moment and a timestamp type's cell. A narrow cell drops the nanoseconds, and nothing else. */
+/* Between a Moment and the cell of a DATE, a TIME or a timestamp. A narrow timestamp drops the nanoseconds,
+ * and nothing else. */
 static inline Moment iso_cell_moment(Type type, Cell cell)
 {
     if (!iso_type_is_wide(type))
-        return (Moment){cell.integer, 0};
+        return (Moment){type.kind == TYPE_DATE ? cell.integer * MILLIS_PER_DAY : cell.integer, 0};
 
     int nanos = (int)(cell.decimal % NANOS_PER_MILLI);
     return (Moment){(int64_t)(cell.decimal / NANOS_PER_MILLI - (nanos < 0)),
@@ -73,8 +74,11 @@ static inline Cell iso_moment_cell(Type type, Moment moment)
 
     if (iso_type_is_wide(type))
         cell.decimal = (Decimal)moment.millis * NANOS_PER_MILLI + moment.nanos;
+    else if (type.kind == TYPE_DATE)
+        cell.integer = iso_floor_divide(moment.millis, MILLIS_PER_DAY);
     else
-        cell.integer = moment.millis;
+        cell.integer =
+            type.kind == TYPE_TIME ? iso_floor_modulo(moment.millis, MILLIS_PER_DAY) : moment.millis;
     return cell;
 }
 

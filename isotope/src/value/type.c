@@ -114,10 +114,13 @@ Type iso_type_fit_decimal(int precision, int scale)
     return iso_type_decimal(DECIMAL_MAX_PRECISION, MAX(room, MIN(scale, MIN_FITTED_SCALE)));
 }
 
+/* Of a FLOAT and a DOUBLE, Flink takes whichever stands first. */
 static Type common_number(Type a, Type b)
 {
     TypeKind kind = MAX(a.kind, b.kind);
 
+    if (iso_type_is_real(a) && iso_type_is_real(b))
+        return a;
     if (kind != TYPE_DECIMAL)
         return (Type){.kind = MIN(a.kind, b.kind) == TYPE_DECIMAL ? TYPE_DOUBLE : kind};
     a = iso_type_as_decimal(a);
@@ -152,7 +155,7 @@ bool iso_type_common(Type a, Type b, Type *common)
     else if (iso_type_is_number(a) && iso_type_is_number(b))
         *common = common_number(a, b);
     else if (iso_type_is_time(a) && iso_type_is_time(b) && (a.kind == TYPE_TIME) == (b.kind == TYPE_TIME))
-        *common = (Type){MAX(a.kind, b.kind), .precision = MAX(a.precision, b.precision)};
+        *common = b.precision > a.precision || a.kind == TYPE_DATE ? b : a;
     else if (a.kind == b.kind && !a.children)
         *common = (Type){a.kind, .precision = a.precision && b.precision ? MAX(a.precision, b.precision) : 0};
     else if (a.kind != b.kind || !common_nested(a, b, common))

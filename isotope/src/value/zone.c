@@ -163,6 +163,16 @@ const char *iso_zone_name(const Zone *zone)
     return zone->name;
 }
 
+const Zone *iso_zone_fixed(int64_t offset)
+{
+    Zone *zone = ISO_NEW(Zone);
+
+    snprintf(zone->name, sizeof zone->name, "GMT%c%02d:%02d", offset < 0 ? '-' : '+',
+             (int)(llabs(offset) / MILLIS_PER_HOUR), (int)(llabs(offset) / MILLIS_PER_MINUTE % 60));
+    zone->standard = offset;
+    return zone;
+}
+
 static int64_t local_time_of(Switch change, int64_t year)
 {
     int64_t first = iso_timestamp_join((CivilTime){.year = year, .month = (int)change.month, .day = 1});
@@ -185,6 +195,9 @@ static int64_t offset_by_rule(const Zone *zone, int64_t instant)
 
 int64_t iso_zone_offset(const Zone *zone, int64_t instant)
 {
+    if (!zone)
+        return 0;
+
     int64_t second = iso_floor_divide(instant, MILLIS_PER_SECOND);
     size_t passed = 0;
     for (size_t end = zone->transitions; passed < end;) {
@@ -203,6 +216,8 @@ int64_t iso_zone_offset(const Zone *zone, int64_t instant)
 /* Ireland's rule counts its winter as the exception. */
 int64_t iso_zone_standard_offset(const Zone *zone)
 {
+    if (!zone)
+        return 0;
     return zone->to_summer.month && zone->summer < zone->standard ? zone->summer : zone->standard;
 }
 
@@ -211,4 +226,19 @@ int64_t iso_zone_offset_of_local(const Zone *zone, int64_t local)
     int64_t before = iso_zone_offset(zone, iso_saturating_add(local, -MILLIS_PER_DAY));
     int64_t after = iso_zone_offset(zone, iso_saturating_add(local, MILLIS_PER_DAY));
     return iso_zone_offset(zone, iso_saturating_add(local, -after)) == after ? after : before;
+}
+
+int64_t iso_zone_to_local(const Zone *zone, int64_t instant)
+{
+    return iso_saturating_add(instant, iso_zone_offset(zone, instant));
+}
+
+int64_t iso_zone_to_instant(const Zone *zone, int64_t local)
+{
+    int64_t before = iso_zone_offset(zone, iso_saturating_add(local, -MILLIS_PER_DAY));
+    int64_t earlier = iso_saturating_add(local, -before);
+
+    return iso_zone_offset(zone, earlier) == before
+               ? earlier
+               : iso_saturating_add(local, -iso_zone_offset_of_local(zone, local));
 }
