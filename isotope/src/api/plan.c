@@ -16,7 +16,7 @@ typedef struct {
     size_t param_count;
 } Request;
 
-static void lower_jobs(IsoPlan *first, LogicalPlan *logical)
+static void lower_jobs(IsoPlan *first, LogicalPlan *logical, Session *session)
 {
     Buffer explanation = {0};
     IsoPlan *plan = first;
@@ -24,6 +24,12 @@ static void lower_jobs(IsoPlan *first, LogicalPlan *logical)
     for (size_t j = 0; j < logical->jobs.count; j++) {
         if (j > 0)
             plan = (IsoPlan *)(plan->next = ISO_NEW(IsoPlan));
+        if (logical->jobs.items[j].session) {
+            Buffer warnings = session->warnings;
+
+            *session = *logical->jobs.items[j].session;
+            session->warnings = warnings;
+        }
         plan->logical = logical;
         plan->fingerprint = logical->jobs.items[j].fingerprint;
         iso_plan_lower(plan, iso_rewrite(logical->jobs.items[j].sinks, logical->script != NULL));
@@ -57,7 +63,7 @@ static void load(void *context)
                          session, logical);
     else
         read_json(request, logical, session);
-    lower_jobs(request->plan, logical);
+    lower_jobs(request->plan, logical, session);
     request->plan->warnings = session->warnings.bytes ? session->warnings.bytes : "";
     request->plan->json = logical->script
                               ? iso_pipeline_wrap_script(logical)

@@ -1,11 +1,13 @@
 /* What a front end makes of a pipeline or a script. */
 #pragma once
 
+#include "expr/session.h"
 #include "plan/node.h"
 
 typedef struct {
     NodeList sinks;
-    uint64_t fingerprint; /* equal jobs can restore each other's checkpoints */
+    uint64_t fingerprint;   /* equal jobs can restore each other's checkpoints */
+    const Session *session; /* as it was at a script's statement, for the rewrites and the lowering */
 } LogicalJob;
 
 typedef struct {

@@ -87,6 +87,11 @@ const Node *iso_source_one_row(const char *place)
     return iso_source_new(table, iso_one_row_reader());
 }
 
+bool iso_node_is_one_row(const Node *node)
+{
+    return node->type == &iso_source_node && ((const SourceNode *)node)->reader == iso_one_row_reader();
+}
+
 int iso_source_nested_column(const SourceNode *source, int parent, int field)
 {
     for (size_t i = 0; i < source->nested.count; i++)

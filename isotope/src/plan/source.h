@@ -30,6 +30,7 @@ const Node *iso_source_new(const ExternalTable *table, const TableReader *reader
 
 /* One row, without columns. */
 const Node *iso_source_one_row(const char *place);
+bool iso_node_is_one_row(const Node *node);
 
 /* The column that holds a field of the ROW in `parent`, or -1. */
 int iso_source_nested_column(const SourceNode *source, int parent, int field);

@@ -21,11 +21,11 @@ static const struct {
     {iso_aggregate_within_sessions, false},
 };
 
-typedef struct {
+struct Rewriter {
     bool is_script;
     NodeMap done; /* by digest in a script, so that equal nodes become one */
     int nesting;
-} Rewriter;
+};
 
 static const void **result_of(Rewriter *rewriter, const Node *node)
 {
@@ -78,4 +78,17 @@ NodeList iso_rewrite(NodeList sinks, bool is_script)
         ISO_APPEND(rewritten, sink);
     }
     return rewritten;
+}
+
+Rewriter *iso_rewriter_new(void)
+{
+    Rewriter *rewriter = ISO_NEW(Rewriter);
+
+    rewriter->is_script = true;
+    return rewriter;
+}
+
+const Node *iso_rewrite_part(Rewriter *rewriter, const Node *node)
+{
+    return node->correlated ? node : rewrite(rewriter, node);
 }

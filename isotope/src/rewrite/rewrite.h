@@ -7,6 +7,11 @@
  * rules that move or share state. */
 NodeList iso_rewrite(NodeList sinks, bool is_script);
 
+/* For a front end that must know what a part of a script comes to. It remembers what it has done. */
+typedef struct Rewriter Rewriter;
+Rewriter *iso_rewriter_new(void);
+const Node *iso_rewrite_part(Rewriter *rewriter, const Node *node);
+
 /* A rule gets a node whose inputs are done. It returns one with the same columns in the same places, or NULL
  * if it does not apply. */
 typedef const Node *Rule(const Node *node);

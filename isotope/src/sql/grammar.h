@@ -25,8 +25,16 @@ const Token *iso_parser_alias(Parser *parser); /* with or without AS; NULL if no
 NameList iso_parser_names(Parser *parser);     /* in parentheses */
 NameList iso_parser_path(Parser *parser, const char *what);
 const char *iso_parser_text(Parser *parser, const char *what);
+void iso_parser_comment(Parser *parser);       /* there may be none */
 OptionList iso_parser_options(Parser *parser); /* in parentheses */
 OptionList iso_parser_hints(Parser *parser);   /* returns those of OPTIONS; there may be no hint */
+
+/* Whether it takes a field of a ROW, or all of them. */
+bool iso_syntax_is_field(const Syntax *syntax);
+bool iso_syntax_is_star(const Syntax *syntax);
+
+/* The last part of a column's or a field's name, or NULL. */
+const char *iso_syntax_name(const Syntax *syntax);
 
 /* Raises at the token's place. */
 _Noreturn void iso_token_fail(const Token *token, const char *format, ...) ISO_PRINTF(2, 3);

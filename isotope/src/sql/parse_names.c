@@ -16,6 +16,25 @@ void iso_token_fail(const Token *token, const char *format, ...)
     iso_raise(ISO_ERROR_PLAN, "%s", message);
 }
 
+bool iso_syntax_is_field(const Syntax *syntax)
+{
+    return syntax->kind == SYNTAX_CALL && strcmp(syntax->name, "ROW FIELD") == 0;
+}
+
+bool iso_syntax_is_star(const Syntax *syntax)
+{
+    return syntax->star && (syntax->kind == SYNTAX_COLUMN || iso_syntax_is_field(syntax));
+}
+
+const char *iso_syntax_name(const Syntax *syntax)
+{
+    if (syntax->star || !iso_syntax_is_field(syntax))
+        return syntax->kind == SYNTAX_COLUMN ? syntax->name : NULL;
+
+    Text name = syntax->args.items[1]->value.cell.text;
+    return iso_format("%.*s", (int)name.length, name.bytes);
+}
+
 static bool sees_any(const Token *token, const char *const *words, size_t count)
 {
     for (size_t i = 0; token->kind == TOKEN_WORD && i < count; i++)
@@ -92,6 +111,12 @@ const char *iso_parser_text(Parser *parser, const char *what)
 
     Text text = iso_parser_string(parser)->value.cell.text;
     return iso_format("%.*s", (int)text.length, text.length ? text.bytes : "");
+}
+
+void iso_parser_comment(Parser *parser)
+{
+    if (iso_parser_accept(parser, "COMMENT"))
+        iso_parser_text(parser, "the comment in single quotes");
 }
 
 OptionList iso_parser_options(Parser *parser)
