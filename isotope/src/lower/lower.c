@@ -6,6 +6,7 @@
 #include "lower/plan.h"
 #include "plan/aggregate.h"
 #include "plan/join.h"
+#include "plan/match.h"
 #include "plan/rank.h"
 #include "plan/rows.h"
 #include "plan/sink.h"
@@ -25,6 +26,7 @@ static const struct {
     {&iso_window_node, iso_lower_window},     {&iso_aggregate_node, iso_lower_aggregate},
     {&iso_join_node, iso_lower_join},         {&iso_rank_node, iso_lower_rank},
     {&iso_sessions_node, iso_lower_sessions},
+    {&iso_match_node, iso_lower_match},
 };
 
 static Operator *lower_node(IsoPlan *plan, const Node *node)

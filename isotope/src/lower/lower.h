@@ -20,6 +20,7 @@ Operator *iso_lower_sessions(const Lowering *lowering);
 Operator *iso_lower_aggregate(const Lowering *lowering);
 Operator *iso_lower_join(const Lowering *lowering);
 Operator *iso_lower_rank(const Lowering *lowering);
+Operator *iso_lower_match(const Lowering *lowering);
 
 /* pieces.c: what they share. */
 
