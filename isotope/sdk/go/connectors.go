@@ -1,8 +1,8 @@
-// Sources and sinks. All of them read or write JSON.
+// Sources and sinks.
 
 package isotope
 
-const jsonFormat = "json"
+import "time"
 
 // A Source is a [FileSource] or a [KafkaSource].
 type Source interface {
@@ -11,7 +11,7 @@ type Source interface {
 
 // A Sink is a [FileSink], a [ConsoleSink] or a [KafkaSink].
 //
-// When a result changes, a sink gets the old row again with "_retract":true as its first key.
+// When a result changes, a sink gets the old row again as a retraction, which its [Format] spells.
 type Sink interface {
 	addSink(input *Stream) *step
 }
@@ -34,21 +34,25 @@ func (s *Stream) To(sink Sink) {
 		return
 	}
 	added := sink.addSink(s)
-	added.Format, added.consumed = jsonFormat, true
+	added.consumed = true
 	added.pipeline.sinks = append(added.pipeline.sinks, added)
 }
 
-// A FileSource reads JSON Lines.
+// A FileSource reads files.
 type FileSource struct {
-	Path   string // a file, or a folder whose files are the partitions
-	Schema Schema
+	Path          string // a file, or a folder whose files are the partitions
+	Schema        Schema
+	Format        Format // JSON by default
+	FormatOptions FormatOptions
+	PrimaryKey    []string // the columns that tell the rows apart, as the right side of a TemporalJoin needs
 }
 
 func (f FileSource) addSource(p *Pipeline) *step {
 	s := p.add("FileSource")
 	s.Path = s.required("Path", f.Path)
-	s.Format = jsonFormat
+	s.setFormat(f.Format, f.FormatOptions)
 	s.setSourceSchema(f.Schema)
+	s.PrimaryKey = s.names("PrimaryKey", f.PrimaryKey)
 	return s
 }
 
@@ -60,9 +64,10 @@ const (
 	EarliestOffset StartupMode = "earliest-offset"
 	LatestOffset   StartupMode = "latest-offset"
 	GroupOffsets   StartupMode = "group-offsets" // needs a ConsumerGroup
+	FromTimestamp  StartupMode = "timestamp"     // needs a StartupTimestamp
 )
 
-// A KafkaSource reads JSON messages from a topic.
+// A KafkaSource reads a topic.
 type KafkaSource struct {
 	Topic            string
 	BootstrapServers string // HOST:PORT, or several with commas between them
@@ -70,16 +75,26 @@ type KafkaSource struct {
 	StartupMode      StartupMode // EarliestOffset by default
 	ConsumerGroup    string
 	Bounded          bool // stop at the topic's end as it is when the run starts
+	StartupTimestamp time.Time
+	KeyField         string // a STRING column that gets the message's key, as plain text
+	Format           Format // JSON by default
+	FormatOptions    FormatOptions
+	PrimaryKey       []string // the columns that tell the rows apart, as the right side of a TemporalJoin needs
 }
 
 func (k KafkaSource) addSource(p *Pipeline) *step {
 	s := p.add("KafkaSource")
 	s.setTopic(k.Topic, k.BootstrapServers)
-	s.Format = jsonFormat
+	s.setFormat(k.Format, k.FormatOptions)
 	s.setSourceSchema(k.Schema)
-	s.StartupMode = choice(s, "StartupMode", k.StartupMode, EarliestOffset, LatestOffset, GroupOffsets)
+	s.PrimaryKey = s.names("PrimaryKey", k.PrimaryKey)
+	s.StartupMode = choice(s, "StartupMode", k.StartupMode, EarliestOffset, LatestOffset, GroupOffsets, FromTimestamp)
+	if millis := k.StartupTimestamp.UnixMilli(); !k.StartupTimestamp.IsZero() {
+		s.StartupTimestamp = &millis
+	}
 	s.ConsumerGroup = s.optional("ConsumerGroup", k.ConsumerGroup)
 	s.Bounded = &k.Bounded
+	s.KeyField = s.optional("KeyField", k.KeyField)
 	return s
 }
 
@@ -88,41 +103,52 @@ func (s *step) setTopic(topic, servers string) {
 	s.BootstrapServers = s.optional("BootstrapServers", servers)
 }
 
-// A FileSink writes JSON Lines to a file as results come. An earlier run's finished file is replaced only at the end
+// A FileSink writes rows to a file as results come. An earlier run's finished file is replaced only at the end
 // of the input.
 type FileSink struct {
-	Path   string
-	Schema Schema // if given, only these columns are written, cast to these types
+	Path          string
+	Schema        Schema // if given, only these columns are written, cast to these types
+	Format        Format // JSON by default
+	FormatOptions FormatOptions
 }
 
 func (f FileSink) addSink(input *Stream) *step {
 	s := input.then("FileSink")
 	s.Path = s.required("Path", f.Path)
+	s.setFormat(f.Format, f.FormatOptions)
 	s.setColumns(f.Schema)
 	return s
 }
 
-// A ConsoleSink writes JSON Lines to [Engine.Stdout].
+// A ConsoleSink writes rows to [Engine.Stdout].
 type ConsoleSink struct {
-	Schema Schema // if given, only these columns are written, cast to these types
+	Schema        Schema // if given, only these columns are written, cast to these types
+	Format        Format // JSON by default
+	FormatOptions FormatOptions
 }
 
 func (c ConsoleSink) addSink(input *Stream) *step {
 	s := input.then("ConsoleSink")
+	s.setFormat(c.Format, c.FormatOptions)
 	s.setColumns(c.Schema)
 	return s
 }
 
-// A KafkaSink writes JSON messages to a topic.
+// A KafkaSink writes messages to a topic.
 type KafkaSink struct {
 	Topic            string
 	BootstrapServers string   // HOST:PORT, or several with commas between them
 	KeyBy            []string // the columns that make a message's key, which is placed as Java's client places it
+	KeyFormat        Format   // JSON, the default, makes an object of KeyBy; Raw takes one column as plain text
+	Format           Format   // JSON by default
+	FormatOptions    FormatOptions
 }
 
 func (k KafkaSink) addSink(input *Stream) *step {
 	s := input.then("KafkaSink")
 	s.setTopic(k.Topic, k.BootstrapServers)
+	s.setFormat(k.Format, k.FormatOptions)
 	s.KeyBy = s.names("KeyBy", k.KeyBy)
+	s.KeyFormat = choice(s, "KeyFormat", k.KeyFormat, JSON, Raw)
 	return s
 }

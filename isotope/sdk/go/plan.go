@@ -28,12 +28,17 @@ type node struct {
 	Topic            string         `json:"topic,omitempty"`
 	BootstrapServers string         `json:"bootstrapServers,omitempty"`
 	Format           string         `json:"format,omitempty"`
+	FormatOptions    []planParam    `json:"formatOptions,omitempty"`
 	Schema           []planField    `json:"schema,omitempty"`
 	Watermark        *planWatermark `json:"watermark,omitempty"`
+	PrimaryKey       []string       `json:"primaryKey,omitempty"`
 	StartupMode      string         `json:"startupMode,omitempty"`
+	StartupTimestamp *int64         `json:"startupTimestamp,omitempty"`
 	ConsumerGroup    string         `json:"consumerGroup,omitempty"`
 	Bounded          *bool          `json:"bounded,omitempty"`
+	KeyField         string         `json:"keyField,omitempty"`
 	KeyBy            []string       `json:"keyBy,omitempty"`
+	KeyFormat        string         `json:"keyFormat,omitempty"`
 	Condition        string         `json:"condition,omitempty"`
 	GroupBy          []string       `json:"groupBy,omitempty"`
 	Select           []Column       `json:"select,omitempty"`

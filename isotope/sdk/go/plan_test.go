@@ -24,7 +24,10 @@ func planOf(t *testing.T, p *isotope.Pipeline) string {
 
 func everything(p *isotope.Pipeline) {
 	wide := isotope.NewSchema(isotope.Boolean("a"), isotope.Int("b"), isotope.BigInt("c"), isotope.Double("d"),
-		isotope.Decimal("e", 12, 2), isotope.String("f"), isotope.Timestamp("seen at"))
+		isotope.Decimal("e", 12, 2), isotope.String("f"), isotope.Timestamp("seen at"),
+		isotope.TinyInt("g"), isotope.SmallInt("h"), isotope.Float("i"), isotope.Bytes("j"), isotope.Date("k"),
+		isotope.Time("l"), isotope.Timestamp("m").Precision(6), isotope.TimestampLTZ("n"),
+		isotope.Row("o", isotope.Array("a`b", isotope.Map("", isotope.String(""), isotope.Decimal("", 3, 1))), isotope.Int("c")))
 	narrow := isotope.NewSchema(isotope.Int("c"))
 	watermark := isotope.Watermark{Column: "seen at", Delay: 250 * time.Millisecond, IdleTimeout: 48 * time.Hour}
 
@@ -50,6 +53,15 @@ func everything(p *isotope.Pipeline) {
 		To(isotope.KafkaSink{Topic: "u", BootstrapServers: "h:2", KeyBy: []string{"b"}})
 	joined.TumbleWindow(5*time.Millisecond, "t").Map(isotope.Col("right.c"), isotope.Col("null"), isotope.Col("a`b")).
 		To(isotope.FileSink{Path: "out", Schema: narrow})
+
+	changes := p.From(isotope.KafkaSource{Topic: "c", Format: isotope.DebeziumJSON, Schema: narrow, PrimaryKey: []string{"c"},
+		FormatOptions: isotope.FormatOptions{"schema-include": "true"}, KeyField: "c",
+		StartupMode: isotope.FromTimestamp, StartupTimestamp: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)})
+	table := p.From(isotope.FileSource{Path: "table", Format: isotope.CSV, Schema: narrow,
+		FormatOptions: isotope.FormatOptions{"quote-character": "'", "field-delimiter": ";"}})
+	topic.TemporalJoin(changes, isotope.TemporalJoin{On: "v", Type: isotope.LeftJoin}).
+		LookupJoin(table, isotope.LookupJoin{On: "w"}).
+		To(isotope.KafkaSink{Topic: "v", Format: isotope.CSV, KeyBy: []string{"f"}, KeyFormat: isotope.Raw})
 }
 
 func TestEveryPropertyIsWrittenAsTSXWritesIt(t *testing.T) {

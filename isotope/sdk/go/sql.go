@@ -43,6 +43,10 @@ func Ident(name string) string {
 	if word.MatchString(name) && !keyword.MatchString(name) {
 		return name
 	}
+	return quoteName(name)
+}
+
+func quoteName(name string) string {
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
 }
 

@@ -9,6 +9,18 @@ const fields = {
   e: iso.Field.DECIMAL(12, 2),
   f: iso.Field.STRING(),
   "seen at": iso.Field.TIMESTAMP(3),
+  g: iso.Field.TINYINT(),
+  h: iso.Field.SMALLINT(),
+  i: iso.Field.FLOAT(),
+  j: iso.Field.BYTES(),
+  k: iso.Field.DATE(),
+  l: iso.Field.TIME(),
+  m: iso.Field.TIMESTAMP(6),
+  n: iso.Field.TIMESTAMP_LTZ(),
+  o: iso.Field.ROW({
+    "a`b": iso.Field.ARRAY(iso.Field.MAP(iso.Field.STRING(), iso.Field.DECIMAL(3, 1))),
+    c: iso.Field.INT(),
+  }),
 };
 const watermark = {
   column: "seen at",
@@ -46,6 +58,28 @@ const best = (
   </iso.IntervalJoin>
 );
 
+const changes = (
+  <iso.KafkaSource
+    topic="c"
+    format="debezium-json"
+    formatOptions={{ "schema-include": true }}
+    schema={Narrow}
+    primaryKey="c"
+    keyField="c"
+    bounded={false}
+    startupMode="timestamp"
+    startupTimestamp="2026-01-02T04:04:05+01:00"
+  />
+);
+const table = (
+  <iso.FileSource
+    path="table"
+    format="csv"
+    formatOptions={{ "quote-character": "'", "field-delimiter": ";" }}
+    schema={Narrow}
+  />
+);
+
 export default (
   <iso.Pipeline name="all" parallelism={3} checkpoint={{ interval: "1.5s", mode: "exactly-once" }}>
     <iso.Join left={latest} right={best} on="y" type="anti" stateTtl="36h">
@@ -61,5 +95,12 @@ export default (
         </iso.Map>
       </iso.TumbleWindow>
     </iso.Join>
+    <iso.LookupJoin
+      left={<iso.TemporalJoin left={topic} right={changes} on="v" type="left" />}
+      right={table}
+      on="w"
+    >
+      <iso.KafkaSink topic="v" format="csv" keyBy="f" keyFormat="raw" />
+    </iso.LookupJoin>
   </iso.Pipeline>
 );

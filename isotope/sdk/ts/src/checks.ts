@@ -58,6 +58,20 @@ export const count: Check<number> = (value, place) => {
     : reject(value, place, "a whole number above 0");
 };
 
+/** Epoch milliseconds, from a number, its digits, a Date, or ISO 8601 text with a zone. */
+export const instant: Check<number> = (value, place) => {
+  const written = typeof value === "string" && /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(value);
+  const digits = typeof value === "string" && /^\d+$/.test(value);
+  const millis = written ? Date.parse(value) : digits || value instanceof Date ? Number(value) : value;
+  return typeof millis === "number" && Number.isSafeInteger(millis) && millis >= 0
+    ? millis
+    : reject(
+        value,
+        place,
+        'epoch milliseconds, a Date, or a time with a zone such as "2026-01-01T00:00:00Z"',
+      );
+};
+
 /** One of `choices`, in any case. The plan gets the listed spelling. */
 export function oneOf(...choices: string[]): Check<string> {
   return (value, place) => {
@@ -118,6 +132,20 @@ export function columns(
       }
       return { [nameKey]: name, [valueKey]: check(item, within(place, name)) };
     });
+  };
+}
+
+/** An object of settings. The plan gets pairs of text, sorted by name. */
+export function options(example: string): Check<{ name: string; value: string }[]> {
+  return (value, place) => {
+    if (!isRecord(value)) return reject(value, place, `an object such as ${example}`);
+    return Object.keys(value)
+      .sort()
+      .map((name) =>
+        ["string", "number", "boolean"].includes(typeof value[name])
+          ? { name, value: String(value[name]) }
+          : reject(value[name], within(place, name), "text, a number, true or false"),
+      );
   };
 }
 

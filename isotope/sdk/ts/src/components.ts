@@ -29,10 +29,18 @@ export interface PipelineProps {
   children: Children;
 }
 
-interface SourceProps<Column extends string> extends Downstream {
-  format?: "json";
+interface FormatProps {
+  /** `"json"` by default. `"debezium-json"` is a change log, so a source's rows may be updated and deleted. */
+  format?: "json" | "csv" | "debezium-json";
+  /** Flink's options for the format, without the format's name: `{ "field-delimiter": ";" }`. */
+  formatOptions?: Readonly<Record<string, string | number | boolean>>;
+}
+
+interface SourceProps<Column extends string> extends Downstream, FormatProps {
   schema: Schema<Column>;
   watermark?: Watermark<NoInfer<Column>>;
+  /** The columns that tell the rows apart. The right side of a `TemporalJoin` has versions for each key. */
+  primaryKey?: NoInfer<Column> | readonly NoInfer<Column>[];
 }
 
 interface TopicProps {
@@ -42,19 +50,22 @@ interface TopicProps {
 }
 
 export interface FileSourceProps<Column extends string = string> extends SourceProps<Column> {
-  /** A file of JSON Lines, or a folder whose files are the partitions. */
+  /** A file, or a folder whose files are the partitions. */
   path: string;
 }
 
 export interface KafkaSourceProps<Column extends string = string> extends SourceProps<Column>, TopicProps {
-  startupMode?: "earliest-offset" | "latest-offset" | "group-offsets";
+  startupMode?: "earliest-offset" | "latest-offset" | "group-offsets" | "timestamp";
+  /** Where `"timestamp"` starts: epoch milliseconds, a Date, or text such as `"2026-01-01T00:00:00Z"`. */
+  startupTimestamp?: number | Date | string;
   consumerGroup?: string;
   /** Stop at the topic's end as it is when the run starts. */
   bounded?: boolean;
+  /** A STRING column that gets the message's key, as plain text. */
+  keyField?: NoInfer<Column>;
 }
 
-interface SinkProps {
-  format?: "json";
+interface SinkProps extends FormatProps {
   children?: never;
 }
 
@@ -69,6 +80,8 @@ export interface FileSinkProps extends ConsoleSinkProps {
 export interface KafkaSinkProps extends SinkProps, TopicProps {
   /** The columns that make the message's key, which is placed as Java's client places it. */
   keyBy?: Columns;
+  /** `"json"`, the default, makes an object of `keyBy`. `"raw"` takes one column as plain text. */
+  keyFormat?: "json" | "raw";
 }
 
 export interface FilterProps extends Downstream {
@@ -127,6 +140,11 @@ export interface IntervalJoinProps extends TwoInputProps {
   interval: { from: string | 0; to: string | 0 };
 }
 
+export interface EnrichingJoinProps extends TwoInputProps {
+  /** `"inner"` by default. */
+  type?: "inner" | "left";
+}
+
 export interface TopNProps extends Downstream {
   partitionBy?: Columns;
   /** The sort keys, most significant first. */
@@ -165,17 +183,17 @@ type Component<Props> = (props: Props) => Element;
 
 /** The root of a pipeline, which its file default-exports. */
 export const Pipeline: Component<PipelineProps> = component("Pipeline");
-/** Reads JSON Lines from a file or a folder. */
+/** Reads a file or a folder. */
 export const FileSource: <Column extends string>(props: FileSourceProps<Column>) => Element =
   component("FileSource");
-/** Reads JSON messages from a Kafka topic. */
+/** Reads a Kafka topic. */
 export const KafkaSource: <Column extends string>(props: KafkaSourceProps<Column>) => Element =
   component("KafkaSource");
-/** Writes JSON Lines to a file as results come. */
+/** Writes rows to a file as results come. */
 export const FileSink: Component<FileSinkProps> = component("FileSink");
-/** Writes JSON Lines to standard output. */
+/** Writes rows to standard output. */
 export const ConsoleSink: Component<ConsoleSinkProps> = component("ConsoleSink");
-/** Writes JSON messages to a Kafka topic. */
+/** Writes messages to a Kafka topic. */
 export const KafkaSink: Component<KafkaSinkProps> = component("KafkaSink");
 /** Keeps the rows for which `condition` is true. */
 export const Filter: Component<FilterProps> = component("Filter");
@@ -193,6 +211,10 @@ export const SessionWindow: Component<SessionWindowProps> = component("SessionWi
 export const Join: Component<JoinProps> = component("Join");
 /** Pairs rows that are close in event time. Outputs the left columns, then the right. */
 export const IntervalJoin: Component<IntervalJoinProps> = component("IntervalJoin");
+/** Pairs each left row with the version of a right key that held at its event time, which it keeps. */
+export const TemporalJoin: Component<EnrichingJoinProps> = component("TemporalJoin");
+/** Pairs each left row at once with the rows of a table, which is read in full first. It keeps its event time. */
+export const LookupJoin: Component<EnrichingJoinProps> = component("LookupJoin");
 /** Keeps the first `n` rows of each partition. */
 export const TopN: Component<TopNProps> = component("TopN");
 /** Keeps one row for each key. */

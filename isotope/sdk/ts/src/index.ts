@@ -11,10 +11,12 @@ export {
   Join,
   KafkaSink,
   KafkaSource,
+  LookupJoin,
   Map,
   Pipeline,
   SessionWindow,
   SlideWindow,
+  TemporalJoin,
   TopN,
   TumbleWindow,
   Union,
@@ -22,7 +24,8 @@ export {
 export { interval } from "./duration";
 export type { Children, Element } from "./element";
 export { PipelineError } from "./errors";
+export { Field, type FieldType, type Fraction } from "./field";
 export { createElement, Fragment, type JSX } from "./jsx";
 export { param } from "./param";
 export { type Plan, type PlanNode, toPlan } from "./plan";
-export { Field, type FieldType, Schema, type Watermark } from "./schema";
+export { Schema, type Watermark } from "./schema";

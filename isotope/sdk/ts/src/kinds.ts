@@ -12,13 +12,22 @@ const expression = is.text("a SQL expression");
 const columnNames = is.listOf(is.text("a column name"));
 const time = is.text('a column name or "PROCTIME()"');
 const path = is.text("a file's path");
-const format = optional(is.oneOf("json"));
+const format = {
+  format: optional(is.oneOf("json", "csv", "debezium-json")),
+  formatOptions: optional(is.options('{ "field-delimiter": ";" }')),
+};
+const table = { schema, watermark: optional(watermark), primaryKey: optional(is.nonEmpty(columnNames)) };
 const select = is.columns('{ name: "expression" }', ["name", "expression"], expression);
 const direction = is.oneOf("ASC", "DESC");
 const joinType = optional(is.oneOf("inner", "left", "right", "full", "semi", "anti"));
 const sides = { left: is.oneElement, right: is.oneElement };
-const topic = { topic: is.text("a topic's name"), bootstrapServers: optional(is.text("HOST:PORT")), format };
-const startupMode = is.oneOf("earliest-offset", "latest-offset", "group-offsets");
+const enrichment = { on: expression, type: optional(is.oneOf("inner", "left")), ...sides };
+const topic = {
+  topic: is.text("a topic's name"),
+  bootstrapServers: optional(is.text("HOST:PORT")),
+  ...format,
+};
+const startupMode = is.oneOf("earliest-offset", "latest-offset", "group-offsets", "timestamp");
 
 /** Either `{ price: "DESC" }`, or one key as the plan lists it: `{ column: "price", direction: "DESC" }`. */
 const sortKeys = is.listOf((value, place) =>
@@ -38,18 +47,23 @@ const KINDS = {
     checkpoint: optional(is.object({ interval: duration, mode: optional(is.oneOf("exactly-once")) })),
     mode: optional(is.oneOf("streaming")),
   }),
-  FileSource: kind("source", { path, format, schema, watermark: optional(watermark) }),
+  FileSource: kind("source", { path, ...format, ...table }),
   KafkaSource: kind("source", {
     ...topic,
-    schema,
-    watermark: optional(watermark),
+    ...table,
     startupMode: optional(startupMode),
+    startupTimestamp: optional(is.instant),
     consumerGroup: optional(is.text("a group's name")),
     bounded: optional(is.flag),
+    keyField: optional(is.text("a column name")),
   }),
-  FileSink: kind("sink", { path, format, schema: optional(schema) }),
-  ConsoleSink: kind("sink", { format, schema: optional(schema) }),
-  KafkaSink: kind("sink", { ...topic, keyBy: optional(columnNames) }),
+  FileSink: kind("sink", { path, ...format, schema: optional(schema) }),
+  ConsoleSink: kind("sink", { ...format, schema: optional(schema) }),
+  KafkaSink: kind("sink", {
+    ...topic,
+    keyBy: optional(columnNames),
+    keyFormat: optional(is.oneOf("json", "raw")),
+  }),
   Filter: kind("operator", { condition: expression }),
   Map: kind("operator", { select: is.nonEmpty(select) }),
   Aggregate: kind("operator", { groupBy: optional(columnNames), select: optional(select) }),
@@ -63,6 +77,8 @@ const KINDS = {
     interval: is.object({ from: bound, to: bound }),
     ...sides,
   }),
+  TemporalJoin: kind("join", enrichment),
+  LookupJoin: kind("join", enrichment),
   TopN: kind("operator", {
     partitionBy: optional(columnNames),
     orderBy: is.nonEmpty((value, place) => sortKeys(value, place).flat()),

@@ -97,6 +97,25 @@ test("plans every type, and a schema's own watermark", async () => {
   });
 });
 
+test("plans nested types, a format's options and a starting time", async () => {
+  const schema = `const Deep = Schema({ fields: {
+    a: Field.ROW({ b: Field.ARRAY(Field.TIME()), c: Field.MAP(Field.STRING(), Field.TIMESTAMP_LTZ(6)) }) } });`;
+  for (const start of ["{1000}", '"1000"', "{new Date(1000)}", '"1970-01-01T01:00:01+01:00"']) {
+    const source = `<KafkaSource startupTimestamp=${start} formatOptions={{ z: 1, a: true }} schema={Deep} topic="t">`;
+    const { nodes } = await planOf(pipeline(`${source}<Out /></KafkaSource>`, schema));
+    assert.deepEqual(nodes[0], {
+      kind: "KafkaSource",
+      topic: "t",
+      formatOptions: [
+        { name: "a", value: "true" },
+        { name: "z", value: "1" },
+      ],
+      schema: [{ name: "a", type: "ROW<`b` ARRAY<TIME(0)>, `c` MAP<STRING, TIMESTAMP_LTZ(6)>>" }],
+      startupTimestamp: 1000,
+    });
+  }
+});
+
 const mistakes = [
   ['^<Filter conditoin="a" />', /<Filter>: unknown property "conditoin"; did you mean "condition"\?$/],
   ['^<TumbleWindow width="1s" />', /unknown property "width"; expected one of: size, on$/],
@@ -135,7 +154,13 @@ const mistakes = [
   ['^Schema({ fields: { id: "BIGNIT" } })', /unknown type "BIGNIT"; did you mean "BIGINT"\?$/],
   ["Field.^DECIMAL(39, 2)", /precision must be from 1 to 38, not 39$/],
   ["Field.^DECIMAL(4, 5)", /scale must be from 0 to its precision, 4, not 5$/],
-  ["Field.^TIMESTAMP(6)", /write Field.TIMESTAMP\(3\)/],
+  ["Field.^TIMESTAMP(10)", /precision must be from 0 to 9, not 10$/],
+  ["Field.^ROW({})", /Field.ROW: "fields" must not be empty$/],
+  ["Field.^ARRAY(Field.INT)", /Field.ARRAY: "element" must be a type such as .*, not the function INT$/],
+  ['^<FileSink path="a" format="cvs" />', /"format" cannot be "cvs"; did you mean "csv"\?$/],
+  ['^<FileSink path="a" formatOptions={{ a: [] }} />', /"formatOptions.a" must be text, a number/],
+  ['^<KafkaSource topic="t" schema={Row} startupTimestamp="2026-01-01 00:00" />', /a time with a zone/],
+  ['^<TemporalJoin left={<In />} right={<In />} on="a" type="full" />', /expected one of: inner, left$/],
   ["^Schema({ id: Field.INT() })", /expected an object such as { fields: /],
   ["Field.^string()", /Field.string is not a function; did you mean "STRING"\?$/],
   ['^<Filter condition="a">// why</Filter>', /a comment goes in braces/],

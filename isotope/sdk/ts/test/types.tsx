@@ -7,6 +7,7 @@ import {
   FileSource,
   Filter,
   Join,
+  LookupJoin,
   param,
   Schema,
   TopN,
@@ -17,6 +18,13 @@ const source = <FileSource path="in" schema={Row} watermark={{ column: "at", exp
 const Maybe = ({ children }: Downstream) => (param("on", true) ? children : null);
 
 export const accepted = [
+  <FileSource
+    path="in"
+    format="csv"
+    formatOptions={{ "allow-comments": true }}
+    schema={Row}
+    primaryKey={["id"]}
+  />,
   <Deduplicate key={["id", "at"]} order="at" />,
   <TopN partitionBy="id" orderBy={{ at: "DESC" }} n={param("n", 3)} />,
   <Maybe>
@@ -44,6 +52,10 @@ export const refused = [
   <FileSink path="out">{source}</FileSink>,
   // @ts-expect-error: HTML tags are not elements
   <div />,
-  // @ts-expect-error: only milliseconds
-  Field.TIMESTAMP(6),
+  // @ts-expect-error: nothing is finer than nanoseconds
+  Field.TIMESTAMP(10),
+  // @ts-expect-error: the key is not in the schema
+  <FileSource path="in" schema={Row} primaryKey="name" />,
+  // @ts-expect-error: a lookup has no unmatched right rows
+  <LookupJoin left={source} right={source} on="true" type="full" />,
 ];
