@@ -14,7 +14,7 @@ static void write_script(void *context)
 {
     Request *request = context;
 
-    if (!(request->text = strdup(iso_export_script(request->plan->logical, true))))
+    if (!(request->text = strdup(iso_export_script(request->plan->logical))))
         iso_raise(ISO_ERROR_SYSTEM, "out of memory");
 }
 

@@ -3,6 +3,6 @@
 
 #include "plan/plan.h"
 
-/* The script lives on the heap. With `samples`, the start of each source's files is read, so that its table
+/* The script lives on the heap. The start of each source's files is read, so that its table
  * spells keys and times as they do. */
-const char *iso_export_script(const LogicalPlan *plan, bool samples);
+const char *iso_export_script(const LogicalPlan *plan);

@@ -62,7 +62,7 @@ typedef struct {
     ISO_LIST(Definition) definitions;
     Buffer tables, inserts;
     size_t names;
-    bool checkpoints, samples, has_file_watermark, has_idle_timeout;
+    bool checkpoints, has_file_watermark, has_idle_timeout;
 } Script;
 
 /* One node, on its way into the script. */

@@ -1,6 +1,8 @@
 /* Matches keys with fields: by name, and for pipelines also by a name that is alike. */
 #include "json/keys.h"
 
+#include "json/alike.h"
+
 #define NO_FIELD (-1)
 #define SEVERAL_FIELDS (-2)
 
@@ -26,7 +28,7 @@ static int next_letter(Text text, size_t *at)
 }
 
 /* A leading underscore marks another field, as in "_id". */
-static bool is_alike(Text a, Text b)
+bool iso_json_keys_alike(Text a, Text b)
 {
     if (a.length == 0 || b.length == 0 || (*a.bytes == '_') != (*b.bytes == '_'))
         return false;
@@ -41,7 +43,7 @@ static int loose_field(const Field *row, Text key)
 {
     int found = NO_FIELD;
     for (int i = 0; i < row->child_count; i++)
-        if (is_alike(row->children[i].name, key))
+        if (iso_json_keys_alike(row->children[i].name, key))
             found = found == NO_FIELD ? i : SEVERAL_FIELDS;
     return found;
 }
