@@ -73,10 +73,11 @@ static Operator *normalize(const SourceNode *node, Operator *source)
     source->columns = node->base.columns;
     source->updating = source->ordered = true;
 
-    Operator *op = iso_operator_new(&node->base, &iso_normalize_operator, sizeof *op, source);
+    NormalizeOperator *op = iso_operator_new(&node->base, &iso_normalize_operator, sizeof *op, source);
+    op->order_column = -1;
     for (size_t k = 0; k < node->base.key.count; k++)
-        iso_operator_add_key(op, 0, node->base.key.items[k]);
-    return op;
+        iso_operator_add_key(&op->base, 0, node->base.key.items[k]);
+    return &op->base;
 }
 
 Operator *iso_lower_source(const Lowering *lowering)
@@ -87,6 +88,7 @@ Operator *iso_lower_source(const Lowering *lowering)
     op->reader = node->reader;
     op->time_column = node->time_column;
     op->delay = node->delay;
+    op->read_first = node->read_first;
     op->idle_timeout = node->idle_timeout ? node->idle_timeout : node->reader->idle_timeout;
     op->supplied = ISO_NEW_ARRAY(DecodedColumn, iso_node_width(&node->base));
     assign_roles(op, node);

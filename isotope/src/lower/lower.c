@@ -11,6 +11,7 @@
 #include "plan/rows.h"
 #include "plan/sink.h"
 #include "plan/source.h"
+#include "plan/temporal_join.h"
 #include "plan/unnest.h"
 #include "plan/window.h"
 
@@ -20,11 +21,19 @@ static const struct {
     const NodeType *type;
     Operator *(*lower)(const Lowering *lowering);
 } kinds[] = {
-    {&iso_source_node, iso_lower_source},     {&iso_sink_node, iso_lower_sink},
-    {&iso_filter_node, iso_lower_filter},     {&iso_project_node, iso_lower_project},
-    {&iso_union_node, iso_lower_union},       {&iso_unnest_node, iso_lower_unnest},
-    {&iso_window_node, iso_lower_window},     {&iso_aggregate_node, iso_lower_aggregate},
-    {&iso_join_node, iso_lower_join},         {&iso_rank_node, iso_lower_rank},
+    {&iso_source_node, iso_lower_source},
+    {&iso_sink_node, iso_lower_sink},
+    {&iso_filter_node, iso_lower_filter},
+    {&iso_project_node, iso_lower_project},
+    {&iso_union_node, iso_lower_union},
+    {&iso_unnest_node, iso_lower_unnest},
+    {&iso_window_node, iso_lower_window},
+    {&iso_aggregate_node, iso_lower_aggregate},
+    {&iso_join_node, iso_lower_join},
+    {&iso_rank_node, iso_lower_rank},
+    {&iso_temporal_join_node, iso_lower_temporal_join},
+    {&iso_lookup_join_node, iso_lower_lookup_join},
+    {&iso_versions_node, iso_lower_versions},
     {&iso_sessions_node, iso_lower_sessions},
     {&iso_match_node, iso_lower_match},
 };

@@ -19,6 +19,9 @@ Operator *iso_lower_window(const Lowering *lowering);
 Operator *iso_lower_sessions(const Lowering *lowering);
 Operator *iso_lower_aggregate(const Lowering *lowering);
 Operator *iso_lower_join(const Lowering *lowering);
+Operator *iso_lower_temporal_join(const Lowering *lowering);
+Operator *iso_lower_lookup_join(const Lowering *lowering);
+Operator *iso_lower_versions(const Lowering *lowering);
 Operator *iso_lower_rank(const Lowering *lowering);
 Operator *iso_lower_match(const Lowering *lowering);
 

@@ -149,16 +149,6 @@ static void probe(JoinTask *task, const StoredRow *times, const Row *key, int ro
     }
 }
 
-static bool has_null(size_t fields, const Row *key)
-{
-    if (fields <= 32)
-        return key[0] >> 32 & ((UINT64_C(1) << fields) - 1);
-    for (size_t field = 0; field < fields; field++)
-        if (iso_row_is_null(key, field))
-            return true;
-    return false;
-}
-
 static inline void start_at_watermark(const JoinTask *task, int64_t watermark, int64_t offset,
                                       StoredRow *times)
 {
@@ -186,7 +176,7 @@ static bool find_span(const JoinTask *task, const Batch *batch, int row, StoredR
         times->low = task->base.context->clock;
         times->high = times->low + op->ttl;
     }
-    return !has_null(op->strict_keys, batch->keys[row]);
+    return !iso_row_has_null(batch->keys[row], op->strict_keys);
 }
 
 static void watch(JoinTask *task, int port, uint32_t position)

@@ -1,60 +1,90 @@
 /* Keeps the latest row of each key. */
 #include "ops/normalize.h"
 
-#include <assert.h>
-
 #include "ops/output.h"
 #include "state/table.h"
 
 typedef struct {
+    Row *row; /* never NULL: a key goes with its row */
+    int64_t order;
+} Latest;
+
+typedef struct {
     Task base;
     Layout layout;
-    Table latest; /* of Row *, never NULL: a key goes with its row */
+    Table latest;
     Pool pool;
     Output output;
 } NormalizeTask;
+
+static void normalize_require(Operator *op)
+{
+    int order = ((NormalizeOperator *)op)->order_column;
+
+    iso_operator_pass_needs(op);
+    if (order >= 0)
+        op->inputs.items[0].needs[order] = true;
+}
 
 static void normalize_open(Task *base)
 {
     NormalizeTask *task = (NormalizeTask *)base;
 
-    task->layout = iso_operator_layout(base->op, base->op->needed);
-    task->latest.payload_size = sizeof(Row *);
+    for (int c = COLUMN_WATERMARK + 1; c < (int)base->op->columns.count; c++)
+        if (base->op->needed[c])
+            ISO_APPEND(task->layout, (Field){c, base->op->columns.items[c].type});
+    task->latest.payload_size = sizeof(Latest);
     task->output.task = base;
     task->output.layout = &task->layout;
 }
 
-static void keep(NormalizeTask *task, Row **latest, const Row *row)
+static void keep(NormalizeTask *task, Latest *latest, const Row *row, int64_t order)
 {
-    *latest = iso_pool_alloc(&task->pool, iso_row_bytes(row));
-    iso_row_copy(*latest, row);
+    *latest = (Latest){iso_pool_alloc(&task->pool, iso_row_bytes(row)), order};
+    iso_row_copy(latest->row, row);
+}
+
+/* A change has the watermark of the row that caused it. */
+static void emit(NormalizeTask *task, const Row *row, int64_t retraction, const Batch *batch, int cause)
+{
+    iso_output_add(&task->output, row, false);
+    iso_output_set(&task->output, COLUMN_RETRACT, (Value){.cell.integer = retraction});
+    if (task->base.op->needed[COLUMN_WATERMARK])
+        iso_output_set(&task->output, COLUMN_WATERMARK,
+                       iso_vector_get(batch->columns[COLUMN_WATERMARK], TYPE_OF(BIGINT), cause));
 }
 
 static void normalize_push(Task *base, int port, const Batch *batch)
 {
     NormalizeTask *task = (NormalizeTask *)base;
     const int64_t *retractions = iso_retractions(base, port, batch);
+    int order_column = ((const NormalizeOperator *)base->op)->order_column;
     const Row *rows[BATCH_ROWS];
 
-    assert(retractions);
     iso_rows_pack(&task->layout, batch, &base->context->scratch, rows);
     iso_table_prefetch_all(&task->latest, batch->hashes, batch->count);
     for (int i = 0; i < batch->count; i++) {
-        Row **latest = iso_table_find(&task->latest, batch->hashes[i], batch->keys[i]);
+        Latest *latest = iso_table_find(&task->latest, batch->hashes[i], batch->keys[i]);
+        int64_t retraction = retractions ? retractions[i] : 0;
+        int64_t order = order_column < 0 ? 0 : batch->columns[order_column].integers[i];
 
-        if (latest ? !retractions[i] && iso_row_equal(*latest, rows[i]) : retractions[i])
+        if (latest ? order < latest->order : retraction)
             continue;
+        if (latest && !retraction && iso_row_equal(latest->row, rows[i])) {
+            latest->order = order;
+            continue;
+        }
         if (latest) {
-            iso_output_add(&task->output, *latest, true);
-            iso_pool_free(&task->pool, *latest, iso_row_bytes(*latest));
+            emit(task, latest->row, retraction ? retraction : RETRACT_TO_UPDATE, batch, i);
+            iso_pool_free(&task->pool, latest->row, iso_row_bytes(latest->row));
         } else {
             latest = iso_table_insert(&task->latest, &task->pool, batch->hashes[i], batch->keys[i]);
         }
-        if (retractions[i]) {
-            iso_table_remove(&task->latest, &task->pool, (void *)latest);
+        if (retraction) {
+            iso_table_remove(&task->latest, &task->pool, latest);
         } else {
-            keep(task, latest, rows[i]);
-            iso_output_add(&task->output, rows[i], false);
+            keep(task, latest, rows[i], order);
+            emit(task, rows[i], 0, batch, i);
         }
     }
 }
@@ -72,7 +102,8 @@ static void normalize_save(Task *base, Buffer *out)
     for (uint32_t i = 0; i < table->count; i++) {
         size_t record = iso_record_begin(out, iso_table_key(table, table->entries[i]));
 
-        iso_put_row(out, *(Row **)table->entries[i]);
+        iso_put(out, ((const Latest *)table->entries[i])->order);
+        iso_put_row(out, ((const Latest *)table->entries[i])->row);
         iso_section_end(out, record);
     }
 }
@@ -80,9 +111,10 @@ static void normalize_save(Task *base, Buffer *out)
 static void normalize_load(Task *base, uint64_t hash, const Row *key, Reader *record)
 {
     NormalizeTask *task = (NormalizeTask *)base;
+    int64_t order = (int64_t)iso_get(record);
 
-    keep(task, (Row **)iso_table_get(&task->latest, &task->pool, hash, key),
-         iso_get_row(record, &task->layout));
+    keep(task, iso_table_get(&task->latest, &task->pool, hash, key), iso_get_row(record, &task->layout),
+         order);
 }
 
 static const char *normalize_describe(const Operator *op)
@@ -92,7 +124,7 @@ static const char *normalize_describe(const Operator *op)
 }
 
 const OperatorType iso_normalize_operator = {.name = "normalize",
-                                             .require = iso_operator_pass_needs,
+                                             .require = normalize_require,
                                              .task_size = sizeof(NormalizeTask),
                                              .open = normalize_open,
                                              .push = normalize_push,

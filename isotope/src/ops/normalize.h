@@ -4,4 +4,9 @@
 
 #include "ops/operator.h"
 
+typedef struct {
+    Operator base;
+    int order_column; /* a row that is earlier in this than its key's latest is left out; or -1 */
+} NormalizeOperator;
+
 extern const OperatorType iso_normalize_operator;

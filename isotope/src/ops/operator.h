@@ -73,7 +73,8 @@ typedef struct {
     int64_t clock; /* processing time, the same throughout a round */
     uint64_t seed;
     bool digest;
-    bool interleaved; /* a source has several partitions, whose rows mix as the reading has it */
+    bool interleaved;            /* a source has several partitions, whose rows mix as the reading has it */
+    const struct Table **tables; /* those of lookup joins, by operator id: the same for all threads */
     Counters counters;
     Arena scratch; /* emptied between the batches that enter a stage */
 } Context;

@@ -11,6 +11,7 @@ typedef struct {
     int time_column; /* -1 without a watermark */
     int64_t delay;   /* the watermark is this far behind the latest time */
     int64_t idle_timeout;
+    bool read_first;
 
     /* Per column. One that is supplied is first as `supplied` says, and `computed` then reads all of those.
      */

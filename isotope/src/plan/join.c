@@ -88,9 +88,9 @@ static bool meets_one(const JoinNode *join)
     return right->has_key && covered == right->key.count;
 }
 
-static void join_derive(Node *node)
+ExprList iso_join_derive_keys(JoinNode *join)
 {
-    JoinNode *join = (JoinNode *)node;
+    const Node *left = iso_node_input(&join->base, LEFT);
     ExprList conjuncts = {0};
 
     add_side(join, LEFT);
@@ -100,14 +100,28 @@ static void join_derive(Node *node)
     join->strict_keys = join->sides[LEFT].keys.count;
     if (join->finds_spans)
         take_keys(join, &conjuncts, "IS NOT DISTINCT FROM");
-    iso_join_derive_time(join, &conjuncts);
-    join->rest = NULL;
-    for (size_t i = 0; i < conjuncts.count; i++)
-        join->rest = iso_expr_and(join->rest, conjuncts.items[i]);
+    join->base.has_key = left->has_key && join->sides[RIGHT].alone == ALONE_NEVER &&
+                         (!iso_join_emits_pairs(join->kind) || meets_one(join));
+    join->base.key = left->key;
+    return conjuncts;
+}
 
-    node->has_key = iso_node_input(node, LEFT)->has_key && join->sides[RIGHT].alone == ALONE_NEVER &&
-                    (!iso_join_emits_pairs(join->kind) || meets_one(join));
-    node->key = iso_node_input(node, LEFT)->key;
+Expr *iso_join_conjunction(ExprList conjuncts)
+{
+    Expr *all = NULL;
+
+    for (size_t i = 0; i < conjuncts.count; i++)
+        all = iso_expr_and(all, conjuncts.items[i]);
+    return all;
+}
+
+static void join_derive(Node *node)
+{
+    JoinNode *join = (JoinNode *)node;
+    ExprList conjuncts = iso_join_derive_keys(join);
+
+    iso_join_derive_time(join, &conjuncts);
+    join->rest = iso_join_conjunction(conjuncts);
 }
 
 static void join_visit(Node *node, NodeVisitor *visitor)

@@ -77,6 +77,12 @@ int iso_join_side_of(const JoinNode *join, const Expr *expr);
 Expr *iso_join_move_down(const JoinNode *join, int port, Expr *expr);
 Expr *iso_join_move_up(const JoinNode *join, int port, Expr *expr);
 
+/* For `derive`: lays out the columns and finds the keys. Returns the other conjuncts of the condition. */
+ExprList iso_join_derive_keys(JoinNode *join);
+
+/* NULL for none. */
+Expr *iso_join_conjunction(ExprList conjuncts);
+
 /* join_time.c: finds the spans, takes the conditions that they stand for out of `conjuncts`, and works out
  * what remains known of the result's times. */
 void iso_join_derive_time(JoinNode *join, ExprList *conjuncts);

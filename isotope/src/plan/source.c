@@ -55,8 +55,9 @@ static void source_derive(Node *node)
 
     Column *time = &node->columns.items[source->time_column];
     time->meaning = iso_node_meaning_of(node, source->time);
-    if (!node->updating)
-        time->timing = (Timing){.kind = TIME_EVENT, .trails = true, .family = iso_timing_new_family()};
+    time->timing = node->updating
+                       ? iso_timing_versioned(0)
+                       : (Timing){.kind = TIME_EVENT, .trails = true, .family = iso_timing_new_family()};
 }
 
 static void source_visit(Node *node, NodeVisitor *visitor)
@@ -65,6 +66,8 @@ static void source_visit(Node *node, NodeVisitor *visitor)
 
     iso_visit_expr(visitor, node, OWN_COLUMNS, &source->time);
     iso_visit_number(visitor, source->delay);
+    if (source->read_first)
+        iso_visit_number(visitor, true);
 }
 
 const NodeType iso_source_node = {"source", sizeof(SourceNode), .derive = source_derive,

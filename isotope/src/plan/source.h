@@ -18,6 +18,7 @@ typedef struct {
     Expr *time;    /* NULL without a watermark */
     int64_t delay; /* the watermark is this far behind the latest time; a row at the watermark is on time */
     int64_t idle_timeout;
+    bool read_first; /* it is for a lookup join, and ends before any other source begins */
 
     ISO_LIST(NestedField) nested;
     int time_column; /* or -1 */

@@ -8,6 +8,11 @@ int iso_timing_new_family(void)
     return (int)(families++ % INT32_MAX) + 1;
 }
 
+Timing iso_timing_versioned(int64_t offset)
+{
+    return (Timing){.offset = offset, .trails = true, .family = iso_timing_new_family()};
+}
+
 int64_t iso_timing_deadline(Timing timing, int64_t value)
 {
     int64_t guess = value - timing.offset - timing.lead;

@@ -63,6 +63,8 @@ static inline bool iso_timing_is_versioned(Timing timing)
     return timing.kind == TIME_NONE && timing.trails && !timing.moved;
 }
 
+Timing iso_timing_versioned(int64_t offset);
+
 /* The least value that is on time at a watermark of its domain. */
 static inline int64_t iso_timing_reach(Timing timing, int64_t watermark)
 {

@@ -19,6 +19,7 @@ static const struct {
     {iso_distinct_as_first, false},
     {iso_read_fields_at_source, true},
     {iso_aggregate_within_sessions, false},
+    {iso_filter_into_temporal_join, false},
 };
 
 struct Rewriter {

@@ -24,6 +24,7 @@ void iso_feed_add(Feed *feed, const SourceOperator *op)
     added->any_value = ISO_NEW_ARRAY(bool, op->base.columns.count);
     add_partitions(added);
     feed->reports |= endpoint->group && *endpoint->group;
+    feed->loading |= op->read_first;
     feed->io->live |= added->source->live;
     ISO_APPEND(feed->sources, added);
 }
@@ -54,6 +55,8 @@ static FeedPartition *choose(const Feed *feed)
     FeedPartition *best[2] = {NULL, NULL};
     for (size_t s = 0; s < feed->sources.count; s++) {
         const FeedSource *source = feed->sources.items[s];
+        if (feed->loading && !source->op->read_first)
+            continue;
         FeedPartition **rival = &best[source->op->time_column >= 0];
         for (size_t p = 0; p < source->partitions.count; p++) {
             FeedPartition *partition = source->partitions.items[p];

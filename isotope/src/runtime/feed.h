@@ -39,6 +39,7 @@ typedef struct {
     ISO_LIST(FeedSource *) sources;
     bool in_step; /* wait for the partition that is furthest behind, which keeps state small */
     bool reports; /* a source tells others its position, which must be durable by then */
+    bool loading; /* only the tables of lookup joins are read, until they are complete */
     bool stalled;
     bool behind;  /* in this round, a partition had more that had not arrived */
     size_t bytes; /* settled in this round */

@@ -122,8 +122,10 @@ static void prepare(void *context)
     job->inboxes = ISO_NEW_ARRAY(Inbox *, plan->operators.count);
     job->watermarks = ISO_NEW_ARRAY(Watermark, plan->operators.count);
     job->workers = ISO_NEW_ARRAY(Worker, threads);
+    const struct Table **tables = ISO_NEW_ARRAY(const struct Table *, plan->operators.count);
     for (int w = 0; w < threads; w++)
-        job->workers[w] = (Worker){job, w, .context = {.seed = job->seed, .digest = job->options.digest}};
+        job->workers[w] =
+            (Worker){job, w, .context = {.seed = job->seed, .tables = tables, .digest = job->options.digest}};
     for (size_t id = 0; id < plan->operators.count; id++) {
         const Operator *op = plan->operators.items[id];
         iso_error_place(op->place);

@@ -18,6 +18,16 @@ Watermark iso_input_watermark(const IsoJob *job, const Operator *op)
     return watermark;
 }
 
+static bool has_loaded_tables(const IsoJob *job)
+{
+    bool loaded = !job->catching_up;
+    for (size_t s = 0; s < job->feed.sources.count; s++) {
+        const SourceOperator *op = job->feed.sources.items[s]->op;
+        loaded &= !op->read_first || job->watermarks[op->base.id].at[EVENT_TIME] == INT64_MAX;
+    }
+    return loaded;
+}
+
 static void begin_round(IsoJob *job)
 {
     if (job->drain_asked && !job->draining) {
@@ -29,6 +39,7 @@ static void begin_round(IsoJob *job)
         if (job->sinks[id] && job->sinks[id]->type->tend)
             job->sinks[id]->type->tend(job->sinks[id]);
     iso_feed_reopen(&job->feed);
+    job->feed.loading = job->feed.loading && !has_loaded_tables(job);
     for (size_t id = 0; id < job->plan->operators.count; id++)
         if (job->inboxes[id])
             iso_inbox_clear(job->inboxes[id]);
@@ -76,7 +87,7 @@ static void end_reading(IsoJob *job)
     job->chunks = 0;
     for (size_t s = 0; s < job->feed.sources.count; s++) {
         const FeedSource *source = job->feed.sources.items[s];
-        job->watermarks[source->op->base.id] = source->ended && !job->measuring
+        job->watermarks[source->op->base.id] = source->ended && (!job->measuring || source->op->read_first)
                                                    ? (Watermark){{INT64_MAX, INT64_MAX}}
                                                    : (Watermark){{source->watermark, job->clock}};
     }

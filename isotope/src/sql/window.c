@@ -6,6 +6,7 @@
 #include "common/suggest.h"
 #include "expr/session.h"
 #include "plan/rows.h"
+#include "plan/temporal_join.h"
 #include "plan/window.h"
 
 #define MOST_PARAMETERS 5
@@ -69,6 +70,8 @@ static void set_time(WindowNode *window, const WindowFunction *function, Expr *t
     if (!iso_type_is_timestamp(time->type))
         iso_raise(ISO_ERROR_PLAN, "the time of %s must be a TIMESTAMP or a TIMESTAMP_LTZ, not %s",
                   function->name, iso_type_name(time->type));
+    if (!iso_session()->batch)
+        *input = iso_with_versions(*input);
     if (iso_node_timing(*input, time).kind == TIME_NONE && !(*input)->updating &&
         iso_node_is_clock(*input, time))
         time = iso_expr_call("PROCTIME", NULL, 0);

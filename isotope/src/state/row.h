@@ -32,6 +32,17 @@ static inline bool iso_row_is_null(const Row *row, size_t field)
     return row[(32 + field) / 64] >> (32 + field) % 64 & 1;
 }
 
+/* Among the first so many fields. */
+static inline bool iso_row_has_null(const Row *row, size_t fields)
+{
+    if (fields <= 32)
+        return row[0] >> 32 & ((UINT64_C(1) << fields) - 1);
+    for (size_t field = 0; field < fields; field++)
+        if (iso_row_is_null(row, field))
+            return true;
+    return false;
+}
+
 static inline bool iso_row_equal(const Row *a, const Row *b)
 {
     if (a[0] != b[0])

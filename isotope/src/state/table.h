@@ -8,7 +8,7 @@
 #define CACHED_SLOTS 32768
 
 /* Zero, with a payload size in whole words, is an empty table. An entry is its hash, payload and key. */
-typedef struct {
+typedef struct Table {
     uint64_t *slots; /* the low half of the hash, then the position in `entries` plus one */
     void **entries;
     uint32_t count, capacity;

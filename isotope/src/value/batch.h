@@ -5,6 +5,9 @@
 
 #define BATCH_ROWS 1024
 
+/* What marks the old row of an update, where any other retraction has 1. */
+#define RETRACT_TO_UPDATE 2
+
 /* One column. A null's cell is all zero. */
 typedef struct {
     union {

@@ -1,0 +1,301 @@
+/* Plays rows and versions back in the order of their times. */
+#include "ops/temporal_join.h"
+
+#include <assert.h>
+#include <sys/param.h>
+
+#include "plan/join.h"
+#include "state/row_list.h"
+#include "state/table.h"
+#include "state/waiting_rows.h"
+
+#define TAG_RETRACTS 2 /* a waiting row's tag is this and its port */
+
+enum {
+    RECORD_WAITING,
+    RECORD_VERSION,
+    RECORD_SHOWN,
+};
+
+/* A deleted key keeps its time, so that an older version that comes late does not bring it back. */
+typedef struct {
+    int64_t time;
+    Row *row; /* NULL if deleted */
+} Version;
+
+/* What a left row met, which its retraction must meet again. Equal rows may have met different versions. */
+typedef struct {
+    Row *key;
+    RowList partners;
+    int64_t alone;
+} Shown;
+
+typedef struct {
+    Task base;
+    WaitingRows waiting;
+    Table versions;
+    Table shown;     /* by left row without its watermark, if that input retracts */
+    Layout identity; /* of such a row */
+    Pool pool;
+
+    /* The left rows that are due, with copies of their partners. */
+    Pairing pairing;
+    Arena arena;
+    Vector *columns;
+    int count;
+    const WaitingRow *due[BATCH_ROWS];
+    const Row *partners[BATCH_ROWS];
+} TemporalTask;
+
+static const TemporalJoinOperator *operator_of(const TemporalTask *task)
+{
+    return (const TemporalJoinOperator *)task->base.op;
+}
+
+static bool trails(const TemporalJoinOperator *op, int port)
+{
+    return op->pairing.base.inputs.items[port].from->columns.items[op->time_columns[port]].timing.trails;
+}
+
+static void temporal_require(Operator *base)
+{
+    TemporalJoinOperator *op = (TemporalJoinOperator *)base;
+    const Input *left = &base->inputs.items[LEFT];
+
+    iso_pairing_require(base);
+    for (size_t k = 0; base->updating && k < left->key.count; k++)
+        left->needs[left->key.items[k].column] = true;
+    left->needs[op->time_columns[LEFT]] |= base->updating;
+    op->waiting = iso_operator_layout(left->from, left->needs);
+    for (int port = LEFT; port <= RIGHT; port++) {
+        base->inputs.items[port].needs[op->time_columns[port]] = true;
+        base->inputs.items[port].needs[COLUMN_WATERMARK] |= trails(op, port);
+    }
+}
+
+static void temporal_open(Task *base)
+{
+    TemporalTask *task = (TemporalTask *)base;
+    const Layout *waiting = &operator_of(task)->waiting;
+
+    task->versions.payload_size = sizeof(Version);
+    task->shown.payload_size = sizeof(Shown);
+    task->columns = ISO_NEW_ARRAY(Vector, base->op->inputs.items[LEFT].from->columns.count);
+    task->columns[COLUMN_RETRACT] = iso_vector_new(TYPE_OF(BOOLEAN));
+    for (size_t f = 0; f < waiting->count; f++) {
+        task->columns[waiting->items[f].column] = iso_vector_new(waiting->items[f].type);
+        if (waiting->items[f].column != COLUMN_WATERMARK)
+            ISO_APPEND(task->identity, waiting->items[f]);
+    }
+    iso_pairing_open(&task->pairing, base);
+}
+
+static void temporal_push(Task *base, int port, const Batch *batch)
+{
+    TemporalTask *task = (TemporalTask *)base;
+    const TemporalJoinOperator *op = operator_of(task);
+    const int64_t *retractions = iso_retractions(base, port, batch),
+                  *watermarks = trails(op, port) ? batch->columns[COLUMN_WATERMARK].integers : NULL;
+    Vector times = batch->columns[op->time_columns[port]];
+    const Row *rows[BATCH_ROWS];
+
+    iso_rows_pack(port == LEFT ? &op->waiting : &op->pairing.stored, batch, &base->context->scratch, rows);
+    for (int i = 0; i < batch->count; i++) {
+        int64_t retraction = retractions ? retractions[i] : 0, time = times.integers[i];
+        int64_t watermark = watermarks ? watermarks[i] : INT64_MIN;
+
+        /* The old row of an update stays valid up to the new one's time. */
+        if (port == RIGHT &&
+            (retraction == RETRACT_TO_UPDATE || iso_row_has_null(batch->keys[i], op->strict_keys)))
+            continue;
+        /* A deletion that has only its key counts from where it stands in its table. */
+        if (times.nulls[i])
+            time = MAX(watermark, TIMESTAMP_MIN) + op->offset;
+        base->context->counters.late_rows += !retraction && time - op->offset < watermark;
+        iso_waiting_add(&task->waiting,
+                        &(WaitingRow){MAX(time - op->offset, watermark), port == LEFT, time,
+                                      (retraction ? TAG_RETRACTS : 0) | port, .hash = batch->hashes[i]},
+                        batch->keys[i], rows[i]);
+    }
+}
+
+static Row *keep(TemporalTask *task, const Row *row)
+{
+    Row *copy = iso_pool_alloc(&task->pool, iso_row_bytes(row));
+
+    iso_row_copy(copy, row);
+    return copy;
+}
+
+/* A copy that lasts until the due rows are emitted. */
+static const Row *borrow(TemporalTask *task, const Row *row)
+{
+    return memcpy(iso_arena_alloc(&task->arena, iso_row_bytes(row)), row, iso_row_bytes(row));
+}
+
+/* `row` is NULL for a deletion. */
+static void set_version(TemporalTask *task, uint64_t hash, const Row *key, int64_t time, const Row *row)
+{
+    Version *version = iso_table_find(&task->versions, hash, key);
+
+    if (version && version->time > time)
+        return;
+    if (!version)
+        version = iso_table_insert(&task->versions, &task->pool, hash, key);
+    if (version->row)
+        iso_pool_free(&task->pool, version->row, iso_row_bytes(version->row));
+    *version = (Version){time, row ? keep(task, row) : NULL};
+}
+
+static Shown *get_shown(TemporalTask *task, const Row *key, const Row *row)
+{
+    Shown *shown = iso_table_get(&task->shown, &task->pool, iso_row_hash(row, task->base.context->seed), row);
+
+    shown->key = shown->key ? shown->key : keep(task, key);
+    return shown;
+}
+
+/* Notes an insert's partner, or replaces a retraction's. False if the row to retract never came. */
+static bool track(TemporalTask *task, const WaitingRow *due, const Row *row, const Row **partner)
+{
+    Shown *shown = get_shown(task, due->key, row);
+    bool retraction = due->tag & TAG_RETRACTS, known = shown->partners.first || shown->alone;
+
+    if (retraction)
+        *partner = shown->partners.first ? borrow(task, shown->partners.first->row) : NULL;
+    if (*partner)
+        (retraction ? iso_row_list_take : iso_row_list_add)(&shown->partners, &task->pool, *partner);
+    else
+        shown->alone += retraction ? -known : 1;
+    if (!shown->partners.first && !shown->alone) {
+        iso_pool_free(&task->pool, shown->key, iso_row_bytes(shown->key));
+        iso_table_remove(&task->shown, &task->pool, shown);
+    }
+    return known || !retraction;
+}
+
+/* A row's watermark moves on by the time that it has waited, so that it is as late as it was. */
+static void emit_due(TemporalTask *task)
+{
+    const TemporalJoinOperator *op = operator_of(task);
+    const Operator *base = task->base.op;
+    Batch batch = {task->count, .columns = task->columns};
+    int64_t *watermarks = task->columns[COLUMN_WATERMARK].integers;
+    const Row *rows[BATCH_ROWS];
+
+    for (int i = 0; i < batch.count; i++)
+        rows[i] = iso_waiting_row(task->due[i]);
+    iso_rows_unpack(&op->waiting, rows, batch.count, task->columns);
+    if (base->updating)
+        iso_rows_pack(&task->identity, &batch, &task->arena, rows);
+    for (int i = 0; i < batch.count; i++) {
+        const Row *partner = task->partners[i];
+
+        if (base->updating && !track(task, task->due[i], rows[i], &partner))
+            continue;
+        iso_vector_set(task->columns[COLUMN_RETRACT], TYPE_OF(BOOLEAN), i,
+                       (Value){.cell.integer = (task->due[i]->tag & TAG_RETRACTS) != 0});
+        if (watermarks)
+            watermarks[i] = iso_saturating_add(watermarks[i], op->delay);
+        if (partner)
+            iso_pairing_add(&task->pairing, &batch, i, partner);
+        iso_pairing_end_row(&task->pairing, &batch, i, partner);
+    }
+    iso_pairing_flush(&task->pairing, &batch);
+    iso_arena_reset(&task->arena);
+    task->count = 0;
+}
+
+static Watermark temporal_advance(Task *base, Watermark watermark)
+{
+    TemporalTask *task = (TemporalTask *)base;
+
+    iso_waiting_take(&task->waiting, watermark.at[EVENT_TIME]);
+    for (size_t i = 0; i < task->waiting.taken.count; i++) {
+        const WaitingRow *due = task->waiting.taken.items[i];
+
+        assert(i == 0 || task->waiting.taken.items[i - 1]->due <= due->due);
+        if (due->tag & RIGHT) {
+            set_version(task, due->hash, due->key, due->time,
+                        due->tag & TAG_RETRACTS ? NULL : iso_waiting_row(due));
+            continue;
+        }
+
+        const Version *version = iso_table_find(&task->versions, due->hash, due->key);
+        task->partners[task->count] =
+            version && version->row && version->time <= due->time ? borrow(task, version->row) : NULL;
+        task->due[task->count++] = due;
+        if (task->count == BATCH_ROWS)
+            emit_due(task);
+    }
+    if (task->count)
+        emit_due(task);
+    iso_waiting_free_taken(&task->waiting);
+    return watermark;
+}
+
+static void temporal_save(Task *base, Buffer *out)
+{
+    TemporalTask *task = (TemporalTask *)base;
+
+    iso_waiting_save(&task->waiting, RECORD_WAITING, out);
+    for (uint32_t i = 0; i < task->versions.count; i++) {
+        const Version *version = task->versions.entries[i];
+        size_t record = iso_record_begin(out, iso_table_key(&task->versions, version));
+
+        iso_put(out, RECORD_VERSION);
+        iso_put(out, version->time);
+        if (version->row)
+            iso_put_row(out, version->row);
+        iso_section_end(out, record);
+    }
+    for (uint32_t i = 0; i < task->shown.count; i++) {
+        const Shown *shown = task->shown.entries[i];
+        size_t record = iso_record_begin(out, shown->key);
+
+        iso_put(out, RECORD_SHOWN);
+        iso_put_row(out, iso_table_key(&task->shown, shown));
+        iso_put(out, shown->alone);
+        iso_row_list_save(&shown->partners, out);
+        iso_section_end(out, record);
+    }
+}
+
+static void temporal_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+{
+    TemporalTask *task = (TemporalTask *)base;
+    const TemporalJoinOperator *op = operator_of(task);
+    uint64_t kind = iso_get(record);
+
+    if (kind == RECORD_WAITING) {
+        iso_waiting_load(&task->waiting, hash, key, record, &op->waiting, &op->pairing.stored);
+    } else if (kind == RECORD_VERSION) {
+        int64_t time = (int64_t)iso_get(record);
+
+        set_version(task, hash, key, time,
+                    iso_reader_done(record) ? NULL : iso_get_row(record, &op->pairing.stored));
+    } else if (kind == RECORD_SHOWN) {
+        Shown *shown = get_shown(task, key, iso_get_row(record, &task->identity));
+
+        shown->alone = (int64_t)iso_get(record);
+        iso_row_list_load(&shown->partners, &task->pool, record, &op->pairing.stored);
+    } else {
+        iso_raise_damaged();
+    }
+}
+
+static const char *temporal_describe(const Operator *op)
+{
+    return iso_format("keeps each key's version at the watermark, and %s",
+                      op->updating ? "every left row until it is retracted" : "what is ahead of that");
+}
+
+const OperatorType iso_temporal_join_operator = {.name = "temporal join",
+                                                 .require = temporal_require,
+                                                 .task_size = sizeof(TemporalTask),
+                                                 .open = temporal_open,
+                                                 .push = temporal_push,
+                                                 .advance = temporal_advance,
+                                                 .save = temporal_save,
+                                                 .load = temporal_load,
+                                                 .describe = temporal_describe};
