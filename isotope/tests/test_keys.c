@@ -68,17 +68,18 @@ static void record(const char *key, const char *message)
     json_object_object_add(topic.last, key, json_object_new_string(message));
 }
 
-static void topic_write(Sink *sink, Text lines)
+static void topic_write(Sink *sink, const Outgoing *records)
 {
     (void)sink;
-    char *copy = strndup(lines.bytes, lines.length), *rest = copy;
     pthread_mutex_lock(&topic.lock);
-    while (*rest) {
-        const char *key = strsep(&rest, "\n");
-        record(key, strsep(&rest, "\n"));
+    for (size_t i = 0; i < records->values.message_count; i++) {
+        Text key = iso_message_text(records->keys, i), value = iso_message_text(records->values, i);
+        char *key_text = strndup(key.bytes, key.length), *message = strndup(value.bytes, value.length);
+        record(key_text, message);
+        free(key_text);
+        free(message);
     }
     pthread_mutex_unlock(&topic.lock);
-    free(copy);
 }
 
 static Sink *topic_open(const Endpoint *endpoint, IoContext *io, Reader *saved)

@@ -101,3 +101,23 @@ void iso_reader_add_metadata(TableReader *reader, const ExternalTable *table, co
                                              : (Attribute){c, key + skipped, .type = *type});
     }
 }
+
+void iso_writer_add_metadata(TableWriter *writer, const ExternalTable *table, const TypeChild *offered)
+{
+    for (int c = 0; c < (int)table->columns.count; c++) {
+        const TableColumn *column = &table->columns.items[c];
+        if (!column->metadata)
+            continue;
+
+        const char *outer = enter_column(table, column);
+        int number = find_key(offered, column->metadata);
+        if (number < 0)
+            iso_raise(ISO_ERROR_PLAN,
+                      "the table has no metadata '%s' to write, so a column for it must be VIRTUAL; %s",
+                      column->metadata, suggest_key(column->metadata, offered, NULL, ""));
+        ISO_APPEND(writer->attributes,
+                   (Attribute){c, NULL, number, offered[number].type,
+                               iso_expr_cast(iso_expr_column(0, column->type), offered[number].type, false)});
+        iso_error_place(outer);
+    }
+}

@@ -18,9 +18,9 @@ typedef struct {
     const char *servers, *group;
     Startup startup;
     bool bounded;
-    bool keyed, updating;  /* for sinks */
-    const void *settings;  /* the connector's own */
-    const Format *framing; /* says where a file may be cut, or is NULL */
+    bool keyed, updating, overwrites; /* for sinks */
+    const void *settings;             /* the connector's own */
+    const Format *framing;            /* says where a file may be cut, or is NULL */
 } Endpoint;
 
 typedef struct {
@@ -34,8 +34,18 @@ typedef struct {
     const atomic_bool *stop_asked;
     IsoNoticeHandler *on_notice;
     void *notice_context;
+    int folders_opened;
     struct KafkaProducer *transactions;
 } IoContext;
+
+/* One of a run of messages, without the line feed that follows it. A null one has NULL bytes. */
+static inline Text iso_message_text(Records records, size_t index)
+{
+    size_t start = index ? records.messages[index - 1].end + 1 : 0;
+
+    return (Text){records.messages[index].is_null ? NULL : records.bytes.bytes + start,
+                  records.messages[index].end - start};
+}
 
 /* How long a job waits in silence, before it says for what. */
 #define NOTICE_AFTER_MS 5000

@@ -5,7 +5,8 @@
 #include "expr/session.h"
 #include "io/connector.h"
 
-static const Connector *const connectors[] = {&iso_filesystem_connector};
+static const Connector *const connectors[] = {&iso_filesystem_connector, &iso_datagen_connector,
+                                              &iso_print_connector, &iso_blackhole_connector};
 
 static const Connector *find_connector(Options *options)
 {
@@ -34,6 +35,7 @@ static const Connector *find_connector(Options *options)
 typedef struct {
     int64_t watermark_interval, idle_timeout;
     bool duplicates;
+    int null_enforcer;
     /* Every row moves a live watermark, and all partitions are read in step, so these ask for nothing. */
     int strategy;
     const char *group;
@@ -46,6 +48,8 @@ static const OptionSpec session_specs[] = {
     {"pipeline.auto-watermark-interval", OPTION_DURATION, AT(watermark_interval), .fallback = "200 ms"},
     {"table.exec.source.idle-timeout", OPTION_DURATION, .offset = AT(idle_timeout)},
     {"table.exec.source.cdc-events-duplicate", OPTION_FLAG, .offset = AT(duplicates)},
+    {"table.exec.sink.not-null-enforcer", OPTION_CHOICE, AT(null_enforcer),
+     .choices = (const char *const[]){"ERROR", "DROP", NULL}},
     {0}};
 
 static const OptionSpec watermark_specs[] = {
@@ -105,10 +109,46 @@ const TableReader *iso_external_reader(const ExternalTable *table)
     return reader;
 }
 
+static const ExternalTable *without_virtual_columns(const ExternalTable *table)
+{
+    ExternalTable *written = ISO_NEW(ExternalTable);
+    int *position = ISO_NEW_ARRAY(int, table->columns.count);
+
+    *written = (ExternalTable){table->name, table->place, .options = table->options};
+    for (size_t c = 0; c < table->columns.count; c++) {
+        position[c] = (int)written->columns.count;
+        if (!table->columns.items[c].is_virtual)
+            ISO_APPEND(written->columns, table->columns.items[c]);
+    }
+    for (size_t k = 0; k < table->primary_key.count; k++)
+        ISO_APPEND(written->primary_key, position[table->primary_key.items[k]]);
+    for (size_t k = 0; k < table->partition_key.count; k++)
+        ISO_APPEND(written->partition_key, position[table->partition_key.items[k]]);
+    return written;
+}
+
 const TableWriter *iso_external_writer(const ExternalTable *table, bool overwrite)
 {
-    (void)table, (void)overwrite;
-    return iso_standard_output_writer();
+    Options *options = iso_options_open(table->options);
+    const Connector *connector = find_connector(options);
+    Shared shared = read_shared(options);
+    TableWriter *writer = ISO_NEW(TableWriter);
+
+    if (!connector->write)
+        iso_raise(ISO_ERROR_PLAN, "a table of the connector '%s' cannot be written", connector->name);
+    if (overwrite && !connector->overwrites)
+        iso_raise(ISO_ERROR_PLAN, "INSERT OVERWRITE is not supported by the connector '%s'", connector->name);
+    table = without_virtual_columns(table);
+    connector->write(table, options, writer);
+    finish_options(options, connector);
+
+    writer->endpoint.overwrites = overwrite;
+    writer->takes_updates |= writer->parts.value.format && writer->parts.value.format->type->has_retractions;
+    writer->drops_nulls = shared.null_enforcer;
+    for (int c = 0; c < (int)table->columns.count; c++)
+        if (table->columns.items[c].type.not_null)
+            ISO_APPEND(writer->not_null, c);
+    return writer;
 }
 
 const TableWriter *iso_standard_output_writer(void)

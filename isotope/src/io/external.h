@@ -32,8 +32,8 @@ typedef struct {
     int column;
     const char *format_key; /* NULL for the connector's */
     int number;             /* the connector's name for it */
-    Type type;              /* as it is supplied */
-    Expr *conversion;       /* from that, as column 0, to the declared type */
+    Type type;              /* as the connector or the format has it */
+    Expr *conversion;       /* of column 0, between that and the declared type */
 } Attribute;
 
 typedef struct {
@@ -52,11 +52,21 @@ typedef struct {
     int64_t idle_timeout;
 } TableReader;
 
+/* Its columns are counted among those that are written: all but the virtual ones. */
 typedef struct {
     const SinkType *connector;
     Endpoint endpoint;
     bool takes_updates;
-    ISO_LIST(int) key; /* among the written columns */
+    ISO_LIST(int) key;
+
+    struct {
+        RecordPart key, value; /* without a format, the value is all columns as JSON Lines */
+    } parts;
+    ISO_LIST(Attribute) attributes;
+    bool upserts; /* a key's record replaces its earlier ones, and a null value deletes them */
+
+    ISO_LIST(int) not_null;
+    bool drops_nulls; /* a row with a null there is left out, and no error */
 } TableWriter;
 
 /* Both check every option, and raise for one that is unknown or wrong. */

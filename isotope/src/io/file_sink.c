@@ -90,8 +90,9 @@ static Sink *file_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
     return &sink->base;
 }
 
-static void file_write(Sink *base, Text lines)
+static void file_write(Sink *base, const Outgoing *records)
 {
+    Text lines = records->values.bytes;
     FileSink *sink = (FileSink *)base;
     pthread_mutex_lock(sink->lock);
     bool written = iso_write_all(sink->fd, lines);
@@ -111,8 +112,9 @@ static void tell_of_partial(const FileSink *sink)
                sink->name, sink->file->written);
 }
 
-static void file_tend(Sink *base)
+static void file_tend(Sink *base, int64_t watermark)
 {
+    (void)watermark;
     FileSink *sink = (FileSink *)base;
     if (sink->notice_ms == 0 || iso_clock_steady_ms() < sink->notice_ms)
         return;
@@ -149,10 +151,22 @@ static void file_sync(Sink *base)
         iso_output_file_sync(sink->file);
 }
 
+static const char *file_named(const Endpoint *endpoint)
+{
+    return endpoint->name;
+}
+
+static const char *console_file(const Endpoint *endpoint)
+{
+    (void)endpoint;
+    return "/dev/stdout";
+}
+
 const SinkType iso_file_sink = {.open = file_open,
                                 .write = file_write,
                                 .tend = file_tend,
                                 .finish = file_finish,
                                 .save = file_save,
-                                .sync = file_sync};
-const SinkType iso_console_sink = {.open = console_open, .write = file_write};
+                                .sync = file_sync,
+                                .file = file_named};
+const SinkType iso_console_sink = {.open = console_open, .write = file_write, .file = console_file};

@@ -7,9 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "io/filesystem.h"
 #include "io/line_stream.h"
 #include "io/source.h"
+#include "state/table.h"
 
 #define LOOKAHEAD 1024 /* read past a chunk's range, in the hope of finding its last line's end */
 #define HEAD_BYTES 4096
@@ -34,6 +36,11 @@ typedef struct {
     IoContext *io;
     const Endpoint *endpoint;
     ISO_LIST(File *) files;
+
+    Table seen; /* the paths that a watched folder has had */
+    Pool pool;
+    Arena scratch;
+    double listed_ms;
 } FileSource;
 
 static Value text_value(const char *text)
@@ -41,15 +48,19 @@ static Value text_value(const char *text)
     return (Value){.cell.text = {text, strlen(text)}};
 }
 
+static char *absolute(const char *path)
+{
+    char folder[PATH_MAX];
+    return *path != '/' && getcwd(folder, sizeof folder) ? iso_format("%s/%s", folder, path)
+                                                         : iso_format("%s", path);
+}
+
 static const Value *describe_file(const FilesystemSettings *settings, ListedFile file)
 {
     Value *values = ISO_NEW_ARRAY(Value, FILE_FIRST_PARTITION + settings->partition_keys.count);
     const char *slash = strrchr(file.path, '/');
-    char folder[PATH_MAX];
 
-    values[FILE_PATH] =
-        text_value(*file.path != '/' && getcwd(folder, sizeof folder) ? iso_format("%s/%s", folder, file.path)
-                                                                      : file.path);
+    values[FILE_PATH] = text_value(absolute(file.path));
     values[FILE_NAME] = text_value(slash ? slash + 1 : file.path);
     values[FILE_SIZE].cell.integer = file.size;
     values[FILE_MODIFIED].cell.integer = file.modified_ms;
@@ -69,22 +80,71 @@ static File *add_file(FileSource *source, ListedFile listed)
     return file;
 }
 
-static void add_files(FileSource *source, const char *path)
+/* The pattern may match the file, or any folder that it is in. */
+static bool is_wanted(const FileSource *source, const char *path)
+{
+    const FilesystemSettings *settings = source->endpoint->settings;
+    if (!settings || !settings->pattern)
+        return true;
+    char *whole = absolute(path);
+    bool wanted = false;
+    for (size_t end = strlen(whole) - strlen(path) + strlen(settings->path); !wanted && end <= strlen(whole);
+         end++)
+        wanted =
+            (!whole[end] || whole[end] == '/') && iso_name_matches(settings->pattern, (Text){whole, end});
+    iso_free(whole);
+    return wanted;
+}
+
+/* True the first time that a watched folder is asked. */
+static bool is_new(FileSource *source, Text path)
+{
+    if (!source->base.grows)
+        return true;
+    const Row *key = iso_row_of_cell(TYPE_OF(STRING), (Cell){.text = path}, &source->scratch);
+    uint32_t known = source->seen.count;
+    iso_table_get(&source->seen, &source->pool, iso_row_hash(key, 0), key);
+    iso_arena_reset(&source->scratch);
+    return source->seen.count > known;
+}
+
+static void add_files(FileSource *source)
 {
     const Format *framing = source->endpoint->framing;
     FileList list = {0};
-    iso_files_list(path, &list);
+    iso_files_list(source->endpoint->name, &list);
     Buffer head = {0};
     for (size_t i = 0; i < list.count; i++, head.length = 0) {
+        const char *path = list.items[i].path;
+        if (!is_new(source, (Text){path, strlen(path)}) || !is_wanted(source, path)) {
+            iso_free((void *)path);
+            continue;
+        }
         File *file = add_file(source, list.items[i]);
-        if (iso_file_read_at(file->path, 0, 1, &head) &&
+        if (iso_file_read_at(path, 0, 1, &head) &&
             (*head.bytes == GZIP_FIRST_BYTE || (framing && framing->frame))) {
             file->stream_digest = source->io->checkpoint_ms ? iso_digest_new() : NULL;
-            file->stream = iso_stream_open(file->path, -1, file->stream_digest, framing);
+            file->stream = iso_stream_open(path, -1, file->stream_digest, framing);
         }
     }
     iso_free(head.bytes);
     iso_free(list.items);
+    source->listed_ms = iso_clock_steady_ms();
+}
+
+static void file_tend(Source *base)
+{
+    FileSource *source = (FileSource *)base;
+    const FilesystemSettings *settings = source->endpoint->settings;
+    if (base->grows && iso_clock_steady_ms() - source->listed_ms >= (double)settings->monitor_ms)
+        add_files(source);
+}
+
+static void file_drain(Source *base)
+{
+    if (base->grows)
+        add_files((FileSource *)base);
+    base->grows = false;
 }
 
 static void close_pipe(void *source)
@@ -117,13 +177,16 @@ static Source *file_open(const Endpoint *endpoint, IoContext *io)
     if (strcmp(endpoint->name, "-") != 0 && stat(endpoint->name, &status) != 0)
         iso_raise_errno("cannot read %s%s", endpoint->name,
                         strchr(endpoint->name, '*') ? " (for several files, name their folder)" : "");
-    if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
-        add_files(source, endpoint->name);
+    const FilesystemSettings *settings = endpoint->settings;
+    bool listable = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+    source->base.live = source->base.grows = listable && settings && settings->monitor_ms;
+    if (listable)
+        add_files(source);
     else
         open_pipe(source, endpoint->name);
-    if (source->files.count == 0 && !endpoint->settings)
+    if (source->files.count == 0 && !settings)
         iso_raise(ISO_ERROR_PLAN, "the folder %s has no files to read", endpoint->name);
-    source->base.sequential = endpoint->settings != NULL;
+    source->base.sequential = settings != NULL;
     return &source->base;
 }
 
@@ -277,15 +340,20 @@ static void file_save(Source *base, int partition, Buffer *out)
 }
 
 /* A folder's new files come after those that it had, whatever their names. */
-static File *bring_forward(FileSource *source, size_t partition, Text path)
+static File *bring_forward(FileSource *source, size_t partition, Text path, bool may_be_gone)
 {
     File **files = source->files.items;
     size_t found = partition;
     while (found < source->files.count && (path.length != strlen(files[found]->path) ||
                                            memcmp(path.bytes, files[found]->path, path.length) != 0))
         found++;
-    if (found == source->files.count)
+    if (found == source->files.count && !may_be_gone)
         iso_raise(ISO_ERROR_STATE, "%.*s, which it read, is gone", (int)path.length, path.bytes);
+    if (found == source->files.count) {
+        is_new(source, path);
+        add_file(source, (ListedFile){.path = iso_format("%.*s", (int)path.length, path.bytes)});
+        files = source->files.items;
+    }
     File *displaced = files[partition];
     files[partition] = files[found];
     files[found] = displaced;
@@ -322,11 +390,16 @@ static bool file_load(Source *base, int partition, Reader *reader, bool ended)
     FileSource *source = (FileSource *)base;
     if (!reader)
         return source->files.items[partition]->size > 0;
-    File *file = bring_forward(source, partition, iso_get_text(reader));
+    File *file = bring_forward(source, partition, iso_get_text(reader), base->grows && ended);
     bool whole = source->io->restored_format >= 2;
     file->next = (int64_t)iso_get(reader);
     uint64_t digest = iso_get(reader);
     int64_t reach = whole ? (int64_t)iso_get(reader) : file->next;
+    /* A watched folder's files are read once, whatever becomes of them. */
+    if (base->grows && ended) {
+        *file = (File){.path = file->path};
+        return false;
+    }
     int64_t left = file->next < 0       ? -1
                    : file->stream       ? iso_stream_skip(file->stream, file->next)
                    : reach < file->next ? -1
@@ -349,4 +422,5 @@ const SourceType iso_file_source = {.open = file_open,
                                     .describe = file_describe,
                                     .save = file_save,
                                     .load = file_load,
+                                    .on = {[SOURCE_ROUND] = file_tend, [SOURCE_DRAIN] = file_drain},
                                     .reads_files = true};

@@ -26,14 +26,17 @@ static void add_folder(const char *folder, FileList *list)
     int count = scandir(folder, &entries, is_data, by_name);
     if (count < 0)
         iso_raise_errno("cannot list %s", folder);
-    const char **paths = ISO_NEW_ARRAY(const char *, count);
+    char **paths = ISO_NEW_ARRAY(char *, count);
     for (int i = 0; i < count; i++) {
         paths[i] = iso_format("%s/%s", folder, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         iso_files_list(paths[i], list);
+        iso_free(paths[i]);
+    }
+    iso_free((void *)paths);
 }
 
 void iso_files_list(const char *path, FileList *list)
@@ -44,7 +47,7 @@ void iso_files_list(const char *path, FileList *list)
     if (S_ISDIR(status.st_mode))
         add_folder(path, list);
     else if (S_ISREG(status.st_mode))
-        ISO_APPEND(*list, (ListedFile){path, status.st_size, status.st_dev, status.st_ino,
+        ISO_APPEND(*list, (ListedFile){iso_format("%s", path), status.st_size, status.st_dev, status.st_ino,
                                        status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000});
     else
         iso_raise(ISO_ERROR_PLAN, "%s is not a regular file; give it a source of its own", path);

@@ -1,11 +1,7 @@
 /* Writes each row as a message. */
-#include <sys/param.h>
 #include <xxhash.h>
 
 #include "io/kafka_producer.h"
-#include "json/encode.h"
-
-#define RETRACTION "{\"" JSON_RETRACT_KEY "\":true,"
 
 typedef struct {
     Sink base;
@@ -42,34 +38,30 @@ static void kafka_save(Sink *base, Buffer *out)
     iso_put(out, sink->partition_count);
 }
 
-static Text take_line(Text *lines)
+/* Without a key, a retraction still has to follow its row into the same partition. Released jobs left a
+ * value's first byte out of the hash. */
+static int32_t choose_partition(const KafkaSink *sink, Text retracted, Text value)
 {
-    Text line = {lines->bytes, (const char *)memchr(lines->bytes, '\n', lines->length) - lines->bytes};
-    *lines = (Text){line.bytes + line.length + 1, lines->length - line.length - 1};
-    return line;
-}
-
-/* Without a key, a retraction still has to follow its row into the same partition. */
-static int32_t choose_partition(const KafkaSink *sink, Text row)
-{
-    if (sink->endpoint->keyed || !sink->endpoint->updating)
+    Text row = retracted.bytes ? retracted : value;
+    if (sink->endpoint->keyed || !sink->endpoint->updating || row.length == 0)
         return RD_KAFKA_PARTITION_UA;
-    size_t skipped =
-        strncmp(row.bytes, RETRACTION, MIN(row.length, strlen(RETRACTION))) == 0 ? strlen(RETRACTION) : 1;
-    return (int32_t)(XXH3_64bits(row.bytes + skipped, row.length - skipped) % sink->partition_count);
+    return (int32_t)(XXH3_64bits(row.bytes + 1, row.length - 1) % sink->partition_count);
 }
 
-static void kafka_write(Sink *base, Text lines)
+static void kafka_write(Sink *base, const Outgoing *records)
 {
     KafkaSink *sink = (KafkaSink *)base;
-    while (lines.length) {
-        Text key = sink->endpoint->keyed ? take_line(&lines) : (Text){0}, row = take_line(&lines);
-        iso_kafka_producer_send(sink->producer, sink->handle, choose_partition(sink, row), key, row);
+    for (size_t i = 0; i < records->values.message_count; i++) {
+        Text key = records->keys.message_count ? iso_message_text(records->keys, i) : (Text){0};
+        Text value = iso_message_text(records->values, i);
+        iso_kafka_producer_send(sink->producer, sink->handle, choose_partition(sink, key, value),
+                                sink->endpoint->keyed ? key : (Text){0}, value);
     }
 }
 
-static void kafka_tend(Sink *base)
+static void kafka_tend(Sink *base, int64_t watermark)
 {
+    (void)watermark;
     iso_kafka_producer_tend(((KafkaSink *)base)->producer);
 }
 
@@ -85,4 +77,5 @@ const SinkType iso_kafka_sink = {.open = kafka_open,
                                  .save = kafka_save,
                                  .recover = iso_kafka_recover,
                                  .commit = iso_kafka_commit,
-                                 .roll_back = iso_kafka_roll_back};
+                                 .roll_back = iso_kafka_roll_back,
+                                 .has_partitions = true};

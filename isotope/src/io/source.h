@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     int partition;
     int64_t offset, size;
-    void *owner; /* what the source keeps for the partition. Its lists may grow while a chunk is fetched */
+    void *owner;   /* what the source keeps for the partition. Its lists may grow while a chunk is fetched */
+    int64_t clock; /* processing time, when it was claimed */
     struct KafkaChunk *kafka;
     Buffer buffer;
     Records values, keys; /* without a format, only `values.message_count` is used */
@@ -57,8 +58,9 @@ struct SourceType {
     const char *(*describe)(Source *source, int partition);
     /* The position of a partition, between rounds. */
     void (*save)(Source *source, int partition, Buffer *out);
-    /* `reader` is NULL for a partition that has been added since. `ended` says that the partition had ended,
-     * or for a new one that all had. Returns whether there is more to read. */
+    /* A source that `grows` adds a partition that it lacks. `reader` is NULL for a partition that has been
+     * added since. `ended` says that the partition had ended, or for a new one that all had. Returns whether
+     * there is more to read. */
     bool (*load)(Source *source, int partition, Reader *reader, bool ended);
     /* Optional: whether an idle partition was seen to have nothing more, after that time on the steady clock.
      */

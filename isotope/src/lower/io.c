@@ -1,5 +1,7 @@
 /* Lowers sources and sinks. */
+#include "format/catalog.h"
 #include "lower/lower.h"
+#include "ops/filter.h"
 #include "ops/normalize.h"
 #include "ops/sink.h"
 #include "ops/source.h"
@@ -96,23 +98,77 @@ Operator *iso_lower_source(const Lowering *lowering)
     return node->reader->upserts ? normalize(node, &op->base) : &op->base;
 }
 
+/* Without a format of its own, a sink writes JSON Lines. */
+static const TableWriter *with_format(const SinkNode *node)
+{
+    if (node->writer->parts.value.format || !node->writer->connector->write)
+        return node->writer;
+
+    TableWriter *writer = iso_copy_items(node->writer, sizeof *writer);
+    int count = iso_node_width(&node->base) - FIRST_COLUMN;
+    TypeChild *fields = ISO_NEW_ARRAY(TypeChild, count);
+    for (int f = 0; f < count; f++) {
+        const Column *column = &node->base.columns.items[FIRST_COLUMN + f];
+
+        fields[f] = (TypeChild){column->name, column->type};
+        ISO_APPEND(writer->parts.value.columns, f);
+    }
+    writer->parts.value.format = iso_format_json_lines(fields, count);
+    return writer;
+}
+
+static Operator *drop_nulls(const SinkNode *node, Operator *input)
+{
+    if (!node->writer->drops_nulls || node->writer->not_null.count == 0)
+        return input;
+
+    FilterOperator *filter = iso_operator_new(&node->base, &iso_filter_operator, sizeof *filter, input);
+    iso_operator_mirror(&filter->base);
+    for (size_t i = 0; i < node->writer->not_null.count; i++) {
+        int c = FIRST_COLUMN + node->writer->not_null.items[i];
+        Expr *column = iso_expr_column(c, iso_type_nullable(input->columns.items[c].type));
+        Expr *is_null = iso_expr_call("IS NULL", &column, 1);
+
+        filter->condition = iso_expr_and(filter->condition, iso_expr_call("NOT", &is_null, 1));
+    }
+    return &filter->base;
+}
+
+static void check_fit(const SinkNode *node)
+{
+    if (node->base.updating && !node->writer->takes_updates)
+        iso_raise(ISO_ERROR_PLAN,
+                  "the query updates or deletes rows that it has emitted, and this table only takes inserts; "
+                  "write to 'upsert-kafka' or 'print', or in the format 'debezium-json'");
+    if (node->writer->endpoint.overwrites && !node->base.bounded)
+        iso_raise(ISO_ERROR_PLAN,
+                  "INSERT OVERWRITE replaces a table when its query ends, and this one never does");
+}
+
 Operator *iso_lower_sink(const Lowering *lowering)
 {
     const SinkNode *node = (const SinkNode *)lowering->node;
-    SinkOperator *op =
-        iso_operator_new(&node->base, &iso_sink_operator, sizeof *op, lowering->inputs.items[0]);
+    SinkOperator *op = iso_operator_new(&node->base, &iso_sink_operator, sizeof *op,
+                                        drop_nulls(node, lowering->inputs.items[0]));
+    const TableWriter *writer = op->writer = with_format(node);
 
-    if (node->base.updating && !node->writer->takes_updates)
-        iso_raise(ISO_ERROR_PLAN,
-                  "the query revises rows that it has emitted, and this table only takes inserts");
-    for (size_t k = 0; k < node->writer->key.count; k++) {
-        int column = FIRST_COLUMN + node->writer->key.items[k];
+    check_fit(node);
+    for (size_t k = 0; k < writer->key.count; k++) {
+        int column = FIRST_COLUMN + writer->key.items[k];
 
         ISO_APPEND(op->key, (Field){column, node->base.columns.items[column].type});
     }
-    op->connector = node->writer->connector;
-    op->endpoint = node->writer->endpoint;
-    op->endpoint.keyed = op->key.count > 0;
+    for (size_t a = 0; a < writer->attributes.count; a++) {
+        Attribute attribute = writer->attributes.items[a];
+        Expr *column = iso_node_column(&node->base, FIRST_COLUMN + attribute.column);
+
+        while (op->attributes.count <= (size_t)attribute.number)
+            ISO_APPEND(op->attributes, NULL);
+        op->attributes.items[attribute.number] = iso_expr_substitute(attribute.conversion, &column);
+    }
+    op->connector = writer->connector;
+    op->endpoint = writer->endpoint;
+    op->endpoint.keyed = writer->parts.key.format != NULL;
     op->endpoint.updating = node->base.updating;
     return &op->base;
 }

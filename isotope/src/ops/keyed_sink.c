@@ -12,7 +12,7 @@ typedef struct {
     KnownRow *newest; /* of its live rows */
     KnownRow *final;  /* a live row that cannot be retracted; one is enough */
     int64_t rows;     /* that point here, live or not */
-    bool ends_retracted;
+    bool ends_retracted, unwritten;
 } Key;
 
 struct KnownRow {
@@ -39,6 +39,11 @@ typedef struct {
 static bool has_timers(const KeyedTask *task)
 {
     return task->base.op->finality.timing.kind != TIME_NONE;
+}
+
+static bool writes_upserts(const KeyedTask *task)
+{
+    return ((const SinkOperator *)task->base.op)->writer->upserts;
 }
 
 static void keyed_open(Task *base)
@@ -107,7 +112,10 @@ static void keyed_push(Task *base, int port, const Batch *batch)
         KnownRow *row =
             find_row(task, batch->hashes[i], batch->keys[i], packed[i], iso_final_time(base, batch, i));
         int step = retractions[i] ? -1 : 1;
-        set_count(row, row->count + step);
+        int64_t count = row->count + step;
+        if (step > 0 && writes_upserts(task))
+            set_count(row, 0); /* a further copy makes it the newest */
+        set_count(row, count);
         row->change += step;
         if (!row->changed)
             ISO_APPEND(task->changed, row);
@@ -121,7 +129,7 @@ static void write_row(KeyedTask *task, KnownRow *row, bool retraction)
     row->key->ends_retracted = retraction;
 }
 
-static void write_changes(KeyedTask *task)
+static void write_differences(KeyedTask *task)
 {
     KnownRow **changed = task->changed.items;
     for (size_t i = 0; i < task->changed.count; i++)
@@ -136,6 +144,33 @@ static void write_changes(KeyedTask *task)
             write_row(task, key->newest, true);
             write_row(task, key->newest, false);
         }
+    }
+}
+
+/* One record for each key that has changed: its newest row, or else a retraction. */
+static void write_upserts(KeyedTask *task)
+{
+    KnownRow **changed = task->changed.items;
+    for (size_t i = 0; i < task->changed.count; i++)
+        changed[i]->key->unwritten = true;
+    for (size_t i = 0; i < task->changed.count; i++) {
+        Key *key = changed[i]->key;
+        if (key->unwritten && (key->newest || changed[i]->change < 0)) {
+            write_row(task, key->newest ? key->newest : changed[i], !key->newest);
+            key->unwritten = false;
+        }
+        changed[i]->change = 0;
+    }
+}
+
+static void write_changes(KeyedTask *task)
+{
+    KnownRow **changed = task->changed.items;
+    if (writes_upserts(task))
+        write_upserts(task);
+    else
+        write_differences(task);
+    for (size_t i = 0; i < task->changed.count; i++) {
         changed[i]->changed = false;
         if (changed[i]->count == 0 && !has_timers(task))
             forget(task, changed[i]);

@@ -1,15 +1,24 @@
 /* Counts, digests and writes the rows that leave a plan. */
 #include "ops/sink.h"
 
+#include "expr/program.h"
 #include "value/hash.h"
-#include "json/encode.h"
 
 #define LARGEST_PENDING ((size_t)1 << 20)
 
+/* The keys or the values that have not been written yet. */
+typedef struct {
+    Encoder *encoder;
+    Buffer bytes;
+    ISO_LIST(Message) messages;
+} Pending;
+
 typedef struct {
     Task base;
-    Encoder *rows, *keys;
-    Buffer pending;
+    Pending keys, values;
+    Program *program;
+    ISO_LIST(Value) attributes;
+    Arena texts; /* of the attributes */
 } SinkTask;
 
 static void sink_require(Operator *op)
@@ -19,20 +28,28 @@ static void sink_require(Operator *op)
     iso_operator_pass_needs(op);
 }
 
+static Encoder *open_encoder(RecordPart part)
+{
+    int *columns = ISO_NEW_ARRAY(int, part.columns.count);
+
+    for (size_t f = 0; f < part.columns.count; f++)
+        columns[f] = FIRST_COLUMN + part.columns.items[f];
+    return part.format->type->open_encoder(part.format, columns);
+}
+
 static void sink_open(Task *base)
 {
     SinkTask *task = (SinkTask *)base;
     const SinkOperator *op = (const SinkOperator *)base->op;
-    const Column *columns = op->base.columns.items;
-    int count = (int)op->base.columns.count - FIRST_COLUMN, keys = (int)op->key.count;
-    TypeChild *fields = ISO_NEW_ARRAY(TypeChild, count + keys);
-    int *places = ISO_NEW_ARRAY(int, count + keys);
-    for (int i = 0; i < count + keys; i++) {
-        places[i] = i < count ? FIRST_COLUMN + i : op->key.items[i - count].column;
-        fields[i] = (TypeChild){columns[places[i]].name, columns[places[i]].type};
-    }
-    task->rows = iso_json_encoder((JsonSettings){0}, fields, count, places);
-    task->keys = keys ? iso_json_encoder((JsonSettings){0}, fields + count, keys, places + count) : NULL;
+
+    if (!base->shared)
+        return;
+    task->values.encoder = open_encoder(op->writer->parts.value);
+    if (op->writer->parts.key.format)
+        task->keys.encoder = open_encoder(op->writer->parts.key);
+    else if (op->connector->has_partitions && op->base.updating)
+        task->keys.encoder = task->values.encoder;
+    task->program = iso_program_new(op->attributes.items, (int)op->attributes.count);
 }
 
 /* The sum of a hash of each row, less those of the retracted ones. */
@@ -50,13 +67,122 @@ static uint64_t digest(const Operator *op, const Batch *batch, const int64_t *re
     return sum;
 }
 
+static Records take_records(Pending *pending)
+{
+    Records records = {{pending->bytes.bytes, pending->bytes.length},
+                       pending->messages.items,
+                       .message_count = pending->messages.count};
+
+    pending->bytes.length = pending->messages.count = 0;
+    return records;
+}
+
 static void sink_flush(Task *base)
 {
-    Buffer *pending = &((SinkTask *)base)->pending;
+    SinkTask *task = (SinkTask *)base;
     Sink *sink = base->shared;
-    if (pending->length)
-        sink->type->write(sink, (Text){pending->bytes, pending->length});
-    pending->length = 0;
+
+    if (task->values.messages.count == 0)
+        return;
+    sink->type->write(sink, &(Outgoing){take_records(&task->values), take_records(&task->keys),
+                                        task->attributes.items,
+                                        ((const SinkOperator *)base->op)->attributes.count});
+    task->attributes.count = 0;
+    iso_arena_reset(&task->texts);
+}
+
+static void add_message(Pending *pending, const Batch *batch, int row, bool retraction)
+{
+    bool present = pending->encoder->write(pending->encoder, batch, row, retraction, &pending->bytes);
+
+    ISO_APPEND(pending->messages, (Message){pending->bytes.length - 1, !present});
+}
+
+static void add_null(Pending *pending)
+{
+    ISO_APPEND(pending->messages, (Message){pending->bytes.length, true});
+    iso_buffer_append(&pending->bytes, "\n", 1);
+}
+
+static void drop_message(Pending *pending)
+{
+    size_t count = --pending->messages.count;
+
+    pending->bytes.length = count ? pending->messages.items[count - 1].end + 1 : 0;
+}
+
+static bool ends_with_tombstone(const SinkTask *task)
+{
+    size_t count = task->values.messages.count;
+
+    return ((const SinkOperator *)task->base.op)->writer->upserts && count &&
+           task->values.messages.items[count - 1].is_null;
+}
+
+/* The key that was just added repeats a tombstone's, which an upsert makes needless. */
+static void replace_tombstone(SinkTask *task)
+{
+    Records keys = {
+        {task->keys.bytes.bytes, 0}, task->keys.messages.items, .message_count = task->keys.messages.count};
+    Text key = iso_message_text(keys, keys.message_count - 1),
+         earlier = iso_message_text(keys, keys.message_count - 2);
+
+    if (!key.bytes || !earlier.bytes || key.length != earlier.length ||
+        memcmp(key.bytes, earlier.bytes, key.length) != 0)
+        return;
+    drop_message(&task->keys);
+    drop_message(&task->values);
+    task->attributes.count -= ((const SinkOperator *)task->base.op)->attributes.count;
+}
+
+static void add_attributes(SinkTask *task, const Vector *vectors, int row)
+{
+    const ExprList *exprs = &((const SinkOperator *)task->base.op)->attributes;
+
+    for (size_t a = 0; a < exprs->count; a++) {
+        Value value = exprs->items[a] ? iso_vector_get(vectors[a], exprs->items[a]->type, row) : NULL_VALUE;
+
+        if (!value.null && iso_type_has_text(exprs->items[a]->type))
+            value.cell.text = iso_text_copy(&task->texts, value.cell.text);
+        ISO_APPEND(task->attributes, value);
+    }
+}
+
+static void add_records(SinkTask *task, const Batch *batch, const int64_t *retractions)
+{
+    const TableWriter *writer = ((const SinkOperator *)task->base.op)->writer;
+    const Vector *attributes = iso_program_run(task->program, batch, task->base.context->clock);
+
+    for (int row = 0; row < batch->count; row++) {
+        bool retraction = retractions && retractions[row];
+
+        if (writer->parts.key.format || (task->keys.encoder && retraction))
+            add_message(&task->keys, batch, row, false);
+        else if (task->keys.encoder)
+            add_null(&task->keys);
+        if (ends_with_tombstone(task))
+            replace_tombstone(task);
+        if (retraction && writer->upserts)
+            add_null(&task->values);
+        else
+            add_message(&task->values, batch, row, retraction);
+        add_attributes(task, attributes, row);
+    }
+}
+
+static void check_nulls(const SinkOperator *op, const Batch *batch)
+{
+    for (size_t i = 0; !op->writer->drops_nulls && i < op->writer->not_null.count; i++) {
+        int column = FIRST_COLUMN + op->writer->not_null.items[i];
+        const uint8_t *nulls = batch->columns[column].nulls, *found = memchr(nulls, true, batch->count);
+
+        if (found)
+            iso_raise(ISO_ERROR_DATA,
+                      "the column \"%s\" is NOT NULL, but gets a null%s%s; SET "
+                      "'table.exec.sink.not-null-enforcer' = 'DROP' leaves such rows out",
+                      op->base.columns.items[column].name, batch->lineage ? " for " : "",
+                      batch->lineage ? iso_lineage_name(batch->lineage, (int)(found - nulls)) : "");
+    }
 }
 
 static void sink_push(Task *base, int port, const Batch *batch)
@@ -71,13 +197,12 @@ static void sink_push(Task *base, int port, const Batch *batch)
     counters->rows_out += batch->count - retracted;
     if (base->context->digest)
         counters->digest += digest(base->op, batch, retractions);
-    for (int row = 0; base->shared && row < batch->count; row++) {
-        if (task->keys)
-            task->keys->write(task->keys, batch, row, false, &task->pending);
-        task->rows->write(task->rows, batch, row, retractions && retractions[row], &task->pending);
-    }
+    check_nulls((const SinkOperator *)base->op, batch);
+    if (!base->shared)
+        return;
+    add_records(task, batch, retractions);
     /* Rows in a source's order wait for their turn, and one piece of input bounds them. */
-    if (base->shared && !base->op->ordered && task->pending.length > LARGEST_PENDING)
+    if (!base->op->ordered && task->values.bytes.length > LARGEST_PENDING && !ends_with_tombstone(task))
         sink_flush(base);
 }
 

@@ -1,15 +1,17 @@
-/* Where rows leave a plan: counts them, digests them, and writes them as JSON Lines. Its columns are its
+/* Where rows leave a plan: counts them, digests them, and encodes them as records. Its columns are its
  * input's. A task's `shared` is the Sink, or NULL to write nothing. */
 #pragma once
 
-#include "io/sink.h"
+#include "io/external.h"
 #include "ops/operator.h"
 
 typedef struct {
     Operator base;
+    const TableWriter *writer;
     const SinkType *connector;
     Endpoint endpoint;
-    Layout key; /* each row's line follows a line with these columns */
+    Layout key;
+    ExprList attributes; /* by their numbers; NULL for one that the table lacks */
 } SinkOperator;
 
 extern const OperatorType iso_sink_operator;

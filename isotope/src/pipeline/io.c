@@ -148,8 +148,14 @@ static const Node *build_sink(const Element *element, const SinkType *connector,
     TableWriter *writer = ISO_NEW(TableWriter);
     NameList keys = iso_property_names(element->json, "keyBy");
     *writer = (TableWriter){connector, endpoint, .takes_updates = true};
-    for (size_t i = 0; i < keys.count; i++)
-        ISO_APPEND(writer->key, iso_column_named(&output->columns, keys.items[i]) - FIRST_COLUMN);
+    TypeChild *fields = ISO_NEW_ARRAY(TypeChild, keys.count);
+    for (size_t i = 0; i < keys.count; i++) {
+        int column = iso_column_named(&output->columns, keys.items[i]);
+        fields[i] = (TypeChild){output->columns.items[column].name, output->columns.items[column].type};
+        ISO_APPEND(writer->key, column - FIRST_COLUMN);
+        ISO_APPEND(writer->parts.key.columns, column - FIRST_COLUMN);
+    }
+    writer->parts.key.format = keys.count ? iso_format_json_lines(fields, (int)keys.count) : NULL;
     return iso_sink_new(element->place, output, writer);
 }
 

@@ -1,7 +1,7 @@
 /* What a checkpoint holds, and the order of steps that makes output exactly-once:
  *
  *   sync the file sinks; write the checkpoint; if there are transactions, commit them and only then make it
- * current.
+ * current; publish the files that it covers.
  *
  * Its body is a Summary, the sinks' positions, the sources' positions, and then sections of records, each
  * after its operator's identity. Format 1 has the operator's position instead, lacks Summary.run_id, has a
@@ -42,7 +42,8 @@ struct Checkpoints {
 static const SinkOperator *sink_at(const IsoJob *job, size_t id)
 {
     const Operator *op = job->plan->operators.items[id];
-    return op->type->flush && !job->options.discard ? (const SinkOperator *)op : NULL;
+    const SinkOperator *sink = op->type->flush && !job->options.discard ? (const SinkOperator *)op : NULL;
+    return sink && sink->connector->open ? sink : NULL;
 }
 
 /* A run that discarded its results cannot be continued by one that writes them. */
@@ -289,6 +290,9 @@ static void write_parts(void *context)
         checkpoints->transactional->commit(&job->io, checkpoints->number);
         iso_checkpoint_file_move(folder->pending, folder->current);
     }
+    for (size_t id = 0; id < job->plan->operators.count; id++)
+        if (job->sinks[id] && job->sinks[id]->type->publish)
+            job->sinks[id]->type->publish(job->sinks[id]);
 }
 
 static void *run_writer(void *context)
@@ -328,6 +332,9 @@ static void take(IsoJob *job, bool periodic)
     complete(job);
     checkpoints->periodic = periodic;
     checkpoints->started_ms = job->snapshot_started_ms;
+    for (size_t id = 0; id < job->plan->operators.count; id++)
+        if (job->sinks[id] && job->sinks[id]->type->prepare)
+            job->sinks[id]->type->prepare(job->sinks[id], job->ending);
     checkpoints->parts[0] = save_positions(job, ++checkpoints->number);
     for (int w = 0; w < job->stats.threads; w++) {
         checkpoints->parts[w + 1] = job->workers[w].snapshot;

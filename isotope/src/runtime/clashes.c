@@ -87,10 +87,8 @@ static void add_job_files(Check *check, const IsoOptions *options)
     for (size_t id = 0; id < check->plan->operators.count && !options->discard; id++) {
         const Operator *op = check->plan->operators.items[id];
         const SinkOperator *sink = op->type->flush ? (const SinkOperator *)op : NULL;
-        if (sink && (sink->connector == &iso_file_sink || sink->connector == &iso_console_sink))
-            add(check,
-                (IsoFile){op->place, sink->connector == &iso_file_sink ? sink->endpoint.name : "/dev/stdout",
-                          true});
+        if (sink && sink->connector->file)
+            add(check, (IsoFile){op->place, sink->connector->file(&sink->endpoint), true});
     }
     add(check, (IsoFile){"--bad-lines", options->bad_lines, true});
 }

@@ -7,7 +7,7 @@
 #define WAIT_MS 2 /* the most that a processing-time window or a stop is delayed by */
 #define MOST_WAKEUPS 64
 
-static void add_partitions(FeedSource *source)
+void iso_feed_add_partitions(FeedSource *source)
 {
     while (source->partitions.count < (size_t)source->source->partition_count) {
         FeedPartition *partition = ISO_NEW(FeedPartition);
@@ -21,8 +21,9 @@ void iso_feed_add(Feed *feed, const SourceOperator *op)
     const Endpoint *endpoint = &op->reader->endpoint;
     FeedSource *added = ISO_NEW(FeedSource);
     *added = (FeedSource){op, op->reader->connector->open(endpoint, feed->io), .watermark = INT64_MIN};
+    added->grew = added->source->grows;
     added->any_value = ISO_NEW_ARRAY(bool, op->base.columns.count);
-    add_partitions(added);
+    iso_feed_add_partitions(added);
     feed->reports |= endpoint->group && *endpoint->group;
     feed->loading |= op->read_first;
     feed->io->live |= added->source->live;
@@ -33,7 +34,7 @@ void iso_feed_tend(Feed *feed)
 {
     iso_feed_tell(feed, SOURCE_ROUND);
     for (size_t s = 0; s < feed->sources.count; s++)
-        add_partitions(feed->sources.items[s]);
+        iso_feed_add_partitions(feed->sources.items[s]);
 }
 
 static bool goes_before(const FeedPartition *a, const FeedPartition *b)
@@ -185,7 +186,7 @@ static void reject(Feed *feed, const FeedPartition *partition, const Chunk *chun
     Buffer lines = {0};
     for (size_t i = 0; i < decoded.bad_count; i++)
         iso_buffer_append(&lines, decoded.bad[i].text.bytes, decoded.bad[i].text.length);
-    feed->rejects->type->write(feed->rejects, (Text){lines.bytes, lines.length});
+    feed->rejects->type->write(feed->rejects, &(Outgoing){.values.bytes = {lines.bytes, lines.length}});
     iso_free(lines.bytes);
 }
 

@@ -28,6 +28,7 @@ struct FeedSource {
     ISO_LIST(FeedPartition *) partitions;
     int64_t watermark; /* as of the last round; it never goes back */
     bool ended, idle;
+    bool grew;      /* at the start. A checkpoint says by its watermark that such a source has been drained */
     double told_ms; /* when the job last said that it is held up by this source */
     bool epoch_told;
     uint64_t dropped;          /* records that gave no row, and were no error */
@@ -50,6 +51,9 @@ typedef struct {
 } Feed;
 
 void iso_feed_add(Feed *feed, const SourceOperator *op);
+
+/* Takes in those that the source has gained. */
+void iso_feed_add_partitions(FeedSource *source);
 
 /* Before a round: lets the sources look after themselves, and takes in their new partitions. */
 void iso_feed_tend(Feed *feed);

@@ -120,7 +120,7 @@ static void prepare(void *context)
     job->feed.in_step = plan->stages > 0;
     job->sinks = ISO_NEW_ARRAY(Sink *, plan->operators.count + 1);
     job->inboxes = ISO_NEW_ARRAY(Inbox *, plan->operators.count);
-    job->watermarks = ISO_NEW_ARRAY(Watermark, plan->operators.count);
+    job->watermarks = ISO_NEW_ARRAY(Watermark, plan->operators.count + 1);
     job->workers = ISO_NEW_ARRAY(Worker, threads);
     const struct Table **tables = ISO_NEW_ARRAY(const struct Table *, plan->operators.count);
     for (int w = 0; w < threads; w++)

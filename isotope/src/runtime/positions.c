@@ -8,7 +8,7 @@ void iso_feed_save(const Feed *feed, Buffer *out)
 {
     for (size_t s = 0; s < feed->sources.count; s++) {
         const FeedSource *source = feed->sources.items[s];
-        iso_put(out, source->watermark);
+        iso_put(out, source->grew && source->ended ? INT64_MAX : source->watermark);
         iso_put(out, source->partitions.count);
         for (size_t p = 0; p < source->partitions.count; p++) {
             const FeedPartition *partition = source->partitions.items[p];
@@ -22,23 +22,28 @@ void iso_feed_save(const Feed *feed, Buffer *out)
 /* Returns, for each partition, whether it has more to read. */
 static bool *load_source(FeedSource *source, Reader *reader)
 {
+    Source *input = source->source;
     source->watermark = (int64_t)iso_get(reader);
     uint64_t count = iso_get(reader);
-    bool *more = ISO_NEW_ARRAY(bool, source->partitions.count);
-    source->ended = true;
-    for (size_t p = 0; p < source->partitions.count; p++) {
+    ISO_LIST(bool) more = {0};
+    source->ended = !input->grows || source->watermark == INT64_MAX;
+    for (size_t p = 0; p < (size_t)input->partition_count || (p < count && input->grows); p++) {
+        const uint64_t *words =
+            p < count ? iso_get_words(reader, 3) : (uint64_t[]){(uint64_t)INT64_MIN, 0, source->ended};
+        ISO_APPEND(more, input->type->load(input, (int)p, p < count ? reader : NULL, words[2]));
+        iso_feed_add_partitions(source);
+
         FeedPartition *partition = source->partitions.items[p];
-        partition->watermark = p < count ? (int64_t)iso_get(reader) : INT64_MIN;
-        partition->lines = p < count ? iso_get(reader) : 0;
-        partition->ended = p < count ? iso_get(reader) : source->ended;
+        partition->watermark = (int64_t)words[0];
+        partition->lines = words[1];
+        partition->ended = words[2];
         source->ended &= partition->ended;
-        more[p] =
-            source->source->type->load(source->source, (int)p, p < count ? reader : NULL, partition->ended);
     }
     if (count > source->partitions.count)
         iso_raise(ISO_ERROR_STATE, "%s had %llu files or partitions, and now has %zu",
                   iso_source_name(source->op), (unsigned long long)count, source->partitions.count);
-    return more;
+    input->grows &= !source->ended;
+    return more.items;
 }
 
 /* Whether an operator with state emits or frees anything as event time passes. */
@@ -100,7 +105,7 @@ static void reopen(FeedSource *source, const bool *more, Effects effects)
             iso_raise(ISO_ERROR_STATE, "%s has grown since the job %s and closed its windows",
                       source->source->type->describe(source->source, (int)p),
                       source->source->live ? "was drained" : "reached its end");
-        partition->ended = closed;
+        partition->ended = closed || (source->grew && partition->ended && !more[p]);
     }
 }
 

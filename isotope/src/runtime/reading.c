@@ -13,7 +13,6 @@ struct Piece {
     FeedPartition *partition;
     Decoded decoded;
     int slot;        /* its place in its round */
-    int64_t clock;   /* at its claim */
     size_t computed; /* how many of its batches have all their columns */
 };
 
@@ -34,7 +33,7 @@ static bool claim(IsoJob *job, Piece *piece)
     piece->partition = room ? iso_feed_claim(&job->feed, &piece->chunk) : NULL;
     if (piece->partition) {
         piece->slot = job->chunks++;
-        piece->clock = MAX(job->clock, iso_clock_epoch_ms());
+        piece->chunk.clock = MAX(job->clock, iso_clock_epoch_ms());
     }
     iso_turn_pass(&job->claiming);
     return piece->partition;
@@ -69,7 +68,8 @@ static void compute_columns(void *context)
     Piece *piece = lineage.piece;
     for (size_t b = 0; b < piece->decoded.batch_count; b++) {
         if (b == piece->computed) {
-            iso_decoding_compute(piece->decoding, piece->decoded.batches[b], &lineage.base, piece->clock);
+            iso_decoding_compute(piece->decoding, piece->decoded.batches[b], &lineage.base,
+                                 piece->chunk.clock);
             piece->computed++;
         }
         lineage.rows_before += piece->decoded.batches[b].count;

@@ -28,6 +28,14 @@ static bool has_loaded_tables(const IsoJob *job)
     return loaded;
 }
 
+/* The sink of bad lines has no watermark, and its entry stays zero. */
+static void tend_sinks(IsoJob *job)
+{
+    for (size_t id = 0; id <= job->plan->operators.count; id++)
+        if (job->sinks[id] && job->sinks[id]->type->tend)
+            job->sinks[id]->type->tend(job->sinks[id], job->watermarks[id].at[EVENT_TIME]);
+}
+
 static void begin_round(IsoJob *job)
 {
     if (job->drain_asked && !job->draining) {
@@ -35,9 +43,6 @@ static void begin_round(IsoJob *job)
         iso_feed_tell(&job->feed, SOURCE_DRAIN);
     }
     iso_feed_tend(&job->feed);
-    for (size_t id = 0; id <= job->plan->operators.count; id++)
-        if (job->sinks[id] && job->sinks[id]->type->tend)
-            job->sinks[id]->type->tend(job->sinks[id]);
     iso_feed_reopen(&job->feed);
     job->feed.loading = job->feed.loading && !has_loaded_tables(job);
     for (size_t id = 0; id < job->plan->operators.count; id++)
@@ -101,6 +106,7 @@ static bool has_caught_up(const IsoJob *job)
 static void end_round(IsoJob *job)
 {
     job->may_claim = job->pausing = false;
+    tend_sinks(job);
     if (job->chunks > 0) {
         job->pausing = job->stop_asked || iso_checkpoint_is_due(job);
         begin_round(job);

@@ -39,7 +39,7 @@ static bool is_idle(FeedPartition *partition, double now, double round_ms)
 static int64_t update_watermark(FeedSource *source, double now, double round_ms)
 {
     int64_t least = INT64_MAX, greatest = INT64_MIN;
-    source->ended = true;
+    source->ended = !source->source->grows;
     for (size_t p = 0; p < source->partitions.count; p++) {
         FeedPartition *partition = source->partitions.items[p];
         if (!partition->ended && !is_idle(partition, now, round_ms))
