@@ -2,10 +2,12 @@
 #include "format/catalog.h"
 
 #include "common/suggest.h"
+#include "csv/format.h"
+#include "format/raw.h"
 #include "json/format.h"
 #include "json/scan.h"
 
-static const FormatType *const formats[] = {&iso_json_format};
+static const FormatType *const formats[] = {&iso_json_format, &iso_csv_format, &iso_debezium_format, &iso_canal_format, &iso_maxwell_format, &iso_raw_format};
 
 static const FormatType *find_format(const TableOption *choice)
 {

@@ -30,7 +30,7 @@ typedef enum {
     ROLE_FIELD,    /* a field of the record; together, in order, they are the fields that were bound */
     ROLE_NESTED,   /* the field at `position` of the ROW in `parent`, an earlier ROLE_FIELD or ROLE_NESTED */
     ROLE_METADATA, /* `name` is a key of the format's metadata, and `type` is that key's */
-    ROLE_RETRACT,  /* a BOOLEAN: whether the row takes an earlier one back */
+    ROLE_RETRACT,  /* whether the row takes an earlier one back: 0, 1 or RETRACT_TO_UPDATE */
 } ColumnRole;
 
 /* What a decoder makes of one column of its batches. Only needed columns are filled in. */
