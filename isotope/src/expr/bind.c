@@ -7,7 +7,7 @@
 #include "expr/session.h"
 
 static const Function *const tables[] = {
-    iso_time_arithmetic_functions, iso_epoch_functions,      iso_clock_functions,
+    iso_time_arithmetic_functions, iso_epoch_functions, iso_type_functions,      iso_clock_functions,
     iso_random_functions,          iso_arithmetic_functions, iso_math_functions,
     iso_comparison_functions,      iso_logic_functions,      iso_text_functions,
     iso_letter_functions,          iso_pattern_functions,    iso_time_functions,

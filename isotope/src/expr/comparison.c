@@ -219,20 +219,24 @@ static Expr *equals_any(Expr *subject, Expr **choices, int count)
     return iso_expr_binary("OR", first_half, equals_any(subject, choices + count / 2, count - count / 2));
 }
 
+/* Unlike =, IN takes text for a number and a number for text, and rounds a number to the FLOAT that it meets. */
+static Expr *as_choice(Expr *choice, Type subject)
+{
+    bool adapts = subject.kind == TYPE_FLOAT || (subject.kind == TYPE_STRING && iso_session()->sql);
+
+    return adapts && iso_type_is_number(choice->type) ? iso_expr_cast(choice, TYPE_OF_KIND(subject.kind), false)
+                                                      : read_like(choice, subject, false);
+}
+
 static Expr *bind_in(Expr *call)
 {
     const int few = 4; /* below this, comparing with each is quicker than searching */
     Type subject = call->args[0]->type;
     bool searchable = call->arg_count > few && !iso_type_is_nested(subject);
 
-    /* Unlike =, IN reads text as a number, and rounds a constant to the FLOAT that it meets. */
     for (int i = 1; i < call->arg_count; i++) {
-        Expr *choice = read_like(call->args[i], subject, false);
-
-        searchable &= choice->kind == EXPR_CONSTANT;
-        call->args[i] = subject.kind == TYPE_FLOAT && iso_type_is_number(choice->type)
-                            ? iso_expr_cast(choice, subject, false)
-                            : choice;
+        call->args[i] = as_choice(call->args[i], subject);
+        searchable &= call->args[i]->kind == EXPR_CONSTANT;
     }
     searchable &= !would_round(call);
     if (!searchable)

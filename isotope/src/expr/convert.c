@@ -5,6 +5,7 @@
 
 #include "expr/draft.h"
 #include "value/escape.h"
+#include "value/map.h"
 #include "value/nested.h"
 #include "value/spell.h"
 
@@ -191,7 +192,7 @@ static bool convert_nested(Conversion *conversion, Type from, Type to, Text pack
             !iso_convert(conversion, item, wanted, items[i].cell, &items[i]))
             return false;
     }
-    *result = iso_nested_pack(to, items, reader.count, conversion->arena);
+    *result = (to.kind >= TYPE_MAP ? iso_map_pack : iso_nested_pack)(to, items, reader.count, conversion->arena);
     return true;
 }
 

@@ -31,12 +31,21 @@ typedef struct {
     const struct Field *first, *last;
 } Range;
 
+/* Flink 2.2 takes a WEEK for an hour and a QUARTER for a month. Neither is a reserved word. */
+static bool is_misread(const struct Field *field)
+{
+    return strcmp(field->name, "QUARTER") == 0 || strcmp(field->name, "WEEK") == 0;
+}
+
 /* NULL if none follows. A precision bounds nothing here. */
 static const struct Field *accept_field(Parser *parser)
 {
     for (const struct Field *field = fields; field < fields + ISO_LENGTH(fields); field++) {
         if (!iso_parser_accept(parser, field->name) && !iso_parser_accept(parser, field->plural))
             continue;
+        if (parser->script && is_misread(field))
+            iso_raise(ISO_ERROR_PLAN, "an INTERVAL in %s%s is not supported, since Flink takes it for one in %s; write it in %s",
+                      field->plural, iso_token_at(parser->token - 1), field->kind == TYPE_MONTHS ? "MONTHS" : "HOURS", field->kind == TYPE_MONTHS ? "MONTHS" : "DAYS");
         if (!iso_parser_accept(parser, "("))
             return field;
         do {
@@ -160,10 +169,8 @@ Syntax *iso_parser_difference(Parser *parser, Syntax *inner)
 {
     bool has_unit = false;
 
-    /* Only these are reserved words: any other unit is an alias. */
     for (const struct Field *field = fields; field < fields + ISO_LENGTH(fields); field++)
-        has_unit |= iso_parser_sees(parser->token, field->name) && strcmp(field->name, "QUARTER") != 0 &&
-                    strcmp(field->name, "WEEK") != 0;
+        has_unit |= iso_parser_sees(parser->token, field->name) && !is_misread(field);
     if (!has_unit || inner->kind != SYNTAX_CALL || strcmp(inner->name, "-") != 0)
         return inner;
     return iso_syntax_call(accept_range(parser).first->kind == TYPE_MONTHS ? "MONTHS FROM" : "MILLIS FROM",

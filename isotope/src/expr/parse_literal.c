@@ -50,6 +50,8 @@ Syntax *iso_parser_number(Parser *parser, bool negative)
         return integer_literal(number.digits == (int32_t)number.digits ? TYPE_OF(INT) : TYPE_OF(BIGINT),
                                (int64_t)number.digits);
     int precision = MIN(number.scale + 1, DECIMAL_MAX_PRECISION);
+    if (parser->script) /* every digit that is written counts */
+        precision = MIN((int)text.length - negative - (strchr(written, '.') != NULL), DECIMAL_MAX_PRECISION);
     while (!iso_decimal_fits(number.digits, precision))
         precision++;
     value.cell.decimal = number.digits;
