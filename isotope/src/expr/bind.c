@@ -2,45 +2,8 @@
 #include <string.h>
 
 #include "base/word.h"
-#include "common/suggest.h"
 #include "expr/function.h"
 #include "expr/session.h"
-
-static const Function *const tables[] = {
-    iso_time_arithmetic_functions, iso_epoch_functions, iso_type_functions,      iso_clock_functions,
-    iso_random_functions,          iso_arithmetic_functions, iso_math_functions,
-    iso_comparison_functions,      iso_logic_functions,      iso_text_functions,
-    iso_letter_functions,          iso_pattern_functions,    iso_time_functions,
-    iso_time_text_functions,       iso_nested_functions};
-
-static const Function *find_function(const char *name)
-{
-    static const char *const aggregates[] = {"COUNT", "SUM", "MIN", "MAX", "AVG"};
-    /* What other dialects call a function, and what Flink does. */
-    static const char *const foreign[][2] = {{"LENGTH", "CHAR_LENGTH"},
-                                             {"LEN", "CHAR_LENGTH"},
-                                             {"NVL", "COALESCE"},
-                                             {"SPLIT_PART", "SPLIT_INDEX"},
-                                             {"DATE_TRUNC", "FLOOR(t TO unit)"}};
-    Suggestion suggestion = {.typed = name};
-    for (size_t t = 0; t < ISO_LENGTH(tables); t++) {
-        for (const Function *function = tables[t]; function->name; function++) {
-            if (strcmp(function->name, name) == 0)
-                return function;
-            common_suggest_offer(&suggestion, function->name);
-        }
-    }
-    for (size_t i = 0; i < ISO_LENGTH(aggregates); i++) {
-        if (strcmp(aggregates[i], name) == 0)
-            iso_raise(ISO_ERROR_PLAN, "%s belongs in %s, outside any other aggregate", name,
-                      iso_session()->sql ? "SELECT or HAVING" : "the select of an <Aggregate>");
-        common_suggest_offer(&suggestion, aggregates[i]);
-    }
-    for (size_t i = 0; i < ISO_LENGTH(foreign); i++)
-        suggestion.best = strcmp(foreign[i][0], name) == 0 ? foreign[i][1] : suggestion.best;
-    iso_raise(ISO_ERROR_PLAN, "unknown function %s%s", name,
-              suggestion.best ? iso_format("; did you mean %s?", suggestion.best) : "");
-}
 
 void iso_raise_argument_types(const Expr *call)
 {
@@ -144,7 +107,7 @@ static void check_signature(Expr *call, const char *signature)
 
 Expr *iso_expr_call(const char *name, Expr *const *args, int count)
 {
-    const Function *function = find_function(name);
+    const Function *function = iso_function_find(name);
     Expr *call = ISO_NEW(Expr);
     *call = (Expr){.kind = EXPR_CALL,
                    .type = TYPE_OF_KIND(function->result),
@@ -182,7 +145,7 @@ static Expr *bind_call(Syntax *syntax, Scope *scope)
     if (syntax->kind == SYNTAX_SUBQUERY || syntax->over)
         iso_raise(ISO_ERROR_PLAN, "%s is not supported here", syntax->over ? "OVER" : "a subquery");
     if (syntax->kind == SYNTAX_CALL)
-        find_function(syntax->name);
+        iso_function_find(syntax->name);
     check_not_aggregate(syntax);
 
     Expr **args = ISO_NEW_ARRAY(Expr *, syntax->args.count);

@@ -1,10 +1,12 @@
 /* Steps through well-formed UTF-8. SQL counts characters, not bytes. */
 #pragma once
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <utf8proc.h>
 
-#include "value/type.h"
+#include "value/escape.h"
 
 #define TEXT_OF(string) ((Text){string, strlen(string)})
 
@@ -23,6 +25,55 @@ static inline int64_t text_count(Text text)
     for (size_t at = 0; at < text.length; at++)
         count += (text.bytes[at] & 0xc0) != 0x80;
     return count;
+}
+
+/* As Java counts: a character beyond U+FFFF, which starts with a byte from 0xf0, is two. */
+static inline int64_t text_count_units(Text text)
+{
+    int64_t count = text_count(text);
+    for (size_t at = 0; at < text.length; at++)
+        count += (unsigned char)text.bytes[at] >= 0xf0;
+    return count;
+}
+
+/* Moves `at` past the character. 0 at the end. */
+static inline int32_t text_read_code(Text text, size_t *at)
+{
+    utf8proc_int32_t code = 0;
+    if (*at < text.length) {
+        utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + *at, (utf8proc_ssize_t)(text.length - *at),
+                         &code);
+        *at = text_next(text, *at);
+    }
+    return code;
+}
+
+static inline bool text_is_alphanumeric(char c)
+{
+    return (unsigned)((c | 0x20) - 'a') < 26 || (c >= '0' && c <= '9');
+}
+
+/* What two hexadecimal digits spell, or -1. */
+static inline int text_hex_byte(const char *at)
+{
+    return json_is_hex(at[0]) && json_is_hex(at[1]) ? (int)strtol((char[]){at[0], at[1], '\0'}, NULL, 16)
+                                                    : -1;
+}
+
+static inline bool text_equal(Text a, Text b)
+{
+    return a.length == b.length && (!a.length || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+/* Java's order, in which surrogates put the characters beyond U+FFFF before those from U+E000. */
+static inline int text_compare_utf16(Text a, Text b)
+{
+    for (size_t at = 0; at < a.length && at < b.length; at++) {
+        int x = (unsigned char)a.bytes[at], y = (unsigned char)b.bytes[at];
+        if (x != y)
+            return x >= 0xee && y >= 0xee && (x >= 0xf0) != (y >= 0xf0) ? y - x : x - y;
+    }
+    return (a.length > b.length) - (a.length < b.length);
 }
 
 /* Bytes `from` to `to`. */

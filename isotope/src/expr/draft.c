@@ -57,3 +57,19 @@ bool iso_call_return_items(const Call *call, const Draft *items, Cell *result)
         call, iso_nested_pack(call->expr->type, iso_draft_items(items), iso_draft_count(items), call->arena),
         result);
 }
+
+bool iso_call_return_joined(const Call *call, const Draft *parts, Text separator, Cell *result)
+{
+    const Value *part = iso_draft_items(parts);
+    size_t length = 0;
+
+    for (size_t i = 0, seen = 0; i < iso_draft_count(parts); i++)
+        if (!part[i].null)
+            length += (seen++ ? separator.length : 0) + part[i].cell.text.length;
+
+    char *out = iso_call_start_text(call, length, result);
+    for (size_t i = 0, seen = 0; out && i < iso_draft_count(parts); i++)
+        if (!part[i].null)
+            out = text_put(seen++ ? text_put(out, separator) : out, part[i].cell.text);
+    return out;
+}

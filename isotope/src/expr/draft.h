@@ -70,3 +70,6 @@ void iso_draft_unpack(Draft *draft, const Call *call, const Cell *args, int argu
 /* These make the call's result, and return false if the call has failed because it is too long. */
 bool iso_call_return_text(const Call *call, Text text, Cell *result);
 bool iso_call_return_items(const Call *call, const Draft *items, Cell *result);
+
+/* Null parts are left out. */
+bool iso_call_return_joined(const Call *call, const Draft *parts, Text separator, Cell *result);

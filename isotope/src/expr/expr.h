@@ -140,6 +140,9 @@ bool iso_expr_is_cheap(const Expr *expr);
 /* False only if no row can make it raise. */
 bool iso_expr_may_fail(const Expr *expr);
 
+/* Whether it makes JSON that JSON_OBJECT and its like take as it is, and not as a string. */
+bool iso_expr_is_json(const Expr *expr);
+
 /* The same value, of which a plan no longer knows that it is a time. */
 Expr *iso_expr_untimed(Expr *time);
 

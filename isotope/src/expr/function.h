@@ -23,7 +23,15 @@ extern const Function iso_arithmetic_functions[], iso_math_functions[], iso_comp
     iso_logic_functions[], iso_text_functions[], iso_pattern_functions[], iso_time_functions[],
     iso_time_text_functions[], iso_letter_functions[], iso_nested_functions[];
 
-extern const Function iso_random_functions[];
+extern const Function iso_random_functions[], iso_piece_functions[], iso_regex_functions[],
+    iso_url_functions[], iso_encoding_functions[], iso_printf_functions[], iso_json_query_functions[],
+    iso_json_build_functions[], iso_array_functions[], iso_map_functions[];
+
+/* NULL if there is none of this name, which is in upper case. */
+const Function *iso_function_built_in(const char *name);
+
+/* Also those that a script has created. Raises if there is none. */
+const Function *iso_function_find(const char *name);
 
 typedef struct Guard Guard;
 
@@ -54,6 +62,9 @@ bool iso_call_fail(const Call *call, int row, const char *format, ...) ISO_PRINT
  */
 char *iso_call_start_text(const Call *call, size_t length, Cell *result);
 
+/* What UPPER or LOWER makes of the text. */
+bool iso_change_case(const Call *call, Text text, bool upper, Cell *result);
+
 typedef struct {
     uint64_t high, low;
 } RandomBits;
@@ -69,6 +80,18 @@ static inline int64_t iso_call_clock(const Call *call, int row)
 static inline Type iso_call_type(const Call *call, int argument)
 {
     return call->expr->args[argument]->type;
+}
+
+/* In the row that a Scalar is computing. */
+static inline bool iso_call_is_null(const Call *call, int argument)
+{
+    return call->args[argument]->nulls[call->row];
+}
+
+static inline Expr *iso_bind_seeing_nulls(Expr *call)
+{
+    call->sees_nulls = true;
+    return call;
 }
 
 /* Converts the arguments to their common type, and returns it. */

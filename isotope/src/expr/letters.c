@@ -1,8 +1,7 @@
 /* Functions of single characters: their case and their codes. */
 #include <utf8proc.h>
 
-#include "expr/characters.h"
-#include "expr/function.h"
+#include "expr/draft.h"
 
 /* A letter of two bytes may become three of two bytes each. */
 #define MOST_GROWTH 3
@@ -13,18 +12,6 @@ enum {
     CAPITAL_SIGMA = 0x3a3,
     FINAL_SIGMA = 0x3c2
 };
-
-/* Moves `at` past the character. 0 at the end. */
-static utf8proc_int32_t read_code(Text text, size_t *at)
-{
-    utf8proc_int32_t code = 0;
-    if (*at < text.length) {
-        utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + *at, (utf8proc_ssize_t)(text.length - *at),
-                         &code);
-        *at = text_next(text, *at);
-    }
-    return code;
-}
 
 static char *put_code(char *out, utf8proc_int32_t code)
 {
@@ -52,11 +39,11 @@ static char *put_upper(char *out, utf8proc_int32_t code)
 /* To Java, a word goes on over digits and over one mark such as a full stop or a hyphen. */
 static bool word_goes_on(Text text, size_t at)
 {
-    utf8proc_int32_t code = read_code(text, &at);
+    utf8proc_int32_t code = text_read_code(text, &at);
     if (code > 0 && code < 0x80 && strchr(".'\"-_", code))
-        return has_case(read_code(text, &at));
+        return has_case(text_read_code(text, &at));
     while (utf8proc_category(code) == UTF8PROC_CATEGORY_ND)
-        code = read_code(text, &at);
+        code = text_read_code(text, &at);
     return has_case(code);
 }
 
@@ -73,10 +60,8 @@ static char ascii_case(char c, bool upper)
     return (char)((unsigned)(c - (upper ? 'a' : 'A')) < 26 ? c ^ 0x20 : c);
 }
 
-static bool change_case(const Call *call, const Cell *args, Cell *result)
+bool iso_change_case(const Call *call, Text text, bool upper, Cell *result)
 {
-    Text text = args[0].text;
-    bool upper = call->expr->variant;
     char *out = iso_call_start_text(call, MOST_GROWTH * text.length, result);
     if (!out)
         return false;
@@ -87,11 +72,16 @@ static bool change_case(const Call *call, const Cell *args, Cell *result)
             *out++ = ascii_case(text.bytes[at++], upper);
             continue;
         }
-        code = read_code(text, &at);
+        code = text_read_code(text, &at);
         out = upper ? put_upper(out, code) : put_lower(out, code, before, text, at);
     }
     result->text.length = out - result->text.bytes;
     return true;
+}
+
+static bool change_case(const Call *call, const Cell *args, Cell *result)
+{
+    return iso_change_case(call, args[0].text, call->expr->variant, result);
 }
 
 /* A word is a run of ASCII letters and digits. */
@@ -102,7 +92,7 @@ static bool capitalize(const Call *call, const Cell *args, Cell *result)
     bool in_word = false;
     for (size_t at = 0; out && at < text.length; at++) {
         char c = out[at] = ascii_case(text.bytes[at], !in_word);
-        in_word = (unsigned)((c | 0x20) - 'a') < 26 || (c >= '0' && c <= '9');
+        in_word = text_is_alphanumeric(c);
     }
     return out;
 }
@@ -124,11 +114,29 @@ static bool character_of(const Call *call, const Cell *args, Cell *result)
     return true;
 }
 
+/* The first place of a character in `from` counts, and past the end of `to` it is removed. */
+static bool translate(const Call *call, const Cell *args, Cell *result)
+{
+    Text text = args[0].text, from = args[1].text;
+    Draft out = {.arena = call->arena};
+    for (size_t at = 0, next; at < text.length; at = next) {
+        next = text_next(text, at);
+        Text character = text_between(text, at, next);
+        size_t found = text_find(from, character, 0);
+        iso_draft_put(&out,
+                      found == SIZE_MAX
+                          ? character
+                          : text_take(text_drop(args[2].text, text_count(text_between(from, 0, found))), 1));
+    }
+    return !iso_call_is_null(call, 0) && iso_call_return_text(call, iso_draft_text(&out), result);
+}
+
 const Function iso_letter_functions[] = {
     {"UPPER", "s", TYPE_STRING, .scalar = change_case, .variant = true},
     {"LOWER", "s", TYPE_STRING, .scalar = change_case, .variant = false},
     {"INITCAP", "s", TYPE_STRING, .scalar = capitalize},
     {"ASCII", "s", TYPE_INT, .scalar = first_byte},
+    {"TRANSLATE", "sss", TYPE_STRING, .scalar = translate, .bind = iso_bind_seeing_nulls},
     {"CHR", "i", TYPE_STRING, .scalar = character_of},
     {0},
 };

@@ -23,16 +23,54 @@ static Expr *bind_row(Expr *call)
         fields[a] = (TypeChild){iso_format("EXPR$%d", a), call->args[a]->type};
     call->type = iso_type_nested(TYPE_ROW, fields, call->arg_count);
     call->kernel = compute_pack;
-    call->sees_nulls = true;
-    return call;
+    return iso_bind_seeing_nulls(call);
 }
 
 static Expr *bind_array(Expr *call)
 {
     call->type = iso_type_array(iso_unify_arguments(call));
     call->kernel = compute_pack;
-    call->sees_nulls = true;
-    return call;
+    return iso_bind_seeing_nulls(call);
+}
+
+/* Converts every second argument, from `first` on, to their common type. */
+static Type unify_alternate(Expr *call, int first)
+{
+    Expr half = *call;
+
+    half.arg_count /= 2;
+    half.args = ISO_NEW_ARRAY(Expr *, half.arg_count);
+    for (int i = 0; i < half.arg_count; i++)
+        half.args[i] = call->args[2 * i + first];
+
+    Type common = iso_unify_arguments(&half);
+    for (int i = 0; i < half.arg_count; i++)
+        call->args[2 * i + first] = half.args[i];
+    return common;
+}
+
+/* As in Flink, only keys that are written alike become one, with the last value. */
+static Expr *bind_map(Expr *call)
+{
+    int count = 0;
+
+    if (call->arg_count % 2)
+        iso_raise(ISO_ERROR_PLAN, "MAP takes keys and values in turn, and its last key has no value");
+
+    Type key = unify_alternate(call, 0);
+    call->type = iso_type_map(key, unify_alternate(call, 1));
+    for (int given = 0; given < call->arg_count; given += 2) {
+        int place = 0;
+
+        while (place < count && iso_expr_digest(call->args[place]) != iso_expr_digest(call->args[given]))
+            place += 2;
+        call->args[place] = call->args[given];
+        call->args[place + 1] = call->args[given + 1];
+        count += place == count ? 2 : 0;
+    }
+    call->arg_count = count;
+    call->kernel = compute_pack;
+    return iso_bind_seeing_nulls(call);
 }
 
 static bool take(Value value, Cell *result)
@@ -88,10 +126,15 @@ static Expr *bind_item(Expr *call)
 {
     Type type = call->args[0]->type;
 
+    if (type.kind == TYPE_ROW && call->args[1]->type.kind == TYPE_STRING)
+        return iso_expr_call("ROW FIELD", call->args, 2);
     if (type.kind == TYPE_ARRAY && iso_type_is_integer(call->args[1]->type)) {
         call->scalar = take_element;
     } else if (type.kind == TYPE_MAP || type.kind == TYPE_MULTISET) {
-        call->args[1] = iso_expr_cast(call->args[1], iso_type_child(type, 0), false);
+        Type key = iso_type_child(type, 0);
+
+        /* A cast to a VARCHAR(n) would cut the text. */
+        call->args[1] = iso_expr_cast(call->args[1], key.kind == TYPE_STRING ? TYPE_OF(STRING) : key, false);
         call->scalar = look_up;
     } else {
         iso_raise_argument_types(call);
@@ -101,9 +144,7 @@ static Expr *bind_item(Expr *call)
 }
 
 const Function iso_nested_functions[] = {
-    {"ROW", "?+", .bind = bind_row},
-    {"ARRAY", "?+", .bind = bind_array},
-    {"ROW FIELD", "?s", .scalar = take_field, .bind = bind_field},
-    {"ITEM OF", "??", .bind = bind_item},
-    {0},
+    {"ROW", "?+", .bind = bind_row},      {"ARRAY", "?+", .bind = bind_array},
+    {"MAP", "??+", .bind = bind_map},     {"ROW FIELD", "?s", .scalar = take_field, .bind = bind_field},
+    {"ITEM OF", "??", .bind = bind_item}, {0},
 };

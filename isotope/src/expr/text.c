@@ -1,9 +1,7 @@
 /* String functions. */
 #include <sys/param.h>
-#include <utf8proc.h>
 
-#include "expr/characters.h"
-#include "expr/function.h"
+#include "expr/draft.h"
 
 #define LARGEST_GUESS ((size_t)1 << 14) /* room for a longer result is measured first */
 
@@ -67,26 +65,17 @@ static bool concatenate(const Call *call, const Cell *args, Cell *result)
 /* Null parts are left out; only a null separator makes the result null. */
 static bool concatenate_with_separator(const Call *call, const Cell *args, Cell *result)
 {
-    size_t length = 0, parts = 0;
+    Draft parts = {.arena = call->arena};
     for (int i = 1; i < call->expr->arg_count; i++)
-        if (!call->args[i]->nulls[call->row])
-            length += (parts++ ? args[0].text.length : 0) + args[i].text.length;
-    char *out = call->args[0]->nulls[call->row] ? NULL : iso_call_start_text(call, length, result);
-    for (int i = 1, written = 0; out && i < call->expr->arg_count; i++)
-        if (!call->args[i]->nulls[call->row])
-            out = text_put(written++ ? text_put(out, args[0].text) : out, args[i].text);
-    return out;
-}
-
-static Expr *bind_separated(Expr *call)
-{
-    call->sees_nulls = true;
-    return call;
+        iso_draft_add(&parts, (Value){args[i], iso_call_is_null(call, i)});
+    return !iso_call_is_null(call, 0) && iso_call_return_joined(call, &parts, args[0].text, result);
 }
 
 /* || also takes numbers and timestamps. */
 static Expr *bind_as_texts(Expr *call)
 {
+    if (iso_type_is_nested(call->args[0]->type) || iso_type_is_nested(call->args[1]->type))
+        iso_raise_argument_types(call);
     for (int i = 0; i < call->arg_count; i++)
         call->args[i] = iso_expr_cast(call->args[i], TYPE_OF(STRING), false);
     return call;
@@ -131,35 +120,36 @@ static bool position(const Call *call, const Cell *args, Cell *result)
     return true;
 }
 
-/* Java's white space, which leaves out the spaces that do not break. */
-static size_t find_space(Text text, size_t at)
+/* The nth place of a part, counted from a position; from a negative one, backwards. */
+static bool nth_position(const Call *call, const Cell *args, Cell *result)
 {
-    for (utf8proc_int32_t code; at < text.length; at = text_next(text, at)) {
-        utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + at, (utf8proc_ssize_t)(text.length - at),
-                         &code);
-        utf8proc_category_t category = utf8proc_category(code);
-        if ((code >= '\t' && code <= '\r') || (code >= 0x1c && code <= 0x1f) ||
-            (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP && code != 0xa0 &&
-             code != 0x2007 && code != 0x202f))
-            return at;
+    Text text = args[0].text, part = args[1].text;
+    int64_t from = args[2].integer, left = call->expr->arg_count > 3 ? args[3].integer : 1;
+    int64_t step = from < 0 ? -1 : 1, last = text_count(text) - text_count(part) + 1;
+    if (left <= 0)
+        return iso_call_fail(call, call->row, "INSTR counts appearances from 1");
+    if (!part.length || !from) {
+        result->integer = !from ? 0 : from < 0 ? last : 1;
+        return true;
     }
-    return SIZE_MAX;
+    int64_t place = from < 0 ? last + from + 1 : from;
+    size_t at = text_take(text, place - 1).length;
+    for (; place >= 1 && place <= last; place += step) {
+        if (text_equal(text_between(text, at, MIN(at + part.length, text.length)), part) && --left == 0) {
+            result->integer = place;
+            break;
+        }
+        do
+            at += (size_t)step;
+        while (at < text.length && (text.bytes[at] & 0xc0) == 0x80);
+    }
+    return true;
 }
 
-/* An empty separator stands for any white space. */
-static bool split_index(const Call *call, const Cell *args, Cell *result)
+static Expr *bind_instr(Expr *call)
 {
-    (void)call;
-    Text text = args[0].text, separator = args[1].text;
-    size_t from = 0;
-    for (int64_t index = args[2].integer; index >= 0 && text.length; index--) {
-        size_t found = separator.length ? text_find(text, separator, from) : find_space(text, from);
-        result->text = text_between(text, from, MIN(found, text.length));
-        if (index == 0 || found == SIZE_MAX)
-            return index == 0;
-        from = separator.length ? found + separator.length : text_next(text, found);
-    }
-    return false;
+    call->scalar = call->arg_count > 2 ? nth_position : position;
+    return call;
 }
 
 static bool has_affix(const Call *call, const Cell *args, Cell *result)
@@ -171,22 +161,13 @@ static bool has_affix(const Call *call, const Cell *args, Cell *result)
     return true;
 }
 
-static bool pad(const Call *call, const Cell *args, Cell *result)
+static Expr *bind_affix(Expr *call)
 {
-    Text text = text_take(args[0].text, args[1].integer), filler = args[2].text;
-    if (args[1].integer < 0 || filler.length == 0)
-        return false;
-    int64_t missing = MIN(args[1].integer - text_count(text), INT32_MAX), each = MAX(text_count(filler), 1);
-    Text last = text_take(filler, missing % each);
-    char *out = iso_call_start_text(call, text.length + missing / each * filler.length + last.length, result);
-    if (!out)
-        return false;
-    bool before = call->expr->variant == START;
-    out = before ? out : text_put(out, text);
-    for (int64_t i = 0; i < missing / each; i++)
-        out = text_put(out, filler);
-    text_put(text_put(out, last), before ? text : (Text){0});
-    return true;
+    for (int i = 0; i < call->arg_count; i++)
+        if (call->args[i]->type.kind != TYPE_BYTES && call->args[i]->type.kind != TYPE_STRING &&
+            call->args[i]->type.kind != TYPE_NULL)
+            iso_raise_argument_types(call);
+    return call;
 }
 
 static bool repeat(const Call *call, const Cell *args, Cell *result)
@@ -209,6 +190,24 @@ static bool reverse(const Call *call, const Cell *args, Cell *result)
     return out;
 }
 
+static bool choose(const Call *call, const Cell *args, Cell *result)
+{
+    int64_t chosen = args[0].integer;
+    if (chosen < 1 || chosen >= call->expr->arg_count)
+        return false;
+    *result = args[chosen];
+    return !iso_call_is_null(call, (int)chosen);
+}
+
+static Expr *bind_choice(Expr *call)
+{
+    Expr choices = *call;
+    choices.args++;
+    choices.arg_count--;
+    call->type = iso_merge_arguments(&choices);
+    return iso_bind_seeing_nulls(call);
+}
+
 const Function iso_text_functions[] = {
     {"CHAR_LENGTH", "s", TYPE_INT, .scalar = char_length},
     {"CHARACTER_LENGTH", "s", TYPE_INT, .scalar = char_length},
@@ -221,17 +220,15 @@ const Function iso_text_functions[] = {
     {"RTRIM", "s|s", TYPE_STRING, .scalar = trim, .variant = END},
     {"||", "??", TYPE_STRING, .scalar = concatenate, .bind = bind_as_texts},
     {"CONCAT", "s+", TYPE_STRING, .scalar = concatenate},
-    {"CONCAT_WS", "ss+", TYPE_STRING, .scalar = concatenate_with_separator, .bind = bind_separated},
+    {"CONCAT_WS", "s+", TYPE_STRING, .scalar = concatenate_with_separator, .bind = iso_bind_seeing_nulls},
     {"REPLACE", "sss", TYPE_STRING, .scalar = replace},
     {"POSITION", "ss", TYPE_INT, .scalar = position, .variant = 1},
     {"LOCATE", "ss|i", TYPE_INT, .scalar = position, .variant = 1},
-    {"INSTR", "ss", TYPE_INT, .scalar = position, .variant = 0},
-    {"SPLIT_INDEX", "ssi", TYPE_STRING, .scalar = split_index},
-    {"STARTSWITH", "ss", TYPE_BOOLEAN, .scalar = has_affix, .variant = START},
-    {"ENDSWITH", "ss", TYPE_BOOLEAN, .scalar = has_affix, .variant = END},
-    {"LPAD", "sis", TYPE_STRING, .scalar = pad, .variant = START},
-    {"RPAD", "sis", TYPE_STRING, .scalar = pad, .variant = END},
+    {"INSTR", "ss|ii", TYPE_INT, .bind = bind_instr},
+    {"STARTSWITH", "??", TYPE_BOOLEAN, .scalar = has_affix, .variant = START, .bind = bind_affix},
+    {"ENDSWITH", "??", TYPE_BOOLEAN, .scalar = has_affix, .variant = END, .bind = bind_affix},
     {"REPEAT", "si", TYPE_STRING, .scalar = repeat},
     {"REVERSE", "s", TYPE_STRING, .scalar = reverse},
+    {"ELT", "i?+", .scalar = choose, .bind = bind_choice},
     {0},
 };

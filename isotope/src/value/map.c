@@ -2,6 +2,7 @@
 #include "value/map.h"
 
 #include <stdlib.h>
+#include <utf8proc.h>
 
 #include "value/nested.h"
 
@@ -77,14 +78,38 @@ static int by_bucket(const void *first, const void *second)
     return a->hash != b->hash ? (a->hash < b->hash ? -1 : 1) : (a->key > b->key) - (a->key < b->key);
 }
 
-Text iso_map_pack(Type type, const Value *items, size_t count, Arena *arena)
+uint32_t iso_java_string_hash(Text text)
+{
+    uint32_t hash = 0;
+
+    for (size_t at = 0; at < text.length;) {
+        utf8proc_int32_t code;
+
+        at += utf8proc_iterate((const uint8_t *)text.bytes + at, (utf8proc_ssize_t)(text.length - at), &code);
+        hash = code > 0xffff ? 31 * (31 * hash + 0xd7c0 + (code >> 10)) + 0xdc00 + (code & 0x3ff)
+                             : 31 * hash + code;
+    }
+    return hash;
+}
+
+static uint32_t hash_java_string(Type type, Value key)
+{
+    (void)type;
+    uint32_t code = iso_java_string_hash(key.cell.text);
+
+    return code ^ code >> 16;
+}
+
+/* The buckets double until they have room for the keys, or for the `expected` number of them. */
+static Text pack(Type type, const Value *items, size_t count, uint32_t (*hash)(Type, Value), size_t expected,
+                 Arena *arena)
 {
     Type key = iso_type_child(type, 0);
     Entry *entries = iso_arena_alloc(arena, count / 2 * sizeof *entries);
-    size_t kept = 0, buckets = FIRST_BUCKETS;
+    size_t kept = 0, buckets = expected ? 2 : FIRST_BUCKETS;
 
     for (size_t i = 0; i < count / 2; i++)
-        entries[i] = (Entry){hash_key(key, items[2 * i]), &items[2 * i], &items[2 * i + 1]};
+        entries[i] = (Entry){hash(key, items[2 * i]), &items[2 * i], &items[2 * i + 1]};
     qsort_r(entries, count / 2, sizeof *entries, by_key, &key);
     for (size_t i = 0; i < count / 2; i++) {
         if (kept && compare_keys(&entries[kept - 1], &entries[i], key) == 0)
@@ -93,7 +118,7 @@ Text iso_map_pack(Type type, const Value *items, size_t count, Arena *arena)
             entries[kept++] = entries[i];
     }
 
-    while (kept > buckets / 4 * 3)
+    while (4 * (expected ? expected : kept) > 3 * buckets)
         buckets *= 2;
     for (size_t i = 0; i < kept; i++)
         entries[i].hash &= buckets - 1;
@@ -105,4 +130,14 @@ Text iso_map_pack(Type type, const Value *items, size_t count, Arena *arena)
         ordered[2 * i + 1] = *entries[i].value;
     }
     return iso_nested_pack(type, ordered, 2 * kept, arena);
+}
+
+Text iso_map_pack(Type type, const Value *items, size_t count, Arena *arena)
+{
+    return pack(type, items, count, hash_key, 0, arena);
+}
+
+Text iso_map_pack_java_strings(Type type, const Value *items, size_t count, Arena *arena)
+{
+    return pack(type, items, count, hash_java_string, count / 2, arena);
 }
