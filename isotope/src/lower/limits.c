@@ -32,7 +32,7 @@ static void push_limit(const TopNOperator *topn, const int *readers)
 {
     AggregateOperator *aggregate = (AggregateOperator *)sole_origin(&topn->base, readers);
     if (!aggregate || aggregate->base.type != &iso_window_aggregate_operator || aggregate->slide == 0 ||
-        aggregate->cumulative || topn->order.count == 0)
+        aggregate->cumulative || topn->order.count == 0 || topn->dense || topn->order.items[0].nulls_high)
         return;
     const Layout *key = &topn->base.inputs.items[0].key;
     for (size_t k = 0; k < key->count; k++)

@@ -7,6 +7,7 @@
 #include "plan/aggregate.h"
 #include "plan/join.h"
 #include "plan/match.h"
+#include "plan/over.h"
 #include "plan/rank.h"
 #include "plan/rows.h"
 #include "plan/sink.h"
@@ -31,6 +32,7 @@ static const struct {
     {&iso_aggregate_node, iso_lower_aggregate},
     {&iso_join_node, iso_lower_join},
     {&iso_rank_node, iso_lower_rank},
+    {&iso_over_node, iso_lower_over},
     {&iso_temporal_join_node, iso_lower_temporal_join},
     {&iso_lookup_join_node, iso_lower_lookup_join},
     {&iso_versions_node, iso_lower_versions},

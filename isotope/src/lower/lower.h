@@ -23,6 +23,7 @@ Operator *iso_lower_temporal_join(const Lowering *lowering);
 Operator *iso_lower_lookup_join(const Lowering *lowering);
 Operator *iso_lower_versions(const Lowering *lowering);
 Operator *iso_lower_rank(const Lowering *lowering);
+Operator *iso_lower_over(const Lowering *lowering);
 Operator *iso_lower_match(const Lowering *lowering);
 
 /* pieces.c: what they share. */

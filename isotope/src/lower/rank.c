@@ -1,14 +1,17 @@
 /* Lowers a ranking: a top n, unless it can do with less state. */
 #include "plan/rank.h"
+#include "expr/session.h"
 #include "lower/lower.h"
 #include "ops/first.h"
 #include "ops/topn.h"
 
+/* Flink takes a first row that is on its watermark, which is a millisecond behind ours. */
 static Operator *lower_first(const RankNode *node, Operator *input)
 {
     int time = node->order.count ? node->order.items[0].column : -1;
-    FirstOperator *op = iso_operator_new(&node->base, &iso_first_operator, sizeof *op,
-                                         time < 0 ? input : iso_drop_late(&node->base, input, time, 0));
+    FirstOperator *op =
+        iso_operator_new(&node->base, &iso_first_operator, sizeof *op,
+                         time < 0 ? input : iso_drop_late(&node->base, input, time, iso_session()->sql));
 
     op->time_column = time;
     op->ordered_input = input->ordered;
@@ -25,6 +28,9 @@ static Operator *lower_topn(const RankNode *node, Operator *input)
     ISO_OWN(op->order);
     op->n = node->n;
     op->ties = node->ties;
+    op->dense = node->rule == RANK_DENSE;
+    op->waits = node->waits;
+    op->number_column = node->numbered ? (int)input->columns.count : -1;
     op->closing_column = node->closing_column;
     op->settling_column = node->settling_column;
     return &op->base;

@@ -7,6 +7,7 @@
 #include "ops/filter.h"
 #include "ops/first.h"
 #include "ops/join.h"
+#include "ops/over.h"
 #include "ops/project.h"
 #include "ops/topn.h"
 #include "ops/window.h"
@@ -41,7 +42,9 @@ static int copied_from(const Operator *op, int column, int *port)
     if (op->inner)
         return -1;
     if (op->type == &iso_topn_operator || op->type == &iso_first_operator)
-        return column;
+        return column < (int)op->inputs.items[0].from->columns.count ? column : -1;
+    if (op->type == &iso_flowing_over_operator || op->type == &iso_sorting_over_operator)
+        return column < ((const OverOperator *)op)->width ? column : -1;
     if (op->type == &iso_join_operator) {
         const JoinSide *sides = ((const JoinOperator *)op)->sides;
         *port = column >= sides[1].first_output;

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "ops/output.h"
-#include "state/bag.h"
+#include "ops/sorting.h"
 #include "state/table.h"
 #include "state/timers.h"
 
@@ -71,10 +71,11 @@ static void topn_require(Operator *base)
     bool *needs = base->inputs.items[0].needs;
     iso_operator_pass_needs(base);
     needs[COLUMN_RETRACT] = false;
-    op->stored = iso_operator_layout(base, base->needed);
-    for (size_t i = 0; op->ties == TIES_BY_VALUE && i < op->stored.count; i++)
-        if (op->stored.items[i].column >= FIRST_COLUMN)
-            ISO_APPEND(op->order, (SortKey){op->stored.items[i].column, false});
+    op->stored = iso_operator_layout(base->inputs.items[0].from, needs);
+    if (op->ties == TIES_BY_VALUE)
+        iso_sort_by_fields(&op->order, &op->stored);
+    if (op->number_column >= 0 && !base->needed[op->number_column])
+        op->number_column = -1;
     for (size_t i = 0; i < op->order.count; i++)
         needs[op->order.items[i].column] = true;
     if (op->closing_column >= 0)
@@ -103,9 +104,12 @@ static void remove_item(TopNTask *task, Partition *partition, BagItem *item)
 static void trim(TopNTask *task, Partition *partition)
 {
     int64_t final_rows = 0;
-    BagItem *item = iso_bag_first(&partition->items);
+    BagItem *item = iso_bag_first(&partition->items), *counted = NULL;
     for (partition->bar = NULL; item && !partition->bar; item = iso_bag_next(item)) {
-        final_rows += (int64_t)after_rank(item)[WORD_SETTLES] < task->settled_below ? item->count : 0;
+        if ((int64_t)after_rank(item)[WORD_SETTLES] >= task->settled_below || item->count == 0)
+            continue;
+        final_rows += operator_of(task)->dense ? !counted || !is_tied(task, item, counted) : item->count;
+        counted = item;
         if (final_rows >= operator_of(task)->n)
             partition->bar = item;
     }
@@ -127,23 +131,9 @@ static Partition *find_partition(TopNTask *task, uint64_t hash, const Row *key, 
         return partition;
     partition = iso_table_insert(&task->partitions, &task->pool, hash, key);
     partition->closes = closes;
-    if (operator_of(task)->closing_column >= 0)
+    if (operator_of(task)->closing_column >= 0 || operator_of(task)->waits)
         iso_timers_add(&task->closings, closes, partition);
     return partition;
-}
-
-static void write_rank(TopNTask *task, const Batch *batch, int row)
-{
-    const TopNOperator *op = operator_of(task);
-    task->words.length = 0;
-    for (size_t i = 0; i < op->order.count; i++) {
-        SortKey key = op->order.items[i];
-        Type type = input_column(op, key.column).type;
-        Value value = iso_vector_get(batch->columns[key.column], type, row);
-        uint64_t *start =
-            (uint64_t *)iso_buffer_reserve(&task->words, iso_order_words(type, value) * sizeof *start);
-        task->words.length = (char *)iso_order_write(start, type, value, key.descending) - task->words.bytes;
-    }
 }
 
 /* Completes the item whose rank has been written. */
@@ -167,11 +157,25 @@ static void write_item(TopNTask *task, const Batch *batch, int row)
     iso_put(&task->words, length);
 }
 
+/* A retraction does not know when its row arrived, so it looks through the rows of its rank. */
+static BagItem *find_retracted(TopNTask *task, Partition *partition, const uint64_t *words, size_t length)
+{
+    size_t rank = words[length - 1];
+    if (operator_of(task)->ties == TIES_BY_VALUE || operator_of(task)->ties == TIES_KEPT)
+        return iso_bag_find(&partition->items, words, length);
+    for (BagItem *item = iso_bag_seek(&partition->items, words, rank);
+         iso_item_starts_with(item, words, rank); item = iso_bag_next(item))
+        if (item->count > 0 && iso_row_equal(after_rank(item) + WORD_ROW, words + rank + WORD_ROW) &&
+            after_rank(item)[WORD_SETTLES] == words[rank + WORD_SETTLES])
+            return item;
+    return NULL;
+}
+
 static void change(TopNTask *task, Partition *partition, bool retraction)
 {
     const uint64_t *words = (const uint64_t *)task->words.bytes;
     size_t length = task->words.length / sizeof *words;
-    BagItem *item = retraction ? iso_bag_find(&partition->items, words, length)
+    BagItem *item = retraction ? find_retracted(task, partition, words, length)
                                : iso_bag_get(&partition->items, &task->pool, words, length);
     if (!item || (retraction && item->count == 0))
         return; /* it was dropped behind the bar */
@@ -182,7 +186,7 @@ static void change(TopNTask *task, Partition *partition, bool retraction)
     if (partition->size > partition->size_after_trim + partition->size_after_trim / 2 &&
         task->settled_below > INT64_MIN)
         trim(task, partition);
-    if (task->base.op->updating && !partition->changed) {
+    if (!operator_of(task)->waits && !partition->changed) {
         partition->changed = true;
         ISO_APPEND(task->changed, partition);
     }
@@ -197,7 +201,9 @@ static void topn_push(Task *base, int port, const Batch *batch)
     for (int row = 0; row < batch->count; row++) {
         Partition *partition = find_partition(task, batch->hashes[row], batch->keys[row],
                                               closing >= 0 ? batch->columns[closing].integers[row] : 0);
-        write_rank(task, batch, row);
+        task->words.length = 0;
+        iso_sort_words(&task->words, &operator_of(task)->order, &base->op->inputs.items[0].from->columns,
+                       batch, row);
         if (partition->bar && compare_rank((const uint64_t *)task->words.bytes,
                                            task->words.length / sizeof(uint64_t), partition->bar) > 0)
             continue;
@@ -206,25 +212,62 @@ static void topn_push(Task *base, int port, const Batch *batch)
     }
 }
 
+/* Counts along a partition. */
+typedef struct {
+    int64_t rows, latest;
+    bool tied; /* the item that comes next is tied with the latest row */
+} Numbering;
+
+static int64_t next_number(const TopNOperator *op, const Numbering *numbering)
+{
+    return numbering->tied ? numbering->latest : (op->dense ? numbering->latest : numbering->rows) + 1;
+}
+
+static void count_rows(Numbering *numbering, int64_t number, int64_t rows, bool ties_with_next)
+{
+    numbering->rows += rows;
+    numbering->latest = rows ? number : numbering->latest;
+    numbering->tied = ties_with_next && (rows || numbering->tied);
+}
+
+/* Emits or retracts copies of an item, the first of which has this number, until `wanted` are shown. */
+static void show_item(TopNTask *task, Partition *partition, BagItem *item, int64_t number, int64_t wanted)
+{
+    const TopNOperator *op = operator_of(task);
+    bool retracting = item->shown > wanted;
+    partition->shown += wanted - item->shown;
+    for (; item->shown != wanted; item->shown += retracting ? -1 : 1) {
+        iso_output_add(&task->output, after_rank(item) + WORD_ROW, retracting);
+        if (op->number_column >= 0)
+            iso_output_set(
+                &task->output, op->number_column,
+                (Value){.cell.integer = number + (op->ties == TIES_KEPT ? 0 : item->shown - retracting)});
+    }
+}
+
 /* Brings what is shown in line with the top n: in one pass the retractions, in another the inserts. */
 static void show(TopNTask *task, Partition *partition, bool retracting)
 {
     const TopNOperator *op = operator_of(task);
-    int64_t room = op->n, unseen = retracting ? partition->shown : 0;
-    const BagItem *last = NULL;
+    int64_t unseen = retracting ? partition->shown : 0;
+    Numbering before = {0}, after = {0};
     for (BagItem *item = iso_bag_first(&partition->items), *next; item; item = next) {
-        bool inside = room > 0 || (last && is_tied(task, item, last));
-        if (unseen == 0 && (retracting || !inside))
+        int64_t old = next_number(op, &before), number = next_number(op, &after);
+        if (retracting ? unseen == 0 : number > op->n)
             break;
         next = iso_bag_next(item);
-        int64_t wanted = !inside ? 0 : op->ties == TIES_KEPT ? item->count : MIN(item->count, room);
-        room -= wanted;
-        last = wanted ? item : last;
-        unseen -= retracting ? item->shown : 0;
-        for (int step = retracting ? -1 : 1; retracting ? item->shown > wanted : item->shown < wanted;) {
-            iso_output_add(&task->output, after_rank(item) + WORD_ROW, retracting);
-            item->shown += step;
-            partition->shown += step;
+        int64_t wanted = number > op->n          ? 0
+                         : op->ties == TIES_KEPT ? item->count
+                                                 : MIN(item->count, op->n - after.rows);
+        bool ties_with_next = next && is_tied(task, next, item);
+        count_rows(&before, old, item->shown, ties_with_next);
+        count_rows(&after, number, wanted, ties_with_next);
+        if (retracting) {
+            unseen -= item->shown;
+            show_item(task, partition, item, old,
+                      op->number_column >= 0 && old != number ? 0 : MIN(wanted, item->shown));
+        } else {
+            show_item(task, partition, item, number, wanted);
         }
         if (item->count == 0)
             remove_item(task, partition, item);
@@ -253,9 +296,8 @@ static Watermark topn_advance(Task *base, Watermark watermark)
     task->changed.count = 0;
     if (op->settling_column >= 0)
         task->settled_below = iso_timing_floor(input_column(op, op->settling_column).timing, watermark);
-    while (op->closing_column >= 0 &&
-           iso_timers_due(&task->closings,
-                          iso_timing_floor(input_column(op, op->closing_column).timing, watermark))) {
+    Timing closing = op->closing_column >= 0 ? input_column(op, op->closing_column).timing : (Timing){0};
+    while (iso_timers_due(&task->closings, iso_timing_floor(closing, watermark))) {
         Partition *partition = iso_timers_take(&task->closings).subject;
         show(task, partition, false);
         remove_partition(task, partition);

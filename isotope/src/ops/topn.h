@@ -9,10 +9,12 @@ typedef struct {
     SortKeys order;
     int64_t n;
     Ties ties;
+    bool dense;          /* n counts the distinct ranks */
+    bool waits;          /* each partition is emitted once, when it ends */
+    int number_column;   /* -1 unless the number of a row is read */
     int closing_column;  /* a partition key whose passing ends the partition, or -1 */
     int settling_column; /* for updating input: one whose passing means that a row is final, or -1 */
     Layout stored;
 } TopNOperator;
 
-/* Emits updates; or, if it is not `updating`, each partition once when it ends. */
 extern const OperatorType iso_topn_operator;

@@ -29,9 +29,10 @@ const Node *iso_build_topn(const Element *element)
         Json *item = iso_property_item(element->json, "orderBy", i);
 
         iso_property_check(item, "an item of orderBy", KEYS("column", "direction"));
-        ISO_APPEND(rank->order, (SortKey){iso_column_named(&element->inputs.items[0]->columns,
-                                                           iso_property_text(item, "column", NULL)),
-                                          iso_property_choice(item, "direction", KEYS("ASC", "DESC"))});
+        ISO_APPEND(rank->order,
+                   (SortKey){iso_column_named(&element->inputs.items[0]->columns,
+                                              iso_property_text(item, "column", NULL)),
+                             .descending = iso_property_choice(item, "direction", KEYS("ASC", "DESC"))});
     }
     if (rank->order.count == 0)
         iso_raise(ISO_ERROR_PLAN, "orderBy must name at least one column");
@@ -48,7 +49,7 @@ const Node *iso_build_deduplicate(const Element *element)
     bool last = iso_property_choice(element->json, "keep", KEYS("first", "last"));
     const char *order = iso_property_text(element->json, "order", "PROCTIME()");
     if (strcasecmp(order, "PROCTIME()") != 0)
-        ISO_APPEND(rank->order, (SortKey){iso_column_named(&input->columns, order), last});
+        ISO_APPEND(rank->order, (SortKey){iso_column_named(&input->columns, order), .descending = last});
     else if (input->updating)
         iso_raise(ISO_ERROR_PLAN, "updating results have no order of arrival; name a column in \"order\"");
     rank->n = 1;

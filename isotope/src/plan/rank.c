@@ -1,6 +1,8 @@
 /* Works out when a ranking emits, and what it can free. */
 #include "plan/rank.h"
 
+#include "expr/session.h"
+
 static Timing find_closing(RankNode *rank)
 {
     const Column *columns = rank->base.columns.items;
@@ -18,8 +20,7 @@ static Timing find_closing(RankNode *rank)
     return closing;
 }
 
-/* Any other value may be emitted or retracted long after the watermark. */
-static void keep_family(Node *node, int family)
+void iso_node_keep_family(Node *node, int family)
 {
     for (size_t c = 0; c < node->columns.count; c++) {
         Timing *timing = &node->columns.items[c].timing;
@@ -31,13 +32,38 @@ static void keep_family(Node *node, int family)
     }
 }
 
-static Ties choose_ties(const RankNode *rank, bool ordered)
+static Ties choose_ties(const RankNode *rank, const Node *input)
 {
-    if (rank->rule == RANK_WITH_TIES)
+    if (rank->rule == RANK_WITH_TIES || rank->rule == RANK_DENSE)
         return TIES_KEPT;
-    if (!ordered && (rank->order.count || rank->rule == RANK_ROWS))
+    if (rank->order.count ? !input->ordered : rank->rule == RANK_ROWS && (!input->ordered || input->updating))
         return TIES_BY_VALUE;
     return rank->rule == RANK_LAST ? TIES_LATER_FIRST : TIES_EARLIER_FIRST;
+}
+
+static void derive_key(RankNode *rank)
+{
+    Node *node = &rank->base;
+    int number = rank->numbered ? iso_node_add_column(node, NULL, TYPE_OF(BIGINT)) : -1;
+
+    if (rank->ties == TIES_KEPT || (rank->n > 1 && (node->has_key || !rank->numbered)))
+        return;
+    node->has_key = true;
+    node->key = rank->partition;
+    ISO_OWN(node->key);
+    if (rank->n > 1)
+        ISO_APPEND(node->key, number);
+}
+
+/* In a script, a first row on the watermark is taken, as in Flink, and may be late for what follows. */
+static void derive_first_times(Node *node, int family)
+{
+    const Columns *given = &iso_node_input(node, 0)->columns;
+
+    iso_node_keep_family(node, family);
+    for (size_t c = 0; iso_session()->sql && c < given->count; c++)
+        node->columns.items[c].timing.trails =
+            given->items[c].timing.trails && given->items[c].timing.family == family;
 }
 
 static void rank_derive(Node *node)
@@ -46,24 +72,26 @@ static void rank_derive(Node *node)
     const Node *input = iso_node_input(node, 0);
 
     iso_node_mirror(node);
-    node->ordered = false;
-    if (rank->n == 1 && rank->rule != RANK_WITH_TIES) {
-        node->has_key = true;
-        node->key = rank->partition;
-    }
 
     Timing closing = find_closing(rank),
            first = rank->order.count ? input->columns.items[rank->order.items[0].column].timing : (Timing){0};
-    rank->ties = choose_ties(rank, input->ordered);
-    rank->emits_first = rank->rule == RANK_FIRST && rank->closing_column < 0 && !input->updating &&
-                        (!rank->order.count || first.kind >= TIME_EVENT);
+    bool for_good = rank->rule == RANK_FIRST && rank->closing_column < 0 && !input->updating &&
+                    (!rank->order.count || first.kind >= TIME_EVENT);
+    rank->ties = choose_ties(rank, input);
+    rank->emits_first = for_good && rank->n == 1;
+    rank->waits = !for_good && (rank->final || closing.kind == TIME_WINDOW);
     rank->settling_column = -1;
     for (int c = 0; input->updating && c < iso_node_width(input); c++)
         if (iso_timing_is_firm(input->columns.items[c].timing))
             rank->settling_column = c;
-    node->updating = !rank->emits_first && closing.kind != TIME_WINDOW;
-    if (!rank->emits_first || rank->order.count)
-        keep_family(node, rank->emits_first ? first.family : closing.family);
+    node->updating = !for_good && !rank->waits;
+    node->ordered =
+        iso_session()->sql && !rank->partition.count && !node->updating && (input->ordered || rank->waits);
+    if (!for_good)
+        iso_node_keep_family(node, closing.family);
+    else if (rank->order.count)
+        derive_first_times(node, first.family);
+    derive_key(rank);
 }
 
 static void rank_visit(Node *node, NodeVisitor *visitor)
@@ -75,11 +103,11 @@ static void rank_visit(Node *node, NodeVisitor *visitor)
     for (size_t k = 0; k < rank->partition.count; k++)
         iso_visit_column(visitor, node, 0, rank->partition.items[k]);
     for (size_t k = 0; k < rank->order.count; k++) {
-        iso_visit_number(visitor, rank->order.items[k].descending);
+        iso_visit_number(visitor, rank->order.items[k].descending + 2 * rank->order.items[k].nulls_high);
         iso_visit_column(visitor, node, 0, rank->order.items[k].column);
     }
     iso_visit_number(visitor, rank->n);
-    iso_visit_number(visitor, rank->rule);
+    iso_visit_number(visitor, rank->rule + 16 * rank->numbered + 32 * rank->final);
 }
 
 static void rank_partition_by(Node *node, int column)

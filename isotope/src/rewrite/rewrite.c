@@ -9,6 +9,7 @@ static const struct {
     bool for_pipelines;
 } rules[] = {
     {iso_merge_filters, false},
+    {iso_filter_as_rank, false},
     {iso_filter_before_project, false},
     {iso_filter_before_window, false},
     {iso_filter_before_union, false},
