@@ -32,6 +32,7 @@ target_compile_definitions(isotope_scenario PRIVATE CASES_FOLDER="${CMAKE_CURREN
 target_link_libraries(isotope_scenario PUBLIC libisotope_shared common PkgConfig::JSONC PkgConfig::CMOCKA)
 assay_unit_test(test_isotope_pipelines THREADED SOURCES tests/test_pipelines.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_state_size SOURCES tests/test_state_size.c LIBRARIES isotope_scenario)
+assay_unit_test(test_isotope_export SOURCES tests/test_export.c tests/final_table.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_sql SOURCES tests/test_sql.c tests/sql_cases.c tests/final_table.c
                 LIBRARIES libisotope PkgConfig::JSONC)
 target_compile_definitions(test_isotope_sql PRIVATE SQL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/tests/sql")

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "common/tests/unit.h"
+#include "random.h"
 
 #define COMPACT (JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE)
 
@@ -102,6 +103,26 @@ void scenario_write_input(const Scenario *scenario, const char *name, json_objec
         fputs("}\n", file);
     }
     fclose(file);
+}
+
+void scenario_write_random_input(const Scenario *scenario, const char *name, uint64_t seed)
+{
+    static const char *const keys[] = {"x", "y", "z", "", "a key of more than sixteen bytes", "\xc3\xa9\\\"",
+                                       NULL};
+    json_object *rows = json_object_new_array();
+    for (int64_t i = 0, now = -5000; i < 300; i++) {
+        json_object *row = json_object_new_array();
+        const char *key = keys[random_below(&seed, sizeof keys / sizeof *keys)];
+        now += 100 * (random_below(&seed, 30) ? random_below(&seed, 5) : random_below(&seed, 90));
+        json_object_array_add(row, key ? json_object_new_string(key) : NULL);
+        json_object_array_add(
+            row, random_below(&seed, 12) ? json_object_new_int((int)random_below(&seed, 12) - 2) : NULL);
+        json_object_array_add(
+            row, json_object_new_int64(now - 100 * random_below(&seed, random_below(&seed, 8) ? 20 : 120)));
+        json_object_array_add(rows, row);
+    }
+    scenario_write_input(scenario, name, rows);
+    json_object_put(rows);
 }
 
 bool scenario_run(Scenario *scenario, IsoOptions options, bool one_round)

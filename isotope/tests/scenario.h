@@ -4,7 +4,8 @@
  * t BIGINT, with a watermark 2000 ms behind t. A node without inputs reads the one before it, or "a" if it is
  * the first, and a sink is added at the end. The case expects `rows` and `late`, or an `error`. `updates`
  * allows retractions, and `frees` says whether its state stays flat on a long stream.
- * `exchanges` is the number that its explanation must give. */
+ * `exchanges` is the number that its explanation must give. `unexported` is the reason for which its export is
+ * refused. */
 #pragma once
 
 #include <json-c/json.h>
@@ -31,6 +32,9 @@ FILE *scenario_create_input(const Scenario *scenario, const char *name);
 
 /* `rows` is a list of [k, v, t], or NULL. A string in it is written as it is. */
 void scenario_write_input(const Scenario *scenario, const char *name, json_object *rows);
+
+/* Few keys and coarse times, so that there are matches and ties; now and then a null, a gap or a late row. */
+void scenario_write_random_input(const Scenario *scenario, const char *name, uint64_t seed);
 
 /* With `one_round`, the job is stopped as soon as it starts. */
 bool scenario_run(Scenario *scenario, IsoOptions options, bool one_round);

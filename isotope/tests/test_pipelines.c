@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/tests/unit.h"
-#include "random.h"
 #include "scenario.h"
 
 static const IsoOptions settings[] = {
@@ -76,27 +75,6 @@ TEST(cases_give_their_answers)
     scenario_each(check_answer);
 }
 
-/* Few keys and coarse times, so that there are matches and ties; now and then a null, a gap or a late row. */
-static void write_random_input(const Scenario *scenario, const char *name, uint64_t seed)
-{
-    static const char *const keys[] = {"x", "y", "z", "", "a key of more than sixteen bytes", "\xc3\xa9\\\"",
-                                       NULL};
-    json_object *rows = json_object_new_array();
-    for (int64_t i = 0, now = -5000; i < 300; i++) {
-        json_object *row = json_object_new_array();
-        const char *key = keys[random_below(&seed, sizeof keys / sizeof *keys)];
-        now += 100 * (random_below(&seed, 30) ? random_below(&seed, 5) : random_below(&seed, 90));
-        json_object_array_add(row, key ? json_object_new_string(key) : NULL);
-        json_object_array_add(
-            row, random_below(&seed, 12) ? json_object_new_int((int)random_below(&seed, 12) - 2) : NULL);
-        json_object_array_add(
-            row, json_object_new_int64(now - 100 * random_below(&seed, random_below(&seed, 8) ? 20 : 120)));
-        json_object_array_add(rows, row);
-    }
-    scenario_write_input(scenario, name, rows);
-    json_object_put(rows);
-}
-
 static void resume_after_every_round(Scenario *scenario, size_t batch_bytes)
 {
     int runs = 0;
@@ -119,8 +97,8 @@ static void check_invariance(json_object *test)
         return;
     Scenario scenario;
     scenario_open(&scenario, field(test, "nodes"));
-    write_random_input(&scenario, "a", ++seed);
-    write_random_input(&scenario, "b", ++seed);
+    scenario_write_random_input(&scenario, "a", ++seed);
+    scenario_write_random_input(&scenario, "b", ++seed);
     assert_true(scenario_run(&scenario, (IsoOptions){.threads = 1, .digest = true}, false));
     IsoStats first = scenario.stats;
     char *expected = scenario_output(&scenario);

@@ -37,8 +37,8 @@ static void add_consumer_options(Buffer *options, const SourceNode *source)
 /* What a pipeline reads as a timestamp: epoch milliseconds, or a date, a time and an offset. */
 static const char *read_time(const char *text, Type type)
 {
-    const char *local = iso_format("REGEXP_REPLACE(REPLACE(REGEXP_EXTRACT(%s, '^.{10}(.[0-9:.]+)?', 0), 'T', ' '), "
-                                   "'^(.{16})$', '$1:00')", text);
+    const char *given = iso_format("REPLACE(REGEXP_EXTRACT(%s, '^.{10}(.[0-9:.]+)?', 0), 'T', ' ')", text);
+    const char *local = iso_format("%s || SUBSTRING(' 00:00:00', CHAR_LENGTH(%s) - 9)", given, given);
     const char *offset = iso_format(
         "COALESCE((60 * CAST(REGEXP_EXTRACT(%s, '^.{16,}[-+]([0-9]{2})', 1) AS INT) + "
         "COALESCE(CAST(REGEXP_EXTRACT(%s, '^.{16,}[-+][0-9]{2}:?([0-9]{2})', 1) AS INT), 0)) * "
