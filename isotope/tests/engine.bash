@@ -20,9 +20,9 @@ compile() {
     "$ISOTOPE" compile "$counts" "${@/#/--set=}" >plan.json
 }
 
-# start OPTION...: runs plan.json in the background, as $engine, with its standard error in the file `messages`.
+# start OPTION...: runs $job, or plan.json, in the background as $engine, with its standard error in the file `messages`.
 start() {
-    "$ISOTOPE" run plan.json --stats stats.json "$@" 2>messages 3>&- &
+    "$ISOTOPE" run "${job:-plan.json}" --stats stats.json "$@" 2>messages 3>&- &
     engine=$!
 }
 

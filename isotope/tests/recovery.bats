@@ -31,14 +31,10 @@ finish_from_checkpoint() {
     "$ASSAY" diff expected results
 }
 
-survives_kills() {
-    local events=$BATS_FILE_TMPDIR/events kills=0
+# kill_repeatedly CHECK: runs the job to its end through KILLS kills, or several times if it ends sooner, and checks each.
+kill_repeatedly() {
+    local kills=0
     RANDOM=${SEED:-1}
-    "$ISOTOPE" compile "$BATS_TEST_DIRNAME/../../suites/nexmark/tsx/$1.tsx" --set person="$events/person.jsonl" \
-        --set auction="$events/auction.jsonl" --set bid="$events/bid.jsonl" >plan.json 2>/dev/null
-    "$ISOTOPE" run plan.json
-    mv out.jsonl expected
-    [[ -s expected ]]
     while :; do
         start --state-dir state --checkpoint 3ms --batch-bytes 4000 --threads $((1 + RANDOM % 3))
         if ((kills >= ${KILLS:-5})); then
@@ -47,16 +43,94 @@ survives_kills() {
             kills=$((kills + 1))
             continue
         fi
-        "$ASSAY" diff expected out.jsonl
+        "$1"
         ((kills < ${KILLS:-5})) || break
         rm -r state
     done
+}
+
+file_is_expected() {
+    "$ASSAY" diff expected out.jsonl
+}
+
+survives_kills() {
+    local events=$BATS_FILE_TMPDIR/events
+    "$ISOTOPE" compile "$BATS_TEST_DIRNAME/../../suites/nexmark/tsx/$1.tsx" --set person="$events/person.jsonl" \
+        --set auction="$events/auction.jsonl" --set bid="$events/bid.jsonl" >plan.json 2>/dev/null
+    "$ISOTOPE" run plan.json
+    mv out.jsonl expected
+    [[ -s expected ]]
+    kill_repeatedly file_is_expected
 }
 
 @test "q3 loses and repeats no row when killed" { survives_kills q3; }
 @test "q4 loses and repeats no row when killed" { survives_kills q4; }
 @test "q5 loses and repeats no row when killed" { survives_kills q5; }
 @test "q11 loses and repeats no row when killed" { survives_kills q11; }
+
+# sql_inputs ROWS: writes what fixtures/kills/tables.sql reads.
+sql_inputs() {
+    awk -v rows="$1" 'BEGIN {
+        for (i = 0; i < rows; i++) {
+            k = int(rand() * 50); v = int(rand() * 1000)
+            printf "{\"id\":%d,\"k\":%d,\"v\":%d,\"tags\":[\"t%d\",\"u%d\"],\"ms\":%d}\n", i, k, v, v % 7, v % 3,
+                1000 + i * 10 - i % 3 * 53 >"events.jsonl"
+            before = k in held ? held[k] : "null"
+            after = before != "null" && v % 5 == 0 ? "null" : sprintf("{\"k\":%d,\"v\":%d}", k, v)
+            printf "{\"before\":%s,\"after\":%s,\"op\":\"%s\"}\n", before, after,
+                before == "null" ? "c" : after == "null" ? "d" : "u" >"accounts.jsonl"
+            held[k] = after
+        }
+        for (k = 0; k < 40; k++) printf "%d,label %d\n", k, k >"labels.csv"
+    }'
+}
+
+# Takes the folder of results away, and prints the table that its changes leave, with each row's count.
+take_results() {
+    [[ -z $(find results -name '.*' -type f) ]]
+    find results -type f -exec cat {} + | awk -F '^{"before":|,"after":|,"op":' '{ n[$2]--; n[$3]++ }
+        END { for (row in n) if (row != "null" && n[row]) print row, n[row] }' | sort
+    rm -r results
+}
+
+folder_is_expected() {
+    take_results >actual
+    diff expected actual
+}
+
+# sql_survives_kills QUERY...: one job inserts them all.
+sql_survives_kills() {
+    job=job.sql
+    {
+        cat "$BATS_TEST_DIRNAME/fixtures/kills/tables.sql"
+        echo 'EXECUTE STATEMENT SET BEGIN'
+        printf 'INSERT INTO results %s;\n' "$@"
+        echo 'END;'
+    } >job.sql
+    "$ISOTOPE" run job.sql
+    take_results >expected
+    [[ $(cut -d , -f 1 expected | uniq | wc -l) == "$#" ]]
+    kill_repeatedly folder_is_expected
+}
+
+@test "a SQL job with every operator loses and repeats no row when killed" {
+    local queries
+    mapfile -t queries <"$BATS_TEST_DIRNAME/fixtures/kills/queries.txt"
+    sql_inputs 10000
+    KILLS=${KILLS:-12} sql_survives_kills "${queries[@]}"
+}
+
+@test "each SQL operator by itself loses and repeats no row when killed" {
+    [[ -n ${LONG:-} ]] || skip "runs with LONG=1"
+    local queries query
+    mapfile -t queries <"$BATS_TEST_DIRNAME/fixtures/kills/queries.txt"
+    sql_inputs 100000
+    for query in "${queries[@]}"; do
+        echo "$query"
+        KILLS=${KILLS:-30} sql_survives_kills "$query"
+        rm -r state
+    done
+}
 
 @test "SIGTERM ends with a checkpoint" {
     stop_halfway

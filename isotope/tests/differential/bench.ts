@@ -1,6 +1,6 @@
 // What every check works with: the two engines and a folder for their files.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -37,6 +37,14 @@ export class Bench {
     return path;
   }
 
+  /** Returns a new folder with these files. */
+  keep(files: Record<string, string>): string {
+    const dir = this.path("files");
+    mkdirSync(dir);
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(dir, name), text);
+    return dir;
+  }
+
   writePlan(nodes: PlanNode[]): string {
     const lines = nodes.map((node) => JSON.stringify(node));
     return this.write("json", `{"format": 1, "nodes": [\n${lines.join(",\n")}\n]}\n`);
@@ -49,7 +57,11 @@ export class Bench {
   }
 
   isotope(...words: string[]): { text: string; error?: string } {
-    const run = spawnSync(join(this.build, "bin/isotope"), words, { encoding: "utf8", timeout: 600_000 });
+    const run = spawnSync(join(this.build, "bin/isotope"), words, {
+      encoding: "utf8",
+      timeout: 600_000,
+      maxBuffer: Infinity,
+    });
     if (run.error) throw run.error;
     if (run.status === 0) return { text: run.stdout };
     return {

@@ -76,21 +76,21 @@ class Jvm {
 }
 
 export class Flink {
-  private jvm: Jvm;
+  /** Started by the first script. */
+  private jvm?: Jvm;
 
   constructor(
     private readonly build: string,
     private readonly dir: string,
     private readonly patienceMs: number,
-  ) {
-    this.jvm = new Jvm(build, dir);
-  }
+  ) {}
 
   /** Resolves when the script's jobs have ended. */
   async query(script: string, settings: Record<string, string> = {}): Promise<Reply> {
+    this.jvm ??= new Jvm(this.build, this.dir);
     const line = await this.jvm.ask({ settings: { ...SETTINGS, ...settings }, script }, this.patienceMs);
     if (line === undefined) {
-      this.jvm = new Jvm(this.build, this.dir);
+      this.jvm = undefined;
       const error = `no reply within ${this.patienceMs / 1000} s; see ${join(this.dir, "flink.log")}`;
       return { results: [], error };
     }
@@ -103,7 +103,7 @@ export class Flink {
     return (await this.query(script, settings)).error;
   }
 
-  stop(): Promise<void> {
-    return this.jvm.stop();
+  async stop(): Promise<void> {
+    await this.jvm?.stop();
   }
 }

@@ -9,6 +9,12 @@ import { checkCluster } from "./cluster";
 import { checkExpressions } from "./expressions";
 import { checkNexmark } from "./nexmark";
 import { checkPipelines } from "./pipelines";
+import { FlinkAnswers } from "./sql/answers";
+import { checkScripts, prepareScripts } from "./sql/check";
+import { checkOfficial } from "./sql/official";
+
+/** The exit status that CTest is told to take for that. */
+const SKIPPED = 77;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -20,6 +26,8 @@ const { values, positionals } = parseArgs({
     shrink: { type: "string", default: "60" },
     patience: { type: "string", default: "300" },
     list: { type: "string" },
+    cache: { type: "string" },
+    "only-cached": { type: "boolean", default: false },
     record: { type: "boolean", default: false },
     sample: { type: "string", default: "Infinity" },
   },
@@ -35,12 +43,16 @@ function* seeds(): Generator<number> {
 }
 
 const files = positionals.filter((word) => word.endsWith(".test"));
+const answers = (bench: Bench) => new FlinkAnswers(bench, values.cache, values["only-cached"]);
 
 /** Each returns its number of failures. */
 const CHECKS: Record<string, (bench: Bench) => Promise<number>> = {
   expressions: (bench) => checkExpressions(bench, seeds(), values.list),
   pipelines: (bench) => checkPipelines(bench, seeds(), Number(values.shrink)),
+  scripts: (bench) => checkScripts(bench, answers(bench), seeds(), Number(values.shrink)),
+  prepare: (bench) => prepareScripts(answers(bench), seeds()),
   nexmark: checkNexmark,
+  official: (bench) => checkOfficial(bench, answers(bench), process.env.NEXMARK_REPOSITORY ?? ""),
   cluster: checkCluster,
   cases: (bench) =>
     checkCases(bench, { files, record: values.record === true, sample: Number(values.sample) }),
@@ -49,9 +61,13 @@ const CHECKS: Record<string, (bench: Bench) => Promise<number>> = {
 const checks = positionals.filter((word) => !files.includes(word)).map((name) => CHECKS[name]);
 if (checks.length === 0 || checks.includes(undefined)) {
   console.error(
-    `usage: differential.mjs ${Object.keys(CHECKS).join("|")}... [--seeds 1-30,77] [--seconds N] [--record] [--sample N] [FILE.test]...`,
+    `usage: differential.mjs ${Object.keys(CHECKS).join("|")}... [--seeds 1-30,77] [--seconds N] [--cache DIR [--only-cached]] [--record] [--sample N] [FILE.test]...`,
   );
   process.exit(2);
+}
+if (positionals.includes("official") && !process.env.NEXMARK_REPOSITORY) {
+  console.log("skipped: NEXMARK_REPOSITORY does not name a checkout of github.com/nexmark/nexmark");
+  process.exit(SKIPPED);
 }
 const bench = new Bench(
   resolve(String(values.source)),

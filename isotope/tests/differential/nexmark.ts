@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Bench } from "./bench";
 import { difference, readRows, readTable } from "./results";
 
-const STREAMS = ["person", "auction", "bid"];
+export const STREAMS = ["person", "auction", "bid"];
 
 /** Two minutes of event time, so that windows of every query close along the way. */
 export function generateEvents(bench: Bench): string {

@@ -2,7 +2,7 @@
 import type { Bench } from "./bench";
 import { Coverage } from "./coverage";
 import { knownFault } from "./known";
-import { Random } from "./random";
+import { Random, withLateLines } from "./random";
 import { type Case, randomCase } from "./random-pipeline";
 import { difference, readTable, type Table } from "./results";
 import { shrink } from "./shrink";
@@ -43,12 +43,7 @@ function writeCase(bench: Bench, nodes: Case, withData: boolean): { plan: string
 function withLateRows(nodes: Case, random: Random): Case {
   const has = (kind: string) => nodes.some((node) => node.kind === kind);
   if (has("IntervalJoin") || (has("Union") && has("SessionWindow")) || random.chance(0.3)) return nodes;
-  const delay = (lines: string[]) =>
-    lines
-      .map((line, i) => ({ line, place: i + (random.chance(0.2) ? random.between(1, 15) : 0) }))
-      .sort((a, b) => a.place - b.place)
-      .map(({ line }) => line);
-  return nodes.map((node) => (node.lines ? { ...node, lines: delay(node.lines) } : node));
+  return nodes.map((node) => (node.lines ? { ...node, lines: withLateLines(node.lines, random) } : node));
 }
 
 /** Any failure but a refusal is kept, for `judge` to report. */

@@ -18,14 +18,15 @@ export interface Column {
 
 export const KINDS: Kind[] = ["i", "b", "m", "d", "s", "t", "p"];
 
-const START = Date.UTC(2024, 1, 29, 23, 59, 30);
+export const START = Date.UTC(2024, 1, 29, 23, 59, 30);
 
-const timestamp = (millis: number) => `"${new Date(millis).toISOString().replace("T", " ").slice(0, -1)}"`;
+export const timestamp = (millis: number) =>
+  `"${new Date(millis).toISOString().replace("T", " ").slice(0, -1)}"`;
 const words = (text: string) => text.split(" ");
 const texts = (...values: string[]) => values.map((value) => JSON.stringify(value));
 
 /** Types, with the JSON of their values. Doubles are multiples of 1/4, so that their sums are exact. */
-const TYPES: Record<string, [Kind, string[]]> = {
+export const TYPES: Record<string, [Kind, string[]]> = {
   INT: ["i", words("0 1 -1 2 3 7 -7 100 255 46341 2147483647 -2147483648")],
   BIGINT: ["b", words("0 1 -1 2 5 -15 1000 3000000000 9007199254740993 9223372036854775807")],
   "DECIMAL(10, 2)": ["m", words("0 1 1.5 -1.5 2.55 0.05 -0.45 19.99 1.005 99999999.99")],
@@ -43,7 +44,7 @@ const TYPES: Record<string, [Kind, string[]]> = {
   BOOLEAN: ["p", words("true false")],
 };
 
-const KEYS: Record<string, [Kind, string[]]> = {
+export const KEYS: Record<string, [Kind, string[]]> = {
   INT: ["i", words("0 1 2 3")],
   BIGINT: ["b", words("0 1 2 3 4")],
   STRING: ["s", texts("a", "b", "", "a rather long key, of over sixteen bytes")],

@@ -59,6 +59,7 @@ export class Expressions {
   constructor(
     private readonly random: Random,
     private readonly columns: Column[],
+    private readonly moreForms: Partial<typeof FORMS> = {},
   ) {}
 
   /** It reads a column if it can: Flink computes constants in its planner, by other rules. */
@@ -79,7 +80,8 @@ export class Expressions {
 
   private compound(kind: Kind, depth: number): string {
     const choose = kind !== "f" && this.random.chance(0.2);
-    const form = this.random.pick((choose ? CHOICES : FORMS[kind].join("; ")).split("; "));
+    const forms = [...FORMS[kind], ...(this.moreForms[kind] ?? [])];
+    const form = this.random.pick((choose ? CHOICES : forms.join("; ")).split("; "));
     const shared = this.random.pick(KINDS);
     const filled = form.replace(/\{(\w)(?::(\w+))?\}/g, (_, letter: string, among: string | undefined) => {
       const wanted = { k: kind, x: shared, n: this.random.pick([...(among ?? "ibm")]) }[letter] ?? letter;

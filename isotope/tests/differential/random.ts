@@ -33,3 +33,11 @@ export class Random {
     return Array.from({ length: this.between(least, most) }, make);
   }
 }
+
+/** Moves a few lines further down. */
+export function withLateLines(lines: string[], random: Random): string[] {
+  return lines
+    .map((line, i) => ({ line, place: i + (random.chance(0.2) ? random.between(1, 15) : 0) }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ line }) => line);
+}

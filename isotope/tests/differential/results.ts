@@ -40,9 +40,13 @@ function asChange(line: Row): [Row, number] {
   return [(line.after ?? line.before) as unknown as Row, line.after ? 1 : -1];
 }
 
-export function readTable(path: string, isDouble: (column: string) => boolean = () => false): Table {
+export function readTable(path: string, isDouble?: (column: string) => boolean): Table {
+  return tableOf(readLines(path), isDouble);
+}
+
+export function tableOf(changes: string[], isDouble: (column: string) => boolean = () => false): Table {
   const table: Table = new Map();
-  for (const [row, count] of readRows(path).map(asChange)) {
+  for (const [row, count] of changes.map(parseRow).map(asChange)) {
     const cells = Object.entries(row).map(([name, value]) => `${name}=${canonical(value, isDouble(name))}`);
     const text = cells.join(" ");
     const total = (table.get(text) ?? 0) + count;
