@@ -18,6 +18,8 @@ static inline int64_t kafka_integer(const uint8_t *at, int size)
 
 typedef struct {
     int64_t first_offset, next_offset, size, records;
+    int64_t timestamp; /* what its records' count from */
+    bool appended;     /* that is the broker's, and the same for all of them */
     int32_t epoch; /* of the leader that wrote it */
     bool plain;    /* neither compressed, nor part of a transaction, nor in another format */
 } KafkaBatch;
@@ -27,14 +29,19 @@ KafkaBatch kafka_batch_at(const uint8_t *header);
 /* Walks the records of whole, plain batches. Start with `at` and `end` around them, and the rest zero. */
 typedef struct {
     const uint8_t *at, *end, *batch_end;
-    int64_t first_offset;
+    KafkaBatch batch;
     bool damaged;
 } KafkaRecords;
 
 typedef struct {
-    int64_t offset;
-    const uint8_t *value;
-    size_t length; /* 0 for a null value too */
+    const uint8_t *bytes; /* NULL for a null key or value */
+    size_t length;
+} KafkaBytes;
+
+typedef struct {
+    int64_t offset, timestamp;
+    KafkaBytes key, value;
+    KafkaBytes headers; /* a varint that counts them, then a name and a value for each */
 } KafkaRecord;
 
 /* A zigzag varint. One that does not finish before `end` gives INT64_MIN. */
@@ -50,15 +57,25 @@ static inline int64_t kafka_varint(const uint8_t **at, const uint8_t *end)
     return INT64_MIN;
 }
 
+/* Bytes after their length. False if they do not fit before `end`. */
+static inline bool kafka_bytes(const uint8_t **at, const uint8_t *end, KafkaBytes *bytes)
+{
+    int64_t length = kafka_varint(at, end);
+    if (length < -1 || length > end - *at)
+        return false;
+    *bytes = length < 0 ? (KafkaBytes){0} : (KafkaBytes){*at, (size_t)length};
+    *at += bytes->length;
+    return true;
+}
+
 /* False at the end, or with `damaged` set. */
 static inline bool kafka_records_next(KafkaRecords *records, KafkaRecord *record)
 {
     while (!records->batch_end || records->at == records->batch_end) {
         if (records->at == records->end)
             return false;
-        KafkaBatch batch = kafka_batch_at(records->at);
-        records->first_offset = batch.first_offset;
-        records->batch_end = records->at + batch.size;
+        records->batch = kafka_batch_at(records->at);
+        records->batch_end = records->at + records->batch.size;
         records->at += KAFKA_BATCH_HEADER;
     }
     const uint8_t *at = records->at;
@@ -67,16 +84,14 @@ static inline bool kafka_records_next(KafkaRecords *records, KafkaRecord *record
     if (size < 1 || size > records->batch_end - at)
         return false;
     const uint8_t *end = records->at = at + size;
-    at++;                   /* attributes */
-    kafka_varint(&at, end); /* timestamp */
-    int64_t delta = kafka_varint(&at, end), key = kafka_varint(&at, end);
-    if (delta < 0 || delta > INT32_MAX || key < -1 || key > end - at)
+    at++; /* attributes */
+    uint64_t later = (uint64_t)kafka_varint(&at, end);
+    int64_t delta = kafka_varint(&at, end);
+    if (delta < 0 || delta > INT32_MAX || !kafka_bytes(&at, end, &record->key) || !kafka_bytes(&at, end, &record->value))
         return false;
-    at += key > 0 ? key : 0;
-    int64_t length = kafka_varint(&at, end);
-    if (length < -1 || length > end - at)
-        return false;
-    *record = (KafkaRecord){records->first_offset + delta, at, length > 0 ? (size_t)length : 0};
+    record->offset = records->batch.first_offset + delta;
+    record->timestamp = (int64_t)((uint64_t)records->batch.timestamp + (records->batch.appended ? 0 : later));
+    record->headers = (KafkaBytes){at, (size_t)(end - at)};
     records->damaged = false;
     return true;
 }

@@ -1,22 +1,17 @@
 /* Exports a sink: a table of Flink's file, Kafka or print connector, and the insert that fills it. */
 #include "plan/sink.h"
 
-#include <string.h>
-
 #include "export/view.h"
+#include "io/kafka_settings.h"
+#include "json/format.h"
 
 static void add_key_options(Buffer *options, const SinkNode *sink)
 {
     Buffer fields = {0};
 
-    for (size_t k = 0; k < sink->writer->key.count; k++) {
-        const char *name = sink->base.columns.items[FIRST_COLUMN + sink->writer->key.items[k]].name;
-
-        if (strpbrk(name, ";'\""))
-            iso_sql_refuse("a keyBy column with a semicolon or a quote in its name");
-        iso_sql_list(&fields, ";", name);
-    }
-    iso_sql_option(options, "key.format", "json");
+    for (size_t k = 0; k < sink->writer->key.count; k++)
+        iso_sql_list(&fields, ";", iso_sql_key_field(sink->base.columns.items[FIRST_COLUMN + sink->writer->key.items[k]].name));
+    iso_sql_option(options, "key.format", sink->writer->parts.key.format->type->name);
     iso_sql_option(options, "key.fields", fields.bytes);
 }
 
@@ -31,17 +26,19 @@ static Buffer sink_options(const Export *export)
         return options;
     }
     if (writer->connector == &iso_kafka_sink) {
-        if (!*writer->endpoint.servers)
+        if (!*iso_kafka_settings(&writer->endpoint)->servers)
             iso_sql_refuse("a topic without bootstrapServers");
         iso_sql_option(&options, "connector", "kafka");
         iso_sql_option(&options, "topic", writer->endpoint.name);
-        iso_sql_option(&options, "properties.bootstrap.servers", writer->endpoint.servers);
+        iso_sql_option(&options, "properties.bootstrap.servers", iso_kafka_settings(&writer->endpoint)->servers);
     } else {
         iso_sql_option(&options, "connector", "filesystem");
         iso_sql_option(&options, "path", writer->endpoint.name);
     }
     /* Flink's plain JSON cannot take a row back. */
-    iso_sql_option(&options, "format", export->inputs.items[0]->updating ? "debezium-json" : "json");
+    const FormatType *format = writer->parts.value.format->type;
+    iso_sql_format(&options, format == &iso_json_format && export->inputs.items[0]->updating ? "debezium-json" : format->name,
+                   writer->parts.value.options);
     if (writer->key.count)
         add_key_options(&options, sink);
     if (writer->connector == &iso_kafka_sink && export->script->checkpoints) {

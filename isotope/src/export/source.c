@@ -6,24 +6,34 @@
 
 #include "export/sample.h"
 #include "export/view.h"
+#include "io/kafka_settings.h"
+#include "json/format.h"
 
 static void add_consumer_options(Buffer *options, const SourceNode *source)
 {
-    static const char *const modes[STARTUP_MODES] = {"earliest-offset", "latest-offset", "group-offsets"};
-    const Endpoint *endpoint = &source->reader->endpoint;
+    static const char *const modes[] = {KAFKA_STARTUP_MODES};
+    const TableReader *reader = source->reader;
+    const KafkaSettings *settings = iso_kafka_settings(&reader->endpoint);
 
-    if (!*endpoint->servers)
+    if (!*settings->servers)
         iso_sql_refuse("a topic without bootstrapServers");
     iso_sql_option(options, "connector", "kafka");
-    iso_sql_option(options, "topic", endpoint->name);
-    iso_sql_option(options, "properties.bootstrap.servers", endpoint->servers);
-    iso_sql_option(options, "scan.startup.mode", modes[endpoint->startup]);
+    iso_sql_option(options, "topic", reader->endpoint.name);
+    iso_sql_option(options, "properties.bootstrap.servers", settings->servers);
+    iso_sql_option(options, "scan.startup.mode", modes[settings->start.kind]);
+    if (settings->start.kind == AT_TIMESTAMP)
+        iso_sql_option(options, "scan.startup.timestamp-millis", iso_format("%" PRId64, settings->start.millis));
     iso_sql_option(options, "properties.isolation.level", "read_committed");
-    if (*endpoint->group)
-        iso_sql_option(options, "properties.group.id", endpoint->group);
-    if (endpoint->startup == STARTUP_GROUP)
+    if (*settings->group)
+        iso_sql_option(options, "properties.group.id", settings->group);
+    if (settings->start.kind == AT_GROUP)
         iso_sql_option(options, "properties.auto.offset.reset", "earliest");
-    if (endpoint->bounded)
+    if (reader->attributes.count) {
+        iso_sql_option(options, "key.format", "raw");
+        iso_sql_option(options, "key.fields", iso_sql_key_field(source->table->columns.items[reader->attributes.items[0].column].name));
+        iso_sql_option(options, "value.fields-include", "EXCEPT_KEY");
+    }
+    if (reader->bounded)
         iso_sql_option(options, "scan.bounded.mode", "latest-offset");
     else
         iso_sql_option(options, "scan.topic-partition-discovery.interval", "1 s");
@@ -89,9 +99,11 @@ const View *iso_export_source(Export *export)
         iso_sql_option(&options, "connector", "filesystem");
         iso_sql_option(&options, "path", source->reader->endpoint.name);
         export->script->has_file_watermark |= source->time != NULL;
-        samples = iso_sample_files(source->reader->endpoint.name, source->table);
+        if (source->reader->value.format->type == &iso_json_format)
+            samples = iso_sample_files(source->reader->endpoint.name, source->table);
     }
-    iso_sql_option(&options, "format", "json");
+    iso_sql_format(&options, source->reader->value.format->type->name, source->reader->value.options);
+    view->updating = source->reader->updating;
     for (size_t i = 0; i < source->table->columns.count; i++) {
         int c = FIRST_COLUMN + (int)i;
         const char *value = declare(&columns, &source->table->columns.items[i], samples ? samples[i] : (ColumnSample){0});

@@ -176,3 +176,17 @@ void iso_sql_create_table(Buffer *out, const char *name, Buffer columns, Buffer 
     iso_buffer_printf(out, "\nCREATE TEMPORARY TABLE %s (\n    %s\n) WITH (\n    %s\n);\n", name,
                       columns.bytes, options.bytes);
 }
+
+void iso_sql_format(Buffer *options, const char *format, OptionList given)
+{
+    iso_sql_option(options, "format", format);
+    for (size_t i = 0; i < given.count; i++)
+        iso_sql_option(options, iso_format("%s%s", format, strchr(given.items[i].key, '.')), given.items[i].value);
+}
+
+const char *iso_sql_key_field(const char *name)
+{
+    if (strpbrk(name, ";'\""))
+        iso_sql_refuse("a column of a message's key with a semicolon or a quote in its name");
+    return name;
+}

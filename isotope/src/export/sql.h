@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "format/options.h"
 #include "value/type.h"
 
 /* Raises with the place of the element that is being exported. */
@@ -28,3 +29,9 @@ void iso_sql_list(Buffer *list, const char *separator, const char *item);
 /* Adds to the WITH clause of a table. */
 void iso_sql_option(Buffer *options, const char *key, const char *value);
 void iso_sql_create_table(Buffer *out, const char *name, Buffer columns, Buffer options);
+
+/* A format's name, and its options under that name. */
+void iso_sql_format(Buffer *options, const char *format, OptionList given);
+
+/* The name, unless 'key.fields' cannot hold it. */
+const char *iso_sql_key_field(const char *name);

@@ -14,7 +14,7 @@ static const Function *const tables[] = {
     iso_time_text_functions,       iso_nested_functions,     iso_piece_functions,
     iso_regex_functions,           iso_url_functions,        iso_encoding_functions,
     iso_printf_functions,          iso_json_query_functions, iso_json_build_functions,
-    iso_array_functions,           iso_map_functions,
+    iso_array_functions,           iso_map_functions, iso_type_functions,
 };
 
 const Function *iso_function_built_in(const char *name)

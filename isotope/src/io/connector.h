@@ -15,7 +15,7 @@ typedef struct {
 } Connector;
 
 extern const Connector iso_filesystem_connector, iso_datagen_connector, iso_print_connector,
-    iso_blackhole_connector;
+    iso_blackhole_connector, iso_kafka_connector, iso_upsert_kafka_connector;
 
 /* The fields that these columns are in a record, whose names lack `prefix`. */
 TypeChild *iso_part_fields(const ExternalTable *table, const RecordPart *part, const char *prefix);

@@ -6,19 +6,11 @@
 #include "format/format.h"
 #include "state/snapshot.h"
 
-typedef enum {
-    STARTUP_EARLIEST,
-    STARTUP_LATEST,
-    STARTUP_GROUP,
-    STARTUP_MODES
-} Startup;
-
 typedef struct {
     const char *name; /* a path or a topic */
-    const char *servers, *group;
-    Startup startup;
-    bool bounded;
-    bool keyed, updating, overwrites; /* for sinks */
+    bool keyed;       /* its records have keys, which a format reads or writes */
+    bool reports;     /* a source tells others how far it has read */
+    bool updating, overwrites; /* for sinks */
     const void *settings;             /* the connector's own */
     const Format *framing;            /* says where a file may be cut, or is NULL */
 } Endpoint;

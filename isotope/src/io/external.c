@@ -5,7 +5,7 @@
 #include "expr/session.h"
 #include "io/connector.h"
 
-static const Connector *const connectors[] = {&iso_filesystem_connector, &iso_datagen_connector,
+static const Connector *const connectors[] = {&iso_filesystem_connector, &iso_kafka_connector, &iso_upsert_kafka_connector, &iso_datagen_connector,
                                               &iso_print_connector, &iso_blackhole_connector};
 
 static const Connector *find_connector(Options *options)

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const Format *format; /* NULL if the records lack this part */
     ISO_LIST(int) columns;
+    OptionList options; /* the format's, where a pipeline gave them */
 } RecordPart;
 
 /* A column that is no field of a record, but something that the connector or the value's format knows. */
@@ -39,6 +40,7 @@ typedef struct {
 typedef struct {
     const SourceType *connector;
     Endpoint endpoint;
+    ISO_LIST(const char *) further_names; /* the table also has the rows of these, which are read alike */
     bool bounded;  /* it ends by itself */
     bool updating; /* it has retractions */
 

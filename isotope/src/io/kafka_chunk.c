@@ -1,7 +1,11 @@
-/* Turns Kafka messages into lines. */
+/* Turns Kafka messages into records. */
 #include "io/kafka_chunk.h"
 
 #include <stdlib.h>
+
+#include "io/kafka_settings.h"
+#include "value/escape.h"
+#include "value/map.h"
 
 static void release(void *resource)
 {
@@ -22,46 +26,165 @@ void iso_kafka_chunk_clear(KafkaChunk *kafka)
     kafka->message_count = kafka->batches.length = 0;
 }
 
-static inline void add_line(Chunk *chunk, KafkaRecord record)
+static inline void add_bytes(Buffer *buffer, MessageList *messages, KafkaBytes bytes)
 {
-    Buffer *buffer = &chunk->buffer;
-    char *line = iso_buffer_reserve(buffer, record.length + 1);
-    if (record.length)
-        memcpy(line, record.value, record.length);
-    line[record.length] = ' ';
-    ISO_APPEND(chunk->kafka->lines, (KafkaLine){record.offset, buffer->length + record.length});
-    buffer->length += record.length + 1;
+    char *line = iso_buffer_reserve(buffer, bytes.length + 1);
+    if (bytes.length)
+        memcpy(line, bytes.bytes, bytes.length);
+    line[bytes.length] = '\n';
+    buffer->length += bytes.length + 1;
+    ISO_APPEND(*messages, (Message){buffer->length - 1 - RECORD_PADDING, !bytes.bytes});
 }
 
-static void add_batches(Chunk *chunk, const char *topic)
+static inline void add_record(Chunk *chunk, const Endpoint *endpoint, const KafkaRecord *record)
+{
+    KafkaChunk *kafka = chunk->kafka;
+    ISO_APPEND(kafka->offsets, record->offset);
+    add_bytes(&chunk->buffer, &kafka->values, record->value);
+    if (endpoint->keyed)
+        add_bytes(&kafka->key_bytes, &kafka->keys, record->key);
+}
+
+static void add_header_item(KafkaChunk *kafka, const void *bytes, size_t length)
+{
+    ISO_APPEND(kafka->header_items, bytes ? (Value){.cell.text = {bytes, length}} : NULL_VALUE);
+}
+
+/* It takes the headers that have been added. */
+static void describe(KafkaChunk *kafka, KafkaDescription description, KafkaBytes key, Type headers)
+{
+    description.key = key.bytes ? iso_text_copy(&kafka->arena, (Text){(const char *)key.bytes, key.length}) : (Text){0};
+    description.headers = iso_map_pack(headers, kafka->header_items.items, kafka->header_items.count, &kafka->arena);
+    kafka->header_items.count = 0;
+    ISO_APPEND(kafka->descriptions, description);
+}
+
+static void add_message(Chunk *chunk, const Endpoint *endpoint, const rd_kafka_message_t *message, Type headers)
+{
+    KafkaRecord record = {message->offset, .key = {message->key, message->key_len}, .value = {message->payload, message->len}};
+    add_record(chunk, endpoint, &record);
+    if (!iso_kafka_settings(endpoint)->described)
+        return;
+
+    rd_kafka_headers_t *list = NULL;
+    const char *name;
+    const void *value;
+    size_t length;
+    rd_kafka_message_headers(message, &list);
+    for (size_t i = 0; list && !rd_kafka_header_get_all(list, i, &name, &value, &length); i++) {
+        add_header_item(chunk->kafka, name, strlen(name));
+        add_header_item(chunk->kafka, value, length);
+    }
+    KafkaDescription description = {.epoch = rd_kafka_message_leader_epoch(message)};
+    description.timestamp = rd_kafka_message_timestamp(message, &description.timestamp_type);
+    describe(chunk->kafka, description, record.key, headers);
+}
+
+/* False if the headers are damaged. */
+static bool describe_record(KafkaChunk *kafka, const KafkaBatch *batch, const KafkaRecord *record, Type headers)
+{
+    const uint8_t *at = record->headers.bytes, *end = at + record->headers.length;
+    int64_t count = kafka_varint(&at, end);
+    if (count < 0 || count > end - at)
+        return false;
+    for (KafkaBytes item; kafka->header_items.count < 2 * (size_t)count; add_header_item(kafka, item.bytes, item.length))
+        if (!kafka_bytes(&at, end, &item))
+            return false;
+    describe(kafka,
+             (KafkaDescription){record->timestamp,
+                                batch->appended ? RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME : RD_KAFKA_TIMESTAMP_CREATE_TIME,
+                                .epoch = batch->epoch},
+             record->key, headers);
+    return true;
+}
+
+static void add_batches(Chunk *chunk, const Endpoint *endpoint, Type headers)
 {
     FetchBuffer batches = chunk->kafka->batches;
     KafkaRecords records = {.at = batches.bytes, .end = batches.bytes + batches.length};
-    for (KafkaRecord record; kafka_records_next(&records, &record);)
-        if (record.offset >= chunk->offset && record.offset - chunk->offset < chunk->size)
-            add_line(chunk, record);
+    bool described = iso_kafka_settings(endpoint)->described;
+    for (KafkaRecord record; !records.damaged && kafka_records_next(&records, &record);) {
+        if (record.offset < chunk->offset || record.offset - chunk->offset >= chunk->size)
+            continue;
+        add_record(chunk, endpoint, &record);
+        records.damaged = described && !describe_record(chunk->kafka, &records.batch, &record, headers);
+    }
     if (records.damaged)
         iso_raise(ISO_ERROR_DATA, "topic \"%s\", partition %d: the record batch at offset %lld is damaged",
-                  topic, chunk->partition, (long long)records.first_offset);
+                  endpoint->name, chunk->partition, (long long)records.batch.first_offset);
 }
 
-/* A message's own line feeds become tabs, which JSON allows and forbids in the same places. */
-void iso_kafka_chunk_unpack(Chunk *chunk, const char *topic)
+static void pad(Buffer *buffer)
+{
+    memset(iso_buffer_reserve(buffer, RECORD_PADDING), 0, RECORD_PADDING);
+}
+
+static void begin_records(Buffer *buffer, MessageList *messages)
+{
+    buffer->length = messages->count = 0;
+    pad(buffer);
+    buffer->length = RECORD_PADDING;
+}
+
+static Records end_records(Buffer *buffer, MessageList messages)
+{
+    pad(buffer);
+    return (Records){{buffer->bytes + RECORD_PADDING, buffer->length - RECORD_PADDING}, messages.items,
+                     .message_count = messages.count};
+}
+
+void iso_kafka_chunk_unpack(Chunk *chunk, const Endpoint *endpoint, Type headers)
 {
     KafkaChunk *kafka = chunk->kafka;
-    iso_chunk_begin(chunk);
-    kafka->lines.count = 0;
+    begin_records(&chunk->buffer, &kafka->values);
+    begin_records(&kafka->key_bytes, &kafka->keys);
+    kafka->offsets.count = kafka->descriptions.count = 0;
+    iso_arena_reset(&kafka->arena);
     for (size_t i = 0; i < kafka->message_count; i++)
-        add_line(chunk, (KafkaRecord){kafka->messages[i]->offset, kafka->messages[i]->payload,
-                                      kafka->messages[i]->len});
+        add_message(chunk, endpoint, kafka->messages[i], headers);
     if (kafka->batches.length)
-        add_batches(chunk, topic);
+        add_batches(chunk, endpoint, headers);
     iso_kafka_chunk_clear(kafka);
+    chunk->values = end_records(&chunk->buffer, kafka->values);
+    chunk->keys = end_records(&kafka->key_bytes, kafka->keys);
+}
 
-    char *bytes = chunk->buffer.bytes, *end = bytes + chunk->buffer.length;
-    for (char *at = bytes + RECORD_PADDING; (at = memchr(at, '\n', end - at));)
-        *at = '\t';
-    for (size_t i = 0; i < kafka->lines.count; i++)
-        bytes[kafka->lines.items[i].end] = '\n';
-    iso_chunk_end(chunk, RECORD_PADDING);
+static Value text_value(const char *text)
+{
+    return (Value){.cell.text = {text, strlen(text)}};
+}
+
+static Value key_text(const Chunk *chunk, const char *topic, uint64_t record)
+{
+    Text key = chunk->kafka->descriptions.items[record].key;
+    if (iso_utf8_valid_prefix(key) < key.length)
+        iso_raise(ISO_ERROR_DATA, "topic \"%s\", partition %d, offset %lld: the key is not UTF-8 text", topic,
+                  chunk->partition, (long long)chunk->kafka->offsets.items[record]);
+    return key.bytes ? (Value){.cell.text = key} : NULL_VALUE;
+}
+
+Value iso_kafka_chunk_attribute(const Chunk *chunk, const char *topic, int number, uint64_t record)
+{
+    static const char *const timestamp_types[] = {[RD_KAFKA_TIMESTAMP_NOT_AVAILABLE] = "NoTimestampType",
+                                                  [RD_KAFKA_TIMESTAMP_CREATE_TIME] = "CreateTime",
+                                                  [RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME] = "LogAppendTime"};
+    const KafkaDescription *description = &chunk->kafka->descriptions.items[record];
+    switch (number) {
+    case KAFKA_HEADERS:
+        return (Value){.cell.text = description->headers};
+    case KAFKA_TIMESTAMP:
+        return (Value){.cell.integer = description->timestamp};
+    case KAFKA_TOPIC:
+        return text_value(topic);
+    case KAFKA_PARTITION:
+        return (Value){.cell.integer = chunk->partition};
+    case KAFKA_OFFSET:
+        return (Value){.cell.integer = chunk->kafka->offsets.items[record]};
+    case KAFKA_EPOCH:
+        return description->epoch < 0 ? NULL_VALUE : (Value){.cell.integer = description->epoch};
+    case KAFKA_TIMESTAMP_TYPE:
+        return text_value(timestamp_types[description->timestamp_type]);
+    default:
+        return key_text(chunk, topic, record);
+    }
 }

@@ -83,10 +83,10 @@ static void apply_file(Setup *setup, const char *path)
     iso_free(line);
 }
 
-static const char *choose_servers(rd_kafka_conf_t *conf, const Endpoint *endpoint)
+static const char *choose_servers(rd_kafka_conf_t *conf, const KafkaSettings *settings)
 {
-    if (*endpoint->servers)
-        apply(conf, SETTINGS("bootstrap.servers", endpoint->servers));
+    if (*settings->servers)
+        apply(conf, SETTINGS("bootstrap.servers", settings->servers));
     char servers[1024] = "";
     rd_kafka_conf_get(conf, "bootstrap.servers", servers, &(size_t){sizeof servers});
     if (!*servers)
@@ -107,11 +107,14 @@ KafkaClient *iso_kafka_connect(rd_kafka_type_t type, const Endpoint *endpoint, c
           SETTINGS("client.id", "isotope", "socket.nagle.disable", "true", "reconnect.backoff.max.ms", "1000",
                    "topic.metadata.refresh.interval.ms", "5000", "metadata.max.age.ms", "900000"));
     apply(conf, defaults);
+    const KafkaSettings *settings = iso_kafka_settings(endpoint);
+    for (size_t i = 0; i < settings->properties.count; i += 2)
+        apply(conf, SETTINGS(settings->properties.items[i], settings->properties.items[i + 1]));
     if (io->kafka_config)
         apply_file(setup, io->kafka_config);
     apply(conf, required);
-    apply(conf, SETTINGS("allow.auto.create.topics", "false"));
-    client->servers = choose_servers(conf, endpoint);
+    apply(conf, SETTINGS("allow.auto.create.topics", type == RD_KAFKA_PRODUCER && settings->creates ? "true" : "false"));
+    client->servers = choose_servers(conf, settings);
     rd_kafka_conf_set_opaque(conf, client);
     rd_kafka_conf_set_log_cb(conf, NULL);
     rd_kafka_conf_set_error_cb(conf, note_error);

@@ -4,7 +4,7 @@
 
 #include <librdkafka/rdkafka.h>
 
-#include "io/endpoint.h"
+#include "io/kafka_settings.h"
 
 _Static_assert(RD_KAFKA_VERSION >= 0x020c0000, "the header is that of scripts/setup/librdkafka");
 
@@ -26,7 +26,7 @@ typedef struct {
     atomic_int delivery_error;
 } KafkaClient;
 
-/* Both lists are names and values in turn, ending with NULL. The user's file may change `defaults` only.
+/* Both lists are names and values in turn, ending with NULL. The user's settings may change `defaults` only.
  * The client lives as long as the heap. */
 KafkaClient *iso_kafka_connect(rd_kafka_type_t type, const Endpoint *endpoint, const IoContext *io,
                                const char *const *defaults, const char *const *required);

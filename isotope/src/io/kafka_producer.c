@@ -30,16 +30,30 @@ static KafkaTopic *watch(KafkaProducer *producer, const Endpoint *endpoint)
     for (size_t i = 0; i < producer->topics.count; i++)
         if (strcmp(producer->topics.items[i]->name, endpoint->name) == 0)
             return producer->topics.items[i];
+    /* A producer's question is what has the broker make a topic. */
+    if (iso_kafka_settings(endpoint)->creates)
+        iso_kafka_check(producer->client,
+                        iso_kafka_learn(producer->client, iso_kafka_handle(producer->client, endpoint->name),
+                                        KAFKA_START_TIMEOUT_MS),
+                        "reach Kafka");
     KafkaTopic *topic = iso_kafka_topic_open(endpoint, producer->io);
     ISO_APPEND(producer->topics, topic);
     return topic;
 }
 
+static bool are_alike(const KafkaSettings *a, const KafkaSettings *b)
+{
+    bool alike = strcmp(a->servers, b->servers) == 0 && a->properties.count == b->properties.count;
+    for (size_t i = 0; alike && i < a->properties.count; i++)
+        alike = strcmp(a->properties.items[i], b->properties.items[i]) == 0;
+    return alike;
+}
+
 KafkaProducer *iso_kafka_producer_for(const Endpoint *endpoint, const IoContext *io, KafkaTopic **topic)
 {
-    if (io->transactions && strcmp(io->transactions->endpoint->servers, endpoint->servers) != 0)
+    if (io->transactions && !are_alike(iso_kafka_settings(io->transactions->endpoint), iso_kafka_settings(endpoint)))
         iso_raise(ISO_ERROR_PLAN,
-                  "with checkpoints all Kafka sinks commit together, so they need the same bootstrapServers");
+                  "with checkpoints all Kafka sinks commit together, so they need the same bootstrapServers and properties");
     KafkaProducer *producer =
         io->transactions ? io->transactions
                          : new_producer(endpoint, io, SETTINGS("delivery.report.only.error", "true"));
@@ -140,13 +154,30 @@ static void keep_waiting(KafkaProducer *producer, Wait *wait)
     }
 }
 
-void iso_kafka_producer_send(KafkaProducer *producer, rd_kafka_topic_t *topic, int32_t partition, Text key,
-                             Text value)
+/* librdkafka owns the headers once it has taken the message. */
+static rd_kafka_resp_err_t produce(KafkaProducer *producer, rd_kafka_topic_t *topic, const KafkaMessage *message)
+{
+    rd_kafka_headers_t *headers = message->headers.count ? rd_kafka_headers_new(message->headers.count / 2) : NULL;
+    for (NestedReader reader = message->headers; reader.position < reader.count;) {
+        Value name = iso_nested_next(&reader), value = iso_nested_next(&reader);
+        rd_kafka_header_add(headers, name.cell.text.length ? name.cell.text.bytes : "", (ssize_t)name.cell.text.length,
+                            value.null ? NULL : value.cell.text.length ? value.cell.text.bytes : "",
+                            (ssize_t)value.cell.text.length);
+    }
+    rd_kafka_resp_err_t code = rd_kafka_producev(
+        producer->client->handle, RD_KAFKA_VTYPE_RKT, topic, RD_KAFKA_VTYPE_PARTITION, message->partition,
+        RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_VALUE, message->value.bytes,
+        message->value.length, RD_KAFKA_VTYPE_KEY, message->key.bytes, message->key.length,
+        RD_KAFKA_VTYPE_TIMESTAMP, message->timestamp, RD_KAFKA_VTYPE_HEADERS, headers, RD_KAFKA_VTYPE_END);
+    if (code && headers)
+        rd_kafka_headers_destroy(headers);
+    return code;
+}
+
+void iso_kafka_producer_send(KafkaProducer *producer, rd_kafka_topic_t *topic, const KafkaMessage *message)
 {
     Wait wait = {.doing = "deliver results"};
-    while (rd_kafka_produce(topic, partition, RD_KAFKA_MSG_F_COPY, (void *)value.bytes, value.length,
-                            key.bytes, key.length, NULL) != 0) {
-        rd_kafka_resp_err_t code = rd_kafka_last_error();
+    for (rd_kafka_resp_err_t code; (code = produce(producer, topic, message));) {
         check_deliveries(producer);
         if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL)
             fail(producer, code, iso_format("write to \"%s\"", rd_kafka_topic_name(topic)),

@@ -4,6 +4,7 @@
 
 #include "io/kafka_marker.h"
 #include "io/kafka_topic.h"
+#include "value/nested.h"
 
 typedef struct KafkaProducer {
     const IoContext *io;
@@ -18,13 +19,19 @@ typedef struct KafkaProducer {
     atomic_bool abortable; /* the error that was raised cost only the open transaction */
 } KafkaProducer;
 
+typedef struct {
+    int32_t partition;
+    Text key, value;   /* NULL bytes for a null one */
+    int64_t timestamp; /* 0 for now */
+    NestedReader headers;
+} KafkaMessage;
+
 /* The job's transactional producer if it has one, or else a new one. `topic` is watched while it waits. */
 KafkaProducer *iso_kafka_producer_for(const Endpoint *endpoint, const IoContext *io, KafkaTopic **topic);
 
 /* Raises if a message has failed, or a topic is gone. Any thread may call these three. */
 void iso_kafka_producer_tend(KafkaProducer *producer);
-void iso_kafka_producer_send(KafkaProducer *producer, rd_kafka_topic_t *topic, int32_t partition, Text key,
-                             Text value);
+void iso_kafka_producer_send(KafkaProducer *producer, rd_kafka_topic_t *topic, const KafkaMessage *message);
 void iso_kafka_producer_flush(KafkaProducer *producer);
 
 /* As in SinkType. */

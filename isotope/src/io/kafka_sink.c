@@ -9,13 +9,14 @@ typedef struct {
     KafkaProducer *producer;
     KafkaTopic *topic;
     rd_kafka_topic_t *handle;
+    Type headers;
     uint64_t partition_count; /* at the job's first start */
 } KafkaSink;
 
 static Sink *kafka_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
 {
     KafkaSink *sink = ISO_NEW(KafkaSink);
-    *sink = (KafkaSink){{&iso_kafka_sink}, .endpoint = endpoint};
+    *sink = (KafkaSink){{&iso_kafka_sink}, .endpoint = endpoint, .headers = iso_kafka_headers_type()};
     sink->producer = iso_kafka_producer_for(endpoint, io, &sink->topic);
     KafkaClient *client = sink->producer->client;
     sink->handle = iso_kafka_handle(client, endpoint->name);
@@ -42,10 +43,20 @@ static void kafka_save(Sink *base, Buffer *out)
  * value's first byte out of the hash. */
 static int32_t choose_partition(const KafkaSink *sink, Text retracted, Text value)
 {
+    if (iso_kafka_settings(sink->endpoint)->one_partition)
+        return 0;
     Text row = retracted.bytes ? retracted : value;
     if (sink->endpoint->keyed || !sink->endpoint->updating || row.length == 0)
         return RD_KAFKA_PARTITION_UA;
     return (int32_t)(XXH3_64bits(row.bytes + 1, row.length - 1) % sink->partition_count);
+}
+
+static void check_topic(const KafkaSink *sink, Value topic)
+{
+    const char *name = sink->endpoint->name;
+    Text text = topic.cell.text;
+    if (!topic.null && (text.length != strlen(name) || memcmp(text.bytes, name, text.length) != 0))
+        iso_raise(ISO_ERROR_DATA, "a row's metadata 'topic' names another topic than the table's, \"%s\"", name);
 }
 
 static void kafka_write(Sink *base, const Outgoing *records)
@@ -54,8 +65,17 @@ static void kafka_write(Sink *base, const Outgoing *records)
     for (size_t i = 0; i < records->values.message_count; i++) {
         Text key = records->keys.message_count ? iso_message_text(records->keys, i) : (Text){0};
         Text value = iso_message_text(records->values, i);
-        iso_kafka_producer_send(sink->producer, sink->handle, choose_partition(sink, key, value),
-                                sink->endpoint->keyed ? key : (Text){0}, value);
+        KafkaMessage message = {choose_partition(sink, key, value), sink->endpoint->keyed ? key : (Text){0}, .value = value};
+        size_t known = records->attribute_count;
+        if (known > KAFKA_HEADERS)
+            message.headers = iso_nested_open(sink->headers, records->attributes[i * known + KAFKA_HEADERS].cell.text);
+        if (known > KAFKA_TIMESTAMP)
+            message.timestamp = records->attributes[i * known + KAFKA_TIMESTAMP].cell.integer;
+        if (known > KAFKA_TOPIC)
+            check_topic(sink, records->attributes[i * known + KAFKA_TOPIC]);
+        if (message.timestamp < 0)
+            iso_raise(ISO_ERROR_DATA, "a message for \"%s\" has a timestamp before 1970", sink->endpoint->name);
+        iso_kafka_producer_send(sink->producer, sink->handle, &message);
     }
 }
 

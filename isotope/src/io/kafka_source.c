@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "io/kafka_group.h"
+#include "io/kafka_bounds.h"
 #include "io/kafka_partition.h"
 
 #define MOST_CONNECTIONS 128
@@ -14,6 +14,8 @@ typedef struct {
     const Endpoint *endpoint;
     KafkaConsumer *consumer;
     KafkaTopic *topic;
+    const KafkaSettings *settings;
+    Type headers;
     KafkaGroup *group;
     ISO_LIST(KafkaPartition *) partitions;
     int64_t *first, *high; /* per partition, when the source was opened */
@@ -35,26 +37,30 @@ static Source *kafka_open(const Endpoint *endpoint, IoContext *io)
     KafkaSource *source = ISO_NEW(KafkaSource);
     KafkaConsumer *consumer = iso_kafka_consumer_open(endpoint, io);
     KafkaTopic *topic = consumer->topic;
-    *source = (KafkaSource){{&iso_kafka_source, .live = !endpoint->bounded, .wakeup = consumer->wakeup},
+    const KafkaSettings *settings = iso_kafka_settings(endpoint);
+    bool bounded = settings->end.kind != AT_NOWHERE;
+    *source = (KafkaSource){{&iso_kafka_source, .live = !bounded, .wakeup = consumer->wakeup},
                             endpoint,
                             consumer,
                             topic,
-                            .complete = endpoint->bounded};
+                            settings,
+                            iso_kafka_headers_type(),
+                            .complete = bounded};
     int count = (int)topic->partitions.count;
-    if (*endpoint->group)
-        source->group = iso_kafka_group_new(topic, endpoint->group);
-    const GroupOffset *committed =
-        endpoint->startup == STARTUP_GROUP ? iso_kafka_group_read(topic, endpoint->group, true, count) : NULL;
+    if (*settings->group)
+        source->group = iso_kafka_group_new(topic, settings->group);
     source->first = iso_kafka_topic_offsets(topic, OFFSET_FIRST);
-    const int64_t *start =
-        endpoint->startup == STARTUP_LATEST ? iso_kafka_topic_offsets(topic, OFFSET_STABLE) : source->first;
+    const int64_t *stable =
+        settings->start.kind == AT_EARLIEST ? NULL : iso_kafka_topic_offsets(topic, OFFSET_STABLE);
+    const GroupOffset *start = iso_kafka_bound_find(topic, settings->group, &settings->start, count, source->first, stable);
     source->high = iso_kafka_topic_offsets(topic, OFFSET_HIGH);
+    const GroupOffset *end =
+        bounded ? iso_kafka_bound_find(topic, settings->group, &settings->end, count, source->first, source->high) : NULL;
     for (int p = 0; p < count; p++) {
         KafkaPartition *partition = add_partition(source);
-        bool resumes = committed && committed[p].offset >= 0;
-        partition->next = resumes ? committed[p].offset : start[p];
-        partition->epoch = resumes ? committed[p].epoch : -1;
-        partition->end = endpoint->bounded ? source->high[p] : INT64_MAX;
+        partition->next = start[p].offset;
+        partition->epoch = start[p].epoch;
+        partition->end = end ? end[p].offset : INT64_MAX;
         topic->partitions.items[p].high = source->high[p];
     }
     return &source->base;
@@ -84,9 +90,14 @@ static void start_partitions(KafkaSource *source)
 static void kafka_start(Source *base)
 {
     KafkaSource *source = (KafkaSource *)base;
-    for (int p = 0; p < base->partition_count && !source->topic->io->restored_format; p++)
-        iso_kafka_partition_check(source->partitions.items[p], source->first[p], source->high[p],
-                                  ISO_ERROR_SYSTEM);
+    for (int p = 0; p < base->partition_count && !source->topic->io->restored_format; p++) {
+        KafkaPartition *partition = source->partitions.items[p];
+        if (partition->next < 0 || partition->end < 0)
+            iso_raise(ISO_ERROR_SYSTEM, "the group \"%s\" has no offset for partition %d of \"%s\"%s",
+                      source->settings->group, p, source->endpoint->name,
+                      partition->next < 0 ? "; set 'properties.auto.offset.reset' to 'earliest' or 'latest', or choose another 'scan.startup.mode'" : " to end at");
+        iso_kafka_partition_check(partition, source->first[p], source->high[p], ISO_ERROR_SYSTEM);
+    }
     start_partitions(source);
 }
 
@@ -114,14 +125,21 @@ static bool kafka_is_quiet(Source *base, int p, double since)
 
 static void kafka_fetch(Source *base, Chunk *chunk)
 {
-    iso_kafka_chunk_unpack(chunk, ((KafkaSource *)base)->endpoint->name);
+    const KafkaSource *source = (KafkaSource *)base;
+    iso_kafka_chunk_unpack(chunk, source->endpoint, source->headers);
+}
+
+static Value kafka_attribute(Source *base, const Chunk *chunk, int number, uint64_t record, Arena *arena)
+{
+    (void)arena;
+    return iso_kafka_chunk_attribute(chunk, ((KafkaSource *)base)->endpoint->name, number, record);
 }
 
 static const char *kafka_locate(Source *base, const Chunk *chunk, uint64_t earlier, uint64_t line)
 {
     (void)earlier;
     return iso_format("topic \"%s\", partition %d, offset %lld", ((KafkaSource *)base)->endpoint->name,
-                      chunk->partition, (long long)chunk->kafka->lines.items[line].offset);
+                      chunk->partition, (long long)chunk->kafka->offsets.items[line]);
 }
 
 static const char *kafka_describe(Source *base, int p)
@@ -134,7 +152,7 @@ static void kafka_save(Source *base, int p, Buffer *out)
     const KafkaSource *source = (KafkaSource *)base;
     const KafkaPartition *partition = source->partitions.items[p];
     iso_put(out, partition->next);
-    iso_put(out, source->endpoint->bounded ? partition->end : INT64_MAX);
+    iso_put(out, source->settings->end.kind != AT_NOWHERE ? partition->end : INT64_MAX);
     iso_put(out, partition->epoch);
     iso_kafka_topic_save(source->topic, out);
 }
@@ -218,7 +236,7 @@ static void kafka_report(Source *base)
 /* Whether nothing but the group says where the next run starts. */
 static bool relies_on_group(const KafkaSource *source)
 {
-    return source->endpoint->startup == STARTUP_GROUP && !source->topic->io->checkpoint_ms;
+    return source->settings->start.kind == AT_GROUP && !source->topic->io->checkpoint_ms;
 }
 
 static void kafka_finish(Source *base)
@@ -241,12 +259,13 @@ static void kafka_abandon(Source *base)
         iso_notify(
             source->topic->io,
             "no offsets were committed to the group \"%s\", since the effect of some rows was not kept",
-            source->endpoint->group);
+            source->settings->group);
 }
 
 const SourceType iso_kafka_source = {.open = kafka_open,
                                      .claim = kafka_claim,
                                      .fetch = kafka_fetch,
+ .attribute = kafka_attribute,
                                      .locate = kafka_locate,
                                      .describe = kafka_describe,
                                      .save = kafka_save,

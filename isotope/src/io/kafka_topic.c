@@ -116,14 +116,14 @@ KafkaTopic *iso_kafka_topic_open(const Endpoint *endpoint, const IoContext *io)
     return topic;
 }
 
-/* One partition without a leader would fail the request for all. */
-static void ask_offsets(KafkaTopic *topic, OffsetKind kind, bool all, rd_kafka_queue_t *replies)
+/* `kind` is an OffsetKind or a time. One partition without a leader would fail the request for all. */
+static void ask_offsets(KafkaTopic *topic, int64_t kind, bool all, rd_kafka_queue_t *replies)
 {
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)topic->partitions.count);
     for (size_t p = 0; p < topic->partitions.count; p++)
         if ((all || topic->partitions.items[p].asked) && topic->partitions.items[p].leader >= 0)
             rd_kafka_topic_partition_list_add(list, topic->name, (int32_t)p)->offset =
-                kind == OFFSET_FIRST ? RD_KAFKA_OFFSET_SPEC_EARLIEST : RD_KAFKA_OFFSET_SPEC_LATEST;
+                kind >= 0 ? kind : kind == OFFSET_FIRST ? RD_KAFKA_OFFSET_SPEC_EARLIEST : RD_KAFKA_OFFSET_SPEC_LATEST;
     rd_kafka_AdminOptions_t *options = iso_kafka_options(topic->client, RD_KAFKA_ADMIN_OP_LISTOFFSETS);
     rd_kafka_error_destroy(rd_kafka_AdminOptions_set_isolation_level(
         options, kind == OFFSET_STABLE ? RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED
@@ -135,7 +135,7 @@ static void ask_offsets(KafkaTopic *topic, OffsetKind kind, bool all, rd_kafka_q
 
 /* Destroys the reply. An offset that it lacks is negative: the error's code, if the broker gave one, negated.
  */
-static int64_t *take_offsets(const KafkaTopic *topic, rd_kafka_event_t *reply)
+static int64_t *take_offsets(const KafkaTopic *topic, rd_kafka_event_t *reply, bool by_time)
 {
     int64_t *offsets = ISO_NEW_ARRAY(int64_t, topic->partitions.count);
     for (size_t p = 0; p < topic->partitions.count; p++)
@@ -150,16 +150,18 @@ static int64_t *take_offsets(const KafkaTopic *topic, rd_kafka_event_t *reply)
         const rd_kafka_topic_partition_t *answer = rd_kafka_ListOffsetsResultInfo_topic_partition(answers[i]);
         if (answer->err > 0 || (!answer->err && answer->offset >= 0))
             offsets[answer->partition] = answer->err ? -(int64_t)answer->err : answer->offset;
+        else if (!answer->err && by_time)
+            offsets[answer->partition] = INT64_MAX;
     }
     rd_kafka_event_destroy(reply);
     return offsets;
 }
 
-int64_t *iso_kafka_topic_offsets(KafkaTopic *topic, OffsetKind kind)
+static int64_t *await_offsets(KafkaTopic *topic, int64_t kind)
 {
     for (double start = iso_clock_steady_ms();; iso_kafka_topic_verify(topic)) {
         ask_offsets(topic, kind, true, topic->awaited_replies);
-        int64_t *offsets = take_offsets(topic, rd_kafka_queue_poll(topic->awaited_replies, -1));
+        int64_t *offsets = take_offsets(topic, rd_kafka_queue_poll(topic->awaited_replies, -1), kind >= 0);
         size_t p = 0;
         while (p < topic->partitions.count && offsets[p] >= 0)
             p++;
@@ -171,6 +173,16 @@ int64_t *iso_kafka_topic_offsets(KafkaTopic *topic, OffsetKind kind)
         iso_free(offsets);
         rd_kafka_poll(topic->client->handle, KAFKA_RETRY_MS);
     }
+}
+
+int64_t *iso_kafka_topic_offsets(KafkaTopic *topic, OffsetKind kind)
+{
+    return await_offsets(topic, kind);
+}
+
+int64_t *iso_kafka_topic_offsets_at(KafkaTopic *topic, int64_t millis)
+{
+    return await_offsets(topic, millis);
 }
 
 /* `now` is no later than the survey can have lasted, since the job may have been too busy to hear of its end.
@@ -200,7 +212,7 @@ static void judge_outage(KafkaTopic *topic, const int64_t *offsets, double now)
 
 static void end_survey(KafkaTopic *topic, rd_kafka_event_t *reply, double now)
 {
-    int64_t *offsets = take_offsets(topic, reply);
+    int64_t *offsets = take_offsets(topic, reply, false);
     for (size_t p = 0; p < topic->partitions.count; p++) {
         PartitionNews *news = &topic->partitions.items[p];
         if (news->asked && offsets[p] >= 0 && topic->known_ms == topic->began_ms) {

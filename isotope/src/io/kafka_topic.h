@@ -65,14 +65,18 @@ bool iso_kafka_topic_answers(const KafkaTopic *topic, int partition);
 /* Waits to see that the topic is the same, or raises. */
 void iso_kafka_topic_verify(KafkaTopic *topic);
 
+/* Negative, unlike a time. */
 typedef enum {
-    OFFSET_FIRST,
+    OFFSET_FIRST = -3,
     OFFSET_STABLE, /* the start of the oldest open transaction, or else the end */
     OFFSET_HIGH
 } OffsetKind;
 
 /* Waits for that offset of every partition, or raises. The caller frees them. */
 int64_t *iso_kafka_topic_offsets(KafkaTopic *topic, OffsetKind kind);
+
+/* The same for the first message at or after a time. INT64_MAX where there is none. */
+int64_t *iso_kafka_topic_offsets_at(KafkaTopic *topic, int64_t millis);
 
 void iso_kafka_topic_save(const KafkaTopic *topic, Buffer *out);
 

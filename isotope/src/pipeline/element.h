@@ -25,6 +25,8 @@ const Node *iso_build_session_window(const Element *element);
 const Node *iso_build_aggregate(const Element *element);
 const Node *iso_build_join(const Element *element);
 const Node *iso_build_interval_join(const Element *element);
+const Node *iso_build_temporal_join(const Element *element);
+const Node *iso_build_lookup_join(const Element *element);
 const Node *iso_build_topn(const Element *element);
 const Node *iso_build_deduplicate(const Element *element);
 

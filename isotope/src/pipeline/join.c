@@ -1,8 +1,9 @@
-/* Builds Join and IntervalJoin. */
+/* Builds the joins. */
 #include "plan/join.h"
 
 #include "common/duration.h"
 #include "pipeline/element.h"
+#include "plan/temporal_join.h"
 
 /* The columns that users see, known by their side. */
 static const Node *visible_part(const Element *element, int port)
@@ -94,4 +95,26 @@ const Node *iso_build_interval_join(const Element *element)
     if (from.kind && from.family == to.family && from.offset > to.offset)
         iso_raise(ISO_ERROR_PLAN, "interval.from is after interval.to, so no rows could match");
     return iso_node_finish(join);
+}
+
+static JoinNode *begin_enrichment(const Element *element)
+{
+    iso_property_choice(element->json, "type", KEYS("inner", "left"));
+    return begin_join(element);
+}
+
+const Node *iso_build_temporal_join(const Element *element)
+{
+    const JoinNode *join = begin_enrichment(element);
+
+    return iso_temporal_join_new(element->place, join->kind, iso_node_input(&join->base, LEFT),
+                                 iso_node_input(&join->base, RIGHT), event_time(join, LEFT), join->condition);
+}
+
+const Node *iso_build_lookup_join(const Element *element)
+{
+    const JoinNode *join = begin_enrichment(element);
+
+    return iso_lookup_join_new(element->place, join->kind, iso_node_input(&join->base, LEFT),
+                               iso_node_input(&join->base, RIGHT), join->condition);
 }

@@ -14,6 +14,7 @@
 #define MAX_NODES 1000
 #define MAX_DEPTH 32
 #define ELEMENT_KEYS(...) KEYS("kind", "inputs", __VA_ARGS__)
+#define TABLE_KEYS(...) ELEMENT_KEYS("format", "formatOptions", __VA_ARGS__)
 
 typedef struct {
     const char *kind;
@@ -24,14 +25,13 @@ typedef struct {
 } ElementType;
 
 static const ElementType element_types[] = {
-    {"FileSource", iso_build_file_source, 0, 0, false, ELEMENT_KEYS("path", "format", "schema", "watermark")},
+    {"FileSource", iso_build_file_source, 0, 0, false, TABLE_KEYS("path", "schema", "watermark", "primaryKey")},
     {"KafkaSource", iso_build_kafka_source, 0, 0, false,
-     ELEMENT_KEYS("topic", "bootstrapServers", "format", "schema", "watermark", "startupMode",
-                  "consumerGroup", "bounded")},
-    {"FileSink", iso_build_file_sink, 1, 1, false, ELEMENT_KEYS("path", "format", "schema")},
-    {"ConsoleSink", iso_build_console_sink, 1, 1, false, ELEMENT_KEYS("format", "schema")},
-    {"KafkaSink", iso_build_kafka_sink, 1, 1, false,
-     ELEMENT_KEYS("topic", "bootstrapServers", "format", "keyBy")},
+     TABLE_KEYS("topic", "bootstrapServers", "schema", "watermark", "primaryKey", "startupMode", "startupTimestamp",
+                  "consumerGroup", "bounded", "keyField")},
+    {"FileSink", iso_build_file_sink, 1, 1, false, TABLE_KEYS("path", "schema")},
+    {"ConsoleSink", iso_build_console_sink, 1, 1, false, TABLE_KEYS("schema")},
+    {"KafkaSink", iso_build_kafka_sink, 1, 1, false, TABLE_KEYS("topic", "bootstrapServers", "keyBy", "keyFormat")},
     {"Filter", iso_build_filter, 1, 1, true, ELEMENT_KEYS("condition")},
     {"Map", iso_build_map, 1, 1, true, ELEMENT_KEYS("select")},
     {"Aggregate", iso_build_aggregate, 1, 1, true, ELEMENT_KEYS("groupBy", "select")},
@@ -40,6 +40,8 @@ static const ElementType element_types[] = {
     {"SessionWindow", iso_build_session_window, 1, 1, false, ELEMENT_KEYS("gap", "on")},
     {"Join", iso_build_join, 2, 2, false, ELEMENT_KEYS("on", "type", "stateTtl")},
     {"IntervalJoin", iso_build_interval_join, 2, 2, false, ELEMENT_KEYS("on", "type", "interval")},
+    {"TemporalJoin", iso_build_temporal_join, 2, 2, false, ELEMENT_KEYS("on", "type")},
+    {"LookupJoin", iso_build_lookup_join, 2, 2, false, ELEMENT_KEYS("on", "type")},
     {"TopN", iso_build_topn, 1, 1, false, ELEMENT_KEYS("partitionBy", "orderBy", "n", "ties")},
     {"Deduplicate", iso_build_deduplicate, 1, 1, false, ELEMENT_KEYS("key", "order", "keep")},
     {"Union", iso_build_union, 1, MAX_NODES, false, KEYS("kind", "inputs")},
@@ -116,7 +118,7 @@ void iso_pipeline_build(Json *json, LogicalPlan *plan)
 void iso_pipeline_read_settings(Json *json, LogicalPlan *plan)
 {
     int64_t format = json_object_is_type(json, json_type_object)
-                         ? iso_property_count(json, "format", INT32_MAX)
+                         ? iso_property_number(json, "format", 1, INT32_MAX)
                          : PLAN_FORMAT;
     if (format != PLAN_FORMAT)
         iso_raise(ISO_ERROR_PLAN, "the plan has format %lld, and this Isotope reads format %d; upgrade it",
@@ -128,7 +130,7 @@ void iso_pipeline_read_settings(Json *json, LogicalPlan *plan)
         iso_raise(ISO_ERROR_PLAN, "a plan has nodes or a script, not both");
     plan->name = iso_property_text(json, "name", "without a name");
     if (iso_property_find(json, "parallelism"))
-        plan->parallelism = (int)iso_property_count(json, "parallelism", ISO_MAX_THREADS);
+        plan->parallelism = (int)iso_property_number(json, "parallelism", 1, ISO_MAX_THREADS);
     Json *checkpoint = iso_property_find(json, "checkpoint");
     if (checkpoint) {
         iso_property_check(checkpoint, "checkpoint", KEYS("interval", "mode"));

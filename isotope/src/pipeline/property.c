@@ -78,13 +78,13 @@ bool iso_property_flag(Json *object, const char *key)
     return json_object_get_boolean(value);
 }
 
-int64_t iso_property_count(Json *object, const char *key, int64_t most)
+int64_t iso_property_number(Json *object, const char *key, int64_t least, int64_t most)
 {
     Json *value = iso_property_require(object, key);
-    int64_t count = json_object_get_int64(value);
-    if (!json_object_is_type(value, json_type_int) || count < 1 || count > most)
-        iso_raise(ISO_ERROR_PLAN, "\"%s\" must be a whole number from 1 to %lld", key, (long long)most);
-    return count;
+    int64_t number = json_object_get_int64(value);
+    if (!json_object_is_type(value, json_type_int) || number < least || number > most)
+        iso_raise(ISO_ERROR_PLAN, "\"%s\" must be a whole number from %lld to %lld", key, (long long)least, (long long)most);
+    return number;
 }
 
 int64_t iso_property_duration(Json *object, const char *key)

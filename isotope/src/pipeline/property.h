@@ -22,7 +22,7 @@ const char *iso_property_text(Json *object, const char *key, const char *fallbac
 int iso_property_choice(Json *object, const char *key, const char *const *choices);
 
 bool iso_property_flag(Json *object, const char *key);
-int64_t iso_property_count(Json *object, const char *key, int64_t most);
+int64_t iso_property_number(Json *object, const char *key, int64_t least, int64_t most);
 
 /* A positive duration, in milliseconds. */
 int64_t iso_property_duration(Json *object, const char *key);

@@ -23,7 +23,7 @@ const Node *iso_build_topn(const Element *element)
 {
     RankNode *rank = begin_rank(element, "partitionBy");
 
-    rank->n = iso_property_count(element->json, "n", INT32_MAX);
+    rank->n = iso_property_number(element->json, "n", 1, INT32_MAX);
     rank->rule = iso_property_flag(element->json, "ties") ? RANK_WITH_TIES : RANK_ROWS;
     for (size_t i = 0; i < iso_property_length(element->json, "orderBy"); i++) {
         Json *item = iso_property_item(element->json, "orderBy", i);

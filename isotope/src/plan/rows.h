@@ -40,6 +40,9 @@ ProjectNode *iso_project_begin(const char *place, const Node *input, int end);
 int iso_project_add(ProjectNode *project, const char *name, Expr *expr);
 void iso_project_add_columns(ProjectNode *project, int first, int end);
 
+/* Unfinished, with each input's columns from FIRST_COLUMN on, under the first's names. */
+UnionNode *iso_union_begin(const char *place, NodeList inputs);
+
 /* An expression over the projection's columns, as one over its input's. */
 Expr *iso_project_inline(const ProjectNode *project, Expr *expr);
 

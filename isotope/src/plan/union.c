@@ -105,3 +105,21 @@ static void union_visit(Node *base, NodeVisitor *visitor)
 }
 
 const NodeType iso_union_node = {"union", sizeof(UnionNode), .derive = union_derive, .visit = union_visit};
+
+UnionNode *iso_union_begin(const char *place, NodeList inputs)
+{
+    UnionNode *all = iso_node_new(&iso_union_node, place, NULL);
+
+    for (size_t port = 0; port < inputs.count; port++) {
+        const Node *input = inputs.items[port];
+
+        ISO_APPEND(all->base.inputs, input);
+        ISO_APPEND(all->values, (ExprList){0});
+        for (int c = FIRST_COLUMN; c < iso_node_width(input); c++) {
+            ISO_APPEND(all->values.items[port], iso_node_column(input, c));
+            if (!port)
+                ISO_APPEND(all->names, input->columns.items[c].name);
+        }
+    }
+    return all;
+}

@@ -24,7 +24,7 @@ void iso_feed_add(Feed *feed, const SourceOperator *op)
     added->grew = added->source->grows;
     added->any_value = ISO_NEW_ARRAY(bool, op->base.columns.count);
     iso_feed_add_partitions(added);
-    feed->reports |= endpoint->group && *endpoint->group;
+    feed->reports |= endpoint->reports;
     feed->loading |= op->read_first;
     feed->io->live |= added->source->live;
     ISO_APPEND(feed->sources, added);

@@ -95,19 +95,15 @@ static const Node *bind_values(const Context *context, const Query *query)
 /* Unfinished. */
 static UnionNode *begin_union(const Context *context, const Query *query)
 {
-    UnionNode *all = iso_node_new(&iso_union_node, iso_token_place(query->token), NULL);
+    NodeList inputs = {0};
 
     for (size_t port = 0; port < query->operands.count; port++) {
         const Node *input = iso_query_bind(context, query->operands.items[port], false);
 
-        ISO_APPEND(all->base.inputs, input);
-        ISO_APPEND(all->values, (ExprList){0});
-        for (int c = FIRST_COLUMN; c < iso_node_width(input); c++) {
-            ISO_APPEND(all->values.items[port], iso_node_column(input, c));
-            if (!port)
-                ISO_APPEND(all->names, input->columns.items[c].name);
-        }
+        ISO_APPEND(inputs, input);
     }
+
+    UnionNode *all = iso_union_begin(iso_token_place(query->token), inputs);
     iso_error_place(all->base.place);
     unify_columns((ExprTable){all->values.items, .count = all->values.count}, "query");
     return all;

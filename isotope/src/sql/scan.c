@@ -56,11 +56,10 @@ static int64_t bind_delay(RowScope *scope, const TableDefinition *table, const E
     return own_shift - shift;
 }
 
-static const Node *bind_table(const Context *context, const CatalogEntry *entry, OptionList hints)
+static const Node *bind_source(const Context *context, const TableDefinition *table, const ExternalTable *external,
+                               const TableReader *reader)
 {
-    const TableDefinition *table = entry->table;
-    const ExternalTable *external = iso_table_external(entry, hints);
-    const Node *node = iso_source_new(external, iso_external_reader(external));
+    const Node *node = iso_source_new(external, reader);
     RowScope *scope = iso_row_scope(context, iso_relation_of(node, NULL));
     Projections outputs = {0};
 
@@ -87,6 +86,22 @@ static const Node *bind_table(const Context *context, const CatalogEntry *entry,
     for (size_t c = 0; c < outputs.count; c++)
         iso_project_add(project, outputs.items[c].name, outputs.items[c].expr);
     return iso_node_finish(project);
+}
+
+static const Node *bind_table(const Context *context, const CatalogEntry *entry, OptionList hints)
+{
+    const ExternalTable *external = iso_table_external(entry, hints);
+    const TableReader *reader = iso_external_reader(external);
+    NodeList parts = {0};
+
+    ISO_APPEND(parts, bind_source(context, entry->table, external, reader));
+    for (size_t i = 0; i < reader->further_names.count; i++) {
+        TableReader *further = iso_copy_items(reader, sizeof *reader);
+
+        further->endpoint.name = reader->further_names.items[i];
+        ISO_APPEND(parts, bind_source(context, entry->table, iso_copy_items(external, sizeof *external), further));
+    }
+    return parts.count == 1 ? parts.items[0] : iso_node_finish(iso_union_begin(external->place, parts));
 }
 
 /* Those who name it share one node, and so one reading of a table. */
