@@ -37,6 +37,7 @@ add_subdirectory(common)
 add_subdirectory(isotope)
 add_subdirectory(pg_ecef)
 add_subdirectory(harness)
+add_subdirectory(suites/nexmark/functions)
 add_subdirectory(examples/tests)
 add_subdirectory(scripts/setup/tests)
 

@@ -4,7 +4,8 @@ set(CMAKE_INSTALL_MESSAGE NEVER)
 
 install(TARGETS assay isotope libisotope_shared RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/nexmark-go DESTINATION bin)
-install(FILES isotope/include/isotope.h DESTINATION include)
+install(FILES isotope/include/isotope.h isotope/include/isotope_function.h DESTINATION include)
+install(TARGETS count_char LIBRARY DESTINATION lib/isotope/functions)
 configure_file(cmake/isotope.pc.in isotope.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/isotope.pc DESTINATION lib/pkgconfig)
 

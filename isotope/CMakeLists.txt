@@ -13,7 +13,8 @@ target_compile_options(libisotope PRIVATE -fno-strict-aliasing -ffp-contract=off
 if(NOT ASSAY_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
     target_compile_options(libisotope PRIVATE -O3)
 endif()
-target_link_libraries(libisotope PRIVATE common_kafka PkgConfig::JSONC PkgConfig::ISOTOPE_LIBRARIES Threads::Threads m)
+target_link_libraries(libisotope PRIVATE common_kafka PkgConfig::JSONC PkgConfig::ISOTOPE_LIBRARIES Threads::Threads m
+                      ${CMAKE_DL_LIBS})
 
 # For other programs: it exports only what isotope.h declares.
 add_library(libisotope_shared SHARED $<TARGET_OBJECTS:libisotope>)
@@ -35,7 +36,12 @@ assay_unit_test(test_isotope_state_size SOURCES tests/test_state_size.c LIBRARIE
 assay_unit_test(test_isotope_export SOURCES tests/test_export.c tests/final_table.c LIBRARIES isotope_scenario)
 assay_unit_test(test_isotope_sql SOURCES tests/test_sql.c tests/sql_cases.c tests/final_table.c
                 LIBRARIES libisotope PkgConfig::JSONC)
-target_compile_definitions(test_isotope_sql PRIVATE SQL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/tests/sql")
+target_compile_definitions(test_isotope_sql PRIVATE SQL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/tests/sql"
+                           FUNCTIONS_FOLDER="$<TARGET_FILE_DIR:function_repeat>")
+add_library(function_repeat MODULE tests/function_repeat.c)
+target_include_directories(function_repeat PRIVATE include)
+set_target_properties(function_repeat PROPERTIES PREFIX "" OUTPUT_NAME test.Repeat)
+add_dependencies(test_isotope_sql function_repeat count_char)
 assay_unit_test(test_isotope_released SOURCES tests/test_released.c
                 LIBRARIES libisotope_shared common PkgConfig::JSONC xxhash)
 target_compile_definitions(test_isotope_released PRIVATE

@@ -272,6 +272,7 @@ int main(int argc, char **argv)
         perror(argv[0]);
         return 2;
     }
+    setenv("ISOTOPE_FUNCTIONS", FUNCTIONS_FOLDER, true);
     const char *only = argc > 2 && access(argv[argc - 1], F_OK) != 0 ? argv[--argc] : NULL;
     for (int i = 1; i < argc; i++)
         run_file(argv[i], only);

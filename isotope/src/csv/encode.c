@@ -18,13 +18,13 @@ typedef struct {
     Buffer cell; /* before it gets its quotes */
 } CsvEncoder;
 
-static bool needs_quotes(const CsvFormat *format, Text text)
+static bool needs_quotes(const CsvFormat *format, Text text, bool starts_line)
 {
     size_t units = 0;
 
     if (format->quote == NO_CHARACTER || text.length == 0)
         return false;
-    if (format->has_comments && *text.bytes == '#')
+    if (starts_line && format->has_comments && *text.bytes == '#')
         return true;
     for (size_t at = 0; at < text.length;) {
         utf8proc_int32_t code = (uint8_t)text.bytes[at];
@@ -38,9 +38,9 @@ static bool needs_quotes(const CsvFormat *format, Text text)
     return false;
 }
 
-static void append_text(const CsvFormat *format, Text text, Buffer *out)
+static void append_text(const CsvFormat *format, Text text, bool starts_line, Buffer *out)
 {
-    if (!needs_quotes(format, text)) {
+    if (!needs_quotes(format, text, starts_line)) {
         iso_buffer_append(out, text.bytes, text.length);
         return;
     }
@@ -93,11 +93,11 @@ static bool write_row(Encoder *base, const Batch *batch, int row, bool retractio
         if (value.null || type.kind == TYPE_BOOLEAN || iso_type_is_number(type)) {
             append_value(format, type, value, out);
         } else if (type.kind == TYPE_STRING) {
-            append_text(format, value.cell.text, out);
+            append_text(format, value.cell.text, f == 0, out);
         } else {
             encoder->cell.length = 0;
             append_value(format, type, value, &encoder->cell);
-            append_text(format, (Text){encoder->cell.bytes, encoder->cell.length}, out);
+            append_text(format, (Text){encoder->cell.bytes, encoder->cell.length}, f == 0, out);
         }
     }
     iso_buffer_append(out, "\n", 1);

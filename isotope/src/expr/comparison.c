@@ -111,7 +111,7 @@ static Expr *written_field(Expr *row, int field)
                                   : iso_expr_field(row, row->type.children->items[field].name);
 }
 
-/* (a, b) = (c, d) is a = c AND b = d, so a null in it may make it null. In a ROW as a value, nulls are equal.
+/* (a, b) = (c, d) is a = c AND b = d, so a null in it may make it null. In a ROW as a value, and in Flink's <>, nulls are equal.
  */
 static Expr *compare_fields(Expr *call)
 {
@@ -123,7 +123,7 @@ static Expr *compare_fields(Expr *call)
     for (int f = 0; f < count; f++)
         all = iso_expr_and(
             all, iso_expr_binary("=", written_field(call->args[0], f), written_field(call->args[1], f)));
-    return call->variant == EQUAL ? all : iso_expr_call("NOT", &all, 1);
+    return all;
 }
 
 static Expr *bind_comparison(Expr *call)
@@ -132,7 +132,7 @@ static Expr *bind_comparison(Expr *call)
     Expr **args = call->args;
     Type common = TYPE_OF(NULL);
 
-    if (!ordered && is_written_row(args[0]) && is_written_row(args[1]))
+    if (call->variant == EQUAL && is_written_row(args[0]) && is_written_row(args[1]))
         return compare_fields(call);
     /* As in Flink, text equals no number, and a row's text that is no time makes an equality null. */
     for (int i = 0; i < 2; i++)

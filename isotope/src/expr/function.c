@@ -5,6 +5,7 @@
 
 #include "common/suggest.h"
 #include "expr/session.h"
+#include "expr/user_function.h"
 
 static const Function *const tables[] = {
     iso_time_arithmetic_functions, iso_epoch_functions,      iso_clock_functions,
@@ -67,9 +68,10 @@ static const char *nearest_name(const char *name)
 const Function *iso_function_find(const char *name)
 {
     const Function *function = iso_function_built_in(name);
+    const UserFunction *user = iso_user_function_find(name);
 
-    if (function)
-        return function;
+    if (function || user)
+        return function ? function : &user->function;
     for (size_t i = 0; i < ISO_LENGTH(aggregates); i++)
         if (strcmp(aggregates[i], name) == 0)
             iso_raise(ISO_ERROR_PLAN, "%s belongs in %s, outside any other aggregate", name,

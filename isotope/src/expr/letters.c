@@ -2,6 +2,7 @@
 #include <utf8proc.h>
 
 #include "expr/draft.h"
+#include "value/number.h"
 
 /* A letter of two bytes may become three of two bytes each. */
 #define MOST_GROWTH 3
@@ -131,6 +132,38 @@ static bool translate(const Call *call, const Cell *args, Cell *result)
     return !iso_call_is_null(call, 0) && iso_call_return_text(call, iso_draft_text(&out), result);
 }
 
+enum {
+    ALL_LETTERS,
+    ALL_DIGITS,
+    A_NUMBER
+};
+
+static bool spells(Text text, int kind)
+{
+    bool all = text.length > 0;
+
+    if (kind == A_NUMBER)
+        return iso_double_parse(text_strip(text, 0), &(double){0});
+    for (size_t at = 0; all && at < text.length;) {
+        utf8proc_category_t category = utf8proc_category(text_read_code(text, &at));
+
+        all = kind == ALL_DIGITS ? category == UTF8PROC_CATEGORY_ND : category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
+    }
+    return all;
+}
+
+static bool is_of_kind(const Call *call, const Cell *args, Cell *result)
+{
+    Type type = iso_call_type(call, 0);
+    int kind = call->expr->variant;
+
+    result->integer = !iso_call_is_null(call, 0) &&
+                      (type.kind == TYPE_STRING ? spells(args[0].text, kind)
+                       : kind == ALL_DIGITS     ? iso_type_is_integer(type)
+                                                : kind == A_NUMBER && iso_type_is_number(type));
+    return true;
+}
+
 const Function iso_letter_functions[] = {
     {"UPPER", "s", TYPE_STRING, .scalar = change_case, .variant = true},
     {"LOWER", "s", TYPE_STRING, .scalar = change_case, .variant = false},
@@ -138,5 +171,8 @@ const Function iso_letter_functions[] = {
     {"ASCII", "s", TYPE_INT, .scalar = first_byte},
     {"TRANSLATE", "sss", TYPE_STRING, .scalar = translate, .bind = iso_bind_seeing_nulls},
     {"CHR", "i", TYPE_STRING, .scalar = character_of},
+    {"IS_ALPHA", "?", TYPE_BOOLEAN, is_of_kind, ALL_LETTERS, iso_bind_seeing_nulls},
+    {"IS_DIGIT", "?", TYPE_BOOLEAN, is_of_kind, ALL_DIGITS, iso_bind_seeing_nulls},
+    {"IS_DECIMAL", "?", TYPE_BOOLEAN, is_of_kind, A_NUMBER, iso_bind_seeing_nulls},
     {0},
 };

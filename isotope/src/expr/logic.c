@@ -114,6 +114,21 @@ static Expr *bind_nullif(Expr *call)
     return iso_expr_call("IF", args, 3);
 }
 
+/* The value of a subquery, and how many rows it has. */
+static bool only_row(const Call *call, const Cell *args, Cell *result)
+{
+    *result = args[0];
+    if (args[1].integer > 1)
+        return iso_call_fail(call, call->row, "a subquery that stands for a value has more than one row");
+    return !iso_call_is_null(call, 0);
+}
+
+static Expr *bind_only_row(Expr *call)
+{
+    call->type = call->args[0]->type;
+    return iso_bind_seeing_nulls(call);
+}
+
 const Function iso_logic_functions[] = {
     {"AND", "bb", TYPE_BOOLEAN, .variant = AND, .bind = bind_connective},
     {"OR", "bb", TYPE_BOOLEAN, .variant = OR, .bind = bind_connective},
@@ -125,5 +140,6 @@ const Function iso_logic_functions[] = {
     {"COALESCE", "?+", .bind = bind_coalesce},
     {"IFNULL", "??", .bind = bind_coalesce},
     {"NULLIF", "??", .bind = bind_nullif},
+    {"ONLY ROW", "?i", .scalar = only_row, .bind = bind_only_row},
     {0},
 };

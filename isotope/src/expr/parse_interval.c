@@ -62,16 +62,17 @@ static const struct Field *accept_field(Parser *parser)
 static Range accept_range(Parser *parser)
 {
     const struct Field *first = accept_field(parser);
-    bool leads = first && first + 1 < fields + ISO_LENGTH(fields) && first[1].separator;
 
-    if (!leads || !iso_parser_accept(parser, "TO"))
+    if (!first || !iso_parser_sees(parser->token, "TO"))
         return (Range){first, first};
-
-    Parser before = *parser;
-    const struct Field *last = accept_field(parser);
-    if (!last || last <= first || last->kind != first->kind)
-        iso_parser_fail(&before, iso_format("a unit below %s", first->name));
-    return (Range){first, last};
+    /* Another TO is that of FLOOR or CEIL. */
+    for (const struct Field *last = first + 1; last < fields + ISO_LENGTH(fields) && last->separator; last++) {
+        if (iso_parser_sees(parser->token + 1, last->name) || iso_parser_sees(parser->token + 1, last->plural)) {
+            parser->token++;
+            return (Range){first, accept_field(parser)};
+        }
+    }
+    return (Range){first, first};
 }
 
 Type iso_parser_interval_type(Parser *parser)

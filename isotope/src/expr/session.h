@@ -14,6 +14,7 @@ typedef struct {
     const char *zone_name;
     const Zone *zone;           /* table.local-time-zone; NULL for UTC */
     ISO_LIST(Setting) settings; /* every SET so far; sql/settings.c has checked them */
+    const struct UserFunction *functions; /* the newest that the script has created */
     Buffer warnings;            /* lines for the user, on what has no effect */
 } Session;
 

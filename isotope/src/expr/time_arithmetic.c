@@ -32,8 +32,6 @@ static Expr *bind_add(Expr *call)
 
     if (type.kind == TYPE_DATE && unit > UNIT_DAY)
         type = DATE_WITH_TIME;
-    else if (iso_type_is_timestamp(type) && unit == UNIT_MILLISECOND && type.precision < MILLIS_PRECISION)
-        type.precision = MILLIS_PRECISION;
 
     Expr *one = length.months ? iso_expr_integer(TYPE_OF(MONTHS), length.months)
                               : iso_expr_integer(TYPE_OF(INTERVAL), length.millis);

@@ -93,5 +93,6 @@ static Expr *bind_instant(Expr *call)
 
 const Function iso_epoch_functions[] = {
     {"TO_TIMESTAMP_LTZ", "?|?s", .scalar = same_millis, .variant = WHOLE_MILLIS, .bind = bind_instant},
+    {"MILLIS AS TIMESTAMP", "i", TYPE_TIMESTAMP, .scalar = same_millis},
     {0},
 };

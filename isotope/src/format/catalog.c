@@ -44,9 +44,7 @@ const Format *iso_format_bind(Options *options, const char *key, FormatUse use, 
     if (!choice)
         return NULL;
     const FormatType *type = find_format(choice);
-    const char *prefix = strcmp(key, "format.type") == 0
-                             ? "format."
-                             : iso_format("%.*s%s.", (int)(strlen(key) - strlen("format")), key, type->name);
+    const char *prefix = iso_format("%.*s%s.", (int)(strlen(key) - strlen("format")), key, type->name);
     return bind(type, (FormatRequest){options, choice, prefix, use, fields, count});
 }
 

@@ -3,8 +3,8 @@
 
 #include "format/format.h"
 
-/* The format that the option `key` names, or NULL without that option. The key is "format", "key.format",
- * "value.format", or the legacy "format.type". `fields` are the columns that its records hold, and are
+/* The format that the option `key` names, or NULL without that option. The key is "format", "key.format" or
+ * "value.format". `fields` are the columns that its records hold, and are
  * copied.
  */
 const Format *iso_format_bind(Options *options, const char *key, FormatUse use, const TypeChild *fields,

@@ -8,15 +8,33 @@
 static const Connector *const connectors[] = {&iso_filesystem_connector, &iso_kafka_connector, &iso_upsert_kafka_connector, &iso_datagen_connector,
                                               &iso_print_connector, &iso_blackhole_connector};
 
+/* Flink 1 had other names for the options of a CSV file, which published scripts still use. */
+static Options *open_options(const ExternalTable *table)
+{
+    static const char *const renamed[][2] = {{"connector.type", "connector"}, {"connector.path", "path"},
+        {"format.type", "format"}, {"format.field-delimiter", "csv.field-delimiter"},
+        {"format.quote-character", "csv.quote-character"}, {"format.ignore-parse-errors", "csv.ignore-parse-errors"}};
+    const TableOption *older = iso_options_take(iso_options_open(table->options), "", "connector.type");
+    OptionList options = {0};
+
+    if (older && strcmp(older->value, "filesystem") != 0)
+        iso_option_fail(older, "is of the connectors that Flink 2 no longer has; use 'connector'");
+    for (size_t i = 0; i < table->options.count; i++) {
+        TableOption option = table->options.items[i];
+
+        for (size_t r = 0; older && r < ISO_LENGTH(renamed); r++)
+            option.key = strcmp(option.key, renamed[r][0]) == 0 ? renamed[r][1] : option.key;
+        ISO_APPEND(options, option);
+    }
+    return iso_options_open(options);
+}
+
 static const Connector *find_connector(Options *options)
 {
     static const OptionSpec specs[] = {{"connector", OPTION_TEXT, .required = true}, {0}};
-    const TableOption *legacy = iso_options_take(options, "", "connector.type");
     const char *name;
     Buffer names = {0};
 
-    if (legacy)
-        iso_option_fail(legacy, "is of the connectors that Flink 2 no longer has; use 'connector'");
     iso_options_read(options, "", specs, (void *)&name);
 
     Suggestion suggestion = {.typed = name};
@@ -86,7 +104,7 @@ static void finish_options(const Options *options, const Connector *connector)
 
 const TableReader *iso_external_reader(const ExternalTable *table)
 {
-    Options *options = iso_options_open(table->options);
+    Options *options = open_options(table);
     const Connector *connector = find_connector(options);
     Shared shared = read_shared(options);
     TableReader *reader = ISO_NEW(TableReader);
@@ -129,7 +147,7 @@ static const ExternalTable *without_virtual_columns(const ExternalTable *table)
 
 const TableWriter *iso_external_writer(const ExternalTable *table, bool overwrite)
 {
-    Options *options = iso_options_open(table->options);
+    Options *options = open_options(table);
     const Connector *connector = find_connector(options);
     Shared shared = read_shared(options);
     TableWriter *writer = ISO_NEW(TableWriter);

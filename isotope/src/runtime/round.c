@@ -113,7 +113,8 @@ static void end_round(IsoJob *job)
         return;
     }
     bool complete = has_caught_up(job) && !job->measuring;
-    job->stats.stopped = job->stop_asked && !complete;
+    /* A job that has just loaded its tables reads a round first, so that even the shortest run moves on. */
+    job->stats.stopped = job->stop_asked && !complete && !(job->feed.loading && has_loaded_tables(job));
     job->ending = complete || job->stats.stopped;
     job->checkpoint_wanted = iso_checkpoint_is_due(job);
     if (job->checkpoint_wanted || (job->measuring && has_caught_up(job))) {

@@ -157,7 +157,8 @@ static Expr *bind_time(const MatchScope *scope, const Syntax *call, bool is_rowt
         if (iso_expr_digest(iso_expr_bind(call->args.items[0], &argument.base)) != iso_expr_digest(time))
             iso_token_fail(call->token, "the argument of MATCH_ROWTIME must be the first column of ORDER BY");
     }
-    return iso_expr_column(iso_match_time_column(clause->node), time->type);
+    /* Without an argument it is a TIMESTAMP, which shows an instant in UTC. */
+    return iso_expr_column(iso_match_time_column(clause->node), call->args.count ? time->type : TYPE_OF(TIMESTAMP));
 }
 
 static Expr *bind_special(Scope *base, Syntax *syntax)

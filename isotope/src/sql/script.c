@@ -2,6 +2,7 @@
 #include "sql/script.h"
 
 #include "sql/definitions.h"
+#include "sql/functions.h"
 #include "sql/grammar.h"
 
 typedef struct {
@@ -113,6 +114,8 @@ static void parse_statement(Script *script)
         ISO_APPEND(sinks, parse_insert(script));
     } else if (iso_script_grammar.starts_query(token)) {
         ISO_APPEND(sinks, iso_result_bind(context_of(script), iso_parser_query(parser)));
+    } else if (iso_function_statement(parser, script->session)) {
+        script->catalog.version++;
     } else if (!iso_definition_statement(parser, context_of(script), &insert) &&
                !iso_settings_statement(parser, script->session, &script->settings) &&
                !skip_statement(parser)) {

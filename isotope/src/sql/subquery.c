@@ -77,14 +77,15 @@ static Expr *bind_scalar(RowScope *scope, const char *place, const Node *rows)
     if (iso_node_width(rows) != FIRST_COLUMN + 1)
         iso_raise(ISO_ERROR_PLAN, "a subquery that stands for a value must have one column, not %d",
                   iso_node_width(rows) - FIRST_COLUMN);
-    if (!has_one_row(rows) && (!rows->has_key || rows->key.count)) {
-        AggregateNode *single = iso_node_new(&iso_aggregate_node, place, rows);
+    if (has_one_row(rows) || (rows->has_key && !rows->key.count))
+        return attach(scope, place, rows).items[FIRST_COLUMN];
 
-        iso_measure_add("SINGLE_VALUE", iso_node_column(rows, FIRST_COLUMN), false, &single->measures,
-                        FIRST_COLUMN);
-        rows = iso_node_finish(single);
-    }
-    return attach(scope, place, rows).items[FIRST_COLUMN];
+    /* Several rows are an error only for an outer row that reads them. */
+    AggregateNode *summary = iso_node_new(&iso_aggregate_node, place, rows);
+    Expr *last = iso_measure_add("LAST_VALUE", iso_node_column(rows, FIRST_COLUMN), false, &summary->measures, FIRST_COLUMN);
+    Expr *count = iso_measure_add("COUNT", iso_expr_integer(TYPE_OF(INT), 1), false, &summary->measures, FIRST_COLUMN);
+    Expr *only = iso_expr_binary("ONLY ROW", last, count);
+    return iso_expr_substitute(only, attach(scope, place, iso_node_finish(summary)).items);
 }
 
 static Expr *has_rows(RowScope *scope, const char *place, const Node *rows)

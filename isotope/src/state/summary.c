@@ -171,7 +171,7 @@ Value iso_summarize(const Measure *measure, Bag *items, bool (*repeats)(Bag *ite
     switch (measure->kind) {
     case MEASURE_SINGLE:
         if ((first->count > 1 && !measure->distinct) || iso_bag_next(first))
-            iso_raise(ISO_ERROR_DATA, "a scalar subquery or SINGLE_VALUE got more than one row");
+            iso_raise(ISO_ERROR_DATA, "SINGLE_VALUE got more than one row");
         return value_of(measure, first);
     case MEASURE_COLLECT:
         return make_multiset(measure, list_values(measure, items, repeats, arena), arena);
