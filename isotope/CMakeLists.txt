@@ -70,11 +70,11 @@ add_library(isotope_format_table STATIC tests/format_table.c)
 target_include_directories(isotope_format_table PUBLIC src)
 target_link_libraries(isotope_format_table PUBLIC libisotope common)
 assay_unit_test(test_isotope_formats SOURCES tests/test_formats.c LIBRARIES isotope_format_table)
-foreach(format events)
+foreach(format events formats)
     assay_fuzz_target(fuzz_${format} SOURCES tests/fuzz_${format}.c LIBRARIES isotope_format_table
                       CORPUS tests/corpus/${format})
 endforeach()
-foreach(parser expressions plans checkpoints)
+foreach(parser expressions plans scripts checkpoints)
     assay_fuzz_target(fuzz_${parser} SOURCES tests/fuzz_${parser}.c LIBRARIES libisotope common
                       CORPUS tests/corpus/${parser})
     target_include_directories(fuzz_${parser} PRIVATE src)

@@ -170,13 +170,13 @@ static void compare_with_nulls(const Call *call)
     Type type = iso_call_type(call, 0);
     for (int i = 0; i < call->count; i++) {
         Value a = iso_vector_get(*call->args[0], type, i), b = iso_vector_get(*call->args[1], type, i);
-        call->out.integers[i] = a.null == b.null && iso_cell_compare(type, a.cell, b.cell) == 0;
+        call->out.integers[i] = a.null == b.null && (iso_type_is_nested(type) ? iso_nested_equal(type, a.cell.text, b.cell.text) : iso_cell_compare(type, a.cell, b.cell) == 0);
     }
 }
 
 static Expr *bind_not_distinct(Expr *call)
 {
-    if (would_round(call) || (iso_type_is_nested(call->args[0]->type) && !is_written_row(call->args[0])))
+    if (would_round(call))
         return iso_expr_binary("COALESCE", iso_expr_call("=", call->args, 2),
                                iso_expr_binary("AND", iso_expr_call("IS NULL", call->args, 1),
                                                iso_expr_call("IS NULL", call->args + 1, 1)));

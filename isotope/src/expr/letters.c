@@ -152,15 +152,15 @@ static bool spells(Text text, int kind)
     return all;
 }
 
+/* As in Flink, the type of a number decides, even if it is null. */
 static bool is_of_kind(const Call *call, const Cell *args, Cell *result)
 {
     Type type = iso_call_type(call, 0);
     int kind = call->expr->variant;
 
-    result->integer = !iso_call_is_null(call, 0) &&
-                      (type.kind == TYPE_STRING ? spells(args[0].text, kind)
+    result->integer = type.kind == TYPE_STRING ? spells(args[0].text, kind)
                        : kind == ALL_DIGITS     ? iso_type_is_integer(type)
-                                                : kind == A_NUMBER && iso_type_is_number(type));
+                                                : kind == A_NUMBER && iso_type_is_number(type);
     return true;
 }
 

@@ -139,7 +139,7 @@ static bool parse_in_utc(const Call *call, const Cell *args, Cell *result)
 /* Text that is no time gives the least BIGINT, as in Flink. */
 static bool parse_seconds(const Call *call, const Cell *args, Cell *result)
 {
-    int64_t instant;
+    int64_t instant = 0;
 
     result->integer =
         read_instant(call, args, call->expr->zone, &instant) ? instant / MILLIS_PER_SECOND : INT64_MIN;

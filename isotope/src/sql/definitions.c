@@ -16,7 +16,7 @@ static void check_namespace(Catalog *catalog, const Token *token, Namespace spac
 {
     if (!*iso_catalog_namespace(catalog, (Namespace){space.catalog, NULL}))
         iso_token_fail(token, "unknown catalog \"%s\"", space.catalog);
-    if (!*iso_catalog_namespace(catalog, space))
+    if (space.database && !*iso_catalog_namespace(catalog, space))
         iso_token_fail(token, "unknown database \"%s\"", space.database);
 }
 
