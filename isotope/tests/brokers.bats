@@ -234,3 +234,17 @@ follow() {
     within reading both said 'cannot reach partition 1 of "gone" on '"$broker for two minutes"
     ((SECONDS >= 115))
 }
+
+@test "a table logs in as Java's client would, and has the broker make the topic that it writes" {
+    eventually has_brokers 2
+    cat >job.sql <<END
+CREATE TABLE t (n INT) WITH ('connector' = 'kafka', 'topic' = 'unmade', 'format' = 'csv',
+    'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset',
+    'properties.bootstrap.servers' = '$secure', 'properties.security.protocol' = 'SASL_PLAINTEXT',
+    'properties.sasl.mechanism' = 'SCRAM-SHA-512', 'properties.sasl.jaas.config' =
+        'org.apache.kafka.common.security.scram.ScramLoginModule required username="ada" password="\${password}";');
+INSERT INTO t VALUES (7);
+SELECT n FROM t;
+END
+    [[ $("$ISOTOPE" run job.sql --set password=hunter2) == '{"n":7}' ]]
+}

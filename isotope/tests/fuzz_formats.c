@@ -19,7 +19,7 @@ static const struct {
     {FLAT, {"format", "canal-json"}},
     {FLAT, {"format", "maxwell-json"}},
     {"ROW<s STRING>", {"format", "raw"}},
-    {"ROW<s STRING>", {"format", "raw", "raw.charset", "UTF-16"}},
+    {"ROW<s STRING>", {"format", "raw", "raw.charset", "UTF-16BE"}},
     {"ROW<i INT>", {"format", "raw"}},
 };
 

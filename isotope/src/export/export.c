@@ -57,12 +57,12 @@ static void write_settings(Buffer *out, const LogicalPlan *plan, const Script *s
         write_setting(out, "pipeline.auto-watermark-interval", script->has_idle_timeout ? "1 ms" : "0 ms");
 }
 
-const char *iso_export_script(const LogicalPlan *plan)
+const char *iso_export_script(const LogicalPlan *plan, GuardedInputs guarded)
 {
     if (plan->script)
         return plan->script;
 
-    Script script = {iso_usage_find(plan->jobs.items[0].sinks), .checkpoints = plan->checkpoint_ms > 0};
+    Script script = {iso_usage_find(plan->jobs.items[0].sinks), guarded, .checkpoints = plan->checkpoint_ms > 0};
     for (size_t i = 0; i < script.usage.nodes.count; i++) {
         const View *view = write_node(&script, script.usage.nodes.items[i]);
 

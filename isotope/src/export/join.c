@@ -50,12 +50,40 @@ static const char *interval_condition(const Export *export, bool *on_attributes)
                       iso_sql_as_timestamp(from.sql, from.type), iso_sql_as_timestamp(to.sql, to.type));
 }
 
-/* The planner of Flink trips over a time attribute that passes through a join without being used. */
-static const char *side_table(const View *input, bool on_attributes)
+/* The condition that a row's span has not passed, where the pipeline has one; or NULL. */
+static const char *guard(const Export *export, int port)
 {
-    if (on_attributes || !input->hidden.has_time)
+    const JoinInput *side = &((const JoinNode *)export->node)->sides[port];
+    const View *input = export->inputs.items[port];
+    const char *watermark = iso_view_watermark(input);
+    bool guarded = false;
+    Buffer conditions = {0};
+
+    for (size_t i = 0; i < export->script->guarded.count; i++)
+        guarded |= export->script->guarded.items[i].place == export->node->place && export->script->guarded.items[i].port == port;
+    for (int high = 0; guarded && watermark && high <= (side->high != side->low); high++) {
+        Expr *end = high ? side->high : side->low;
+        Timing timing = iso_node_timing(input->node, end);
+
+        if (timing.trails)
+            iso_sql_list(&conditions, " AND ",
+                         iso_format("COALESCE(%s >= %s, TRUE)", iso_sql_as_timestamp(iso_export_expression(end, input).sql, end->type),
+                                    iso_sql_shift(watermark, TYPE_OF(TIMESTAMP), timing.offset - side->slack)));
+    }
+    return conditions.bytes;
+}
+
+/* The planner of Flink trips over a time attribute that passes through a join without being used. */
+static const char *side_table(const Export *export, int port, bool on_attributes)
+{
+    const View *input = export->inputs.items[port];
+    const char *condition = guard(export, port);
+    bool keeps_all = on_attributes || !input->hidden.has_time;
+
+    if (keeps_all && !condition)
         return input->name;
-    return iso_format("(SELECT %s FROM %s)", iso_view_list_columns(input), input->name);
+    return iso_format("(SELECT %s FROM %s%s%s)", keeps_all ? "*" : iso_view_list_columns(input), input->name,
+                      condition ? " WHERE " : "", condition ? condition : "");
 }
 
 /* Only the left side's times stay at their distance from the attribute. */
@@ -94,8 +122,8 @@ const View *iso_export_join(Export *export)
         view->hint = iso_format(" /*+ STATE_TTL('l' = '%" PRId64 " ms', 'r' = '%" PRId64 " ms') */",
                                 join->ttl, join->ttl);
 
-    const char *left = side_table(export->inputs.items[LEFT], on_attributes),
-               *right = side_table(export->inputs.items[RIGHT], on_attributes);
+    const char *left = side_table(export, LEFT, on_attributes),
+               *right = side_table(export, RIGHT, on_attributes);
     return iso_view_create(
         export, view,
         emits_pairs ? iso_format("%s AS l\n%s %s AS r ON %s", left, keywords[join->kind], right, on)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
+#include "export/sql.h"
 #include "io/files.h"
 #include "json/alike.h"
 
@@ -72,6 +73,20 @@ static void note_row(const ExternalTable *table, json_object *row, ColumnSample 
     }
 }
 
+/* `more` says whether another value follows on the line. */
+static json_object *parse_line(const char *line, bool *more)
+{
+    json_tokener *tokener = json_tokener_new();
+    json_object *value = tokener ? json_tokener_parse_ex(tokener, line, -1) : NULL;
+    const char *rest = value ? line + json_tokener_get_parse_end(tokener) : "";
+
+    rest += strspn(rest, " \t\r");
+    *more = *rest == '{' || *rest == '[';
+    if (tokener)
+        json_tokener_free(tokener);
+    return value;
+}
+
 static void note_file(const ExternalTable *table, const char *path, char *text, ColumnSample *samples)
 {
     gzFile file = gzopen(path, "rbe");
@@ -80,12 +95,15 @@ static void note_file(const ExternalTable *table, const char *path, char *text, 
     gzclose(file);
     text[length < 0 ? 0 : length] = '\0';
     for (const char *line; (line = strsep(&text, "\n"));) {
-        json_object *rows = json_tokener_parse(line);
+        bool more;
+        json_object *rows = parse_line(line, &more);
 
         note_row(table, rows, samples);
         for (size_t i = 0; json_object_is_type(rows, json_type_array) && i < json_object_array_length(rows); i++)
             note_row(table, json_object_array_get_idx(rows, i), samples);
         json_object_put(rows);
+        if (more)
+            iso_sql_refuse(iso_format("%s, which has several objects on a line outside an array", path));
     }
 }
 

@@ -7,6 +7,7 @@
  * with the same final table. */
 #pragma once
 
+#include "export/export.h"
 #include "export/sql.h"
 #include "export/usage.h"
 #include "plan/rows.h"
@@ -58,6 +59,7 @@ typedef struct {
 
 typedef struct {
     PlanUsage usage;
+    GuardedInputs guarded;
     NodeMap views;
     ISO_LIST(Definition) definitions;
     Buffer tables, inserts;

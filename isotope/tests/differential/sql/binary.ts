@@ -96,7 +96,9 @@ export const setOperation: BinaryMaker = (draft, left, right) => {
     "EXCEPT",
     "EXCEPT ALL",
   ]);
-  const pairs = random.repeat(1, 3, () => draft.pair(left, right)).flatMap((pair) => (pair ? [pair] : []));
+  // Flink drops unread columns before these two, which changes what is equal.
+  const most = ["INTERSECT ALL", "EXCEPT ALL"].includes(kind) ? 1 : 3;
+  const pairs = random.repeat(1, most, () => draft.pair(left, right)).flatMap((pair) => (pair ? [pair] : []));
   if (pairs.length === 0 || plain(left).length === 0) return undefined;
   const [ours, theirs] = [timeOf(left), timeOf(right)];
   if (kind === "UNION ALL" && ours && theirs) pairs.push([ours, theirs]);

@@ -3,6 +3,7 @@ import type { Bench } from "../bench";
 import { difference, tableOf } from "../results";
 import { shrink } from "../shrink";
 import { type Answer, type FlinkAnswers, type Job, onIsotope } from "./answers";
+import { asBatch, hasWholeLogs } from "./batch";
 import { randomScript, type Script } from "./random-script";
 import { spell, type Step } from "./script";
 
@@ -15,11 +16,14 @@ const FAILURES = [
   "the engines differ",
 ] as const;
 
+const BATCH_ONLY = "agree with Flink's batch mode only";
+
 type Outcome =
   | (typeof FAILURES)[number]
   | "agree"
   | "agree on no rows"
-  | "agree with Flink's batch mode only"
+  | typeof BATCH_ONLY
+  | "have late rows, and Flink is wrong without them"
   | "only Flink fails"
   | "both fail"
   | "have no answer from Flink";
@@ -59,10 +63,14 @@ async function judge(bench: Bench, flink: FlinkAnswers, script: Script): Promise
   if (theirs.error) return { outcome: "only Flink fails", detail: firstLine(theirs.error) };
   const detail = difference(table(first), table(theirs));
   if (!detail) return { outcome: table(first).size > 0 ? "agree" : "agree on no rows" };
-  // Flink's batch operators share little with its streaming ones, and no row is late for them.
-  const batch = await flink.of({ ...job, script: `SET 'execution.runtime-mode' = 'batch';\n${job.script}` });
-  const confirmed = batch && !batch.error && !script.hasLateRows && !difference(table(first), table(batch));
-  return { outcome: confirmed ? "agree with Flink's batch mode only" : "the engines differ", detail };
+  if (script.inOrder) {
+    // No row is late for a batch, so it can only show that Flink is wrong about this script without them.
+    const calm = await judge(bench, flink, { ...script, steps: script.inOrder, inOrder: undefined });
+    return { outcome: calm.outcome === BATCH_ONLY ? "have late rows, and Flink is wrong without them" : "the engines differ", detail };
+  }
+  const batch = await flink.of(jobOf({ ...script, steps: asBatch(script.steps) }));
+  const confirmed = batch && !batch.error && !difference(table(first), table(batch));
+  return { outcome: confirmed ? BATCH_ONLY : "the engines differ", detail };
 }
 
 async function report(
@@ -78,7 +86,8 @@ async function report(
     script.steps,
     budget,
     (candidate) =>
-      verdict.outcome === "Isotope refuses" || !onIsotope(bench, jobOf(withSteps(candidate)), "check").error,
+      hasWholeLogs(candidate as Step[]) &&
+      (verdict.outcome === "Isotope refuses" || !onIsotope(bench, jobOf(withSteps(candidate)), "check").error),
     async (candidate) => {
       const found = await judge(bench, flink, withSteps(candidate));
       if (found.outcome === verdict.outcome) verdict = found;
@@ -116,7 +125,7 @@ export async function checkScripts(
     failures += Number(fails(verdict));
     if (verdict.outcome !== "agree") continue;
     const kinds = script.steps.flatMap(({ kind }) => kind.split(", "));
-    for (const feature of new Set([...kinds, ...(script.hasLateRows ? ["late rows"] : [])]))
+    for (const feature of new Set([...kinds, ...(script.inOrder ? ["late rows"] : [])]))
       tally(features, feature);
   }
   console.log(`scripts: ${describe(outcomes)}`);

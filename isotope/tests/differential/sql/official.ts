@@ -17,12 +17,15 @@ interface Event {
   price: number;
   dateTime: string;
   expires: string;
+  extra: string;
 }
 
 type Events = Record<string, Event[]>;
 
 /** What Flink needs changed to run a script at all. */
 const FOR_FLINK: Record<string, (script: string) => string> = {
+  q13: (script) =>
+    script.replace(/'connector\.type'[^)]*/, "'connector' = '${lookup}', 'format' = 'csv', 'path' = '${dir}/side'"),
   q14: (script) =>
     script
       .replace(/^CREATE FUNCTION.*/m, "")
@@ -36,22 +39,35 @@ function groups<T>(rows: T[], key: (row: T) => number): Map<number, T[]> {
   return found;
 }
 
-/** For each winning bid, the mean of it and of its seller's ten before. */
-function sellersAverages({ auction = [], bid = [] }: Events): object[] {
+/** Each auction that has bids, with the first of its highest. */
+function sales({ auction = [], bid = [] }: Events): [sold: Event, winner: Event][] {
   const bids = groups(bid, (each) => each.auction);
-  const winners = auction.flatMap(({ id, seller, dateTime, expires }) => {
-    const valid = (bids.get(id) ?? []).filter(
-      (each) => each.dateTime >= dateTime && each.dateTime <= expires,
-    );
-    return valid
+  return auction.flatMap((sold) =>
+    (bids.get(sold.id) ?? [])
+      .filter(({ dateTime }) => dateTime >= sold.dateTime && dateTime <= sold.expires)
       .sort((a, b) => b.price - a.price)
       .slice(0, 1)
-      .map((each) => ({ ...each, seller }));
-  });
+      .map((winner): [Event, Event] => [sold, winner]),
+  );
+}
+
+/** As Flink's JSON has it. */
+const shortTime = (time: string) => time.replace(/\.0+$|(\.\d*?)0+$/, "$1");
+
+function winningBids(events: Events): object[] {
+  return sales(events).map(([sold, { auction, bidder, price, dateTime, extra }]) => ({
+    ...{ ...sold, dateTime: shortTime(sold.dateTime), expires: shortTime(sold.expires) },
+    ...{ auction, bidder, price, bid_dateTime: shortTime(dateTime), bid_extra: extra },
+  }));
+}
+
+/** For each winning bid, the mean of it and of its seller's ten before. */
+function sellersAverages(events: Events): object[] {
+  const winners = sales(events).map(([{ seller }, winner]) => ({ ...winner, seller }));
   winners.sort((a, b) => a.dateTime.localeCompare(b.dateTime));
-  return [...groups(winners, (each) => each.seller)].flatMap(([seller, sales]) =>
-    sales.map((_, i) => {
-      const recent = sales.slice(Math.max(0, i - 10), i + 1);
+  return [...groups(winners, (each) => each.seller)].flatMap(([seller, own]) =>
+    own.map((_, i) => {
+      const recent = own.slice(Math.max(0, i - 10), i + 1);
       const total = recent.reduce((sum, { price }) => sum + price, 0);
       return { seller: String(seller), avg_price: Math.trunc(total / recent.length) };
     }),
@@ -66,9 +82,10 @@ const bidsByBidder = (rows: { bidder: number; bid_count?: number }[]) =>
 
 const asTable = (rows: object[]) => tableOf(rows.map((row) => JSON.stringify(row)));
 
-/** Flink refuses q6, and q12's windows follow the clock, so their answers are worked out from the events. */
+/** Flink refuses q6 and keeps losing bids in q9, and q12's windows follow the clock. These answers come from the events. */
 const WORKED_OUT: Record<string, (events: Events) => object[]> = {
   q6: sellersAverages,
+  q9: winningBids,
   q12: ({ bid = [] }) => bidsByBidder(bid),
 };
 
@@ -95,7 +112,7 @@ function withFiles(script: string): string {
   return script
     .replaceAll("${NEXMARK_TABLE}", "datagen")
     .replace(/'connector' = 'nexmark'[^)]*/, file("filesystem", "json", "${dir}/events"))
-    .replace(/'connector\.type'[^)]*/, file("${lookup}", "csv", "${dir}/side"))
+    .replace("${FLINK_HOME}/data/side_input.txt", "${dir}/side")
     .replace("'connector' = 'blackhole'", file("filesystem", "debezium-json", "${out}"))
     .replace(/\$\{NEXMARK_DIR\}[^']*/, "${out}");
 }

@@ -12,7 +12,8 @@ import { groupWindow, windowAggregate, windowJoin, windowRank, windowRows } from
 export interface Script {
   steps: Step[];
   style: Style;
-  hasLateRows: boolean;
+  /** If it has late rows: the same steps without them. */
+  inOrder?: Step[];
 }
 
 /** More would multiply the rows, and the time that Flink takes to plan. */
@@ -115,11 +116,15 @@ export function randomScript(seed: number): Script {
   const sinkable = (relation: Relation) => relation.columns.some(({ kind }) => SINK_TYPES[kind]);
   if (random.chance(0.12) && sinkable(result) && sinkable(middle))
     insert(draft, random.chance(0.5) ? [result] : [middle, result]);
-  const hasLateRows = !draft.races && random.chance(0.6);
+  // Flink leaves out an OVER whose results nothing reads, and so keeps the rows that would be late for it.
+  const hidesOver = draft.steps.slice(0, -1).some(({ kind }) => /^(OVER|LAG)/.test(kind));
+  const hasLateRows = !draft.races && !hidesOver && random.chance(0.6);
   const steps = draft.steps.map((step) =>
     hasLateRows && step.lines && !step.kind.startsWith("debezium")
       ? { ...step, lines: withLateLines(step.lines, random) }
       : step,
   );
-  return { steps, style: draft.style, hasLateRows };
+  // Flink cannot expand a view that has either of these.
+  const hasViews = !draft.steps.some(({ kind }) => ["MATCH_RECOGNIZE", "ORDER BY time"].includes(kind));
+  return { steps, style: hasViews ? draft.style : "nested", inOrder: hasLateRows ? draft.steps : undefined };
 }

@@ -138,7 +138,7 @@ export function ranked(
 
 export const partition = (keys: Field[]) => (keys.length > 0 ? `PARTITION BY ${names(keys)} ` : "");
 
-/** A top 1 is descending, since Flink's ascending one is wrong. */
+/** Flink's top 1 is often wrong, unless it is written with BETWEEN. */
 export const topN: StepMaker = (draft, from) => {
   const { random } = draft;
   const keys = draft.keys(from, 0, 2);
@@ -148,10 +148,8 @@ export const topN: StepMaker = (draft, from) => {
     4,
   );
   if (!first) return undefined;
-  const test = random.pick(["<= 1", "= 1", "<= 2", "<= 3", "< 4", "= 2", "BETWEEN 2 AND 4"]);
-  const order = test.endsWith(" 1")
-    ? [first, ...rest].map(({ name }) => `${name} DESC`).join(", ")
-    : totalOrder(draft, [first, ...rest]);
+  const test = random.pick(["BETWEEN 0 AND 1", "<= 2", "<= 3", "< 4", "= 2", "BETWEEN 2 AND 4"]);
+  const order = totalOrder(draft, [first, ...rest]);
   return ranked(
     draft,
     "top-N",

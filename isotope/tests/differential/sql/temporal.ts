@@ -129,9 +129,7 @@ export const match: StepMaker = (draft, from) => {
     "TO NEXT ROW",
     `TO LAST ${variables.at(-1) ?? ""}`,
   ]);
-  // Flink cannot expand a view in which a table's name comes before MATCH_RECOGNIZE.
-  const input = draft.style === "WITH" ? "@in0" : "(SELECT * FROM @in0)";
-  const sql = `SELECT @select FROM ${input} MATCH_RECOGNIZE (${partition(keys)}ORDER BY ${time.name}
+  const sql = `SELECT @select FROM @in0 MATCH_RECOGNIZE (${partition(keys)}ORDER BY ${time.name}
   MEASURES ${found.map(({ name, expression }) => `${expression} AS ${name}`).join(", ")}
   ${random.pick(["", "ONE ROW PER MATCH "])}AFTER MATCH SKIP ${skip}
   PATTERN (${pattern})${random.chance(0.3) ? ` WITHIN ${seconds(random.between(2, 8))}` : ""}
@@ -173,13 +171,13 @@ export const intervalJoin: BinaryMaker = (draft, left, right) => {
   return draft.add(joinKind(type, "interval join"), [left, right], items, sql, MERGED);
 };
 
-/** A stream's latest row for each key, which is its first column. */
+/** A stream's latest row for each key, which is its first column. None is null, which Flink would match with a null. */
 function versionedView(draft: Draft, keyKind: string): Relation {
   const rows = stream(draft, true);
   const key = rows.columns.filter(({ kind }) => kind === keyKind).slice(0, 1);
   const columns = [...key, ...rows.columns.filter((column) => !key.includes(column))];
   const number = `ROW_NUMBER() OVER (${partition(key)}ORDER BY ${timeOf(rows)?.name ?? ""} DESC)`;
-  const sql = `SELECT @select FROM (SELECT *, ${number} AS place FROM @in0) WHERE place = 1`;
+  const sql = `SELECT @select FROM (SELECT *, ${number} AS place FROM @in0 WHERE ${key[0]?.name ?? ""} IS NOT NULL) WHERE place = 1`;
   return draft.add("deduplication", [rows], carried(columns), sql, { updates: true });
 }
 

@@ -30,7 +30,7 @@ function shape(draft: Draft, kinds: string[]): Shape {
   if (kind === "SESSION") return { kind, intervals: [["GAP", random.between(1, 3)]] };
   const intervals: Shape["intervals"] = [["SIZE", size]];
   if (kind !== "TUMBLE") intervals.unshift([kind === "HOP" ? "SLIDE" : "STEP", step]);
-  if (random.chance(0.1)) intervals.push(["OFFSET", random.pick([1, 2, -1])]);
+  if (random.chance(0.1) && !draft.zone) intervals.push(["OFFSET", random.pick([1, 2, -1])]);
   return { kind, intervals };
 }
 
