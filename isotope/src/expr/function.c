@@ -29,7 +29,7 @@ const Function *iso_function_built_in(const char *name)
 
 /* Flink's, of types and features that there are none of here. */
 static const char *const lacking[] = {"PARSE_JSON",    "TRY_PARSE_JSON", "OBJECT_OF",
-                                      "OBJECT_UPDATE", "PRINT",          "CURRENT_DATABASE",
+                                      "OBJECT_UPDATE", "PRINT",
                                       "ML_PREDICT",    "ML_EVALUATE",    "VECTOR_SEARCH"};
 
 /* What other dialects call a function, and what Flink does. */

@@ -1,5 +1,5 @@
-/* Describes a plan: for each element or clause, its operators, the columns that it really produces, and its
- * state. */
+/* Describes a plan: for each element of a pipeline or operator of a script, the columns that it really
+ * produces, and its state. */
 #include <sys/param.h>
 
 #include "lower/plan.h"
@@ -34,6 +34,28 @@ static void describe_key(Buffer *out, const Node *node)
         iso_buffer_printf(out, "    one row for each %s\n", names.bytes);
 }
 
+static void describe_output(Buffer *out, const Operator *op)
+{
+    describe_key(out, op->node);
+    iso_buffer_printf(out, "    emits %s\n", op->node->updating ? "inserts and retractions" : "inserts");
+    describe_columns(out, op);
+}
+
+/* Rewrites scatter a clause, so a script's operators stand by themselves. */
+static void describe_operator(Buffer *out, const Operator *op)
+{
+    const char *detail = op->type->describe ? op->type->describe(op) : NULL;
+
+    iso_buffer_printf(out, "\n%d. %s", op->id + 1, op->type->name);
+    for (size_t port = 0; port < op->inputs.count; port++)
+        iso_buffer_printf(out, "%s %s %d", port ? " and" : " of", op->inputs.items[port].from->type->name,
+                          op->inputs.items[port].from->id + 1);
+    iso_buffer_printf(out, ", at %s\n", op->place);
+    if (detail)
+        iso_buffer_printf(out, "    %s\n", detail);
+    describe_output(out, op);
+}
+
 static void describe_place(Buffer *out, const IsoPlan *plan, const Operator *last)
 {
     iso_buffer_printf(out, "\n%s\n", last->place);
@@ -44,9 +66,7 @@ static void describe_place(Buffer *out, const IsoPlan *plan, const Operator *las
         if (detail)
             iso_buffer_printf(out, "    %s: %s\n", op->type->name, detail);
     }
-    describe_key(out, last->node);
-    iso_buffer_printf(out, "    emits %s\n", last->node->updating ? "inserts and retractions" : "inserts");
-    describe_columns(out, last);
+    describe_output(out, last);
 }
 
 static int count_exchanges(const IsoPlan *plan)
@@ -75,6 +95,8 @@ void iso_plan_describe(IsoPlan *plan, Buffer *out)
     for (size_t id = 0; id < plan->operators.count; id++)
         *iso_node_map_at(&last, (uintptr_t)plan->operators.items[id]->place) = plan->operators.items[id];
     for (size_t id = 0; id < plan->operators.count; id++)
-        if (*iso_node_map_at(&last, (uintptr_t)plan->operators.items[id]->place) == plan->operators.items[id])
+        if (plan->logical->script)
+            describe_operator(out, plan->operators.items[id]);
+        else if (*iso_node_map_at(&last, (uintptr_t)plan->operators.items[id]->place) == plan->operators.items[id])
             describe_place(out, plan, plan->operators.items[id]);
 }

@@ -90,6 +90,8 @@ Expr *iso_row_scope_special(Scope *base, Syntax *syntax)
         return bind_time_cast(scope, syntax);
     if (syntax->kind == SYNTAX_CALL && strcmp(syntax->name, "CURRENT_WATERMARK") == 0)
         return bind_current_watermark(scope, syntax);
+    if (syntax->kind == SYNTAX_CALL && strcmp(syntax->name, "CURRENT_DATABASE") == 0 && !syntax->args.count)
+        return iso_expr_bind(iso_syntax_text(scope->context->space.database), base);
     if (iso_syntax_is_star(syntax))
         iso_token_fail(syntax->token, "a * stands only by itself in SELECT");
     return iso_syntax_is_field(syntax) ? bind_long_name(scope, syntax) : NULL;

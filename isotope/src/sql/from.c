@@ -135,7 +135,7 @@ static Expr *bind_condition(RowScope *scope, Syntax *condition)
         return NULL;
     if (iso_syntax_has_subquery(condition))
         iso_token_fail(condition->token,
-                       "a subquery in the condition of an outer or a temporal join is not supported");
+                       "a subquery in the condition of a FULL, a LATERAL outer or a temporal join is not supported");
 
     Expr *value = iso_expr_bind(condition, &scope->base);
     iso_token_point(condition->token);
@@ -155,19 +155,35 @@ static Relation filter_pairs(const Context *context, Relation pairs, Syntax *con
     return pairs;
 }
 
+/* Without a node if it needs a join: a LEFT one with a condition does. */
 static Relation join_unnest(const Context *context, const From *from, Relation left)
 {
     if (from->join > JOIN_LEFT || from->natural || from->using.count)
         iso_token_fail(from->token,
-                       "UNNEST joins only by a comma, CROSS JOIN, JOIN ... ON or LEFT JOIN ... ON TRUE");
+                       "UNNEST joins only by a comma, CROSS JOIN, JOIN ... ON or LEFT JOIN ... ON");
 
     Relation added = bind_unnest(iso_row_scope(context, left), from->right, from->join == JOIN_LEFT),
              pairs = side_by_side(from, added.node, left, added, 0);
     if (from->join == JOIN_INNER)
         return filter_pairs(context, pairs, from->condition);
-    if (bind_condition(iso_row_scope(context, pairs), from->condition))
-        iso_token_fail(from->condition->token,
-                       "LEFT JOIN UNNEST with another condition than TRUE is not supported");
+    return bind_condition(iso_row_scope(context, pairs), from->condition) ? (Relation){0} : pairs;
+}
+
+/* A LEFT or a RIGHT join whose condition has a subquery. That filters the padded side, for each row of the other. */
+static Relation join_filtered(const Context *context, const From *from, Relation left, Relation right)
+{
+    bool keeps_left = from->join == JOIN_LEFT;
+    RowScope *kept = iso_row_scope(context, keeps_left ? left : right);
+    Context inside = *context;
+
+    inside.outer = kept;
+
+    const Node *padded = filter_pairs(&inside, keeps_left ? right : left, from->condition).node;
+    const Node *node = iso_dependent_join(iso_token_place(from->token), JOIN_LEFT, kept->node, padded, kept, NULL);
+    int distance = iso_node_width(kept->node) - FIRST_COLUMN;
+    Relation pairs = side_by_side(from, node, left, right, keeps_left ? distance : 0);
+    for (size_t i = 0; !keeps_left && i < left.attributes.count; i++)
+        pairs.attributes.items[i].column += distance;
     return pairs;
 }
 
@@ -240,20 +256,25 @@ static Relation bind_join(const Context *context, const From *from)
 {
     const char *place = iso_token_place(from->token);
     Relation left = iso_from_bind(context, from->left);
+    Relation unnested = from->right->kind == FROM_UNNEST ? join_unnest(context, from, left) : (Relation){0};
 
-    if (from->right->kind == FROM_UNNEST)
-        return join_unnest(context, from, left);
+    if (unnested.node)
+        return unnested;
 
     RowScope *left_scope = iso_row_scope(context, left);
     Context lateral = *context;
     lateral.outer = left_scope;
     lateral.in_expression = true;
 
-    Relation right = bind_item(from->right->lateral ? &lateral : context, from->right),
-             pairs = side_by_side(from, iso_join_new(place, from->join, left.node, right.node, NULL), left,
+    bool is_lateral = from->right->lateral || from->right->kind == FROM_UNNEST;
+    bool has_subquery = !from->right->as_of && from->condition && iso_syntax_has_subquery(from->condition);
+    Relation right = bind_item(is_lateral ? &lateral : context, from->right);
+    if (has_subquery && !is_lateral && (from->join == JOIN_LEFT || from->join == JOIN_RIGHT))
+        return join_filtered(context, from, left, right);
+
+    Relation pairs = side_by_side(from, iso_join_new(place, from->join, left.node, right.node, NULL), left,
                                   right, iso_node_width(left.node) - FIRST_COLUMN);
-    bool filters = from->join == JOIN_INNER && !from->right->as_of && from->condition &&
-                   iso_syntax_has_subquery(from->condition);
+    bool filters = from->join == JOIN_INNER && has_subquery;
     Expr *condition = filters ? NULL : bind_condition(iso_row_scope(context, pairs), from->condition);
     CommonColumns common = take_common(from, &pairs, left.attributes.count);
 

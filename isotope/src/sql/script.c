@@ -47,10 +47,18 @@ static void add_job(Script *script, const Token *token, NodeList sinks)
     plan->checkpoint_ms = script->settings.checkpoint_ms;
 }
 
+/* Before binding, whose complaint about half a statement would mislead. */
+static void expect_end(const Parser *parser)
+{
+    if (parser->token->kind != TOKEN_END && !iso_parser_sees(parser->token, ";"))
+        iso_parser_fail(parser, "the end of the statement");
+}
+
 static const Node *parse_insert(Script *script)
 {
     Insert insert = iso_parser_insert(&script->parser, &script->catalog);
 
+    expect_end(&script->parser);
     return iso_insert_bind(context_of(script), &insert);
 }
 
@@ -113,7 +121,10 @@ static void parse_statement(Script *script)
         iso_parser_accept(parser, "EXECUTE");
         ISO_APPEND(sinks, parse_insert(script));
     } else if (iso_script_grammar.starts_query(token)) {
-        ISO_APPEND(sinks, iso_result_bind(context_of(script), iso_parser_query(parser)));
+        const Query *query = iso_parser_query(parser);
+
+        expect_end(parser);
+        ISO_APPEND(sinks, iso_result_bind(context_of(script), query));
     } else if (iso_function_statement(parser, script->session)) {
         script->catalog.version++;
     } else if (!iso_definition_statement(parser, context_of(script), &insert) &&
@@ -121,6 +132,7 @@ static void parse_statement(Script *script)
                !skip_statement(parser)) {
         refuse_statement(parser);
     }
+    expect_end(parser);
     if (insert.query)
         ISO_APPEND(sinks, iso_insert_bind(context_of(script), &insert));
     if (sinks.count)
@@ -153,11 +165,8 @@ void iso_script_build(const char *path, Text text, const ScriptParams *params, S
     iso_catalog_open(&script->catalog);
     plan->name = plan->name ? plan->name : iso_format("%s", basename(path));
     while (parser->token->kind != TOKEN_END) {
-        if (iso_parser_accept(parser, ";"))
-            continue;
-        parse_statement(script);
-        if (parser->token->kind != TOKEN_END && !iso_parser_sees(parser->token, ";"))
-            iso_parser_fail(parser, "the end of the statement");
+        if (!iso_parser_accept(parser, ";"))
+            parse_statement(script);
     }
     iso_error_place(NULL);
     if (!plan->jobs.count)
