@@ -234,7 +234,7 @@ int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
     if (iso_plan_checkpoint_ms(plan) && !settings->state_dir)
         fprintf(
             stderr,
-            "isotope: warning: the pipeline asks for checkpoints, but none are taken without --state-dir\n");
+            "isotope: warning: the job asks for checkpoints, but none are taken without --state-dir\n");
     IsoOptions options = options_of(settings);
     IsoError error;
     IsoJob *job = iso_job_create(plan, &options, &error);

@@ -79,7 +79,8 @@ static const int *compile_arguments(Program *program, const Expr *call, const Gu
 
 static int compile(Program *program, const Expr *expr, const Guard *guard)
 {
-    for (size_t i = 0; i < program->steps.count; i++)
+    /* A fold may have any number of constants, as for the rows of VALUES. */
+    for (size_t i = 0; !program->folding && i < program->steps.count; i++)
         if (program->steps.items[i].expr == expr && is_within(guard, program->steps.items[i].guard))
             return (int)i;
     Step step = {.expr = expr};

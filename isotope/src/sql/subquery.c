@@ -177,12 +177,42 @@ Expr *iso_subquery_value(RowScope *scope, Syntax *subquery)
         iso_expr_and(has_rows(scope, place, test.doubts), iso_expr_constant(TYPE_OF(BOOLEAN), NULL_VALUE)));
 }
 
+/* The right rows of a semi or an anti join count once, if they agree in all that its condition reads. */
+static const Node *without_repeats(const JoinNode *join)
+{
+    const Node *right = iso_node_input(&join->base, RIGHT);
+    AggregateNode *distinct = iso_node_new(&iso_aggregate_node, join->base.place, right);
+    int distance = join->sides[RIGHT].first_output - FIRST_COLUMN;
+    ExprList values = {0};
+
+    for (int c = FIRST_COLUMN; c < iso_node_width(right); c++) {
+        Expr *value = iso_node_column(right, c);
+        bool read = join->condition && iso_expr_reads(join->condition, c + distance, c + distance + 1);
+
+        ISO_APPEND(values, read ? iso_expr_column(FIRST_COLUMN + (int)distinct->keys.count, value->type)
+                                : iso_expr_constant(iso_type_nullable(value->type), NULL_VALUE));
+        if (read)
+            ISO_APPEND(distinct->keys, right->columns.items[c].timing.kind ? iso_expr_untimed(value) : value);
+    }
+    if (!distinct->keys.count)
+        ISO_APPEND(distinct->keys, iso_expr_integer(TYPE_OF(BOOLEAN), true));
+
+    ProjectNode *same = iso_project_begin(join->base.place, iso_node_finish(distinct), FIRST_COLUMN);
+    for (size_t i = 0; i < values.count; i++)
+        iso_project_add(same, NULL, values.items[i]);
+    return iso_node_with_input(&join->base, RIGHT, iso_node_finish(same));
+}
+
+/* A join that time frees is left as it is, since the distinct rows would be kept for ever. */
 static void keep_rows(RowScope *scope, const char *place, JoinKind kind, const Node *rows)
 {
     int width = iso_node_width(scope->node);
+    const Node *node = iso_dependent_join(place, kind, scope->node, rows, scope, NULL);
+    const JoinNode *join = (const JoinNode *)node;
 
-    scope->node = iso_node_finish(
-        iso_project_begin(place, iso_dependent_join(place, kind, scope->node, rows, scope, NULL), width));
+    if (!join->sides[LEFT].low && !iso_node_input(node, RIGHT)->has_key && !node->correlated)
+        node = without_repeats(join);
+    scope->node = iso_node_finish(iso_project_begin(place, node, width));
 }
 
 bool iso_subquery_filter(RowScope *scope, Syntax *condition)
