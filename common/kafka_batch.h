@@ -20,8 +20,8 @@ typedef struct {
     int64_t first_offset, next_offset, size, records;
     int64_t timestamp; /* what its records' count from */
     bool appended;     /* that is the broker's, and the same for all of them */
-    int32_t epoch; /* of the leader that wrote it */
-    bool plain;    /* neither compressed, nor part of a transaction, nor in another format */
+    int32_t epoch;     /* of the leader that wrote it */
+    bool plain;        /* neither compressed, nor part of a transaction, nor in another format */
 } KafkaBatch;
 
 KafkaBatch kafka_batch_at(const uint8_t *header);
@@ -87,7 +87,8 @@ static inline bool kafka_records_next(KafkaRecords *records, KafkaRecord *record
     at++; /* attributes */
     uint64_t later = (uint64_t)kafka_varint(&at, end);
     int64_t delta = kafka_varint(&at, end);
-    if (delta < 0 || delta > INT32_MAX || !kafka_bytes(&at, end, &record->key) || !kafka_bytes(&at, end, &record->value))
+    if (delta < 0 || delta > INT32_MAX || !kafka_bytes(&at, end, &record->key) ||
+        !kafka_bytes(&at, end, &record->value))
         return false;
     record->offset = records->batch.first_offset + delta;
     record->timestamp = (int64_t)((uint64_t)records->batch.timestamp + (records->batch.appended ? 0 : later));

@@ -49,6 +49,7 @@ slow_pages() {
     expected=$(block '"ad_id"')
     run -0 run_shell_blocks
     grep -qxF "$expected" examples/yahoo/views.jsonl
+    says "$expected"
 }
 
 @test "isotope/sdk/ts/README.md" {
@@ -72,6 +73,19 @@ slow_pages() {
     sed '/<.*TumbleWindow/d; s/, worst: "MAX(ms)"//' pipeline.tsx >updating.tsx
     isotope run updating.tsx --batch-bytes 1 --threads 1
     block _retract | diff - slow.jsonl
+}
+
+@test "docs/sql.md" {
+    block "CREATE TABLE" >job.sql
+    run -0 run_shell_blocks
+    says '"hits":2,"worst":900'
+}
+
+@test "docs/functions.md" {
+    block IsoFunction >initials.c
+    block "CREATE FUNCTION" >job.sql
+    run -0 run_shell_blocks
+    says '{"letters":"AL"}'
 }
 
 @test "docs/plan-format.md" {
@@ -99,7 +113,6 @@ slow_pages() {
     slow_pages >pipeline.tsx
     without sql-client.sh "it comes with Flink's distribution"
     without node "isotope_flink runs the same program"
-    not_run "ROW_NUMBER()" "it shows a fault of Flink's"
     run_shell_blocks
     grep -q "INSERT INTO" job.sql
 }

@@ -232,9 +232,8 @@ int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
     if (iso_plan_checkpoint_ms(plan) && !settings->state_dir)
-        fprintf(
-            stderr,
-            "isotope: warning: the job asks for checkpoints, but none are taken without --state-dir\n");
+        fprintf(stderr,
+                "isotope: warning: the job asks for checkpoints, but none are taken without --state-dir\n");
     IsoOptions options = options_of(settings);
     IsoError error;
     IsoJob *job = iso_job_create(plan, &options, &error);

@@ -1,5 +1,5 @@
-/* A scalar SQL function in C. Its shared library defines `isotope_function`; docs/functions.md says how a script
- * finds it. */
+/* A scalar SQL function in C. Its shared library defines `isotope_function`; docs/functions.md says how a
+ * script finds it. */
 #pragma once
 
 #include <stdbool.h>
@@ -33,8 +33,8 @@ typedef struct {
     const char *result;
     bool sees_nulls; /* otherwise a null argument makes the result null, without a call */
 
-    /* Fills in `result`, which starts as zero. Returns NULL, or a message that ends the job. It is called from
-     * many threads at once, and must always give the same result for the same arguments. */
+    /* Fills in `result`, which starts as zero. Returns NULL, or a message that ends the job. It is called
+     * from many threads at once, and must always give the same result for the same arguments. */
     const char *(*compute)(IsoCall *call, const IsoValue *arguments, IsoValue *result);
 } IsoFunction;
 

@@ -248,3 +248,42 @@ source "$BATS_TEST_DIRNAME/engine.bash"
     says "the job needs more than its 20 MiB of memory"
     [[ ! -e out.jsonl ]]
 }
+
+@test "a pipeline reads CSV with its options and a log of changes, and writes both" {
+    printf '1;a,b\r\n\r\n2;c\r\n' >in.csv
+    # plan SOURCE_FORMAT PATH SINK_FORMAT OPTIONS
+    plan() {
+        jq -n --arg from "$1" --arg path "$2" --arg to "$3" --argjson options "$4" '{format: 1, nodes: [
+            {kind: "FileSource", path: $path, format: $from, formatOptions: $options,
+             schema: [{name: "n", type: "TINYINT"}, {name: "s", type: "STRING"}]},
+            {kind: "Aggregate", inputs: [0], groupBy: [], select: [{name: "n", expression: "SUM(n)"}, {name: "s", expression: "MIN(s)"}]},
+            {kind: "ConsoleSink", inputs: [1], format: $to}]}' >plan.json
+    }
+    plan csv in.csv debezium-json '[{"name": "field-delimiter", "value": ";"}]'
+    "$ISOTOPE" run plan.json >changes.jsonl
+    [[ $(tail -n 1 changes.jsonl) == '{"before":null,"after":{"n":3,"s":"a,b"},"op":"c"}' ]]
+    printf '%s\n' '{"after":{"n":9,"s":"a"},"op":"c"}' '{"before":{"n":9,"s":"a"},"after":{"n":4,"s":"z"},"op":"u"}' >>changes.jsonl
+    "$ISOTOPE" export plan.json | grep -qF "'csv.field-delimiter' = ';'"
+
+    plan debezium-json changes.jsonl json '[]'
+    [[ $("$ISOTOPE" run plan.json) == '{"n":7,"s":"a,b"}' ]]
+    plan debezium-json changes.jsonl csv '[]'
+    run -2 "$ISOTOPE" check plan.json
+    says 'the format "csv" cannot take a row back'
+    plan csv in.csv json '[{"name": "field-delimeter", "value": ";"}]'
+    run -2 "$ISOTOPE" check plan.json
+    says "did you mean 'csv.field-delimiter'?"
+}
+
+@test "a script's parameters stay text, and a compiled script runs" {
+    cat >job.sql <<'END'
+SELECT '${text}' AS s, ${number} + 1 AS n;
+END
+    "$ISOTOPE" compile job.sql --set "text=it's; --" --set number=2 >plan.json
+    [[ $("$ISOTOPE" run plan.json) == '{"s":"it'\''s; --","n":3}' ]]
+    run -2 "$ISOTOPE" run job.sql --set text=a
+    says 'job.sql:1:24:'
+    head -c 4200000 /dev/zero | tr '\0' ' ' >>job.sql
+    run -2 "$ISOTOPE" check job.sql
+    says 'larger than 4 MiB'
+}

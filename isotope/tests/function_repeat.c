@@ -22,4 +22,5 @@ static const char *repeat(IsoCall *call, const IsoValue *arguments, IsoValue *re
     return NULL;
 }
 
-const IsoFunction isotope_function = {ISO_FUNCTION_VERSION, "BYTES, INT, DOUBLE", "STRING", .compute = repeat};
+const IsoFunction isotope_function = {ISO_FUNCTION_VERSION, "BYTES, INT, DOUBLE", "STRING",
+                                      .compute = repeat};

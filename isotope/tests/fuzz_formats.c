@@ -1,21 +1,27 @@
-/* Fuzzes the formats other than plain JSON. The first byte picks one. A decoder must give the same again, and a
- * format that cuts files must cut where a record ends. */
+/* Fuzzes the formats other than plain JSON. The first byte picks one. A decoder must give the same again, and
+ * a format that cuts files must cut where a record ends. */
 #include <stdlib.h>
 
 #include "format_table.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-#define FLAT "ROW<i INT, s STRING, m DECIMAL(6, 2), t TIMESTAMP(3), p BOOLEAN, y BYTES, a ARRAY<INT>, r ROW<x DOUBLE, d DATE>>"
+#define FLAT                                                                                                 \
+    "ROW<i INT, s STRING, m DECIMAL(6, 2), t TIMESTAMP(3), p BOOLEAN, y BYTES, a ARRAY<INT>, r ROW<x "       \
+    "DOUBLE, d DATE>>"
 
 static const struct {
     const char *schema, *options[12];
 } choices[] = {
     {FLAT, {"format", "csv"}},
-    {FLAT, {"format", "csv", "csv.field-delimiter", "é", "csv.escape-character", "\\", "csv.allow-comments", "true", "csv.null-literal", "n"}},
+    {FLAT,
+     {"format", "csv", "csv.field-delimiter", "é", "csv.escape-character", "\\", "csv.allow-comments", "true",
+      "csv.null-literal", "n"}},
     {FLAT, {"format", "csv", "csv.disable-quote-character", "true", "csv.ignore-parse-errors", "true"}},
     {FLAT, {"format", "debezium-json"}},
-    {FLAT, {"format", "debezium-json", "debezium-json.schema-include", "true", "debezium-json.ignore-parse-errors", "true"}},
+    {FLAT,
+     {"format", "debezium-json", "debezium-json.schema-include", "true", "debezium-json.ignore-parse-errors",
+      "true"}},
     {FLAT, {"format", "canal-json"}},
     {FLAT, {"format", "maxwell-json"}},
     {"ROW<s STRING>", {"format", "raw"}},

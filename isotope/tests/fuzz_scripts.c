@@ -1,5 +1,5 @@
-/* Fuzzes the parsing, binding, rewriting and lowering of SQL, after a few tables. No script is run, since it could
- * name any file or broker. */
+/* Fuzzes the parsing, binding, rewriting and lowering of SQL, after a few tables. No script is run, since it
+ * could name any file or broker. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +9,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const char tables[] =
-    "CREATE TABLE a (k INT, s STRING, m DECIMAL(8, 2), r ROW<x INT, l ARRAY<STRING>>, t TIMESTAMP(3), p AS PROCTIME(),"
-    " WATERMARK FOR t AS t - INTERVAL '1' SECOND) WITH ('connector' = 'filesystem', 'path' = 'a', 'format' = 'json');"
+    "CREATE TABLE a (k INT, s STRING, m DECIMAL(8, 2), r ROW<x INT, l ARRAY<STRING>>, t TIMESTAMP(3), p AS "
+    "PROCTIME(),"
+    " WATERMARK FOR t AS t - INTERVAL '1' SECOND) WITH ('connector' = 'filesystem', 'path' = 'a', 'format' = "
+    "'json');"
     "CREATE TABLE b (k INT PRIMARY KEY NOT ENFORCED, v DOUBLE, t TIMESTAMP(3), WATERMARK FOR t AS t)"
     " WITH ('connector' = 'filesystem', 'path' = 'b', 'format' = 'debezium-json');\n";
 
@@ -21,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     memcpy(mempcpy(script, tables, strlen(tables)), data, size);
 
-    IsoPlan *plan = iso_plan_parse_sql("job.sql", script, strlen(tables) + size, &(IsoParam){"x", "1"}, 1, &error);
+    IsoPlan *plan =
+        iso_plan_parse_sql("job.sql", script, strlen(tables) + size, &(IsoParam){"x", "1"}, 1, &error);
     if (!plan && (error.status != ISO_ERROR_PLAN || !*error.message)) {
         fprintf(stderr, "%s\n", error.message);
         abort();

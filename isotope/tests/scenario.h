@@ -4,8 +4,8 @@
  * t BIGINT, with a watermark 2000 ms behind t. A node without inputs reads the one before it, or "a" if it is
  * the first, and a sink is added at the end. The case expects `rows` and `late`, or an `error`. `updates`
  * allows retractions, and `frees` says whether its state stays flat on a long stream.
- * `exchanges` is the number that its explanation must give. `late_export` says why its export differs on late rows. `unexported` is the reason for which its export with its own input is
- * refused. */
+ * `exchanges` is the number that its explanation must give. `late_export` says why its export differs on late
+ * rows. `unexported` is the reason for which its export with its own input is refused. */
 #pragma once
 
 #include <json-c/json.h>

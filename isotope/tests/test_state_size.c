@@ -29,7 +29,8 @@ static IsoStats measure(json_object *test, int rows)
 
 static bool is_flat(IsoStats brief, IsoStats longer)
 {
-    return longer.state_bytes < brief.state_bytes * 5 / 4 && longer.peak_memory_bytes < brief.peak_memory_bytes * 5 / 4;
+    return longer.state_bytes < brief.state_bytes * 5 / 4 &&
+           longer.peak_memory_bytes < brief.peak_memory_bytes * 5 / 4;
 }
 
 static int checked[2];
@@ -59,8 +60,10 @@ static IsoStats measure_sql(const char *query, const char *last)
     char script[1024];
     IsoError error;
     snprintf(script, sizeof script,
-             "CREATE TABLE e (i BIGINT, k AS i / 3, v AS i %% 7, t AS TO_TIMESTAMP_LTZ(i * 10, 3), WATERMARK FOR t AS t) "
-             "WITH ('connector' = 'datagen', 'fields.i.kind' = 'sequence', 'fields.i.start' = '1', 'fields.i.end' = '%s'); %s",
+             "CREATE TABLE e (i BIGINT, k AS i / 3, v AS i %% 7, t AS TO_TIMESTAMP_LTZ(i * 10, 3), WATERMARK "
+             "FOR t AS t) "
+             "WITH ('connector' = 'datagen', 'fields.i.kind' = 'sequence', 'fields.i.start' = '1', "
+             "'fields.i.end' = '%s'); %s",
              last, query);
     IsoPlan *plan = iso_plan_parse_sql("job.sql", script, strlen(script), NULL, 0, &error);
     IsoOptions options = {.threads = 1, .batch_bytes = 4096, .discard = true, .measure_state = true};
@@ -82,18 +85,28 @@ static bool stays_flat(const char *query)
 TEST(the_operators_of_sql_free_their_state)
 {
     static const char *const queries[] = {
-        "SELECT COUNT(DISTINCT v) FROM CUMULATE(TABLE e, DESCRIPTOR(t), INTERVAL '1' SECOND, INTERVAL '4' SECOND) GROUP BY window_start, window_end, k",
+        "SELECT COUNT(DISTINCT v) FROM CUMULATE(TABLE e, DESCRIPTOR(t), INTERVAL '1' SECOND, INTERVAL '4' "
+        "SECOND) GROUP BY window_start, window_end, k",
         "SELECT i, window_end FROM SESSION(TABLE e PARTITION BY k, DESCRIPTOR(t), INTERVAL '1' SECOND)",
-        "SELECT i FROM TUMBLE(TABLE e, DESCRIPTOR(t), INTERVAL '1' SECOND) QUALIFY ROW_NUMBER() OVER (PARTITION BY window_start, window_end, k ORDER BY v) <= 2",
-        "WITH w AS (SELECT * FROM TUMBLE(TABLE e, DESCRIPTOR(t), INTERVAL '1' SECOND)) SELECT a.i, b.i FROM w a FULL JOIN w b USING (window_start, window_end, k)",
-        "WITH w AS (SELECT * FROM TUMBLE(TABLE e, DESCRIPTOR(t), INTERVAL '1' SECOND)) SELECT i FROM w a WHERE NOT EXISTS (SELECT 1 FROM w b WHERE b.k = a.i AND b.window_start = a.window_start AND b.window_end = a.window_end)",
-        "SELECT a.i, b.i FROM e a LEFT JOIN e b ON a.k = b.k AND b.t BETWEEN a.t AND a.t + INTERVAL '1' SECOND",
+        "SELECT i FROM TUMBLE(TABLE e, DESCRIPTOR(t), INTERVAL '1' SECOND) QUALIFY ROW_NUMBER() OVER "
+        "(PARTITION BY window_start, window_end, k ORDER BY v) <= 2",
+        "WITH w AS (SELECT * FROM TUMBLE(TABLE e, DESCRIPTOR(t), INTERVAL '1' SECOND)) SELECT a.i, b.i FROM "
+        "w a FULL JOIN w b USING (window_start, window_end, k)",
+        "WITH w AS (SELECT * FROM TUMBLE(TABLE e, DESCRIPTOR(t), INTERVAL '1' SECOND)) SELECT i FROM w a "
+        "WHERE NOT EXISTS (SELECT 1 FROM w b WHERE b.k = a.i AND b.window_start = a.window_start AND "
+        "b.window_end = a.window_end)",
+        "SELECT a.i, b.i FROM e a LEFT JOIN e b ON a.k = b.k AND b.t BETWEEN a.t AND a.t + INTERVAL '1' "
+        "SECOND",
         "SELECT SUM(v) OVER (PARTITION BY k ORDER BY t RANGE INTERVAL '1' SECOND PRECEDING) FROM e",
-        "SELECT MAX(i) OVER (PARTITION BY v ORDER BY t ROWS 5 PRECEDING), LAG(i) OVER (PARTITION BY v ORDER BY t) FROM e",
+        "SELECT MAX(i) OVER (PARTITION BY v ORDER BY t ROWS 5 PRECEDING), LAG(i) OVER (PARTITION BY v ORDER "
+        "BY t) FROM e",
         "SELECT i FROM e ORDER BY t",
-        "SELECT * FROM e MATCH_RECOGNIZE (PARTITION BY k ORDER BY t MEASURES A.i AS i PATTERN (A+? B) WITHIN INTERVAL '1' SECOND DEFINE B AS v = 0)",
-        "WITH l AS (SELECT v, i, t FROM e QUALIFY ROW_NUMBER() OVER (PARTITION BY v ORDER BY t DESC) = 1) SELECT l.i FROM e JOIN l FOR SYSTEM_TIME AS OF e.t ON e.v = l.v",
-        "WITH l (v) AS (VALUES 1, 2) SELECT e.i FROM (SELECT *, PROCTIME() AS p FROM e) e JOIN l FOR SYSTEM_TIME AS OF e.p ON e.v = l.v",
+        "SELECT * FROM e MATCH_RECOGNIZE (PARTITION BY k ORDER BY t MEASURES A.i AS i PATTERN (A+? B) WITHIN "
+        "INTERVAL '1' SECOND DEFINE B AS v = 0)",
+        "WITH l AS (SELECT v, i, t FROM e QUALIFY ROW_NUMBER() OVER (PARTITION BY v ORDER BY t DESC) = 1) "
+        "SELECT l.i FROM e JOIN l FOR SYSTEM_TIME AS OF e.t ON e.v = l.v",
+        "WITH l (v) AS (VALUES 1, 2) SELECT e.i FROM (SELECT *, PROCTIME() AS p FROM e) e JOIN l FOR "
+        "SYSTEM_TIME AS OF e.p ON e.v = l.v",
     };
     for (size_t i = 0; i < sizeof queries / sizeof *queries; i++)
         if (!stays_flat(queries[i]))
@@ -103,6 +116,7 @@ TEST(the_operators_of_sql_free_their_state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(state_grows_only_where_nothing_can_free_it), cmocka_unit_test(the_operators_of_sql_free_their_state)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(state_grows_only_where_nothing_can_free_it),
+                                       cmocka_unit_test(the_operators_of_sql_free_their_state)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

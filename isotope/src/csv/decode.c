@@ -34,10 +34,11 @@ static bool refuse_value(CsvDecoder *decoder, const Field *field, Text text)
     if (text.length == 0)
         iso_buffer_printf(message, "; to read an empty field as NULL, set '%snull-literal' = ''", prefix);
     else if (decoder->maybe_header && (*text.bytes | 0x20) >= 'a' && (*text.bytes | 0x20) <= 'z')
-        iso_buffer_printf(message,
-                          "; this format has no header, so remove that line, or set '%signore-parse-errors' = "
-                          "'true' and filter out the row that it gives",
-                          prefix);
+        iso_buffer_printf(
+            message,
+            "; this format has no header, so remove that line, or set '%signore-parse-errors' = "
+            "'true' and filter out the row that it gives",
+            prefix);
     else
         iso_buffer_printf(message, "%s", iso_field_example(field->type, DIALECT_CSV));
     return false;
@@ -102,10 +103,12 @@ static bool read_field(CsvDecoder *decoder, const Field *field, Text text, RowSl
         if (!read_simple(decoder, field, text, &value))
             return false;
     } else {
-        if (!read_items(decoder, field, text) || (field->type.kind == TYPE_ROW && !complete_row(decoder, field, slot)))
+        if (!read_items(decoder, field, text) ||
+            (field->type.kind == TYPE_ROW && !complete_row(decoder, field, slot)))
             return false;
         if (field->whole)
-            value.cell.text = iso_nested_pack(field->type, decoder->items.items, decoder->items.count, &decoder->rows.arena);
+            value.cell.text = iso_nested_pack(field->type, decoder->items.items, decoder->items.count,
+                                              &decoder->rows.arena);
     }
     if (field->column >= 0)
         iso_vector_set(slot.columns[field->column], field->type, slot.row, value);
@@ -118,10 +121,6 @@ static void describe_length(CsvDecoder *decoder, Text record, size_t count)
     const char *prefix = decoder->format->prefix;
 
     iso_buffer_printf(message, "expected %d fields, and found ", decoder->record->child_count);
-    if (iso_field_trim(record).length == 0) {
-        iso_buffer_printf(message, "a blank line; '%sallow-comments' = 'true' skips those", prefix);
-        return;
-    }
     iso_buffer_printf(message, "%zu", count);
     for (const char *other = ",;\t|"; *other; other++) {
         if (*other != *decoder->format->delimiter.bytes && memchr(record.bytes, *other, record.length) &&
@@ -158,7 +157,8 @@ static int split_record(CsvDecoder *decoder, CsvSplitter *splitter)
     } else if (problem && sound < fields) {
         iso_field_name(message, &decoder->record->children[sound]);
         iso_buffer_printf(message, "%s", problem);
-    } else if (problem || count > fields || ((int)count < decoder->wanted_count && !decoder->format->ignores_errors)) {
+    } else if (problem || count > fields ||
+               ((int)count < decoder->wanted_count && !decoder->format->ignores_errors)) {
         /* Flink only misses fields if there are fewer than its query reads. */
         describe_length(decoder, record, count + (problem && count == fields));
     }
@@ -171,7 +171,8 @@ static bool read_cells(CsvDecoder *decoder, int count, RowSlot slot)
         const Field *field = &decoder->record->children[f];
 
         if (field->wanted &&
-            !read_field(decoder, field, iso_csv_cell_text(decoder->format, decoder->cells[f], &decoder->rows.arena), slot))
+            !read_field(decoder, field,
+                        iso_csv_cell_text(decoder->format, decoder->cells[f], &decoder->rows.arena), slot))
             return false;
     }
     return iso_decoded_check_time(&decoder->rows, slot);
@@ -188,9 +189,13 @@ static void read_record(CsvDecoder *decoder, CsvSplitter *splitter, Text message
     int count = split_record(decoder, splitter);
     if (count < 0 && decoder->format->ignores_errors) {
         rows->ignored++;
-    } else if (count < 0 || !read_cells(decoder, count, iso_decoded_add_row(rows, decoder->input_end - start, (RowOrigin){.record = (uint32_t)rows->records}))) {
+    } else if (count < 0 ||
+               !read_cells(decoder, count,
+                           iso_decoded_add_row(rows, decoder->input_end - start,
+                                               (RowOrigin){.record = (uint32_t)rows->records}))) {
         iso_decoded_keep(rows, before);
-        iso_decoded_reject(rows, rows->records, message.length ? message : (Text){start, splitter->at - start});
+        iso_decoded_reject(rows, rows->records,
+                           message.length ? message : (Text){start, splitter->at - start});
     }
     decoder->maybe_header = false;
 }
@@ -202,6 +207,19 @@ static const char *count_lines(uint64_t *lines, const char *from, const char *to
     return to;
 }
 
+/* As in Flink, it is a row in a table of one field, and where errors are ignored. */
+static bool skip_blank_line(const CsvDecoder *decoder, CsvSplitter *splitter)
+{
+    CsvSplitter after = *splitter;
+
+    if (decoder->record->child_count < 2 || decoder->format->ignores_errors ||
+        !strchr(" \t\r\n", *splitter->at) || iso_field_trim(iso_csv_next_cell(&after).written).length ||
+        after.in_record)
+        return false;
+    *splitter = after;
+    return true;
+}
+
 static void read_file(CsvDecoder *decoder, Text bytes)
 {
     CsvSplitter splitter = {decoder->format, bytes.bytes, .end = decoder->input_end};
@@ -209,7 +227,8 @@ static void read_file(CsvDecoder *decoder, Text bytes)
 
     while (iso_csv_find_record(&splitter)) {
         counted = count_lines(&decoder->rows.records, counted, splitter.at);
-        read_record(decoder, &splitter, (Text){0});
+        if (!skip_blank_line(decoder, &splitter))
+            read_record(decoder, &splitter, (Text){0});
     }
     count_lines(&decoder->rows.records, counted, splitter.end);
 }

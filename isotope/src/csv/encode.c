@@ -28,7 +28,9 @@ static bool needs_quotes(const CsvFormat *format, Text text, bool starts_line)
         return true;
     for (size_t at = 0; at < text.length;) {
         utf8proc_int32_t code = (uint8_t)text.bytes[at];
-        utf8proc_ssize_t length = code < 0x80 ? 1 : utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + at, (utf8proc_ssize_t)(text.length - at), &code);
+        utf8proc_ssize_t length = code < 0x80 ? 1
+                                              : utf8proc_iterate((const utf8proc_uint8_t *)text.bytes + at,
+                                                                 (utf8proc_ssize_t)(text.length - at), &code);
 
         units += 1 + (code > 0xffff);
         if (code < format->first_safe || code == format->escape || units > LONGEST_BARE)
@@ -67,13 +69,16 @@ static void append_value(const CsvFormat *format, Type type, Value value, Buffer
         for (NestedReader items = iso_nested_open(type, value.cell.text); items.position < items.count;) {
             Type item = iso_nested_type(&items);
 
-            iso_buffer_append(out, format->item_delimiter.bytes, items.position ? format->item_delimiter.length : 0);
+            iso_buffer_append(out, format->item_delimiter.bytes,
+                              items.position ? format->item_delimiter.length : 0);
             append_value(format, item, iso_nested_next(&items), out);
         }
     } else {
         char *end = type.kind == TYPE_BYTES
-                        ? iso_base64_write(iso_buffer_reserve(out, BASE64_MAX(value.cell.text.length)), value.cell.text)
-                        : iso_field_write(iso_buffer_reserve(out, NUMBER_TEXT_MAX), type, value.cell, DIALECT_CSV, format->plain_decimals);
+                        ? iso_base64_write(iso_buffer_reserve(out, BASE64_MAX(value.cell.text.length)),
+                                           value.cell.text)
+                        : iso_field_write(iso_buffer_reserve(out, NUMBER_TEXT_MAX), type, value.cell,
+                                          DIALECT_CSV, format->plain_decimals);
 
         out->length = end - out->bytes;
     }
@@ -108,7 +113,8 @@ Encoder *iso_csv_encoder(const Format *format, const int *columns)
 {
     CsvEncoder *encoder = ISO_NEW(CsvEncoder);
 
-    *encoder = (CsvEncoder){{write_row}, (const CsvFormat *)format, .columns = ISO_NEW_ARRAY(int, format->field_count)};
+    *encoder = (CsvEncoder){
+        {write_row}, (const CsvFormat *)format, .columns = ISO_NEW_ARRAY(int, format->field_count)};
     for (int f = 0; f < format->field_count; f++)
         encoder->columns[f] = columns[f];
     return &encoder->base;

@@ -47,10 +47,12 @@ static Text read_delimiter(const char *written)
     char *plain = iso_alloc_zero(length + 1);
 
     if (length > 1 && *written == '\\' && length <= 4 && strspn(written + 1, "01234567") == length - 1)
-        return (Text){plain, utf8proc_encode_char((int)strtol(written + 1, NULL, 8), (utf8proc_uint8_t *)plain)};
+        return (Text){plain,
+                      utf8proc_encode_char((int)strtol(written + 1, NULL, 8), (utf8proc_uint8_t *)plain)};
     if (length > 1 && *written == '\\')
-        return json_escape_length(written) == (int)length ? (Text){plain, iso_json_unescape(text_of(written), plain)}
-                                                          : text_of(written + 1);
+        return json_escape_length(written) == (int)length
+                   ? (Text){plain, iso_json_unescape(text_of(written), plain)}
+                   : text_of(written + 1);
     return text_of(written);
 }
 
@@ -69,19 +71,23 @@ static void read_characters(CsvFormat *format, const FormatRequest *request, con
 
     format->delimiter = read_delimiter(options->delimiter);
     if (format->delimiter.length == 0 ||
-        utf8proc_iterate((const utf8proc_uint8_t *)format->delimiter.bytes, (utf8proc_ssize_t)format->delimiter.length,
+        utf8proc_iterate((const utf8proc_uint8_t *)format->delimiter.bytes,
+                         (utf8proc_ssize_t)format->delimiter.length,
                          &delimiter) != (utf8proc_ssize_t)format->delimiter.length ||
         delimiter == '\n' || delimiter == '\r')
-        iso_option_fail(given(request, "field-delimiter"), "must be one character, or an escape such as '\\t', not '%s'",
-                        options->delimiter);
+        iso_option_fail(given(request, "field-delimiter"),
+                        "must be one character, or an escape such as '\\t', not '%s'", options->delimiter);
     if (format->item_delimiter.length == 0)
         iso_option_fail(given(request, "array-element-delimiter"), "must not be empty");
     if (options->no_quotes && options->quote)
-        iso_option_fail(given(request, "quote-character"), "cannot go with '%sdisable-quote-character'", request->prefix);
-    format->quote = read_character(request, "quote-character", options->quote, options->no_quotes ? NO_CHARACTER : '"');
+        iso_option_fail(given(request, "quote-character"), "cannot go with '%sdisable-quote-character'",
+                        request->prefix);
+    format->quote =
+        read_character(request, "quote-character", options->quote, options->no_quotes ? NO_CHARACTER : '"');
     format->escape = read_character(request, "escape-character", options->escape, NO_CHARACTER);
     if (delimiter == format->quote || delimiter == format->escape)
-        iso_option_fail(request->choice, "names 'csv', whose delimiter cannot also be its quote or its escape character");
+        iso_option_fail(request->choice,
+                        "names 'csv', whose delimiter cannot also be its quote or its escape character");
 
     format->first_safe = MAX(MAX(delimiter, format->quote), '\r') + 1;
     format->stops['\n'] = format->stops['\r'] = format->stops[(uint8_t)*format->delimiter.bytes] = true;
@@ -102,10 +108,11 @@ static void check_field(const FormatRequest *request, TypeChild field)
     for (int i = 0; has_items && i < field.type.children->count; i++)
         fits &= is_simple(iso_type_child(field.type, i));
     if (!fits)
-        iso_option_fail(request->choice,
-                        "names 'csv', which cannot hold the column \"%s\" of type %s; it has no MAP or INTERVAL, "
-                        "and nests one level deep",
-                        field.name, iso_type_name(field.type));
+        iso_option_fail(
+            request->choice,
+            "names 'csv', which cannot hold the column \"%s\" of type %s; it has no MAP or INTERVAL, "
+            "and nests one level deep",
+            field.name, iso_type_name(field.type));
 }
 
 static Format *bind(const FormatRequest *request)
@@ -124,7 +131,8 @@ static Format *bind(const FormatRequest *request)
     for (int f = 0; f < request->field_count; f++)
         check_field(request, request->fields[f]);
     if (request->use == FORMAT_WRITE && !options.scientific && given(request, SCIENTIFIC))
-        iso_session_warn("'%s" SCIENTIFIC "' has no effect on files, as in Flink; cast a DECIMAL to STRING for plain digits",
+        iso_session_warn("'%s" SCIENTIFIC
+                         "' has no effect on files, as in Flink; cast a DECIMAL to STRING for plain digits",
                          request->prefix);
     if (format->quote != NO_CHARACTER || format->escape != NO_CHARACTER)
         format->base.frame = iso_csv_frame;

@@ -33,7 +33,8 @@ static bool end_cell(CsvSplitter *splitter, const char *at)
         splitter->at = at + 1 + (at[0] == '\r' && at[1] == '\n');
         return true;
     }
-    if (*at != *delimiter.bytes || (delimiter.length > 1 && strncmp(at, delimiter.bytes, delimiter.length) != 0))
+    if (*at != *delimiter.bytes ||
+        (delimiter.length > 1 && strncmp(at, delimiter.bytes, delimiter.length) != 0))
         return false;
     splitter->at = at + delimiter.length;
     return true;
@@ -41,7 +42,8 @@ static bool end_cell(CsvSplitter *splitter, const char *at)
 
 static CsvCell cut_short(CsvSplitter *splitter, const char *problem)
 {
-    *splitter = (CsvSplitter){splitter->format, splitter->end, splitter->end, .cut_short = true, .problem = problem};
+    *splitter =
+        (CsvSplitter){splitter->format, splitter->end, splitter->end, .cut_short = true, .problem = problem};
     return (CsvCell){.written.bytes = splitter->end};
 }
 
@@ -92,7 +94,8 @@ static CsvCell read_quoted_cell(CsvSplitter *splitter)
 
 CsvCell iso_csv_next_cell(CsvSplitter *splitter)
 {
-    return (uint8_t)*splitter->at == splitter->format->quote ? read_quoted_cell(splitter) : read_bare_cell(splitter);
+    return (uint8_t)*splitter->at == splitter->format->quote ? read_quoted_cell(splitter)
+                                                             : read_bare_cell(splitter);
 }
 
 static char unescape(char c)

@@ -10,6 +10,7 @@
 #include "plan/rank.h"
 #include "plan/sink.h"
 #include "plan/source.h"
+#include "plan/temporal_join.h"
 #include "plan/window.h"
 
 static const struct {
@@ -33,7 +34,8 @@ static const View *write_node(Script *script, const Node *node)
     for (size_t i = 0; i < ISO_LENGTH(writers); i++)
         if (node->type == writers[i].type)
             return writers[i].write(&export);
-    iso_sql_refuse("this element");
+    iso_sql_refuse(node->type == &iso_lookup_join_node ? "a pipeline's lookup join"
+                                                       : "a pipeline's temporal join");
 }
 
 static void write_setting(Buffer *out, const char *key, const char *value)
@@ -62,7 +64,8 @@ const char *iso_export_script(const LogicalPlan *plan, GuardedInputs guarded)
     if (plan->script)
         return plan->script;
 
-    Script script = {iso_usage_find(plan->jobs.items[0].sinks), guarded, .checkpoints = plan->checkpoint_ms > 0};
+    Script script = {iso_usage_find(plan->jobs.items[0].sinks), guarded,
+                     .checkpoints = plan->checkpoint_ms > 0};
     for (size_t i = 0; i < script.usage.nodes.count; i++) {
         const View *view = write_node(&script, script.usage.nodes.items[i]);
 

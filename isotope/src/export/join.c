@@ -60,15 +60,18 @@ static const char *guard(const Export *export, int port)
     Buffer conditions = {0};
 
     for (size_t i = 0; i < export->script->guarded.count; i++)
-        guarded |= export->script->guarded.items[i].place == export->node->place && export->script->guarded.items[i].port == port;
+        guarded |= export->script->guarded.items[i].place == export->node->place &&
+                   export->script->guarded.items[i].port == port;
     for (int high = 0; guarded && watermark && high <= (side->high != side->low); high++) {
         Expr *end = high ? side->high : side->low;
         Timing timing = iso_node_timing(input->node, end);
 
         if (timing.trails)
-            iso_sql_list(&conditions, " AND ",
-                         iso_format("COALESCE(%s >= %s, TRUE)", iso_sql_as_timestamp(iso_export_expression(end, input).sql, end->type),
-                                    iso_sql_shift(watermark, TYPE_OF(TIMESTAMP), timing.offset - side->slack)));
+            iso_sql_list(
+                &conditions, " AND ",
+                iso_format("COALESCE(%s >= %s, TRUE)",
+                           iso_sql_as_timestamp(iso_export_expression(end, input).sql, end->type),
+                           iso_sql_shift(watermark, TYPE_OF(TIMESTAMP), timing.offset - side->slack)));
     }
     return conditions.bytes;
 }

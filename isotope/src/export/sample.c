@@ -99,7 +99,8 @@ static void note_file(const ExternalTable *table, const char *path, char *text, 
         json_object *rows = parse_line(line, &more);
 
         note_row(table, rows, samples);
-        for (size_t i = 0; json_object_is_type(rows, json_type_array) && i < json_object_array_length(rows); i++)
+        for (size_t i = 0; json_object_is_type(rows, json_type_array) && i < json_object_array_length(rows);
+             i++)
             note_row(table, json_object_array_get_idx(rows, i), samples);
         json_object_put(rows);
         if (more)

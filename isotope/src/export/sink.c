@@ -10,7 +10,9 @@ static void add_key_options(Buffer *options, const SinkNode *sink)
     Buffer fields = {0};
 
     for (size_t k = 0; k < sink->writer->key.count; k++)
-        iso_sql_list(&fields, ";", iso_sql_key_field(sink->base.columns.items[FIRST_COLUMN + sink->writer->key.items[k]].name));
+        iso_sql_list(
+            &fields, ";",
+            iso_sql_key_field(sink->base.columns.items[FIRST_COLUMN + sink->writer->key.items[k]].name));
     iso_sql_option(options, "key.format", sink->writer->parts.key.format->type->name);
     iso_sql_option(options, "key.fields", fields.bytes);
 }
@@ -30,14 +32,17 @@ static Buffer sink_options(const Export *export)
             iso_sql_refuse("a topic without bootstrapServers");
         iso_sql_option(&options, "connector", "kafka");
         iso_sql_option(&options, "topic", writer->endpoint.name);
-        iso_sql_option(&options, "properties.bootstrap.servers", iso_kafka_settings(&writer->endpoint)->servers);
+        iso_sql_option(&options, "properties.bootstrap.servers",
+                       iso_kafka_settings(&writer->endpoint)->servers);
     } else {
         iso_sql_option(&options, "connector", "filesystem");
         iso_sql_option(&options, "path", writer->endpoint.name);
     }
     /* Flink's plain JSON cannot take a row back. */
     const FormatType *format = writer->parts.value.format->type;
-    iso_sql_format(&options, format == &iso_json_format && export->inputs.items[0]->updating ? "debezium-json" : format->name,
+    iso_sql_format(&options,
+                   format == &iso_json_format && export->inputs.items[0]->updating ? "debezium-json"
+                                                                                   : format->name,
                    writer->parts.value.options);
     if (writer->key.count)
         add_key_options(&options, sink);

@@ -22,7 +22,8 @@ static void add_consumer_options(Buffer *options, const SourceNode *source)
     iso_sql_option(options, "properties.bootstrap.servers", settings->servers);
     iso_sql_option(options, "scan.startup.mode", modes[settings->start.kind]);
     if (settings->start.kind == AT_TIMESTAMP)
-        iso_sql_option(options, "scan.startup.timestamp-millis", iso_format("%" PRId64, settings->start.millis));
+        iso_sql_option(options, "scan.startup.timestamp-millis",
+                       iso_format("%" PRId64, settings->start.millis));
     iso_sql_option(options, "properties.isolation.level", "read_committed");
     if (*settings->group)
         iso_sql_option(options, "properties.group.id", settings->group);
@@ -30,7 +31,9 @@ static void add_consumer_options(Buffer *options, const SourceNode *source)
         iso_sql_option(options, "properties.auto.offset.reset", "earliest");
     if (reader->attributes.count) {
         iso_sql_option(options, "key.format", "raw");
-        iso_sql_option(options, "key.fields", iso_sql_key_field(source->table->columns.items[reader->attributes.items[0].column].name));
+        iso_sql_option(
+            options, "key.fields",
+            iso_sql_key_field(source->table->columns.items[reader->attributes.items[0].column].name));
         iso_sql_option(options, "value.fields-include", "EXCEPT_KEY");
     }
     if (reader->bounded)
@@ -49,11 +52,11 @@ static const char *read_time(const char *text, Type type)
 {
     const char *given = iso_format("REPLACE(REGEXP_EXTRACT(%s, '^.{10}(.[0-9:.]+)?', 0), 'T', ' ')", text);
     const char *local = iso_format("%s || SUBSTRING(' 00:00:00', CHAR_LENGTH(%s) - 9)", given, given);
-    const char *offset = iso_format(
-        "COALESCE((60 * CAST(REGEXP_EXTRACT(%s, '^.{16,}[-+]([0-9]{2})', 1) AS INT) + "
-        "COALESCE(CAST(REGEXP_EXTRACT(%s, '^.{16,}[-+][0-9]{2}:?([0-9]{2})', 1) AS INT), 0)) * "
-        "CASE WHEN REGEXP(%s, '^.{16,}-') THEN 1 ELSE -1 END, 0)",
-        text, text, text);
+    const char *offset =
+        iso_format("COALESCE((60 * CAST(REGEXP_EXTRACT(%s, '^.{16,}[-+]([0-9]{2})', 1) AS INT) + "
+                   "COALESCE(CAST(REGEXP_EXTRACT(%s, '^.{16,}[-+][0-9]{2}:?([0-9]{2})', 1) AS INT), 0)) * "
+                   "CASE WHEN REGEXP(%s, '^.{16,}-') THEN 1 ELSE -1 END, 0)",
+                   text, text, text);
 
     return iso_format("CASE WHEN REGEXP(%s, '^[0-9]{4}-')\n"
                       "        THEN CAST(TIMESTAMPADD(MINUTE, %s,\n"
@@ -106,7 +109,8 @@ const View *iso_export_source(Export *export)
     view->updating = source->reader->updating;
     for (size_t i = 0; i < source->table->columns.count; i++) {
         int c = FIRST_COLUMN + (int)i;
-        const char *value = declare(&columns, &source->table->columns.items[i], samples ? samples[i] : (ColumnSample){0});
+        const char *value =
+            declare(&columns, &source->table->columns.items[i], samples ? samples[i] : (ColumnSample){0});
 
         iso_view_select(view, c, (Term){value, .timed = c == source->time_column});
         renames |= strcmp(value, view->columns[c].sql) != 0;

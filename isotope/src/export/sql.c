@@ -181,7 +181,8 @@ void iso_sql_format(Buffer *options, const char *format, OptionList given)
 {
     iso_sql_option(options, "format", format);
     for (size_t i = 0; i < given.count; i++)
-        iso_sql_option(options, iso_format("%s%s", format, strchr(given.items[i].key, '.')), given.items[i].value);
+        iso_sql_option(options, iso_format("%s%s", format, strchr(given.items[i].key, '.')),
+                       given.items[i].value);
 }
 
 const char *iso_sql_key_field(const char *name)

@@ -111,7 +111,8 @@ static Expr *written_field(Expr *row, int field)
                                   : iso_expr_field(row, row->type.children->items[field].name);
 }
 
-/* (a, b) = (c, d) is a = c AND b = d, so a null in it may make it null. In a ROW as a value, and in Flink's <>, nulls are equal.
+/* (a, b) = (c, d) is a = c AND b = d, so a null in it may make it null. In a ROW as a value, and in Flink's
+ * <>, nulls are equal.
  */
 static Expr *compare_fields(Expr *call)
 {
@@ -170,7 +171,9 @@ static void compare_with_nulls(const Call *call)
     Type type = iso_call_type(call, 0);
     for (int i = 0; i < call->count; i++) {
         Value a = iso_vector_get(*call->args[0], type, i), b = iso_vector_get(*call->args[1], type, i);
-        call->out.integers[i] = a.null == b.null && (iso_type_is_nested(type) ? iso_nested_equal(type, a.cell.text, b.cell.text) : iso_cell_compare(type, a.cell, b.cell) == 0);
+        call->out.integers[i] =
+            a.null == b.null && (iso_type_is_nested(type) ? iso_nested_equal(type, a.cell.text, b.cell.text)
+                                                          : iso_cell_compare(type, a.cell, b.cell) == 0);
     }
 }
 
@@ -219,13 +222,15 @@ static Expr *equals_any(Expr *subject, Expr **choices, int count)
     return iso_expr_binary("OR", first_half, equals_any(subject, choices + count / 2, count - count / 2));
 }
 
-/* Unlike =, IN takes text for a number and a number for text, and rounds a number to the FLOAT that it meets. */
+/* Unlike =, IN takes text for a number and a number for text, and rounds a number to the FLOAT that it meets.
+ */
 static Expr *as_choice(Expr *choice, Type subject)
 {
     bool adapts = subject.kind == TYPE_FLOAT || (subject.kind == TYPE_STRING && iso_session()->sql);
 
-    return adapts && iso_type_is_number(choice->type) ? iso_expr_cast(choice, TYPE_OF_KIND(subject.kind), false)
-                                                      : read_like(choice, subject, false);
+    return adapts && iso_type_is_number(choice->type)
+               ? iso_expr_cast(choice, TYPE_OF_KIND(subject.kind), false)
+               : read_like(choice, subject, false);
 }
 
 static Expr *bind_in(Expr *call)

@@ -192,7 +192,8 @@ static bool convert_nested(Conversion *conversion, Type from, Type to, Text pack
             !iso_convert(conversion, item, wanted, items[i].cell, &items[i]))
             return false;
     }
-    *result = (to.kind >= TYPE_MAP ? iso_map_pack : iso_nested_pack)(to, items, reader.count, conversion->arena);
+    *result =
+        (to.kind >= TYPE_MAP ? iso_map_pack : iso_nested_pack)(to, items, reader.count, conversion->arena);
     return true;
 }
 

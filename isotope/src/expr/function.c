@@ -15,7 +15,7 @@ static const Function *const tables[] = {
     iso_time_text_functions,       iso_nested_functions,     iso_piece_functions,
     iso_regex_functions,           iso_url_functions,        iso_encoding_functions,
     iso_printf_functions,          iso_json_query_functions, iso_json_build_functions,
-    iso_array_functions,           iso_map_functions, iso_type_functions,
+    iso_array_functions,           iso_map_functions,        iso_type_functions,
 };
 
 const Function *iso_function_built_in(const char *name)
@@ -28,9 +28,8 @@ const Function *iso_function_built_in(const char *name)
 }
 
 /* Flink's, of types and features that there are none of here. */
-static const char *const lacking[] = {"PARSE_JSON",    "TRY_PARSE_JSON", "OBJECT_OF",
-                                      "OBJECT_UPDATE", "PRINT",
-                                      "ML_PREDICT",    "ML_EVALUATE",    "VECTOR_SEARCH"};
+static const char *const lacking[] = {"PARSE_JSON", "TRY_PARSE_JSON", "OBJECT_OF",   "OBJECT_UPDATE",
+                                      "PRINT",      "ML_PREDICT",     "ML_EVALUATE", "VECTOR_SEARCH"};
 
 /* What other dialects call a function, and what Flink does. */
 static const char *const foreign[][2] = {

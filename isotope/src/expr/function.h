@@ -18,7 +18,8 @@ struct Function {
 };
 
 /* Each ends with an entry without a name. */
-extern const Function iso_time_arithmetic_functions[], iso_epoch_functions[], iso_type_functions[], iso_clock_functions[];
+extern const Function iso_time_arithmetic_functions[], iso_epoch_functions[], iso_type_functions[],
+    iso_clock_functions[];
 extern const Function iso_arithmetic_functions[], iso_math_functions[], iso_comparison_functions[],
     iso_logic_functions[], iso_text_functions[], iso_pattern_functions[], iso_time_functions[],
     iso_time_text_functions[], iso_letter_functions[], iso_nested_functions[];

@@ -147,7 +147,8 @@ static bool spells(Text text, int kind)
     for (size_t at = 0; all && at < text.length;) {
         utf8proc_category_t category = utf8proc_category(text_read_code(text, &at));
 
-        all = kind == ALL_DIGITS ? category == UTF8PROC_CATEGORY_ND : category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
+        all = kind == ALL_DIGITS ? category == UTF8PROC_CATEGORY_ND
+                                 : category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
     }
     return all;
 }
@@ -159,8 +160,8 @@ static bool is_of_kind(const Call *call, const Cell *args, Cell *result)
     int kind = call->expr->variant;
 
     result->integer = type.kind == TYPE_STRING ? spells(args[0].text, kind)
-                       : kind == ALL_DIGITS     ? iso_type_is_integer(type)
-                                                : kind == A_NUMBER && iso_type_is_number(type);
+                      : kind == ALL_DIGITS     ? iso_type_is_integer(type)
+                                               : kind == A_NUMBER && iso_type_is_number(type);
     return true;
 }
 

@@ -44,8 +44,12 @@ static const struct Field *accept_field(Parser *parser)
         if (!iso_parser_accept(parser, field->name) && !iso_parser_accept(parser, field->plural))
             continue;
         if (parser->script && is_misread(field))
-            iso_raise(ISO_ERROR_PLAN, "an INTERVAL in %s%s is not supported, since Flink takes it for one in %s; write it in %s",
-                      field->plural, iso_token_at(parser->token - 1), field->kind == TYPE_MONTHS ? "MONTHS" : "HOURS", field->kind == TYPE_MONTHS ? "MONTHS" : "DAYS");
+            iso_raise(
+                ISO_ERROR_PLAN,
+                "an INTERVAL in %s%s is not supported, since Flink takes it for one in %s; write it in %s",
+                field->plural, iso_token_at(parser->token - 1),
+                field->kind == TYPE_MONTHS ? "MONTHS" : "HOURS",
+                field->kind == TYPE_MONTHS ? "MONTHS" : "DAYS");
         if (!iso_parser_accept(parser, "("))
             return field;
         do {
@@ -66,8 +70,10 @@ static Range accept_range(Parser *parser)
     if (!first || !iso_parser_sees(parser->token, "TO"))
         return (Range){first, first};
     /* Another TO is that of FLOOR or CEIL. */
-    for (const struct Field *last = first + 1; last < fields + ISO_LENGTH(fields) && last->separator; last++) {
-        if (iso_parser_sees(parser->token + 1, last->name) || iso_parser_sees(parser->token + 1, last->plural)) {
+    for (const struct Field *last = first + 1; last < fields + ISO_LENGTH(fields) && last->separator;
+         last++) {
+        if (iso_parser_sees(parser->token + 1, last->name) ||
+            iso_parser_sees(parser->token + 1, last->plural)) {
             parser->token++;
             return (Range){first, accept_field(parser)};
         }

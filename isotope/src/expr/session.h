@@ -12,10 +12,10 @@ typedef struct {
     bool sql;   /* Flink's rules hold where a pipeline's differ */
     bool batch; /* execution.runtime-mode: no row is late, and only final results count */
     const char *zone_name;
-    const Zone *zone;           /* table.local-time-zone; NULL for UTC */
-    ISO_LIST(Setting) settings; /* every SET so far; sql/settings.c has checked them */
+    const Zone *zone;                     /* table.local-time-zone; NULL for UTC */
+    ISO_LIST(Setting) settings;           /* every SET so far; sql/settings.c has checked them */
     const struct UserFunction *functions; /* the newest that the script has created */
-    Buffer warnings;            /* lines for the user, on what has no effect */
+    Buffer warnings;                      /* lines for the user, on what has no effect */
 } Session;
 
 /* The thread's session: a pipeline's, unless another is in use. Kernels keep what they need of it. */

@@ -1,5 +1,5 @@
-/* TYPEOF. Plans know neither a literal's length nor which results are never null, so it works both out from what
- * was written, and refuses where it cannot. */
+/* TYPEOF. Plans know neither a literal's length nor which results are never null, so it works both out from
+ * what was written, and refuses where it cannot. */
 #include "expr/characters.h"
 #include "expr/function.h"
 
@@ -20,7 +20,8 @@ static bool is_never_null(const Syntax *syntax)
     if (syntax && syntax->kind == SYNTAX_COLUMN)
         return syntax->bound->type.not_null;
     if (!syntax || (syntax->kind != SYNTAX_CAST && !is_operator(syntax)))
-        iso_raise(ISO_ERROR_PLAN, "TYPEOF is supported only for columns, literals, casts, arithmetic and comparisons");
+        iso_raise(ISO_ERROR_PLAN,
+                  "TYPEOF is supported only for columns, literals, casts, arithmetic and comparisons");
 
     bool never = strcmp(syntax->name, "TRY_CAST") != 0;
     for (size_t i = 0; never && i < syntax->args.count; i++)

@@ -1,5 +1,5 @@
-/* Finds, loads and calls a user's function. A script names a library, but never a folder, so it can load only what
- * has been installed for that. */
+/* Finds, loads and calls a user's function. A script names a library, but never a folder, so it can load only
+ * what has been installed for that. */
 #include "expr/user_function.h"
 
 #include <dlfcn.h>
@@ -28,7 +28,8 @@ static IsoValue to_user(Type type, Cell cell, bool is_null)
 {
     if (iso_type_has_text(type))
         return (IsoValue){is_null, .bytes = cell.text.bytes, .length = cell.text.length};
-    return iso_type_is_real(type) ? (IsoValue){is_null, .real = cell.real} : (IsoValue){is_null, .integer = cell.integer};
+    return iso_type_is_real(type) ? (IsoValue){is_null, .real = cell.real}
+                                  : (IsoValue){is_null, .integer = cell.integer};
 }
 
 static bool compute(const Call *call, const Cell *args, Cell *result)
@@ -54,7 +55,8 @@ static bool compute(const Call *call, const Cell *args, Cell *result)
     if (iso_type_is_real(type))
         result->real = type.kind == TYPE_FLOAT ? (float)value.real : value.real;
     else
-        result->integer = type.kind == TYPE_BOOLEAN ? value.integer != 0 : iso_integer_wrap(type.kind, value.integer);
+        result->integer =
+            type.kind == TYPE_BOOLEAN ? value.integer != 0 : iso_integer_wrap(type.kind, value.integer);
     return true;
 }
 
@@ -63,7 +65,8 @@ static const char *list_folders(void)
 {
     const char *chosen = secure_getenv("ISOTOPE_FUNCTIONS");
     char program[PATH_MAX] = "";
-    const char *name = readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    const char *name =
+        readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
 
     return iso_format("%s%s%.*s/../lib/isotope/functions", chosen ? chosen : "", chosen && *chosen ? ":" : "",
                       name ? (int)(name - program) : 0, program);
@@ -79,9 +82,11 @@ static const char *find_library(const UserFunction *user)
         if (access(path, F_OK) == 0)
             return path;
     }
-    iso_raise(ISO_ERROR_PLAN,
-              "the function %s needs the C library %s.so, since Isotope runs no Java or Python; name its folder in "
-              "ISOTOPE_FUNCTIONS", user->function.name, user->identifier);
+    iso_raise(
+        ISO_ERROR_PLAN,
+        "the function %s needs the C library %s.so, since Isotope runs no Java or Python; name its folder in "
+        "ISOTOPE_FUNCTIONS",
+        user->function.name, user->identifier);
 }
 
 static void unload(void *library)
@@ -98,8 +103,10 @@ static const IsoFunction *load(const char *path)
     iso_heap_defer(unload, library);
 
     const IsoFunction *function = dlsym(library, "isotope_function");
-    if (!function || function->version != ISO_FUNCTION_VERSION || !function->arguments || !function->result || !function->compute)
-        iso_raise(ISO_ERROR_PLAN, "%s does not define a whole isotope_function of version %d", path, ISO_FUNCTION_VERSION);
+    if (!function || function->version != ISO_FUNCTION_VERSION || !function->arguments || !function->result ||
+        !function->compute)
+        iso_raise(ISO_ERROR_PLAN, "%s does not define a whole isotope_function of version %d", path,
+                  ISO_FUNCTION_VERSION);
     return function;
 }
 
@@ -124,7 +131,8 @@ static const TypeChildren *read_types(const char *path, const IsoFunction *funct
         iso_raise(ISO_ERROR_PLAN, "a function has at most %d arguments", MOST_ARGUMENTS);
     for (int i = 0; i < types->count; i++)
         if (iso_type_is_nested(types->items[i].type) || iso_type_form(types->items[i].type) == CELL_DECIMAL)
-            iso_raise(ISO_ERROR_PLAN, "a function in C cannot take or give %s", iso_type_name(types->items[i].type));
+            iso_raise(ISO_ERROR_PLAN, "a function in C cannot take or give %s",
+                      iso_type_name(types->items[i].type));
     iso_error_place(outer);
     return types;
 }
@@ -137,7 +145,9 @@ static Expr *bind(Expr *call)
     const TypeChildren *types = read_types(path, function);
 
     for (int i = 0; i < call->arg_count || i < types->count - 1; i++) {
-        Expr *value = call->arg_count == types->count - 1 ? iso_expr_assign(call->args[i], types->items[1 + i].type) : NULL;
+        Expr *value = call->arg_count == types->count - 1
+                          ? iso_expr_assign(call->args[i], types->items[1 + i].type)
+                          : NULL;
 
         if (!value)
             iso_raise(ISO_ERROR_PLAN, "%s takes (%s)", call->name, function->arguments);
@@ -164,7 +174,9 @@ const UserFunction *iso_user_function_new(const char *name, const char *identifi
     UserFunction *user = ISO_NEW(UserFunction);
 
     if (identifier && (!*identifier || *identifier == '.' || strchr(identifier, '/')))
-        iso_raise(ISO_ERROR_PLAN, "a function is known by a name such as 'com.example.Parse', and not by a path");
-    *user = (UserFunction){{name, "|?+", .scalar = compute, .bind = bind}, identifier, iso_session()->functions};
+        iso_raise(ISO_ERROR_PLAN,
+                  "a function is known by a name such as 'com.example.Parse', and not by a path");
+    *user =
+        (UserFunction){{name, "|?+", .scalar = compute, .bind = bind}, identifier, iso_session()->functions};
     return user;
 }

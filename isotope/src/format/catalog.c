@@ -7,7 +7,8 @@
 #include "json/format.h"
 #include "json/scan.h"
 
-static const FormatType *const formats[] = {&iso_json_format, &iso_csv_format, &iso_debezium_format, &iso_canal_format, &iso_maxwell_format, &iso_raw_format};
+static const FormatType *const formats[] = {&iso_json_format,  &iso_csv_format,     &iso_debezium_format,
+                                            &iso_canal_format, &iso_maxwell_format, &iso_raw_format};
 
 static const FormatType *find_format(const TableOption *choice)
 {

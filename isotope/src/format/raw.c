@@ -10,7 +10,10 @@
 /* The most that a text grows from one character set to another, with room for a shift sequence. */
 #define RECODED_MAX(length) (5 * (length) + 16)
 
-enum { BIG, LITTLE };
+enum {
+    BIG,
+    LITTLE
+};
 
 typedef struct {
     Format base;
@@ -26,8 +29,9 @@ static const OptionSpec specs[] = {
     {0}};
 
 /* In bytes; 0 for the other types. */
-static const size_t sizes[TYPE_MULTISET + 1] = {[TYPE_BOOLEAN] = 1, [TYPE_TINYINT] = 1, [TYPE_SMALLINT] = 2, [TYPE_INT] = 4,
-                                                [TYPE_BIGINT] = 8,  [TYPE_FLOAT] = 4,   [TYPE_DOUBLE] = 8};
+static const size_t sizes[TYPE_MULTISET + 1] = {
+    [TYPE_BOOLEAN] = 1, [TYPE_TINYINT] = 1, [TYPE_SMALLINT] = 2, [TYPE_INT] = 4,
+    [TYPE_BIGINT] = 8,  [TYPE_FLOAT] = 4,   [TYPE_DOUBLE] = 8};
 
 typedef union {
     uint64_t word;
@@ -100,14 +104,16 @@ static bool read_value(RawDecoder *decoder, Text bytes, Cell *cell)
         cell->text = bytes;
         if (kind == TYPE_BYTES || read_string(decoder, &cell->text))
             return true;
-        iso_buffer_printf(&decoder->rows.message, "field \"%s\": the text is not %s; set its charset, or read it as BYTES",
+        iso_buffer_printf(&decoder->rows.message,
+                          "field \"%s\": the text is not %s; set its charset, or read it as BYTES",
                           field.name, format->charset);
         return false;
     }
     if (bytes.length != sizes[kind]) {
-        iso_buffer_printf(&decoder->rows.message,
-                          "field \"%s\": expected a binary value of %zu bytes, and found %zu; read digits as a STRING",
-                          field.name, sizes[kind], bytes.length);
+        iso_buffer_printf(
+            &decoder->rows.message,
+            "field \"%s\": expected a binary value of %zu bytes, and found %zu; read digits as a STRING",
+            field.name, sizes[kind], bytes.length);
         return false;
     }
     for (size_t i = 0; i < bytes.length; i++)
@@ -134,7 +140,8 @@ static Decoded run(Decoder *base, Records records)
 
         rows->message.length = 0;
         if (!value.null && read_value(decoder, bytes, &value.cell))
-            iso_vector_set(slot.columns[decoder->column], decoder->format->base.fields->type, slot.row, value);
+            iso_vector_set(slot.columns[decoder->column], decoder->format->base.fields->type, slot.row,
+                           value);
         if (rows->message.length || !iso_decoded_check_time(rows, slot)) {
             iso_decoded_keep(rows, iso_decoded_rows(rows) - 1);
             iso_decoded_reject(rows, rows->records, (Text){at, last + 1 - at});
@@ -150,7 +157,8 @@ static Decoder *open_decoder(const Format *base, const DecodedColumn *columns, i
     RawDecoder *decoder = ISO_NEW(RawDecoder);
 
     (void)simd;
-    *decoder = (RawDecoder){.format = format, .column = -1,
+    *decoder = (RawDecoder){.format = format,
+                            .column = -1,
                             .converter = format->charset ? open_converter("UTF-8", format->charset) : NULL};
     iso_decoded_init(&decoder->rows, run, columns, count);
     for (int c = 0; c < count; c++)
@@ -172,7 +180,8 @@ static void write_value(const RawEncoder *encoder, TypeChild field, Cell cell, B
     Bits bits = {(uint64_t)cell.integer};
 
     if (field.type.kind == TYPE_STRING && encoder->converter) {
-        char *end = recode(encoder->converter, cell.text, iso_buffer_reserve(out, RECODED_MAX(cell.text.length)));
+        char *end =
+            recode(encoder->converter, cell.text, iso_buffer_reserve(out, RECODED_MAX(cell.text.length)));
 
         if (!end)
             iso_raise(ISO_ERROR_DATA, "field \"%s\": the text has a character that %s lacks", field.name,
@@ -207,7 +216,8 @@ static Encoder *open_encoder(const Format *base, const int *columns)
     const RawFormat *format = (const RawFormat *)base;
     RawEncoder *encoder = ISO_NEW(RawEncoder);
 
-    *encoder = (RawEncoder){{write_row}, format, columns[0], format->charset ? open_converter(format->charset, "UTF-8") : NULL};
+    *encoder = (RawEncoder){
+        {write_row}, format, columns[0], format->charset ? open_converter(format->charset, "UTF-8") : NULL};
     return &encoder->base;
 }
 
@@ -233,7 +243,8 @@ static Format *bind(const FormatRequest *request)
     if (format->charset)
         check_charset(request, format->charset);
     if (request->field_count != 1)
-        iso_option_fail(request->choice, "names 'raw', which holds one column, and not %d", request->field_count);
+        iso_option_fail(request->choice, "names 'raw', which holds one column, and not %d",
+                        request->field_count);
 
     Type type = request->fields->type;
     if (!sizes[type.kind] && type.kind != TYPE_STRING && type.kind != TYPE_BYTES)
@@ -242,4 +253,5 @@ static Format *bind(const FormatRequest *request)
     return &format->base;
 }
 
-const FormatType iso_raw_format = {"raw", .bind = bind, .open_decoder = open_decoder, .open_encoder = open_encoder};
+const FormatType iso_raw_format = {"raw", .bind = bind, .open_decoder = open_decoder,
+                                   .open_encoder = open_encoder};

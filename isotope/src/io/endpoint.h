@@ -7,12 +7,12 @@
 #include "state/snapshot.h"
 
 typedef struct {
-    const char *name; /* a path or a topic */
-    bool keyed;       /* its records have keys, which a format reads or writes */
-    bool reports;     /* a source tells others how far it has read */
+    const char *name;          /* a path or a topic */
+    bool keyed;                /* its records have keys, which a format reads or writes */
+    bool reports;              /* a source tells others how far it has read */
     bool updating, overwrites; /* for sinks */
-    const void *settings;             /* the connector's own */
-    const Format *framing;            /* says where a file may be cut, or is NULL */
+    const void *settings;      /* the connector's own */
+    const Format *framing;     /* says where a file may be cut, or is NULL */
 } Endpoint;
 
 typedef struct {

@@ -5,15 +5,19 @@
 #include "expr/session.h"
 #include "io/connector.h"
 
-static const Connector *const connectors[] = {&iso_filesystem_connector, &iso_kafka_connector, &iso_upsert_kafka_connector, &iso_datagen_connector,
-                                              &iso_print_connector, &iso_blackhole_connector};
+static const Connector *const connectors[] = {&iso_filesystem_connector,   &iso_kafka_connector,
+                                              &iso_upsert_kafka_connector, &iso_datagen_connector,
+                                              &iso_print_connector,        &iso_blackhole_connector};
 
 /* Flink 1 had other names for the options of a CSV file, which published scripts still use. */
 static Options *open_options(const ExternalTable *table)
 {
-    static const char *const renamed[][2] = {{"connector.type", "connector"}, {"connector.path", "path"},
-        {"format.type", "format"}, {"format.field-delimiter", "csv.field-delimiter"},
-        {"format.quote-character", "csv.quote-character"}, {"format.ignore-parse-errors", "csv.ignore-parse-errors"}};
+    static const char *const renamed[][2] = {{"connector.type", "connector"},
+                                             {"connector.path", "path"},
+                                             {"format.type", "format"},
+                                             {"format.field-delimiter", "csv.field-delimiter"},
+                                             {"format.quote-character", "csv.quote-character"},
+                                             {"format.ignore-parse-errors", "csv.ignore-parse-errors"}};
     const TableOption *older = iso_options_take(iso_options_open(table->options), "", "connector.type");
     OptionList options = {0};
 

@@ -41,8 +41,8 @@ typedef struct {
     const SourceType *connector;
     Endpoint endpoint;
     ISO_LIST(const char *) further_names; /* the table also has the rows of these, which are read alike */
-    bool bounded;  /* it ends by itself */
-    bool updating; /* it has retractions */
+    bool bounded;                         /* it ends by itself */
+    bool updating;                        /* it has retractions */
 
     RecordPart key, value; /* a column that is in both is the value's */
     ISO_LIST(Attribute) attributes;

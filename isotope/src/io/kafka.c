@@ -26,7 +26,8 @@ static const OptionSpec shared_specs[] = {
     {"scan.bounded.mode", OPTION_CHOICE, AT(end),
      CHOICES("unbounded", "latest-offset", "group-offsets", "timestamp", "specific-offsets")},
     {"scan.topic-partition-discovery.interval", OPTION_DURATION, .offset = AT(discovery_ms)},
-    {"sink.delivery-guarantee", OPTION_CHOICE, AT(guarantee), CHOICES("at-least-once", "exactly-once", "none")},
+    {"sink.delivery-guarantee", OPTION_CHOICE, AT(guarantee),
+     CHOICES("at-least-once", "exactly-once", "none")},
     {"sink.semantic", OPTION_CHOICE, AT(guarantee), CHOICES("at-least-once", "exactly-once", "none")},
     {"sink.transactional-id-prefix", OPTION_TEXT, .offset = AT(transaction_prefix)},
     {"sink.transaction-naming-strategy", OPTION_CHOICE, AT(naming), CHOICES("INCREMENTING", "POOLING")},
@@ -34,13 +35,15 @@ static const OptionSpec shared_specs[] = {
 
 static const OptionSpec append_specs[] = {
     {"key.fields", OPTION_TEXT, AT(key_fields), .fallback = ""},
-    {"scan.startup.mode", OPTION_CHOICE, AT(start), "group-offsets", CHOICES(KAFKA_STARTUP_MODES, "specific-offsets")},
+    {"scan.startup.mode", OPTION_CHOICE, AT(start), "group-offsets",
+     CHOICES(KAFKA_STARTUP_MODES, "specific-offsets")},
     {"sink.partitioner", OPTION_CHOICE, AT(partitioner), CHOICES("default", "fixed", "round-robin")},
     {0}};
 
-static const OptionSpec upsert_specs[] = {{"sink.buffer-flush.max-rows", OPTION_COUNT, .offset = AT(flush_rows)},
-                                          {"sink.buffer-flush.interval", OPTION_DURATION, .offset = AT(flush_ms)},
-                                          {0}};
+static const OptionSpec upsert_specs[] = {
+    {"sink.buffer-flush.max-rows", OPTION_COUNT, .offset = AT(flush_rows)},
+    {"sink.buffer-flush.interval", OPTION_DURATION, .offset = AT(flush_ms)},
+    {0}};
 
 typedef struct {
     KafkaOptions given;
@@ -107,7 +110,9 @@ static void read_bound(Options *options, const char *prefix, const char *group, 
     if (bound->kind == AT_OFFSETS)
         read_offsets(iso_options_take(options, prefix, "specific-offsets"), bound);
     if (group && !*group && bound->kind == AT_GROUP)
-        iso_raise(ISO_ERROR_PLAN, "'%smode' is 'group-offsets', which needs 'properties.group.id'; set that, or another mode", prefix);
+        iso_raise(ISO_ERROR_PLAN,
+                  "'%smode' is 'group-offsets', which needs 'properties.group.id'; set that, or another mode",
+                  prefix);
 }
 
 static int find_field(const ExternalTable *table, const TableOption *option, const char *name)
@@ -126,25 +131,32 @@ static void choose_key(const ExternalTable *table, Options *options, bool upsert
     for (size_t k = 0; upserts && k < table->primary_key.count; k++)
         ISO_APPEND(binding->key.columns, table->primary_key.items[k]);
     for (size_t k = 0; k < fields.count; k++)
-        ISO_APPEND(binding->key.columns, find_field(table, iso_options_take(options, "", "key.fields"), fields.items[k]));
+        ISO_APPEND(binding->key.columns,
+                   find_field(table, iso_options_take(options, "", "key.fields"), fields.items[k]));
     if (upserts && (!has_format || !table->primary_key.count))
-        iso_raise(ISO_ERROR_PLAN, "a table of 'upsert-kafka' needs %s", has_format ? "a PRIMARY KEY" : "the option 'key.format'");
+        iso_raise(ISO_ERROR_PLAN, "a table of 'upsert-kafka' needs %s",
+                  has_format ? "a PRIMARY KEY" : "the option 'key.format'");
     if (has_format != (binding->key.columns.count > 0))
         iso_raise(ISO_ERROR_PLAN, "the options 'key.format' and 'key.fields' need each other");
     if (*binding->given.key_prefix && !binding->given.values_lack_key)
         iso_raise(ISO_ERROR_PLAN, "'key.fields-prefix' needs 'value.fields-include' = 'EXCEPT_KEY'");
 }
 
-static void bind_formats(const ExternalTable *table, Options *options, bool upserts, FormatUse use, Binding *binding)
+static void bind_formats(const ExternalTable *table, Options *options, bool upserts, FormatUse use,
+                         Binding *binding)
 {
     RecordPart *key = &binding->key, *value = &binding->value;
     bool is_short = !upserts && iso_options_take(options, "", "format");
 
     if (is_short && iso_options_take(options, "", "value.format"))
         iso_raise(ISO_ERROR_PLAN, "a table has the option 'format' or 'value.format', not both");
-    iso_part_take_columns(value, table, key->columns.items, binding->given.values_lack_key ? key->columns.count : 0);
-    key->format = iso_format_bind(options, "key.format", use, iso_part_fields(table, key, binding->given.key_prefix), (int)key->columns.count);
-    value->format = iso_format_bind(options, is_short ? "format" : "value.format", use, iso_part_fields(table, value, ""), (int)value->columns.count);
+    iso_part_take_columns(value, table, key->columns.items,
+                          binding->given.values_lack_key ? key->columns.count : 0);
+    key->format =
+        iso_format_bind(options, "key.format", use, iso_part_fields(table, key, binding->given.key_prefix),
+                        (int)key->columns.count);
+    value->format = iso_format_bind(options, is_short ? "format" : "value.format", use,
+                                    iso_part_fields(table, value, ""), (int)value->columns.count);
     if (!value->format)
         iso_raise(ISO_ERROR_PLAN, "the table needs the option '%s'", upserts ? "value.format" : "format");
 
@@ -152,10 +164,11 @@ static void bind_formats(const ExternalTable *table, Options *options, bool upse
                              : upserts && value->format->type->has_retractions ? value->format
                                                                                : NULL;
     if (changing)
-        iso_raise(ISO_ERROR_PLAN, "'%s' is a log of changes, and cannot be the format of %s", changing->type->name,
-                  changing == key->format ? "a key" : "'upsert-kafka'");
+        iso_raise(ISO_ERROR_PLAN, "'%s' is a log of changes, and cannot be the format of %s",
+                  changing->type->name, changing == key->format ? "a key" : "'upsert-kafka'");
     if (!upserts && table->primary_key.count && !value->format->type->has_retractions)
-        iso_raise(ISO_ERROR_PLAN, "a topic in the format '%s' cannot keep a PRIMARY KEY; use 'upsert-kafka'", value->format->type->name);
+        iso_raise(ISO_ERROR_PLAN, "a topic in the format '%s' cannot keep a PRIMARY KEY; use 'upsert-kafka'",
+                  value->format->type->name);
 }
 
 static Binding bind(const ExternalTable *table, Options *options, bool upserts, FormatUse use)
@@ -181,7 +194,8 @@ static Binding bind(const ExternalTable *table, Options *options, bool upserts, 
     if (binding.topics.count > 1 && settings->start.offsets.count + settings->end.offsets.count > 0)
         iso_raise(ISO_ERROR_PLAN, "'specific-offsets' is for a table of one topic");
     if (table->partition_key.count)
-        iso_raise(ISO_ERROR_PLAN, "PARTITIONED BY is for the connector 'filesystem'; a topic has 'key.fields'");
+        iso_raise(ISO_ERROR_PLAN,
+                  "PARTITIONED BY is for the connector 'filesystem'; a topic has 'key.fields'");
     choose_key(table, options, upserts, &binding);
     bind_formats(table, options, upserts, use, &binding);
     return binding;

@@ -20,7 +20,8 @@ GroupOffset *iso_kafka_bound_find(KafkaTopic *topic, const char *group, const Ka
 {
     bool chosen = bound->kind == AT_GROUP || bound->kind == AT_OFFSETS;
     KafkaBoundKind end = chosen ? bound->otherwise : bound->kind;
-    const int64_t *timed = bound->kind == AT_TIMESTAMP ? iso_kafka_topic_offsets_at(topic, bound->millis) : NULL;
+    const int64_t *timed =
+        bound->kind == AT_TIMESTAMP ? iso_kafka_topic_offsets_at(topic, bound->millis) : NULL;
     GroupOffset *offsets = chosen && *group ? iso_kafka_group_read(topic, group, true, count) : NULL;
 
     if (!offsets) {
@@ -33,10 +34,10 @@ GroupOffset *iso_kafka_bound_find(KafkaTopic *topic, const char *group, const Ka
         if (offsets[p].offset >= 0)
             continue;
         offsets[p].epoch = -1;
-        offsets[p].offset = timed                   ? MIN(timed[p], latest[p])
+        offsets[p].offset = timed                ? MIN(timed[p], latest[p])
                             : end == AT_EARLIEST ? first[p]
                             : end == AT_LATEST   ? latest[p]
-                                                    : -1;
+                                                 : -1;
     }
     return offsets;
 }

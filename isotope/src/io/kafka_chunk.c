@@ -53,15 +53,19 @@ static void add_header_item(KafkaChunk *kafka, const void *bytes, size_t length)
 /* It takes the headers that have been added. */
 static void describe(KafkaChunk *kafka, KafkaDescription description, KafkaBytes key, Type headers)
 {
-    description.key = key.bytes ? iso_text_copy(&kafka->arena, (Text){(const char *)key.bytes, key.length}) : (Text){0};
-    description.headers = iso_map_pack(headers, kafka->header_items.items, kafka->header_items.count, &kafka->arena);
+    description.key =
+        key.bytes ? iso_text_copy(&kafka->arena, (Text){(const char *)key.bytes, key.length}) : (Text){0};
+    description.headers =
+        iso_map_pack(headers, kafka->header_items.items, kafka->header_items.count, &kafka->arena);
     kafka->header_items.count = 0;
     ISO_APPEND(kafka->descriptions, description);
 }
 
-static void add_message(Chunk *chunk, const Endpoint *endpoint, const rd_kafka_message_t *message, Type headers)
+static void add_message(Chunk *chunk, const Endpoint *endpoint, const rd_kafka_message_t *message,
+                        Type headers)
 {
-    KafkaRecord record = {message->offset, .key = {message->key, message->key_len}, .value = {message->payload, message->len}};
+    KafkaRecord record = {message->offset, .key = {message->key, message->key_len},
+                          .value = {message->payload, message->len}};
     add_record(chunk, endpoint, &record);
     if (!iso_kafka_settings(endpoint)->described)
         return;
@@ -81,18 +85,21 @@ static void add_message(Chunk *chunk, const Endpoint *endpoint, const rd_kafka_m
 }
 
 /* False if the headers are damaged. */
-static bool describe_record(KafkaChunk *kafka, const KafkaBatch *batch, const KafkaRecord *record, Type headers)
+static bool describe_record(KafkaChunk *kafka, const KafkaBatch *batch, const KafkaRecord *record,
+                            Type headers)
 {
     const uint8_t *at = record->headers.bytes, *end = at + record->headers.length;
     int64_t count = kafka_varint(&at, end);
     if (count < 0 || count > end - at)
         return false;
-    for (KafkaBytes item; kafka->header_items.count < 2 * (size_t)count; add_header_item(kafka, item.bytes, item.length))
+    for (KafkaBytes item; kafka->header_items.count < 2 * (size_t)count;
+         add_header_item(kafka, item.bytes, item.length))
         if (!kafka_bytes(&at, end, &item))
             return false;
     describe(kafka,
              (KafkaDescription){record->timestamp,
-                                batch->appended ? RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME : RD_KAFKA_TIMESTAMP_CREATE_TIME,
+                                batch->appended ? RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME
+                                                : RD_KAFKA_TIMESTAMP_CREATE_TIME,
                                 .epoch = batch->epoch},
              record->key, headers);
     return true;
@@ -129,7 +136,8 @@ static void begin_records(Buffer *buffer, MessageList *messages)
 static Records end_records(Buffer *buffer, MessageList messages)
 {
     pad(buffer);
-    return (Records){{buffer->bytes + RECORD_PADDING, buffer->length - RECORD_PADDING}, messages.items,
+    return (Records){{buffer->bytes + RECORD_PADDING, buffer->length - RECORD_PADDING},
+                     messages.items,
                      .message_count = messages.count};
 }
 

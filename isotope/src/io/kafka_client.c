@@ -113,7 +113,8 @@ KafkaClient *iso_kafka_connect(rd_kafka_type_t type, const Endpoint *endpoint, c
     if (io->kafka_config)
         apply_file(setup, io->kafka_config);
     apply(conf, required);
-    apply(conf, SETTINGS("allow.auto.create.topics", type == RD_KAFKA_PRODUCER && settings->creates ? "true" : "false"));
+    apply(conf, SETTINGS("allow.auto.create.topics",
+                         type == RD_KAFKA_PRODUCER && settings->creates ? "true" : "false"));
     client->servers = choose_servers(conf, settings);
     rd_kafka_conf_set_opaque(conf, client);
     rd_kafka_conf_set_log_cb(conf, NULL);

@@ -43,7 +43,8 @@ KafkaConsumer *iso_kafka_consumer_open(const Endpoint *endpoint, const IoContext
         SETTINGS("fetch.wait.max.ms", "100", "fetch.error.backoff.ms", "100", "fetch.queue.backoff.ms", "2",
                  "queued.min.messages", "8192", "queued.max.messages.kbytes", "8192",
                  "max.partition.fetch.bytes", "4194304", "isolation.level", "read_committed",
-                 "auto.offset.reset", iso_kafka_settings(endpoint)->reset ? iso_kafka_settings(endpoint)->reset : "error"),
+                 "auto.offset.reset",
+                 iso_kafka_settings(endpoint)->reset ? iso_kafka_settings(endpoint)->reset : "error"),
         SETTINGS("enable.partition.eof", "true", "enable.auto.commit", "false", "enable.auto.offset.store",
                  "false", "auto.commit.enable", "false"));
     consumer->handle = iso_kafka_handle(consumer->client, endpoint->name);

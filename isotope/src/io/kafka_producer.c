@@ -51,9 +51,10 @@ static bool are_alike(const KafkaSettings *a, const KafkaSettings *b)
 
 KafkaProducer *iso_kafka_producer_for(const Endpoint *endpoint, const IoContext *io, KafkaTopic **topic)
 {
-    if (io->transactions && !are_alike(iso_kafka_settings(io->transactions->endpoint), iso_kafka_settings(endpoint)))
-        iso_raise(ISO_ERROR_PLAN,
-                  "with checkpoints all Kafka sinks commit together, so they need the same bootstrapServers and properties");
+    if (io->transactions &&
+        !are_alike(iso_kafka_settings(io->transactions->endpoint), iso_kafka_settings(endpoint)))
+        iso_raise(ISO_ERROR_PLAN, "with checkpoints all Kafka sinks commit together, so they need the same "
+                                  "bootstrapServers and properties");
     KafkaProducer *producer =
         io->transactions ? io->transactions
                          : new_producer(endpoint, io, SETTINGS("delivery.report.only.error", "true"));
@@ -155,13 +156,18 @@ static void keep_waiting(KafkaProducer *producer, Wait *wait)
 }
 
 /* librdkafka owns the headers once it has taken the message. */
-static rd_kafka_resp_err_t produce(KafkaProducer *producer, rd_kafka_topic_t *topic, const KafkaMessage *message)
+static rd_kafka_resp_err_t produce(KafkaProducer *producer, rd_kafka_topic_t *topic,
+                                   const KafkaMessage *message)
 {
-    rd_kafka_headers_t *headers = message->headers.count ? rd_kafka_headers_new(message->headers.count / 2) : NULL;
+    rd_kafka_headers_t *headers =
+        message->headers.count ? rd_kafka_headers_new(message->headers.count / 2) : NULL;
     for (NestedReader reader = message->headers; reader.position < reader.count;) {
         Value name = iso_nested_next(&reader), value = iso_nested_next(&reader);
-        rd_kafka_header_add(headers, name.cell.text.length ? name.cell.text.bytes : "", (ssize_t)name.cell.text.length,
-                            value.null ? NULL : value.cell.text.length ? value.cell.text.bytes : "",
+        rd_kafka_header_add(headers, name.cell.text.length ? name.cell.text.bytes : "",
+                            (ssize_t)name.cell.text.length,
+                            value.null               ? NULL
+                            : value.cell.text.length ? value.cell.text.bytes
+                                                     : "",
                             (ssize_t)value.cell.text.length);
     }
     rd_kafka_resp_err_t code = rd_kafka_producev(

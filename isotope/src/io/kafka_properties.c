@@ -1,4 +1,5 @@
-/* Most properties have the same name in both clients. No message here holds a value, since it may be a secret.
+/* Most properties have the same name in both clients. No message here holds a value, since it may be a
+ * secret.
  */
 #include "io/kafka_properties.h"
 
@@ -10,16 +11,20 @@
 #define PREFIX "properties."
 
 static const char *const renamed[][2] = {
-    {"max.request.size", "message.max.bytes"},     {"fetch.max.wait.ms", "fetch.wait.max.ms"},
-    {"send.buffer.bytes", "socket.send.buffer.bytes"}, {"receive.buffer.bytes", "socket.receive.buffer.bytes"},
-    {"ssl.truststore.certificates", "ssl.ca.pem"}, {"ssl.keystore.certificate.chain", "ssl.certificate.pem"},
+    {"max.request.size", "message.max.bytes"},
+    {"fetch.max.wait.ms", "fetch.wait.max.ms"},
+    {"send.buffer.bytes", "socket.send.buffer.bytes"},
+    {"receive.buffer.bytes", "socket.receive.buffer.bytes"},
+    {"ssl.truststore.certificates", "ssl.ca.pem"},
+    {"ssl.keystore.certificate.chain", "ssl.certificate.pem"},
     {"ssl.keystore.key", "ssl.key.pem"},
 };
 
 /* These tune Java's client, or what the engine decides for itself. */
-static const char *const idle[] = {"auto.commit.interval.ms", "buffer.memory", "client.id.prefix",
-    "commit.offsets.on.checkpoint", "default.api.timeout.ms", "enable.auto.commit", "heartbeat.interval.ms",
-    "key.deserializer", "key.serializer", "max.block.ms", "max.poll.interval.ms", "max.poll.records",
+static const char *const idle[] = {
+    "auto.commit.interval.ms", "buffer.memory", "client.id.prefix", "commit.offsets.on.checkpoint",
+    "default.api.timeout.ms", "enable.auto.commit", "heartbeat.interval.ms", "key.deserializer",
+    "key.serializer", "max.block.ms", "max.poll.interval.ms", "max.poll.records",
     "partition.assignment.strategy", "partition.discovery.interval.ms", "register.consumer.metrics",
     "session.timeout.ms", "transaction.timeout.ms", "value.deserializer", "value.serializer",
     /* A weaker setting of these could lose or reorder results. */
@@ -34,8 +39,9 @@ static void add(KafkaSettings *settings, const TableOption *option, const char *
 
     rd_kafka_conf_destroy(trial);
     if (result != RD_KAFKA_CONF_OK)
-        iso_option_fail(option, result == RD_KAFKA_CONF_UNKNOWN ? "is no property of librdkafka, Isotope's Kafka client"
-                                                                : "has a value that librdkafka, Isotope's Kafka client, refuses");
+        iso_option_fail(option, result == RD_KAFKA_CONF_UNKNOWN
+                                    ? "is no property of librdkafka, Isotope's Kafka client"
+                                    : "has a value that librdkafka, Isotope's Kafka client, refuses");
     ISO_APPEND(settings->properties, name);
     ISO_APPEND(settings->properties, value);
 
@@ -73,10 +79,12 @@ static const char *jaas_value(const char *at, const char *name)
 
 static void add_login(KafkaSettings *settings, const TableOption *option)
 {
-    const char *user = jaas_value(option->value, "username"), *password = jaas_value(option->value, "password");
+    const char *user = jaas_value(option->value, "username"),
+               *password = jaas_value(option->value, "password");
 
     if (!user || !password)
-        iso_option_fail(option, "must have a username and a password; other logins are set in --kafka-config");
+        iso_option_fail(option,
+                        "must have a username and a password; other logins are set in --kafka-config");
     add(settings, option, "sasl.username", user);
     add(settings, option, "sasl.password", password);
 }
@@ -94,7 +102,8 @@ static void add_stores(Options *options, KafkaSettings *settings)
                       *own_type = iso_options_take(options, PREFIX, "ssl.keystore.type");
 
     if (trusted && !says(trusted_type, "PEM"))
-        iso_option_fail(trusted, "must be a file of the 'ssl.truststore.type' PEM; Java's stores cannot be read");
+        iso_option_fail(trusted,
+                        "must be a file of the 'ssl.truststore.type' PEM; Java's stores cannot be read");
     if (trusted)
         add(settings, trusted, "ssl.ca.location", trusted->value);
     if (own && says(own_type, "PEM")) {
@@ -103,7 +112,8 @@ static void add_stores(Options *options, KafkaSettings *settings)
     } else if (own && says(own_type, "PKCS12")) {
         add(settings, own, "ssl.keystore.location", own->value);
     } else if (own) {
-        iso_option_fail(own, "must be a file of the 'ssl.keystore.type' PEM or PKCS12; Java's stores cannot be read");
+        iso_option_fail(
+            own, "must be a file of the 'ssl.keystore.type' PEM or PKCS12; Java's stores cannot be read");
     }
 }
 
@@ -123,7 +133,8 @@ static void add_property(KafkaSettings *settings, const TableOption *option)
     else if (strcmp(name, "transactional.id") == 0)
         iso_option_fail(option, "is not supported: a job names its own transactions");
     else
-        add(settings, option, name, !*value && strcmp(name, "ssl.endpoint.identification.algorithm") == 0 ? "none" : value);
+        add(settings, option, name,
+            !*value && strcmp(name, "ssl.endpoint.identification.algorithm") == 0 ? "none" : value);
 }
 
 void iso_kafka_read_properties(Options *options, KafkaSettings *settings)

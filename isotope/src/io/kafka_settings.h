@@ -28,12 +28,12 @@ typedef struct {
 } KafkaBound;
 
 typedef struct {
-    const char *servers, *group; /* either may be empty */
+    const char *servers, *group;       /* either may be empty */
     ISO_LIST(const char *) properties; /* librdkafka's names and values in turn */
 
     KafkaBound start, end;
     const char *reset; /* auto.offset.reset, for offsets that are gone; or NULL */
-    bool described; /* some column needs more of a message than its key and its value */
+    bool described;    /* some column needs more of a message than its key and its value */
 
     bool creates;       /* a sink's topic may be made by the broker, if that allows it */
     bool one_partition; /* all rows go to the first */

@@ -56,7 +56,8 @@ static void check_topic(const KafkaSink *sink, Value topic)
     const char *name = sink->endpoint->name;
     Text text = topic.cell.text;
     if (!topic.null && (text.length != strlen(name) || memcmp(text.bytes, name, text.length) != 0))
-        iso_raise(ISO_ERROR_DATA, "a row's metadata 'topic' names another topic than the table's, \"%s\"", name);
+        iso_raise(ISO_ERROR_DATA, "a row's metadata 'topic' names another topic than the table's, \"%s\"",
+                  name);
 }
 
 static void kafka_write(Sink *base, const Outgoing *records)
@@ -65,16 +66,19 @@ static void kafka_write(Sink *base, const Outgoing *records)
     for (size_t i = 0; i < records->values.message_count; i++) {
         Text key = records->keys.message_count ? iso_message_text(records->keys, i) : (Text){0};
         Text value = iso_message_text(records->values, i);
-        KafkaMessage message = {choose_partition(sink, key, value), sink->endpoint->keyed ? key : (Text){0}, .value = value};
+        KafkaMessage message = {choose_partition(sink, key, value), sink->endpoint->keyed ? key : (Text){0},
+                                .value = value};
         size_t known = records->attribute_count;
         if (known > KAFKA_HEADERS)
-            message.headers = iso_nested_open(sink->headers, records->attributes[i * known + KAFKA_HEADERS].cell.text);
+            message.headers =
+                iso_nested_open(sink->headers, records->attributes[i * known + KAFKA_HEADERS].cell.text);
         if (known > KAFKA_TIMESTAMP)
             message.timestamp = records->attributes[i * known + KAFKA_TIMESTAMP].cell.integer;
         if (known > KAFKA_TOPIC)
             check_topic(sink, records->attributes[i * known + KAFKA_TOPIC]);
         if (message.timestamp < 0)
-            iso_raise(ISO_ERROR_DATA, "a message for \"%s\" has a timestamp before 1970", sink->endpoint->name);
+            iso_raise(ISO_ERROR_DATA, "a message for \"%s\" has a timestamp before 1970",
+                      sink->endpoint->name);
         iso_kafka_producer_send(sink->producer, sink->handle, &message);
     }
 }

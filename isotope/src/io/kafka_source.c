@@ -52,10 +52,12 @@ static Source *kafka_open(const Endpoint *endpoint, IoContext *io)
     source->first = iso_kafka_topic_offsets(topic, OFFSET_FIRST);
     const int64_t *stable =
         settings->start.kind == AT_EARLIEST ? NULL : iso_kafka_topic_offsets(topic, OFFSET_STABLE);
-    const GroupOffset *start = iso_kafka_bound_find(topic, settings->group, &settings->start, count, source->first, stable);
+    const GroupOffset *start =
+        iso_kafka_bound_find(topic, settings->group, &settings->start, count, source->first, stable);
     source->high = iso_kafka_topic_offsets(topic, OFFSET_HIGH);
-    const GroupOffset *end =
-        bounded ? iso_kafka_bound_find(topic, settings->group, &settings->end, count, source->first, source->high) : NULL;
+    const GroupOffset *end = bounded ? iso_kafka_bound_find(topic, settings->group, &settings->end, count,
+                                                            source->first, source->high)
+                                     : NULL;
     for (int p = 0; p < count; p++) {
         KafkaPartition *partition = add_partition(source);
         partition->next = start[p].offset;
@@ -95,7 +97,9 @@ static void kafka_start(Source *base)
         if (partition->next < 0 || partition->end < 0)
             iso_raise(ISO_ERROR_SYSTEM, "the group \"%s\" has no offset for partition %d of \"%s\"%s",
                       source->settings->group, p, source->endpoint->name,
-                      partition->next < 0 ? "; set 'properties.auto.offset.reset' to 'earliest' or 'latest', or choose another 'scan.startup.mode'" : " to end at");
+                      partition->next < 0 ? "; set 'properties.auto.offset.reset' to 'earliest' or 'latest', "
+                                            "or choose another 'scan.startup.mode'"
+                                          : " to end at");
         iso_kafka_partition_check(partition, source->first[p], source->high[p], ISO_ERROR_SYSTEM);
     }
     start_partitions(source);
@@ -265,7 +269,7 @@ static void kafka_abandon(Source *base)
 const SourceType iso_kafka_source = {.open = kafka_open,
                                      .claim = kafka_claim,
                                      .fetch = kafka_fetch,
- .attribute = kafka_attribute,
+                                     .attribute = kafka_attribute,
                                      .locate = kafka_locate,
                                      .describe = kafka_describe,
                                      .save = kafka_save,

@@ -123,7 +123,9 @@ static void ask_offsets(KafkaTopic *topic, int64_t kind, bool all, rd_kafka_queu
     for (size_t p = 0; p < topic->partitions.count; p++)
         if ((all || topic->partitions.items[p].asked) && topic->partitions.items[p].leader >= 0)
             rd_kafka_topic_partition_list_add(list, topic->name, (int32_t)p)->offset =
-                kind >= 0 ? kind : kind == OFFSET_FIRST ? RD_KAFKA_OFFSET_SPEC_EARLIEST : RD_KAFKA_OFFSET_SPEC_LATEST;
+                kind >= 0              ? kind
+                : kind == OFFSET_FIRST ? RD_KAFKA_OFFSET_SPEC_EARLIEST
+                                       : RD_KAFKA_OFFSET_SPEC_LATEST;
     rd_kafka_AdminOptions_t *options = iso_kafka_options(topic->client, RD_KAFKA_ADMIN_OP_LISTOFFSETS);
     rd_kafka_error_destroy(rd_kafka_AdminOptions_set_isolation_level(
         options, kind == OFFSET_STABLE ? RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED

@@ -33,17 +33,25 @@ static bool is_included(ChangeDecoder *decoder, const char *key, const pcre2_cod
     int found = pcre2_match(names, (PCRE2_SPTR)name.bytes, name.length, 0, 0, match, NULL);
     pcre2_match_data_free(match);
     if (found < PCRE2_ERROR_NOMATCH)
-        iso_raise(ISO_ERROR_DATA, "the pattern in '%s%s.include' backtracks too much", decoder->fields.settings.prefix, key);
+        iso_raise(ISO_ERROR_DATA, "the pattern in '%s%s.include' backtracks too much",
+                  decoder->fields.settings.prefix, key);
     return found >= 0;
 }
 
 static bool read_change(ChangeDecoder *decoder)
 {
-    enum { INSERT, UPDATE, DELETE, CREATE };
-    static const char *const types[] = {[INSERT] = "INSERT", [UPDATE] = "UPDATE", [DELETE] = "DELETE", [CREATE] = "CREATE", NULL};
+    enum {
+        INSERT,
+        UPDATE,
+        DELETE,
+        CREATE
+    };
+    static const char *const types[] = {
+        [INSERT] = "INSERT", [UPDATE] = "UPDATE", [DELETE] = "DELETE", [CREATE] = "CREATE", NULL};
     const CanalFormat *format = (const CanalFormat *)decoder->format;
 
-    if (!is_included(decoder, "database", format->databases) || !is_included(decoder, "table", format->tables))
+    if (!is_included(decoder, "database", format->databases) ||
+        !is_included(decoder, "table", format->tables))
         return true;
 
     const JsonValue *rows = iso_change_member(decoder, "data"), *olds = iso_change_member(decoder, "old");
@@ -55,7 +63,7 @@ static bool read_change(ChangeDecoder *decoder)
         return false;
 
     const JsonValue *old = type == UPDATE ? olds + 1 : NULL;
-    FOR_EACH_MEMBER(row, rows) {
+    FOR_EACH_MEMBER (row, rows) {
         if (!iso_change_expect(decoder, "data[]", row, JSON_OBJECT))
             return false;
         if (old && !(iso_change_expect(decoder, "old[]", old < olds + olds->size ? old : NULL, JSON_OBJECT) &&
@@ -81,8 +89,9 @@ static pcre2_code *read_pattern(const FormatRequest *request, const char *key)
 
     Text pattern = iso_regex_from_java((Text){option->value, strlen(option->value)});
     int problem;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)(pattern.length ? pattern.bytes : ""), pattern.length,
-                                     PCRE2_UTF | PCRE2_ANCHORED | PCRE2_ENDANCHORED, &problem, &(PCRE2_SIZE){0}, NULL);
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)(pattern.length ? pattern.bytes : ""), pattern.length,
+                      PCRE2_UTF | PCRE2_ANCHORED | PCRE2_ENDANCHORED, &problem, &(PCRE2_SIZE){0}, NULL);
     if (!code)
         iso_option_fail(option, "must be a regular expression, not '%s'", option->value);
     iso_heap_defer(free_pattern, code);
@@ -91,7 +100,8 @@ static pcre2_code *read_pattern(const FormatRequest *request, const char *key)
 
 static Format *bind(const FormatRequest *request)
 {
-    static const Envelope envelopes[] = {{"{\"data\":[", "],\"type\":\"INSERT\"}\n"}, {"{\"data\":[", "],\"type\":\"DELETE\"}\n"}};
+    static const Envelope envelopes[] = {{"{\"data\":[", "],\"type\":\"INSERT\"}\n"},
+                                         {"{\"data\":[", "],\"type\":\"DELETE\"}\n"}};
     CanalFormat *format = ISO_NEW(CanalFormat);
 
     format->changes = (ChangeFormat){{.settings = iso_json_settings(request)}, read_change, paths, envelopes};
@@ -100,4 +110,5 @@ static Format *bind(const FormatRequest *request)
     return &format->changes.json.base;
 }
 
-const FormatType iso_canal_format = {"canal-json", true, metadata, bind, iso_change_decoder, iso_change_encoder};
+const FormatType iso_canal_format = {"canal-json",      true, metadata, bind, iso_change_decoder,
+                                     iso_change_encoder};

@@ -17,7 +17,9 @@ Text iso_change_text(ChangeDecoder *decoder, const char *key)
 {
     const JsonValue *value = iso_change_member(decoder, key);
 
-    return !value ? (Text){"", 0} : value->kind == JSON_STRING ? iso_json_plain(value->text, &decoder->rows.arena) : value->text;
+    return !value                       ? (Text){"", 0}
+           : value->kind == JSON_STRING ? iso_json_plain(value->text, &decoder->rows.arena)
+                                        : value->text;
 }
 
 int iso_change_kind(ChangeDecoder *decoder, const char *key, const char *const *words)
@@ -55,8 +57,8 @@ static bool read_metadata(ChangeDecoder *decoder, RowSlot slot)
 
     for (int k = 0; k < keys->child_count; k++) {
         const MetadataPath *path = decoder->paths[k];
-        const JsonValue *value = iso_json_member(path->outside_payload ? decoder->record : decoder->payload, path->key,
-                                                 &decoder->rows.arena);
+        const JsonValue *value = iso_json_member(path->outside_payload ? decoder->record : decoder->payload,
+                                                 path->key, &decoder->rows.arena);
 
         if (path->inner_key)
             value = iso_json_member(value, path->inner_key, &decoder->rows.arena);
@@ -73,7 +75,8 @@ static bool read_metadata(ChangeDecoder *decoder, RowSlot slot)
 bool iso_change_emit(ChangeDecoder *decoder, const JsonValue *row, const JsonValue *changes, int retraction)
 {
     DecodedRows *rows = &decoder->rows;
-    RowSlot slot = iso_decoded_add_row(rows, decoder->bytes_left / 2, (RowOrigin){.record = (uint32_t)rows->records});
+    RowSlot slot =
+        iso_decoded_add_row(rows, decoder->bytes_left / 2, (RowOrigin){.record = (uint32_t)rows->records});
 
     if (decoder->retract_column >= 0)
         slot.columns[decoder->retract_column].integers[slot.row] = retraction;
@@ -91,7 +94,8 @@ static void read_line(ChangeDecoder *decoder, Text line)
     size_t before = iso_decoded_rows(rows);
 
     decoder->has_bad_time = false;
-    for (iso_row_start_line(&decoder->fields, line.bytes); iso_json_find_object(parsed) && iso_json_parse(parsed);) {
+    for (iso_row_start_line(&decoder->fields, line.bytes);
+         iso_json_find_object(parsed) && iso_json_parse(parsed);) {
         decoder->record = decoder->payload = parsed->values.items;
         if (!decoder->format->read(decoder))
             break;
@@ -120,8 +124,9 @@ static bool is_one_line_each(Records records)
 static Decoded run(Decoder *base, Records records)
 {
     ChangeDecoder *decoder = (ChangeDecoder *)base;
-    Text lines = is_one_line_each(records) ? records.bytes
-                                           : iso_json_join_lines(records, decoder->fields.settings.as_flink, &decoder->joined);
+    Text lines = is_one_line_each(records)
+                     ? records.bytes
+                     : iso_json_join_lines(records, decoder->fields.settings.as_flink, &decoder->joined);
 
     iso_decoded_start(&decoder->rows);
     iso_row_start_run(&decoder->fields, records);
@@ -150,7 +155,8 @@ static const FieldTree *list_metadata(ChangeDecoder *decoder, const DecodedColum
         while (strcmp(offered[key].name, columns[c].name) != 0)
             key++;
         decoder->paths[listed++] = &decoder->format->paths[key];
-        keys[c] = (DecodedColumn){columns[c].name, iso_type_is_timestamp(columns[c].type) ? TYPE_OF(BIGINT) : columns[c].type,
+        keys[c] = (DecodedColumn){columns[c].name,
+                                  iso_type_is_timestamp(columns[c].type) ? TYPE_OF(BIGINT) : columns[c].type,
                                   ROLE_FIELD, .needed = true};
     }
     return iso_fields_build(keys, count);
@@ -163,8 +169,10 @@ Decoder *iso_change_decoder(const Format *format, const DecodedColumn *columns, 
     (void)simd;
     decoder->format = (const ChangeFormat *)format;
     iso_decoded_init(&decoder->rows, run, columns, count);
-    iso_row_reader_init(&decoder->fields, &decoder->rows, decoder->format->json.settings, iso_fields_build(columns, count));
-    iso_row_reader_init(&decoder->metadata, &decoder->rows, decoder->format->json.settings, list_metadata(decoder, columns, count));
+    iso_row_reader_init(&decoder->fields, &decoder->rows, decoder->format->json.settings,
+                        iso_fields_build(columns, count));
+    iso_row_reader_init(&decoder->metadata, &decoder->rows, decoder->format->json.settings,
+                        list_metadata(decoder, columns, count));
     decoder->retract_column = -1;
     for (int c = 0; c < count; c++)
         if (columns[c].role == ROLE_RETRACT && columns[c].needed)
@@ -195,7 +203,9 @@ Encoder *iso_change_encoder(const Format *base, const int *columns)
     const ChangeFormat *format = (const ChangeFormat *)base;
     ChangeEncoder *encoder = ISO_NEW(ChangeEncoder);
 
-    *encoder = (ChangeEncoder){{write_change}, format->envelopes,
-                               iso_json_encoder(format->json.settings, base->fields, base->field_count, columns)};
+    *encoder =
+        (ChangeEncoder){{write_change},
+                        format->envelopes,
+                        iso_json_encoder(format->json.settings, base->fields, base->field_count, columns)};
     return &encoder->base;
 }

@@ -60,5 +60,11 @@ Encoder *iso_change_encoder(const Format *format, const int *columns);
 
 /* Types for tables of metadata. */
 extern const TypeChildren iso_string_element, iso_string_to_string, iso_string_to_int;
-#define METADATA_STRING {.kind = TYPE_STRING}
-#define METADATA_TIME {TYPE_TIMESTAMP_LTZ, .precision = MILLIS_PRECISION}
+#define METADATA_STRING                                                                                      \
+    {                                                                                                        \
+        .kind = TYPE_STRING                                                                                  \
+    }
+#define METADATA_TIME                                                                                        \
+    {                                                                                                        \
+        TYPE_TIMESTAMP_LTZ, .precision = MILLIS_PRECISION                                                    \
+    }

@@ -97,6 +97,7 @@ void iso_plan_describe(IsoPlan *plan, Buffer *out)
     for (size_t id = 0; id < plan->operators.count; id++)
         if (plan->logical->script)
             describe_operator(out, plan->operators.items[id]);
-        else if (*iso_node_map_at(&last, (uintptr_t)plan->operators.items[id]->place) == plan->operators.items[id])
+        else if (*iso_node_map_at(&last, (uintptr_t)plan->operators.items[id]->place) ==
+                 plan->operators.items[id])
             describe_place(out, plan, plan->operators.items[id]);
 }

@@ -119,7 +119,8 @@ static void match_push(Task *base, int port, const Batch *batch)
         if (iso_match_node_of(op)->by_arrival)
             feed(task, batch->hashes[row], batch->keys[row], rows[row], base->context->clock);
         else
-            iso_waiting_add(&task->waiting, &(WaitingRow){.due = times.integers[row], .hash = batch->hashes[row]},
+            iso_waiting_add(&task->waiting,
+                            &(WaitingRow){.due = times.integers[row], .hash = batch->hashes[row]},
                             batch->keys[row], rows[row]);
     }
 }
@@ -142,7 +143,8 @@ static Tied rank_of(MatchTask *task, WaitingRow *waiting)
     for (const SortKey *key = op->order.items; key < op->order.items + op->order.count; key++) {
         Type type = columns[key->column].type;
 
-        end = iso_order_write(end, type, iso_vector_get(task->columns[key->column], type, 0), key->descending);
+        end =
+            iso_order_write(end, type, iso_vector_get(task->columns[key->column], type, 0), key->descending);
     }
     *end++ = waiting->arrival;
     return (Tied){waiting, rank, end - rank};

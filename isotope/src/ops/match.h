@@ -1,4 +1,5 @@
-/* MATCH_RECOGNIZE: holds rows until the watermark has put them in order, and looks for the pattern in them. */
+/* MATCH_RECOGNIZE: holds rows until the watermark has put them in order, and looks for the pattern in them.
+ */
 #pragma once
 
 #include "ops/operator.h"

@@ -23,7 +23,7 @@ struct ValueReader {
     GroupMemory memory;
     uint64_t arrivals;
     const Vector *columns; /* of the input */
-    int *aggregate_of; /* per value */
+    int *aggregate_of;     /* per value */
     Aggregate *aggregates;
     int aggregate_count;
 };
@@ -65,7 +65,8 @@ static void prepare(Aggregate *aggregate, const MeasureCall *call)
     aggregate->argument = iso_program_new(&call->argument, 1);
 }
 
-ValueReader *iso_value_reader_new(const MatchOperator *op, Context *context, Pool *pool, const Vector *columns)
+ValueReader *iso_value_reader_new(const MatchOperator *op, Context *context, Pool *pool,
+                                  const Vector *columns)
 {
     const MatchNode *node = iso_match_node_of(op);
     ValueReader *reader = ISO_NEW(ValueReader);

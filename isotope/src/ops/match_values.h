@@ -33,7 +33,8 @@ typedef struct Summary Summary;
 
 typedef struct ValueReader ValueReader;
 
-ValueReader *iso_value_reader_new(const MatchOperator *op, Context *context, Pool *pool, const Vector *columns);
+ValueReader *iso_value_reader_new(const MatchOperator *op, Context *context, Pool *pool,
+                                  const Vector *columns);
 
 /* How many summaries a partial match has room for. */
 int iso_value_reader_summaries(const ValueReader *reader);

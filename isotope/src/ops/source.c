@@ -28,7 +28,8 @@ static const char *path_of(const SourceOperator *op, int column)
 {
     const DecodedColumn *field = &op->supplied[column];
 
-    return field->role == ROLE_NESTED ? iso_format("%s.%s", path_of(op, field->parent), field->name) : field->name;
+    return field->role == ROLE_NESTED ? iso_format("%s.%s", path_of(op, field->parent), field->name)
+                                      : field->name;
 }
 
 static const char *source_describe(const Operator *base)
@@ -39,7 +40,8 @@ static const char *source_describe(const Operator *base)
 
     iso_buffer_printf(&out, "%s", iso_source_name(op));
     if (op->time_column >= 0)
-        iso_buffer_printf(&out, ", watermark %lld ms behind %s", (long long)op->delay, time ? time : "a computed time");
+        iso_buffer_printf(&out, ", watermark %lld ms behind %s", (long long)op->delay,
+                          time ? time : "a computed time");
     for (int c = FIRST_COLUMN; c < (int)base->columns.count; c++)
         if (op->supplied[c].role == ROLE_NESTED && op->supplied[c].needed)
             iso_buffer_printf(&out, "; reads the field %s", path_of(op, c));

@@ -25,13 +25,15 @@ typedef struct {
 } ElementType;
 
 static const ElementType element_types[] = {
-    {"FileSource", iso_build_file_source, 0, 0, false, TABLE_KEYS("path", "schema", "watermark", "primaryKey")},
+    {"FileSource", iso_build_file_source, 0, 0, false,
+     TABLE_KEYS("path", "schema", "watermark", "primaryKey")},
     {"KafkaSource", iso_build_kafka_source, 0, 0, false,
-     TABLE_KEYS("topic", "bootstrapServers", "schema", "watermark", "primaryKey", "startupMode", "startupTimestamp",
-                  "consumerGroup", "bounded", "keyField")},
+     TABLE_KEYS("topic", "bootstrapServers", "schema", "watermark", "primaryKey", "startupMode",
+                "startupTimestamp", "consumerGroup", "bounded", "keyField")},
     {"FileSink", iso_build_file_sink, 1, 1, false, TABLE_KEYS("path", "schema")},
     {"ConsoleSink", iso_build_console_sink, 1, 1, false, TABLE_KEYS("schema")},
-    {"KafkaSink", iso_build_kafka_sink, 1, 1, false, TABLE_KEYS("topic", "bootstrapServers", "keyBy", "keyFormat")},
+    {"KafkaSink", iso_build_kafka_sink, 1, 1, false,
+     TABLE_KEYS("topic", "bootstrapServers", "keyBy", "keyFormat")},
     {"Filter", iso_build_filter, 1, 1, true, ELEMENT_KEYS("condition")},
     {"Map", iso_build_map, 1, 1, true, ELEMENT_KEYS("select")},
     {"Aggregate", iso_build_aggregate, 1, 1, true, ELEMENT_KEYS("groupBy", "select")},

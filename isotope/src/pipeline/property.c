@@ -83,7 +83,8 @@ int64_t iso_property_number(Json *object, const char *key, int64_t least, int64_
     Json *value = iso_property_require(object, key);
     int64_t number = json_object_get_int64(value);
     if (!json_object_is_type(value, json_type_int) || number < least || number > most)
-        iso_raise(ISO_ERROR_PLAN, "\"%s\" must be a whole number from %lld to %lld", key, (long long)least, (long long)most);
+        iso_raise(ISO_ERROR_PLAN, "\"%s\" must be a whole number from %lld to %lld", key, (long long)least,
+                  (long long)most);
     return number;
 }
 

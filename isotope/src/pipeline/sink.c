@@ -61,7 +61,8 @@ static void add_key(const Element *element, const Node *output, TableWriter *wri
 
     const TypeChild *fields = fields_of(output, key);
     if (is_text && (names.count != 1 || fields[0].type.kind != TYPE_STRING))
-        iso_raise(ISO_ERROR_PLAN, "keyFormat \"raw\" needs one STRING column in keyBy; a <Map> can CAST another to that");
+        iso_raise(ISO_ERROR_PLAN,
+                  "keyFormat \"raw\" needs one STRING column in keyBy; a <Map> can CAST another to that");
     if (is_text)
         iso_named_format(element, "raw", fields, key);
     else if (names.count)
@@ -77,9 +78,12 @@ static const Node *build_sink(const Element *element, const SinkType *connector,
     *writer = (TableWriter){connector, .endpoint = endpoint, .takes_updates = true};
     for (int c = FIRST_COLUMN; c < iso_node_width(output); c++)
         ISO_APPEND(value->columns, c - FIRST_COLUMN);
-    iso_element_format(element, connector->has_partitions ? FORMAT_WRITE_MESSAGES : FORMAT_WRITE, fields_of(output, value), value);
+    iso_element_format(element, connector->has_partitions ? FORMAT_WRITE_MESSAGES : FORMAT_WRITE,
+                       fields_of(output, value), value);
     if (output->updating && value->format->type != &iso_json_format && !value->format->type->has_retractions)
-        iso_raise(ISO_ERROR_PLAN, "these results update, and the format \"%s\" cannot take a row back; use \"json\" or \"debezium-json\"",
+        iso_raise(ISO_ERROR_PLAN,
+                  "these results update, and the format \"%s\" cannot take a row back; use \"json\" or "
+                  "\"debezium-json\"",
                   value->format->type->name);
     add_key(element, output, writer);
     return iso_sink_new(element->place, output, writer);
@@ -87,7 +91,8 @@ static const Node *build_sink(const Element *element, const SinkType *connector,
 
 const Node *iso_build_file_sink(const Element *element)
 {
-    return build_sink(element, &iso_file_sink, (Endpoint){.name = iso_property_text(element->json, "path", NULL)});
+    return build_sink(element, &iso_file_sink,
+                      (Endpoint){.name = iso_property_text(element->json, "path", NULL)});
 }
 
 const Node *iso_build_console_sink(const Element *element)

@@ -43,7 +43,8 @@ static int position_of(const ExternalTable *table, const char *property, const c
             return c;
         ISO_APPEND(names, table->columns.items[c].name);
     }
-    iso_raise(ISO_ERROR_PLAN, "%s names \"%s\", which is not in the schema%s", property, name, iso_hint(name, names.items, names.count));
+    iso_raise(ISO_ERROR_PLAN, "%s names \"%s\", which is not in the schema%s", property, name,
+              iso_hint(name, names.items, names.count));
 }
 
 static ExternalTable *read_table(const Element *element)
@@ -79,7 +80,9 @@ static const Node *build_source(const Element *element, const ExternalTable *tab
 const Node *iso_build_file_source(const Element *element)
 {
     return build_source(element, read_table(element),
-                        (TableReader){&iso_file_source, {.name = iso_property_text(element->json, "path", NULL)}, .bounded = true});
+                        (TableReader){&iso_file_source,
+                                      {.name = iso_property_text(element->json, "path", NULL)},
+                                      .bounded = true});
 }
 
 static void read_start(const Element *element, KafkaSettings *settings)
@@ -102,7 +105,8 @@ static void read_key_field(const char *name, ExternalTable *table, TableReader *
     if (table->columns.items[column].type.kind != TYPE_STRING)
         iso_raise(ISO_ERROR_PLAN, "keyField \"%s\" must be a STRING", name);
     table->columns.items[column].metadata = "key";
-    iso_reader_add_attribute(reader, table, (Attribute){column, .number = KAFKA_KEY_TEXT, .type = TYPE_OF(STRING)});
+    iso_reader_add_attribute(reader, table,
+                             (Attribute){column, .number = KAFKA_KEY_TEXT, .type = TYPE_OF(STRING)});
 }
 
 const Node *iso_build_kafka_source(const Element *element)

@@ -27,7 +27,8 @@ const Node *iso_check_names(const Node *node, const char *advice)
     return node;
 }
 
-static void bind(const Element *element, const char *name, FormatUse use, const TypeChild *fields, RecordPart *part)
+static void bind(const Element *element, const char *name, FormatUse use, const TypeChild *fields,
+                 RecordPart *part)
 {
     OptionList given = part->options;
 
@@ -48,8 +49,9 @@ void iso_element_format(const Element *element, FormatUse use, const TypeChild *
         Json *item = iso_property_item(element->json, "formatOptions", i);
 
         iso_property_check(item, "an item of formatOptions", KEYS("name", "value"));
-        ISO_APPEND(part->options, (TableOption){iso_format("%s.%s", name, iso_property_text(item, "name", NULL)),
-                                                iso_property_text(item, "value", NULL), element->place});
+        ISO_APPEND(part->options,
+                   (TableOption){iso_format("%s.%s", name, iso_property_text(item, "name", NULL)),
+                                 iso_property_text(item, "value", NULL), element->place});
     }
     if (name == names[0] && part->options.count == 0)
         part->format = iso_format_json_lines(fields, (int)part->columns.count);
@@ -67,6 +69,7 @@ KafkaSettings *iso_element_topic(const Element *element, Endpoint *endpoint)
     KafkaSettings *settings = ISO_NEW(KafkaSettings);
 
     *endpoint = (Endpoint){iso_property_text(element->json, "topic", NULL), .settings = settings};
-    *settings = (KafkaSettings){iso_property_text(element->json, "bootstrapServers", ""), "", .end.kind = AT_NOWHERE};
+    *settings =
+        (KafkaSettings){iso_property_text(element->json, "bootstrapServers", ""), "", .end.kind = AT_NOWHERE};
     return settings;
 }

@@ -20,8 +20,12 @@ static void match_derive(Node *base)
 
     Column time = {.type = node->time->type};
     if (node->timing.kind != TIME_NONE && !node->by_arrival)
-        time.timing = (Timing){TIME_EVENT, node->timing.domain, node->timing.offset, .family = iso_timing_new_family(),
-                               .zone = node->timing.zone, .lead = node->timing.lead};
+        time.timing = (Timing){TIME_EVENT,
+                               node->timing.domain,
+                               node->timing.offset,
+                               .family = iso_timing_new_family(),
+                               .zone = node->timing.zone,
+                               .lead = node->timing.lead};
     ISO_APPEND(base->columns, time);
     for (int v = 0; v < node->measured; v++)
         iso_node_add_column(base, NULL, iso_match_value_type(&node->values.items[v]));

@@ -43,7 +43,7 @@ typedef enum {
 typedef struct {
     Node base;
     ExprList keys;
-    Expr *time; /* in milliseconds. Without a timing, rows wait for the end of the input */
+    Expr *time;     /* in milliseconds. Without a timing, rows wait for the end of the input */
     SortKeys order; /* of the rows of one time */
     ISO_LIST(MatchVariable) variables;
     ISO_LIST(MatchValue) values;
@@ -52,7 +52,7 @@ typedef struct {
     MatchSkip skip;
     int skip_variable;
 
-    Timing timing; /* of `time` */
+    Timing timing;   /* of `time` */
     bool by_arrival; /* that is processing time, so no row waits */
 } MatchNode;
 

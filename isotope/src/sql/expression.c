@@ -64,18 +64,22 @@ static Expr *bind_time_cast(RowScope *scope, Syntax *cast)
                                                                                    : NULL;
 }
 
-/* What the earlier rows of its own file or partition have made the watermark. Flink's is a millisecond less. */
+/* What the earlier rows of its own file or partition have made the watermark. Flink's is a millisecond less.
+ */
 static Expr *bind_current_watermark(RowScope *scope, const Syntax *call)
 {
     Expr *time = call->args.count == 1 ? iso_expr_bind(call->args.items[0], &scope->base) : NULL;
     Timing timing = time ? iso_node_timing(scope->node, time) : (Timing){0};
 
     if (!timing.trails || timing.moved || timing.zone || timing.bound || !iso_type_is_timestamp(time->type))
-        iso_token_fail(call->token, "CURRENT_WATERMARK is supported only for the event time of a table, before any window, join or aggregate");
+        iso_token_fail(call->token, "CURRENT_WATERMARK is supported only for the event time of a table, "
+                                    "before any window, join or aggregate");
 
-    Expr *mark = iso_expr_binary("NULLIF", iso_watermark_expr(timing), iso_expr_integer(TYPE_OF(BIGINT), INT64_MIN));
+    Expr *mark =
+        iso_expr_binary("NULLIF", iso_watermark_expr(timing), iso_expr_integer(TYPE_OF(BIGINT), INT64_MIN));
     Expr *value = iso_expr_binary("-", mark, iso_expr_integer(TYPE_OF(BIGINT), 1 - timing.offset));
-    return iso_expr_call(time->type.kind == TYPE_TIMESTAMP ? "MILLIS AS TIMESTAMP" : "TO_TIMESTAMP_LTZ", &value, 1);
+    return iso_expr_call(time->type.kind == TYPE_TIMESTAMP ? "MILLIS AS TIMESTAMP" : "TO_TIMESTAMP_LTZ",
+                         &value, 1);
 }
 
 Expr *iso_row_scope_special(Scope *base, Syntax *syntax)

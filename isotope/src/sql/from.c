@@ -134,8 +134,9 @@ static Expr *bind_condition(RowScope *scope, Syntax *condition)
     if (!condition)
         return NULL;
     if (iso_syntax_has_subquery(condition))
-        iso_token_fail(condition->token,
-                       "a subquery in the condition of a FULL, a LATERAL outer or a temporal join is not supported");
+        iso_token_fail(
+            condition->token,
+            "a subquery in the condition of a FULL, a LATERAL outer or a temporal join is not supported");
 
     Expr *value = iso_expr_bind(condition, &scope->base);
     iso_token_point(condition->token);
@@ -169,7 +170,8 @@ static Relation join_unnest(const Context *context, const From *from, Relation l
     return bind_condition(iso_row_scope(context, pairs), from->condition) ? (Relation){0} : pairs;
 }
 
-/* A LEFT or a RIGHT join whose condition has a subquery. That filters the padded side, for each row of the other. */
+/* A LEFT or a RIGHT join whose condition has a subquery. That filters the padded side, for each row of the
+ * other. */
 static Relation join_filtered(const Context *context, const From *from, Relation left, Relation right)
 {
     bool keeps_left = from->join == JOIN_LEFT;
@@ -179,7 +181,8 @@ static Relation join_filtered(const Context *context, const From *from, Relation
     inside.outer = kept;
 
     const Node *padded = filter_pairs(&inside, keeps_left ? right : left, from->condition).node;
-    const Node *node = iso_dependent_join(iso_token_place(from->token), JOIN_LEFT, kept->node, padded, kept, NULL);
+    const Node *node =
+        iso_dependent_join(iso_token_place(from->token), JOIN_LEFT, kept->node, padded, kept, NULL);
     int distance = iso_node_width(kept->node) - FIRST_COLUMN;
     Relation pairs = side_by_side(from, node, left, right, keeps_left ? distance : 0);
     for (size_t i = 0; !keeps_left && i < left.attributes.count; i++)

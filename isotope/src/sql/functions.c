@@ -66,7 +66,8 @@ bool iso_function_statement(Parser *parser, Session *session)
     bool done = creates == (iso_user_function_find(name) != NULL);
 
     if (done && !lenient)
-        iso_token_fail(token, creates ? "the function \"%s\" exists already" : "there is no function \"%s\"", token->text);
+        iso_token_fail(token, creates ? "the function \"%s\" exists already" : "there is no function \"%s\"",
+                       token->text);
     if (creates && (iso_function_built_in(name) || iso_is_aggregate_function(name)))
         iso_token_fail(token, "%s is built in, and replacing it is not supported", name);
     check_count(token, session);

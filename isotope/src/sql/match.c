@@ -107,7 +107,8 @@ static int64_t offset_of(const Syntax *call, int64_t otherwise)
     const Syntax *offset = call->args.count == 2 ? call->args.items[1] : NULL;
     if (!offset || offset->kind != SYNTAX_LITERAL || !iso_type_is_integer(offset->type) ||
         offset->value.cell.integer < 0)
-        iso_token_fail(call->token, "%s takes a value, and optionally a number of rows from 0 up", call->name);
+        iso_token_fail(call->token, "%s takes a value, and optionally a number of rows from 0 up",
+                       call->name);
     return offset->value.cell.integer;
 }
 
@@ -134,9 +135,10 @@ static Expr *bind_neighbour(const MatchScope *scope, const Syntax *call, bool pr
     if (scope->defined == NO_VARIABLE)
         iso_token_fail(call->token, "%s belongs in DEFINE; MEASURES take FIRST and LAST", call->name);
     if (offset && !as_last)
-        iso_token_fail(call->token,
-                       "%s with a physical offset is not supported; LAST(x, 1) reads the match's previous row",
-                       call->name);
+        iso_token_fail(
+            call->token,
+            "%s with a physical offset is not supported; LAST(x, 1) reads the match's previous row",
+            call->name);
     return bind_navigation(scope, call, MATCH_LAST, offset);
 }
 
@@ -150,7 +152,8 @@ static Expr *bind_time(const MatchScope *scope, const Syntax *call, bool is_rowt
     if (!is_rowtime)
         return iso_expr_call("PROCTIME", NULL, 0);
     if (scope->defined != NO_VARIABLE || scope->inside)
-        iso_token_fail(call->token, "MATCH_ROWTIME is supported only in MEASURES, outside any function of rows");
+        iso_token_fail(call->token,
+                       "MATCH_ROWTIME is supported only in MEASURES, outside any function of rows");
     if (call->args.count) {
         MatchScope argument = scope_inside(scope, call, (MatchValue){.kind = MATCH_AGGREGATE});
 
@@ -158,7 +161,8 @@ static Expr *bind_time(const MatchScope *scope, const Syntax *call, bool is_rowt
             iso_token_fail(call->token, "the argument of MATCH_ROWTIME must be the first column of ORDER BY");
     }
     /* Without an argument it is a TIMESTAMP, which shows an instant in UTC. */
-    return iso_expr_column(iso_match_time_column(clause->node), call->args.count ? time->type : TYPE_OF(TIMESTAMP));
+    return iso_expr_column(iso_match_time_column(clause->node),
+                           call->args.count ? time->type : TYPE_OF(TIMESTAMP));
 }
 
 static Expr *bind_special(Scope *base, Syntax *syntax)

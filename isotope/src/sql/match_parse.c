@@ -117,7 +117,8 @@ static void parse_quantifier(Parser *parser, MatchSpec *spec)
         iso_token_fail(token, "the reluctant optional quantifier ?? is not supported");
     if ((optional || (variable->least == 0 && variable->most == MATCH_UNBOUNDED)) &&
         spec->pattern.count > 1 && variable[-1].greedy)
-        iso_token_fail(token, "an optional variable after a greedy quantifier is not supported: %s follows %s",
+        iso_token_fail(token,
+                       "an optional variable after a greedy quantifier is not supported: %s follows %s",
                        variable->name, variable[-1].name);
 }
 
@@ -173,8 +174,9 @@ static void parse_pattern(Parser *parser, MatchSpec *spec)
     if (may_be_empty)
         iso_token_fail(token, "a PATTERN that matches no rows at all is not supported");
     if (spec->pattern.items[spec->pattern.count - 1].greedy)
-        iso_token_fail(token, "a greedy quantifier at the end of a PATTERN is not supported; make it reluctant "
-                              "with ?, or add a variable for the row after it");
+        iso_token_fail(token,
+                       "a greedy quantifier at the end of a PATTERN is not supported; make it reluctant "
+                       "with ?, or add a variable for the row after it");
 }
 
 const MatchSpec *iso_match_parse(Parser *parser)

@@ -56,8 +56,8 @@ static int64_t bind_delay(RowScope *scope, const TableDefinition *table, const E
     return own_shift - shift;
 }
 
-static const Node *bind_source(const Context *context, const TableDefinition *table, const ExternalTable *external,
-                               const TableReader *reader)
+static const Node *bind_source(const Context *context, const TableDefinition *table,
+                               const ExternalTable *external, const TableReader *reader)
 {
     const Node *node = iso_source_new(external, reader);
     RowScope *scope = iso_row_scope(context, iso_relation_of(node, NULL));
@@ -99,7 +99,8 @@ static const Node *bind_table(const Context *context, const CatalogEntry *entry,
         TableReader *further = iso_copy_items(reader, sizeof *reader);
 
         further->endpoint.name = reader->further_names.items[i];
-        ISO_APPEND(parts, bind_source(context, entry->table, iso_copy_items(external, sizeof *external), further));
+        ISO_APPEND(parts,
+                   bind_source(context, entry->table, iso_copy_items(external, sizeof *external), further));
     }
     return parts.count == 1 ? parts.items[0] : iso_node_finish(iso_union_begin(external->place, parts));
 }

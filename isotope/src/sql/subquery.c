@@ -82,8 +82,10 @@ static Expr *bind_scalar(RowScope *scope, const char *place, const Node *rows)
 
     /* Several rows are an error only for an outer row that reads them. */
     AggregateNode *summary = iso_node_new(&iso_aggregate_node, place, rows);
-    Expr *last = iso_measure_add("LAST_VALUE", iso_node_column(rows, FIRST_COLUMN), false, &summary->measures, FIRST_COLUMN);
-    Expr *count = iso_measure_add("COUNT", iso_expr_integer(TYPE_OF(INT), 1), false, &summary->measures, FIRST_COLUMN);
+    Expr *last = iso_measure_add("LAST_VALUE", iso_node_column(rows, FIRST_COLUMN), false, &summary->measures,
+                                 FIRST_COLUMN);
+    Expr *count =
+        iso_measure_add("COUNT", iso_expr_integer(TYPE_OF(INT), 1), false, &summary->measures, FIRST_COLUMN);
     Expr *only = iso_expr_binary("ONLY ROW", last, count);
     return iso_expr_substitute(only, attach(scope, place, iso_node_finish(summary)).items);
 }

@@ -116,14 +116,19 @@ function writeRows(bench: Bench, seeds: Iterable<number>): string {
   return bench.write("jsonl", fixed + lines.join(""));
 }
 
-/** The functions in the engine's tables that no line calls. The clock has no answer to compare. */
+/** The functions in the engine's tables that neither a line nor a SQL case calls. */
 function untested(bench: Bench, lines: string[]): string[] {
   const folder = join(bench.source, "isotope/src/expr");
   const code = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
   const entries = code.join("").matchAll(/^ {4}(?:\{"(\w+)", "[a-z?|+]*",|X\((\w+),)/gm);
   const names = [...entries].map((match) => match[1] ?? match[2] ?? "");
-  const calls = (name: string) => lines.some((line) => new RegExp(`\\b${name}[ (]`).test(line));
-  return names.filter((name) => name !== "PROCTIME" && name !== "NEGATE" && !calls(name));
+  const cases = join(bench.source, "isotope/tests/sql");
+  const scripts = readdirSync(cases).flatMap((name) =>
+    name.endsWith(".test") ? readFileSync(join(cases, name), "utf8") : [],
+  );
+  const calls = (name: string) =>
+    [...lines, ...scripts].some((text) => new RegExp(`\\b${name}[ (),[]`).test(text));
+  return names.filter((name) => name !== "NEGATE" && !calls(name));
 }
 
 /** Returns the number of expressions that differ, and of functions that none has. */

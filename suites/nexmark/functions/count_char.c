@@ -1,4 +1,5 @@
-/* count_char(text, character), which the official q14 calls: how often the character's first byte is in the text.
+/* count_char(text, character), which the official q14 calls: how often the character's first byte is in the
+ * text.
  */
 #include "isotope_function.h"
 

@@ -15,15 +15,20 @@ function settle(changes: string[]): string[] | undefined {
   return rows;
 }
 
-export const hasWholeLogs = (steps: Step[]) => steps.every((step) => !isLog(step) || settle(step.lines ?? []));
+export const hasWholeLogs = (steps: Step[]) =>
+  steps.every((step) => !isLog(step) || settle(step.lines ?? []));
 
 /** A batch reads and writes no changes. */
 export function asBatch(steps: Step[]): Step[] {
   return steps.map((step, position) => ({
     ...step,
-    ddl: [position === 0 && "SET 'execution.runtime-mode' = 'batch'", step.ddl?.replaceAll("debezium-json", "json")]
-      .filter(Boolean)
-      .join(";\n") || undefined,
+    ddl:
+      [
+        position === 0 && "SET 'execution.runtime-mode' = 'batch'",
+        step.ddl?.replaceAll("debezium-json", "json"),
+      ]
+        .filter(Boolean)
+        .join(";\n") || undefined,
     lines: isLog(step) ? settle(step.lines ?? []) : step.lines,
   }));
 }

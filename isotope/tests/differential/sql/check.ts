@@ -66,7 +66,13 @@ async function judge(bench: Bench, flink: FlinkAnswers, script: Script): Promise
   if (script.inOrder) {
     // No row is late for a batch, so it can only show that Flink is wrong about this script without them.
     const calm = await judge(bench, flink, { ...script, steps: script.inOrder, inOrder: undefined });
-    return { outcome: calm.outcome === BATCH_ONLY ? "have late rows, and Flink is wrong without them" : "the engines differ", detail };
+    return {
+      outcome:
+        calm.outcome === BATCH_ONLY
+          ? "have late rows, and Flink is wrong without them"
+          : "the engines differ",
+      detail,
+    };
   }
   const batch = await flink.of(jobOf({ ...script, steps: asBatch(script.steps) }));
   const confirmed = batch && !batch.error && !difference(table(first), table(batch));
@@ -87,7 +93,8 @@ async function report(
     budget,
     (candidate) =>
       hasWholeLogs(candidate as Step[]) &&
-      (verdict.outcome === "Isotope refuses" || !onIsotope(bench, jobOf(withSteps(candidate)), "check").error),
+      (verdict.outcome === "Isotope refuses" ||
+        !onIsotope(bench, jobOf(withSteps(candidate)), "check").error),
     async (candidate) => {
       const found = await judge(bench, flink, withSteps(candidate));
       if (found.outcome === verdict.outcome) verdict = found;

@@ -25,7 +25,10 @@ type Events = Record<string, Event[]>;
 /** What Flink needs changed to run a script at all. */
 const FOR_FLINK: Record<string, (script: string) => string> = {
   q13: (script) =>
-    script.replace(/'connector\.type'[^)]*/, "'connector' = '${lookup}', 'format' = 'csv', 'path' = '${dir}/side'"),
+    script.replace(
+      /'connector\.type'[^)]*/,
+      "'connector' = '${lookup}', 'format' = 'csv', 'path' = '${dir}/side'",
+    ),
   q14: (script) =>
     script
       .replace(/^CREATE FUNCTION.*/m, "")
