@@ -6,7 +6,7 @@
 
 #include "expr/session.h"
 #include "expr/syntax.h"
-#include "format/catalog.h"
+#include "io/formats.h"
 
 static const Format *bind_format(Type row, const char *const *options)
 {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "expr/program.h"
+#include "value/escape.h"
 
 #define ROWS 5
 
@@ -95,6 +96,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    /* A plan or a script is refused before that. */
+    if (iso_utf8_valid_prefix((Text){(const char *)data, size}) < size)
+        return 0;
+
     char *lines = strndup((const char *)data, size);
     for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
         Heap heap;

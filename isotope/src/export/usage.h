@@ -15,5 +15,13 @@ typedef struct {
     NodeMap usages;
 } PlanUsage;
 
+/* An input of an interval join that leaves out the rows that are too late for what follows the join. */
+typedef struct {
+    const char *place;
+    int port;
+} GuardedInput;
+
+typedef ISO_LIST(GuardedInput) GuardedInputs;
+
 PlanUsage iso_usage_find(NodeList sinks);
 Usage *iso_usage_of(PlanUsage *plan, const Node *node);

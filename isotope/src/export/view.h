@@ -7,7 +7,6 @@
  * with the same final table. */
 #pragma once
 
-#include "export/export.h"
 #include "export/sql.h"
 #include "export/usage.h"
 #include "plan/rows.h"

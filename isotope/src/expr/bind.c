@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/word.h"
-#include "expr/function.h"
+#include "expr/function_table.h"
 #include "expr/session.h"
 
 void iso_raise_argument_types(const Expr *call)

@@ -1,4 +1,4 @@
-/* The table of functions, and what their implementations share. */
+/* The tables of functions, and what their implementations share. */
 #pragma once
 
 #include "expr/expr.h"
@@ -27,12 +27,6 @@ extern const Function iso_arithmetic_functions[], iso_math_functions[], iso_comp
 extern const Function iso_random_functions[], iso_piece_functions[], iso_regex_functions[],
     iso_url_functions[], iso_encoding_functions[], iso_printf_functions[], iso_json_query_functions[],
     iso_json_build_functions[], iso_array_functions[], iso_map_functions[];
-
-/* NULL if there is none of this name, which is in upper case. */
-const Function *iso_function_built_in(const char *name);
-
-/* Also those that a script has created. Raises if there is none. */
-const Function *iso_function_find(const char *name);
 
 typedef struct Guard Guard;
 

@@ -2,7 +2,7 @@
 #include "io/connector.h"
 
 #include "common/suggest.h"
-#include "format/catalog.h"
+#include "io/formats.h"
 
 TypeChild *iso_part_fields(const ExternalTable *table, const RecordPart *part, const char *prefix)
 {

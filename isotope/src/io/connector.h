@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "io/external.h"
+#include "io/table.h"
 
 /* A table may be read and written, so both functions take all of the connector's options. Either may be NULL.
  * The table that `write` gets has no virtual columns.

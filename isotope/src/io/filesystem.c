@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "expr/session.h"
-#include "format/catalog.h"
 #include "io/connector.h"
+#include "io/formats.h"
 
 #define AT(member) offsetof(FilesystemSettings, member)
 #define ONLY_JAVA "Isotope runs no Java classes"

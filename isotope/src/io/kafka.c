@@ -1,8 +1,8 @@
 /* Binds tables of the connectors 'kafka' and 'upsert-kafka'. */
 #include <stdlib.h>
 
-#include "format/catalog.h"
 #include "io/connector.h"
+#include "io/formats.h"
 #include "io/kafka_properties.h"
 
 typedef ISO_LIST(const char *) Names;

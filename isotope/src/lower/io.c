@@ -1,5 +1,5 @@
 /* Lowers sources and sinks. */
-#include "format/catalog.h"
+#include "io/formats.h"
 #include "lower/lower.h"
 #include "ops/filter.h"
 #include "ops/normalize.h"

@@ -1,7 +1,7 @@
 /* Builds sinks. */
 #include "plan/sink.h"
 
-#include "format/catalog.h"
+#include "io/formats.h"
 #include "pipeline/table.h"
 #include "json/encode.h"
 #include "json/format.h"

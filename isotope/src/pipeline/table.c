@@ -1,7 +1,7 @@
 /* Reads the properties that sources and sinks share. */
 #include "pipeline/table.h"
 
-#include "format/catalog.h"
+#include "io/formats.h"
 
 TableColumn iso_schema_column(const Element *element, size_t position)
 {

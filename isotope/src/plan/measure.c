@@ -1,4 +1,6 @@
 /* The table of aggregate functions, and the measures that their calls come to. */
+#include "plan/measure.h"
+
 #include <xxhash.h>
 
 #include "expr/session.h"

@@ -1,16 +1,7 @@
 /* Calls of aggregate functions. */
 #pragma once
 
-#include "plan/node.h"
-#include "state/accumulator.h"
-
-typedef struct {
-    const char *name;
-    Measure measure; /* but for its column */
-    Expr *argument;  /* NULL for a plain count of rows. A FILTER turns the rows that it rejects into nulls */
-} MeasureCall;
-
-typedef ISO_LIST(MeasureCall) MeasureCalls;
+#include "plan/measure_call.h"
 
 bool iso_is_aggregate_function(const char *name);
 

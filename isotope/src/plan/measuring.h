@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "plan/measure.h"
+#include "plan/measure_call.h"
 
 /* A call whose arguments are bound. */
 typedef struct {

@@ -113,5 +113,4 @@ void iso_round_step(IsoJob *job);
 /* The least of the watermarks of an operator's inputs. */
 Watermark iso_input_watermark(const IsoJob *job, const Operator *op);
 
-/* job.c */
 Counters iso_job_counters(const IsoJob *job);

@@ -158,3 +158,15 @@ void iso_round_step(IsoJob *job)
             end_round(job);
     }
 }
+
+Counters iso_job_counters(const IsoJob *job)
+{
+    Counters sum = job->restored_counters;
+    for (int w = 0; w < job->stats.threads; w++) {
+        const Counters *part = &job->workers[w].context.counters;
+        sum = (Counters){sum.rows_in + part->rows_in,         sum.rows_out + part->rows_out,
+                         sum.retractions + part->retractions, sum.late_rows + part->late_rows,
+                         sum.digest + part->digest,           sum.bad_lines + part->bad_lines};
+    }
+    return sum;
+}

@@ -1,7 +1,7 @@
 /* The tables and views that a script has declared. They are kept as parsed, and bound when they are used. */
 #pragma once
 
-#include "sql/query.h"
+#include "sql/tree.h"
 
 typedef struct {
     const Token *name;

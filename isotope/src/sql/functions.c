@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "expr/function_table.h"
 #include "expr/user_function.h"
 #include "plan/measure.h"
 #include "sql/grammar.h"

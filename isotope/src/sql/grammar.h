@@ -2,7 +2,7 @@
 #pragma once
 
 #include "expr/parser.h"
-#include "sql/query.h"
+#include "sql/tree.h"
 
 #define GROUPING_MAX_SETS 1024
 

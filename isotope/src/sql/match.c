@@ -1,10 +1,11 @@
 /* Binds MATCH_RECOGNIZE: a match node, and a projection of its keys and measures. */
+#include "sql/match.h"
+
 #include <string.h>
 
 #include "common/suggest.h"
 #include "expr/session.h"
 #include "plan/rows.h"
-#include "sql/match_spec.h"
 #include "sql/order.h"
 
 #define NO_VARIABLE (-2)

@@ -1,9 +1,7 @@
 /* Parses and binds MATCH_RECOGNIZE. */
 #pragma once
 
-#include "sql/grammar.h"
-
-typedef struct MatchSpec MatchSpec;
+#include "sql/match_spec.h"
 
 /* From the word MATCH_RECOGNIZE to its closing parenthesis. */
 const MatchSpec *iso_match_parse(Parser *parser);

@@ -1,7 +1,7 @@
 /* Parses MATCH_RECOGNIZE, and refuses the patterns that Flink does. */
 #include <string.h>
 
-#include "sql/match_spec.h"
+#include "sql/match.h"
 
 int iso_match_find_variable(const MatchSpec *spec, const char *name)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/match.h"
-#include "sql/match.h"
+#include "sql/grammar.h"
 
 /* A measure, or the definition of a variable. */
 typedef struct {
@@ -11,6 +11,8 @@ typedef struct {
 } MatchItem;
 
 typedef ISO_LIST(MatchItem) MatchItems;
+
+typedef struct MatchSpec MatchSpec;
 
 struct MatchSpec {
     const Token *token;

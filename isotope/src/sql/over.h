@@ -1,7 +1,7 @@
 /* Binds calls with OVER. */
 #pragma once
 
-#include "sql/query.h"
+#include "sql/tree.h"
 
 /* Whether it is one of those that have no meaning without OVER. */
 bool iso_is_window_function(const char *name);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/over.h"
-#include "sql/query.h"
+#include "sql/tree.h"
 
 /* `over` has the window's order. */
 Frame iso_frame_bind(const OverSpec *spec, const OverNode *over, Scope *scope);

@@ -1,7 +1,7 @@
 /* Binds windows: the table functions, and the older kind that stands in GROUP BY. */
 #pragma once
 
-#include "sql/query.h"
+#include "sql/tree.h"
 
 /* `input` is the call's table argument, or NULL without one, and `scope` gives its columns. In `input` and in
  * the result, the columns from FIRST_COLUMN on are the table's, each with a name. */

@@ -1,5 +1,5 @@
 /* Finds a function by its name, or says what may have been meant. */
-#include "expr/function.h"
+#include "expr/function_table.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The table of formats. */
-#include "format/catalog.h"
+#include "io/formats.h"
 
 #include "common/suggest.h"
 #include "csv/format.h"

@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "common/memory_limit.h"
-#include "format/catalog.h"
+#include "io/formats.h"
 #include "runtime/checkpoint.h"
 
 /* A chunk and its columns stay in a core's second-level cache. */
@@ -152,18 +152,6 @@ static bool run_workers(IsoJob *job)
     while (--started > 0)
         pthread_join(job->workers[started].thread, NULL);
     return !job->failed;
-}
-
-Counters iso_job_counters(const IsoJob *job)
-{
-    Counters sum = job->restored_counters;
-    for (int w = 0; w < job->stats.threads; w++) {
-        const Counters *part = &job->workers[w].context.counters;
-        sum = (Counters){sum.rows_in + part->rows_in,         sum.rows_out + part->rows_out,
-                         sum.retractions + part->retractions, sum.late_rows + part->late_rows,
-                         sum.digest + part->digest,           sum.bad_lines + part->bad_lines};
-    }
-    return sum;
 }
 
 /* Returns whether the effect of every row that was read will outlast the job: in its results, or in a
