@@ -138,7 +138,7 @@ static Syntax *parse_quoted(Parser *parser, int sign)
     }
     if (!range.first)
         iso_parser_fail(
-            parser, "SECOND, MINUTE, HOUR, DAY, MONTH or YEAR after the quotes, as in INTERVAL '4' SECOND,");
+            parser, "SECOND, MINUTE, HOUR, DAY, MONTH or YEAR after the quotes, as in INTERVAL '4' SECOND");
     if (!read_amount(text_strip(TEXT_OF(quoted->text), ' '), range, &amount)) {
         iso_token_point(quoted);
         iso_raise(ISO_ERROR_PLAN, "'%.100s' is not an INTERVAL %s%s of at most 10000 years", quoted->text,
@@ -168,7 +168,7 @@ Syntax *iso_parser_interval(Parser *parser)
 
     const struct Field *field = accept_field(parser);
     if (!field)
-        iso_parser_fail(parser, "a unit, as in INTERVAL '4' SECOND,");
+        iso_parser_fail(parser, "a unit, as in INTERVAL '4' SECOND");
     return iso_syntax_call("*", count, interval(field->kind, field->size));
 }
 

@@ -48,8 +48,7 @@ static int64_t bind_delay(RowScope *scope, const TableDefinition *table, const E
         iso_token_fail(table->time, "PROCTIME() takes no watermark");
 
     const Expr *watermark = iso_expr_unshift(iso_expr_bind(table->watermark, &scope->base), &shift);
-    if (iso_expr_digest(watermark) != iso_expr_digest(iso_expr_unshift(time, &own_shift)) ||
-        shift > own_shift)
+    if (iso_expr_digest(watermark) != iso_expr_digest(iso_expr_unshift(time, &own_shift)))
         iso_token_fail(table->watermark->token,
                        "a watermark other than \"%s\" less a constant interval is not supported",
                        table->time->text);
