@@ -233,9 +233,11 @@ static void session_push(Task *base, int port, const Batch *batch)
     check_times(base->op->inputs.items, batch);
     iso_table_prefetch_all(&task->owners, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
-        int64_t closed = timing.trails
-                             ? iso_timing_reach(timing, batch->columns[COLUMN_WATERMARK].integers[row])
-                             : INT64_MIN;
+        int64_t closed =
+            timing.trails
+                ? iso_timing_reach(timing, iso_saturating_add(batch->columns[COLUMN_WATERMARK].integers[row],
+                                                              timing.hasty))
+                : INT64_MIN;
         bool retraction = retractions && retractions[row];
         if (__builtin_expect(starts[row] >= closed, 1) || in_order) {
             add_row(task, batch, row, closed, retraction, kept);

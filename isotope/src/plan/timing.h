@@ -46,6 +46,7 @@ typedef struct {
     bool moved; /* an expression has added a constant to it */
     WindowBound bound;
     uint32_t shape; /* of a bound: equal for windows that are laid out alike */
+    bool hasty; /* of a session's start: a row whose own watermark is at a session's end finds it closed */
 
     /* A value on a zone's clocks is measured against what they show, `lead` after the watermark. */
     const Zone *zone;

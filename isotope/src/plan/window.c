@@ -53,7 +53,7 @@ static void derive_session(WindowNode *window)
 {
     Timing start = window->timing;
 
-    start.offset += window->keeps_late && start.kind != TIME_NONE;
+    start.hasty = window->keeps_late;
     window->base.windows = WINDOWS_SESSION;
     window->base.columns.items[COLUMN_WINDOW_START] = (Column){.type = TYPE_OF(TIMESTAMP), .timing = start};
     window->base.columns.items[COLUMN_WINDOW_END] = (Column){.type = TYPE_OF(TIMESTAMP)};
