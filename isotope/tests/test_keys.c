@@ -74,6 +74,8 @@ static void topic_write(Sink *sink, const Outgoing *records)
     pthread_mutex_lock(&topic.lock);
     for (size_t i = 0; i < records->values.message_count; i++) {
         Text key = iso_message_text(records->keys, i), value = iso_message_text(records->values, i);
+        if (!key.bytes || !value.bytes)
+            abort();
         char *key_text = strndup(key.bytes, key.length), *message = strndup(value.bytes, value.length);
         record(key_text, message);
         free(key_text);

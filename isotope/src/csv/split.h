@@ -26,4 +26,4 @@ CsvCell iso_csv_next_cell(CsvSplitter *splitter);
 Text iso_csv_cell_text(const CsvFormat *format, CsvCell cell, Arena *arena);
 
 /* For Format.frame. */
-size_t iso_csv_frame(const void *format, Text bytes);
+size_t iso_csv_frame(const void *context, Text bytes);

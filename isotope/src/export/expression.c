@@ -1,5 +1,6 @@
 /* Writes an expression in Flink SQL. It follows the text that the user wrote, so the types are Flink's own
  * and no constant is folded; what was bound to it only gives the columns, and the types of a few forms. */
+#include <assert.h>
 #include <string.h>
 
 #include "export/view.h"
@@ -99,6 +100,7 @@ static const char *print_list(const View *view, const Syntax *call, size_t first
 static const char *print_form(const View *view, const Syntax *call, const char *form)
 {
     Buffer out = {0};
+    assert(call->args.items);
     for (const char *at = form; *at; at++) {
         if (*at == '$')
             iso_buffer_printf(&out, "%s", print_argument(view, call, *++at - '0'));

@@ -181,7 +181,7 @@ static bool json_quote(const Call *call, const Cell *args, Cell *result)
     iso_draft_char(&out, '"');
     for (size_t at = 0; at < args[0].text.length;) {
         int32_t code = text_read_code(args[0].text, &at);
-        const char *escape = code < 0x80 ? memchr(escaped, code, strlen(escaped)) : NULL;
+        const char *escape = code < 0x80 ? memchr(escaped, code, sizeof escaped - 1) : NULL;
         char *end = iso_draft_reserve(&out, 3 * (size_t)LONGEST_ESCAPE);
 
         if (escape)

@@ -208,7 +208,8 @@ static const PathStep *parse_steps(PathParser *parser, const char *ends, bool *d
         PathStep *step = allocate(parser, sizeof *step);
 
         step->choices.arena = parser->arena;
-        step->deep = text_skip(&parser->rest, '.') && text_skip(&parser->rest, '.');
+        if (text_skip(&parser->rest, '.'))
+            step->deep = text_skip(&parser->rest, '.');
         step->anchored = *definite && !step->deep;
         if (text_skip(&parser->rest, '['))
             parse_brackets(parser, step);

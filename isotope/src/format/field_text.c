@@ -38,8 +38,8 @@ static bool parse_real(Text text, TypeKind kind, double *value)
 {
     if (text.length == 4 && (memcmp(text.bytes, "-NaN", 4) == 0 || memcmp(text.bytes, "+NaN", 4) == 0))
         text = (Text){text.bytes + 1, 3};
-    if (text.length > 1 && text.bytes[text.length - 2] <= '9' &&
-        memchr("dDfF", text.bytes[text.length - 1], 4))
+    if (text.length > 1 && text.bytes[text.length - 2] <= '9' && text.bytes[text.length - 1] &&
+        strchr("dDfF", text.bytes[text.length - 1]))
         text.length--;
     if (kind == TYPE_FLOAT ? iso_float_parse(text, value) : iso_double_parse(text, value))
         return true;

@@ -3,6 +3,7 @@
  * A part is open, then closed, then prepared by a checkpoint, and published once that is durable. A restore
  * cuts the checkpoint's parts back to their lengths and deletes later ones, so every row shows exactly once.
  * Without checkpoints a live job publishes parts as they close, and any other does so at its end. */
+#include <assert.h>
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -109,6 +110,7 @@ static void write_locked(FolderSink *sink, const Outgoing *records)
         Bucket *bucket = bucket_of(sink, records->attributes + i * records->attribute_count);
         Text line = iso_message_text(records->values, i);
 
+        assert(line.bytes);
         if (bucket->pending.length == 0)
             ISO_APPEND(sink->filled, bucket);
         iso_buffer_append(&bucket->pending, line.bytes, line.length + 1);

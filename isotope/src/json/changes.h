@@ -56,7 +56,7 @@ bool iso_change_expect(ChangeDecoder *decoder, const char *key, const JsonValue 
 bool iso_change_emit(ChangeDecoder *decoder, const JsonValue *row, const JsonValue *changes, int retraction);
 
 Decoder *iso_change_decoder(const Format *format, const DecodedColumn *columns, int count, const char *simd);
-Encoder *iso_change_encoder(const Format *format, const int *columns);
+Encoder *iso_change_encoder(const Format *base, const int *columns);
 
 /* Types for tables of metadata. */
 extern const TypeChildren iso_string_element, iso_string_to_string, iso_string_to_int;

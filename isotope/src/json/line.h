@@ -23,8 +23,8 @@ typedef struct {
 
 /* The values that an object or an array holds itself. */
 #define FOR_EACH_MEMBER(member, container)                                                                   \
-    for (const JsonValue *member = (container) + 1; member < (container) + (container)->size;                \
-         member += member->size)
+    for (const JsonValue *(member) = (container) + 1; (member) < (container) + (container)->size;            \
+         (member) += (member)->size)
 
 static inline bool iso_json_is_null(const JsonValue *value)
 {

@@ -199,6 +199,13 @@ static void read_strings(Lane lane, const ShapeReader *reader, const ShapedLine 
     }
 }
 
+static void read_each(Lane lane, const ShapeValue *value, const ShapeReader *reader, const ShapedLine *lines,
+                      int count)
+{
+    for (const ShapedLine *line = lines; line < lines + count; line++)
+        read_any(value, reader, value_start(&lane, *line), value_end(&lane, *line), line->row);
+}
+
 static void read_column(Lane lane, const ShapeValue *value, const ShapeReader *reader,
                         const ShapedLine *lines, int count)
 {
@@ -208,8 +215,11 @@ static void read_column(Lane lane, const ShapeValue *value, const ShapeReader *r
                                       [TYPE_BIGINT] = INT64_MAX};
     Type type = value->field->type;
     bool scalar = value->kind == JSON_SCALAR, millis = iso_type_is_timestamp(type) && !iso_type_is_wide(type);
-    if (value->field->column >= 0)
-        lane.column = reader->columns[value->field->column];
+    if (value->field->column < 0) {
+        read_each(lane, value, reader, lines, count);
+        return;
+    }
+    lane.column = reader->columns[value->field->column];
     if (scalar && iso_type_is_integer(type))
         read_integers(lane, value, reader, lines, count, 0, largest[type.kind]);
     else if (scalar && millis && !reader->general->settings.as_flink)
@@ -219,8 +229,7 @@ static void read_column(Lane lane, const ShapeValue *value, const ShapeReader *r
     else if (!scalar && type.kind == TYPE_STRING)
         read_strings(lane, reader, lines, count);
     else
-        for (const ShapedLine *line = lines; line < lines + count; line++)
-            read_any(value, reader, value_start(&lane, *line), value_end(&lane, *line), line->row);
+        read_each(lane, value, reader, lines, count);
 }
 
 void iso_shape_read(const Shape *shape, const ShapeReader *reader, const ShapedLine *lines, int count)

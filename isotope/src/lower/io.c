@@ -19,7 +19,7 @@ static void assign_roles(SourceOperator *op, const SourceNode *node)
         op->supplied[c] = (DecodedColumn){.type = node->base.columns.items[c].type};
     if (format && format->type->has_retractions)
         op->supplied[COLUMN_RETRACT].role = ROLE_RETRACT;
-    for (size_t f = 0; f < reader->value.columns.count; f++) {
+    for (size_t f = 0; format && f < reader->value.columns.count; f++) {
         int c = FIRST_COLUMN + reader->value.columns.items[f];
 
         op->supplied[c] = (DecodedColumn){format->fields[f].name, format->fields[f].type, ROLE_FIELD,

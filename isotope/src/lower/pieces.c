@@ -1,4 +1,6 @@
 /* The pieces that nodes are lowered to. */
+#include <assert.h>
+
 #include "lower/lower.h"
 #include "ops/filter.h"
 
@@ -38,6 +40,8 @@ void iso_operator_add_key(Operator *op, int port, int column)
 
 Operator *iso_projection_new(const Node *node, Operator *input, bool everything)
 {
+    assert(input);
+
     ProjectOperator *project = iso_operator_new(node, &iso_project_operator, sizeof *project, input);
     Operator *op = &project->base;
 

@@ -23,7 +23,7 @@ static void carry_timing(JoinNode *join, int port, Timing known, int64_t offset)
 
         if (timing.family != known.family)
             continue;
-        timing.offset += offset - known.offset;
+        *(timing.zone && !known.zone ? &timing.lead : &timing.offset) += offset - known.offset;
         timing.family = family;
         timing.trails = false;
         join->base.columns.items[join->sides[port].first_output + c - FIRST_COLUMN].timing =
@@ -128,6 +128,12 @@ static bool is_attribute(const JoinNode *join, int port, const Expr *expr)
     return timing.kind >= TIME_EVENT && !(timing.trails && (timing.moved || timing.bound));
 }
 
+/* Of a window's times, Flink has an attribute only in the last millisecond. */
+static bool is_edge(Timing timing)
+{
+    return timing.bound == BOUND_START || timing.bound == BOUND_END;
+}
+
 static bool is_interval(const JoinNode *join, Range range)
 {
     Timing from = timing_of(join, LEFT, range.ends[0]), time = timing_of(join, RIGHT, range.column);
@@ -137,8 +143,8 @@ static bool is_interval(const JoinNode *join, Range range)
            ((iso_join_emits_pairs(join->kind) && from.kind == TIME_EVENT && time.kind == TIME_EVENT) ||
             (!from.trails && !time.trails) ||
             (iso_join_emits_pairs(join->kind) &&
-             timing_of(join, LEFT, iso_expr_unshift(range.ends[0], &(int64_t){0})).bound == BOUND_NONE &&
-             time.bound == BOUND_NONE));
+             !is_edge(timing_of(join, LEFT, iso_expr_unshift(range.ends[0], &(int64_t){0}))) &&
+             !is_edge(time)));
 }
 
 static bool find_range(const JoinNode *join, int port, ExprList *conjuncts, bool intervals_only, Range *range)

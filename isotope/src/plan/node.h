@@ -58,7 +58,7 @@ struct Node {
 
 /* An unfinished node. `input` may be NULL. */
 void *iso_node_new(const NodeType *type, const char *place, const Node *input);
-const Node *iso_node_finish(void *node);
+const Node *iso_node_finish(void *unfinished);
 
 /* An unfinished copy, whose lists are its own. */
 void *iso_node_copy(const Node *node);

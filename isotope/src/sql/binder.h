@@ -7,7 +7,7 @@
 #include "sql/scope.h"
 
 /* query.c. With `shows`, the order of its rows reaches the user. */
-const Node *iso_query_bind(const Context *context, const Query *query, bool shows);
+const Node *iso_query_bind(const Context *around, const Query *query, bool shows);
 
 /* The same rows under other names, unless there are none. */
 const Node *iso_query_rename(const Node *node, NameList names);
@@ -31,7 +31,7 @@ RowScope *iso_group_bind(RowScope *rows, const Query *query);
 
 /* expression.c */
 RowScope *iso_row_scope(const Context *context, Relation rows);
-Expr *iso_row_scope_special(Scope *scope, Syntax *syntax);
+Expr *iso_row_scope_special(Scope *base, Syntax *syntax);
 void iso_syntax_conjuncts(Syntax *condition, SyntaxList *conjuncts);
 bool iso_syntax_has_subquery(Syntax *syntax);
 

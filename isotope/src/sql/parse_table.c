@@ -1,6 +1,7 @@
 /* Parses a table's columns, constraints and options, and merges those of the table that it is like. */
 #include "sql/parse_table.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "sql/grammar.h"
@@ -143,6 +144,7 @@ static void merge_columns(TableDefinition *table, const TableDefinition *other, 
         ColumnDefinition column = table->columns.items[c];
         int at = iso_table_find_column(&merged, column.name->text);
 
+        assert(at < 0 || merged.columns.items);
         if (at >= 0 && ((column.computed && merged.columns.items[at].computed &&
                          mergings[LIKE_GENERATED] == OVERWRITING) ||
                         (column.metadata && merged.columns.items[at].metadata &&

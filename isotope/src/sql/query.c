@@ -1,4 +1,6 @@
 /* Binds a query's WITH, and the bodies that are no SELECT: VALUES and the set operations. */
+#include <assert.h>
+
 #include "plan/aggregate.h"
 #include "plan/source.h"
 #include "plan/unnest.h"
@@ -23,6 +25,8 @@ const Node *iso_query_rename(const Node *node, NameList names)
 /* Converts each column to the common type of its rows. `what` is a row, for messages. */
 static void unify_columns(ExprTable rows, const char *what)
 {
+    assert(rows.count > 0);
+
     size_t width = rows.items[0].count;
 
     for (size_t r = 0; r < rows.count; r++)

@@ -1,4 +1,6 @@
 /* Binds a name in FROM: a table with its computed columns and its watermark, a view, or a query from WITH. */
+#include <assert.h>
+
 #include "plan/source.h"
 #include "sql/binder.h"
 
@@ -6,6 +8,7 @@ static int external_position(const ExternalTable *table, const Token *name)
 {
     int position = 0;
 
+    assert(table->columns.items);
     while (strcmp(table->columns.items[position].name, name->text) != 0)
         position++;
     return position;
@@ -69,6 +72,7 @@ static const Node *bind_source(const Context *context, const TableDefinition *ta
 
         ISO_APPEND(outputs, (Projection){column.name->text, .expr = value});
     }
+    assert(outputs.items || !table->time);
     if (table->time) {
         Expr **time = &outputs.items[iso_table_column(table, table->time)].expr;
         SourceNode *source = iso_node_copy(node);

@@ -1,6 +1,8 @@
 /* Finds columns by their names: in a query's own rows, and then in those of the queries around it. */
 #include "sql/scope.h"
 
+#include <assert.h>
+
 #include "common/suggest.h"
 
 static bool same(const char *a, const char *b)
@@ -146,6 +148,7 @@ Expr *iso_scope_export(const RowScope *scope, Expr *expr)
 
 Expr *iso_scope_find(RowScope *scope, const char *qualifier, const char *name)
 {
+    assert(scope);
     for (RowScope *each = scope; each; each = each->context->outer) {
         Expr *found = find_here(each, qualifier, name);
 

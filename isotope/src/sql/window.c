@@ -1,6 +1,7 @@
 /* Binds windows. Both kinds share their sizes, their time and their node. */
 #include "sql/window.h"
 
+#include <assert.h>
 #include <strings.h>
 
 #include "common/suggest.h"
@@ -91,6 +92,7 @@ static WindowNode *begin_window(const WindowFunction *function, const Token *tok
     WindowNode *window = iso_node_new(&iso_window_node, iso_token_place(token), input);
     int last = function->lengths - 1;
 
+    assert(last == 0 || last == 1);
     window->kind = function->kind;
     window->keeps_late = true;
     window->slide = bind_duration(function, FIRST_LENGTH, lengths[0], scope);

@@ -4,6 +4,7 @@ import { difference, tableOf } from "../results";
 import { shrink } from "../shrink";
 import { type Answer, type FlinkAnswers, type Job, onIsotope } from "./answers";
 import { asBatch, hasWholeLogs } from "./batch";
+import { knownFault } from "./known";
 import { randomScript, type Script } from "./random-script";
 import { spell, type Step } from "./script";
 
@@ -24,6 +25,7 @@ type Outcome =
   | "agree on no rows"
   | typeof BATCH_ONLY
   | "have late rows, and Flink is wrong without them"
+  | "show a known fault of Flink"
   | "only Flink fails"
   | "both fail"
   | "have no answer from Flink";
@@ -125,7 +127,9 @@ export async function checkScripts(
   let failures = 0;
   for (const seed of seeds) {
     const script = randomScript(seed);
-    const verdict = await judge(bench, flink, script);
+    let verdict = await judge(bench, flink, script);
+    if (verdict.outcome === "the engines differ" && knownFault(seed))
+      verdict = { outcome: "show a known fault of Flink", detail: knownFault(seed) };
     tally(outcomes, verdict.outcome);
     if (fails(verdict)) await report(bench, flink, seed, script, verdict, shrinkBudget);
     else if (verdict.detail) console.log(`seed ${seed}: ${verdict.outcome}: ${verdict.detail}`);
