@@ -37,7 +37,8 @@ add_subdirectory(common)
 add_subdirectory(isotope)
 add_subdirectory(pg_ecef)
 add_subdirectory(harness)
-add_subdirectory(suites/nexmark/functions)
+# A folder named suites in the build would hide the real one from the harness.
+add_subdirectory(suites/nexmark/functions nexmark-functions)
 add_subdirectory(examples/tests)
 add_subdirectory(scripts/setup/tests)
 
