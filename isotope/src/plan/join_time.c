@@ -21,7 +21,7 @@ static void carry_timing(JoinNode *join, int port, Timing known, int64_t offset)
     for (int c = FIRST_COLUMN; c < iso_node_width(input); c++) {
         Timing timing = input->columns.items[c].timing;
 
-        if (timing.family != known.family)
+        if (!iso_timing_follows(timing, known))
             continue;
         *(timing.zone && !known.zone ? &timing.lead : &timing.offset) += offset - known.offset;
         timing.family = family;
@@ -36,16 +36,21 @@ static void find_time_keys(JoinNode *join)
 {
     size_t count = join->sides[LEFT].keys.count;
     Timing *keys[2] = {ISO_NEW_ARRAY(Timing, count), ISO_NEW_ARRAY(Timing, count)};
-    TimeKind best = TIME_NONE;
+    Timing best = {0};
 
     for (size_t k = 0; k < 2 * count; k++)
         keys[k % 2][k / 2] = timing_of(join, (int)k % 2, join->sides[k % 2].keys.items[k / 2]);
     for (size_t k = 0; k < count; k++) {
         if (!iso_timing_closes(keys[LEFT], count, k) || !iso_timing_closes(keys[RIGHT], count, k) ||
-            keys[LEFT][k].domain != keys[RIGHT][k].domain ||
-            MIN(keys[LEFT][k].kind, keys[RIGHT][k].kind) <= best)
+            keys[LEFT][k].domain != keys[RIGHT][k].domain)
             continue;
-        best = MIN(keys[LEFT][k].kind, keys[RIGHT][k].kind);
+
+        Timing both = keys[LEFT][k];
+        both.kind = MIN(both.kind, keys[RIGHT][k].kind);
+        both.loose |= keys[RIGHT][k].loose;
+        if (!iso_timing_beats(both, best))
+            continue;
+        best = both;
         join->time_key = (int)k;
         for (int port = LEFT; port <= RIGHT; port++) {
             join->sides[port].low = join->sides[port].high = join->sides[port].keys.items[k];
@@ -53,7 +58,7 @@ static void find_time_keys(JoinNode *join)
             join->sides[port].horizon.trails = false;
         }
     }
-    join->waits = best == TIME_WINDOW;
+    join->waits = best.kind == TIME_WINDOW;
 }
 
 /* A matched left row has to >= the right row's time >= from. So a column that `to` is computed from settles,

@@ -53,7 +53,7 @@ static Timing find_closing(OverNode *over)
     for (size_t k = 0; k < over->partition.count; k++) {
         Timing timing = iso_node_timing(iso_node_input(&over->base, 0), over->partition.items[k]);
 
-        if (iso_timing_is_firm(timing) && timing.kind > closing.kind) {
+        if (iso_timing_is_firm(timing) && iso_timing_beats(timing, closing)) {
             closing = timing;
             over->closing_key = (int)k;
         }
@@ -73,7 +73,7 @@ static void derive_by_time(OverNode *over, Timing time)
         Timing *timing = &columns->items[c].timing;
 
         timing->trails &= !over->drops_behind;
-        *timing = timing->family == time.family ? *timing : (Timing){0};
+        *timing = iso_timing_follows(*timing, time) ? *timing : (Timing){0};
     }
 }
 
@@ -90,7 +90,7 @@ static void over_derive(Node *node)
 
         over->mode = over->final || closing.kind == TIME_WINDOW ? OVER_ONCE : OVER_UPDATES;
         node->updating = over->mode == OVER_UPDATES;
-        iso_node_keep_family(node, closing.family);
+        iso_node_keep_family(node, closing);
     } else if (time.domain == PROCESSING_TIME && over->order.count == 1) {
         over->mode = OVER_BY_ARRIVAL;
     } else {

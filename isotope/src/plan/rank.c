@@ -12,7 +12,7 @@ static Timing find_closing(RankNode *rank)
     for (size_t k = 0; k < rank->partition.count; k++)
         keys[k] = columns[rank->partition.items[k]].timing;
     for (size_t k = 0; k < rank->partition.count; k++) {
-        if (iso_timing_closes(keys, rank->partition.count, k) && keys[k].kind > closing.kind) {
+        if (iso_timing_closes(keys, rank->partition.count, k) && iso_timing_beats(keys[k], closing)) {
             closing = keys[k];
             rank->closing_column = rank->partition.items[k];
         }
@@ -20,15 +20,15 @@ static Timing find_closing(RankNode *rank)
     return closing;
 }
 
-void iso_node_keep_family(Node *node, int family)
+void iso_node_keep_family(Node *node, Timing awaited)
 {
     for (size_t c = 0; c < node->columns.count; c++) {
         Timing *timing = &node->columns.items[c].timing;
 
         timing->trails = false;
-        *timing = timing->family != family ? (Timing){0}
-                  : node->updating         ? iso_timing_when_updating(*timing)
-                                           : *timing;
+        *timing = !iso_timing_follows(*timing, awaited) ? (Timing){0}
+                  : node->updating                      ? iso_timing_when_updating(*timing)
+                                                        : *timing;
     }
 }
 
@@ -56,14 +56,14 @@ static void derive_key(RankNode *rank)
 }
 
 /* In a script, a first row on the watermark is taken, as in Flink, and may be late for what follows. */
-static void derive_first_times(Node *node, int family)
+static void derive_first_times(Node *node, Timing first)
 {
     const Columns *given = &iso_node_input(node, 0)->columns;
 
-    iso_node_keep_family(node, family);
+    iso_node_keep_family(node, first);
     for (size_t c = 0; iso_session()->sql && c < given->count; c++)
         node->columns.items[c].timing.trails =
-            given->items[c].timing.trails && given->items[c].timing.family == family;
+            given->items[c].timing.trails && iso_timing_follows(given->items[c].timing, first);
 }
 
 static void rank_derive(Node *node)
@@ -88,9 +88,9 @@ static void rank_derive(Node *node)
     node->ordered =
         iso_session()->sql && !rank->partition.count && !node->updating && (input->ordered || rank->waits);
     if (!for_good)
-        iso_node_keep_family(node, closing.family);
+        iso_node_keep_family(node, closing);
     else if (rank->order.count)
-        derive_first_times(node, first.family);
+        derive_first_times(node, first);
     derive_key(rank);
 }
 

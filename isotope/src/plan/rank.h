@@ -48,4 +48,4 @@ extern const NodeType iso_rank_node;
 
 /* For `derive`, where only the columns of one family of times are emitted before the watermark passes them.
  */
-void iso_node_keep_family(Node *node, int family);
+void iso_node_keep_family(Node *node, Timing awaited);

@@ -116,6 +116,14 @@ const Node *iso_rows_origin(const Node *node)
     return node;
 }
 
+Expr *iso_rows_trace(const Node *node, Expr *expr)
+{
+    for (const Node *origin = iso_rows_origin(node); node != origin; node = iso_node_input(node, 0))
+        if (node->type == &iso_project_node)
+            expr = iso_project_inline((const ProjectNode *)node, expr);
+    return expr;
+}
+
 const Node *iso_rows_replace_origin(const Node *node, const Node *origin)
 {
     if (node->type != &iso_filter_node && node->type != &iso_project_node)

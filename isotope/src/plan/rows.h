@@ -52,5 +52,8 @@ int iso_node_materialize(const Node **node, const char *place, Expr *value);
 /* The node before any filters and projections that end in this one. */
 const Node *iso_rows_origin(const Node *node);
 
+/* An expression over the node's columns, as one over its origin's. */
+Expr *iso_rows_trace(const Node *node, Expr *expr);
+
 /* The same filters and projections after another origin with the same columns. */
 const Node *iso_rows_replace_origin(const Node *node, const Node *origin);

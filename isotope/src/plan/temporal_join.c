@@ -44,7 +44,7 @@ static void temporal_derive(Node *base)
     for (int c = FIRST_COLUMN; time.family && c < iso_node_width(left); c++) {
         Timing timing = left->columns.items[c].timing;
 
-        if (timing.family != time.family)
+        if (!iso_timing_follows(timing, time))
             continue;
         *(timing.zone ? &timing.lead : &timing.offset) += node->offset - time.offset;
         timing.family = family;

@@ -44,3 +44,15 @@ bool iso_timing_closes(const Timing *keys, size_t count, size_t key)
             return true;
     return false;
 }
+
+bool iso_timing_beats(Timing key, Timing rival)
+{
+    return key.kind > rival.kind ||
+           (key.kind == rival.kind && key.family == rival.family && rival.loose && !key.loose);
+}
+
+bool iso_timing_follows(Timing timing, Timing awaited)
+{
+    return timing.family == awaited.family && (!awaited.loose || awaited.bound == BOUND_INSTANT ||
+                                               (timing.loose && timing.zone == awaited.zone));
+}

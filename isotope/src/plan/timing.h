@@ -99,3 +99,10 @@ Timing iso_timing_when_updating(Timing timing);
 /* Whether the passing of one of these keys ends all rows that share them. A window's end that trails does so
  * only beside its start, as in Flink, and then the late rows must be left out. */
 bool iso_timing_closes(const Timing *keys, size_t count, size_t key);
+
+/* Whether a key is the better one to wait for. The start of cumulative windows passes only with the last of
+ * them. */
+bool iso_timing_beats(Timing key, Timing rival);
+
+/* Whether a column keeps its timing where rows wait until the watermark passes `awaited`. */
+bool iso_timing_follows(Timing timing, Timing awaited);

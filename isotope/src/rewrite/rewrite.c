@@ -21,6 +21,7 @@ static const struct {
     {iso_read_fields_at_source, true},
     {iso_aggregate_within_sessions, false},
     {iso_filter_into_temporal_join, false},
+    {iso_rank_before_peak_join, false},
 };
 
 struct Rewriter {

@@ -19,4 +19,4 @@ typedef const Node *Rule(const Node *node);
 Rule iso_merge_filters, iso_filter_before_project, iso_filter_before_window, iso_filter_before_union,
     iso_filter_into_join, iso_condition_before_join, iso_merge_projects, iso_project_into_aggregate,
     iso_distinct_as_first, iso_filter_as_rank, iso_read_fields_at_source;
-Rule iso_aggregate_within_sessions, iso_filter_into_temporal_join;
+Rule iso_aggregate_within_sessions, iso_rank_before_peak_join, iso_filter_into_temporal_join;

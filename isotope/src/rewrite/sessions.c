@@ -10,15 +10,6 @@ static bool reads_bounds(const Expr *expr)
     return expr && iso_expr_reads(expr, COLUMN_WINDOW_START, FIRST_COLUMN);
 }
 
-/* The node's columns in terms of the sessions that it follows. */
-static Expr *trace(const Node *node, Expr *expr)
-{
-    for (; node->type != &iso_sessions_node; node = iso_node_input(node, 0))
-        if (node->type == &iso_project_node)
-            expr = iso_project_inline((const ProjectNode *)node, expr);
-    return expr;
-}
-
 static const SessionsNode *find_sessions(const Node *input)
 {
     const Node *origin = iso_rows_origin(input);
@@ -27,7 +18,7 @@ static const SessionsNode *find_sessions(const Node *input)
         return NULL;
     for (const Node *node = input; node != origin; node = iso_node_input(node, 0))
         if (node->type == &iso_filter_node &&
-            reads_bounds(trace(node, ((const FilterNode *)node)->condition)))
+            reads_bounds(iso_rows_trace(node, ((const FilterNode *)node)->condition)))
             return NULL;
     return (const SessionsNode *)origin;
 }
@@ -60,10 +51,10 @@ const Node *iso_aggregate_within_sessions(const Node *node)
     if (!sessions)
         return NULL;
     for (size_t i = 0; i < aggregate->measures.count; i++)
-        if (reads_bounds(trace(input, aggregate->measures.items[i].argument)))
+        if (reads_bounds(iso_rows_trace(input, aggregate->measures.items[i].argument)))
             return NULL;
     for (size_t k = 0; k < aggregate->keys.count; k++)
-        ISO_APPEND(keys, trace(input, aggregate->keys.items[k]));
+        ISO_APPEND(keys, iso_rows_trace(input, aggregate->keys.items[k]));
     if (!groups_by_session(sessions, &keys))
         return NULL;
 
