@@ -16,6 +16,7 @@ add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
 if(ASSAY_SANITIZE)
     # This halves the time to compile instrumented code. A report needs only line numbers.
     add_compile_options(-O1 -g1)
+    add_compile_options(-UNDEBUG)
     add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${ASSAY_SANITIZE})
 endif()

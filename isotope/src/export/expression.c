@@ -100,8 +100,8 @@ static const char *print_list(const View *view, const Syntax *call, size_t first
 static const char *print_form(const View *view, const Syntax *call, const char *form)
 {
     Buffer out = {0};
-    assert(call->args.items);
     for (const char *at = form; *at; at++) {
+        assert(call->args.items || (*at != '$' && *at != '#' && *at != '@'));
         if (*at == '$')
             iso_buffer_printf(&out, "%s", print_argument(view, call, *++at - '0'));
         else if (*at == '#')

@@ -43,6 +43,7 @@ void iso_plan_admit_late_rows(IsoPlan *plan)
                 continue;
             side->guard->condition = iso_expr_integer(TYPE_OF(BOOLEAN), true);
             side->guard->counts_late = false;
+            side->guard->base.columns = side->guard->base.inputs.items[0].from->columns;
         }
     }
 }

@@ -76,8 +76,13 @@ Operator *iso_drop_late(const Node *node, Operator *input, int column, int64_t s
     Expr *time = iso_expr_shift(iso_expr_column(column, TYPE_OF(BIGINT)), slack - timing.offset);
     filter->condition = iso_expr_binary(">=", time, iso_watermark_expr(timing));
     filter->counts_late = true;
-    for (size_t c = 0; c < input->columns.count; c++)
-        if (input->columns.items[c].timing.family == timing.family)
-            filter->base.columns.items[c].timing.trails = false;
+    for (size_t c = 0; c < input->columns.count; c++) {
+        Timing *kept = &filter->base.columns.items[c].timing;
+
+        if (kept->family == timing.family) {
+            kept->trails = false;
+            kept->offset -= slack;
+        }
+    }
     return &filter->base;
 }

@@ -92,6 +92,7 @@ struct Task {
     Vector *buffers; /* a vector per output column */
     Vector *view;    /* room to assemble a batch from vectors that already exist */
     ISO_LIST(Outlet) outlets;
+    const Watermark *reached; /* with state: what `advance` last returned */
 };
 
 Task *iso_task_new(const Operator *op, Context *context, void *shared);

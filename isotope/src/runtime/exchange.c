@@ -1,6 +1,8 @@
 /* Moves rows to the thread that owns their key. */
 #include "runtime/exchange.h"
 
+#include <assert.h>
+
 #include "runtime/route.h"
 
 #define FEW_THREADS 4
@@ -82,11 +84,34 @@ static Parcel *wrap(const ExchangeTask *task, int port, const Batch *batch)
     return parcel;
 }
 
+#ifndef NDEBUG
+/* Whether no time is below what the plan has promised for it. */
+static bool is_on_time(const Task *local, int port, const Batch *batch)
+{
+    const Input *input = &local->op->inputs.items[port];
+    bool on_time = true;
+
+    for (size_t c = COLUMN_WINDOW_START; c < input->from->columns.count; c++) {
+        Column column = input->from->columns.items[c];
+
+        if (!input->needs[c] || !iso_timing_is_firm(column.timing) || column.timing.domain != EVENT_TIME ||
+            !iso_type_is_instant(column.type))
+            continue;
+
+        int64_t floor = iso_timing_floor(column.timing, *local->reached);
+        for (int row = 0; row < batch->count; row++)
+            on_time &= batch->columns[c].nulls[row] || batch->columns[c].integers[row] >= floor;
+    }
+    return on_time;
+}
+#endif
+
 /* Keys are packed by the thread that owns them, so that they never cross between cores. */
 static void push_with_keys(Task *local, int port, const Batch *batch)
 {
     const Row *keys[BATCH_ROWS];
     uint64_t hashes[BATCH_ROWS], seed = local->context->seed;
+    assert(is_on_time(local, port, batch));
     iso_rows_pack(&local->op->inputs.items[port].key, batch, &local->context->scratch, keys);
     for (int row = 0; row < batch->count; row++)
         hashes[row] = iso_row_hash(keys[row], seed);

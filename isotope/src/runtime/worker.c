@@ -14,8 +14,10 @@ static void open_tasks(Worker *worker)
         const Operator *op = job->plan->operators.items[id];
         Task *entrance = worker->tasks[id] = iso_task_new(op, &worker->context, job->sinks[id]);
         worker->reached[id] = (Watermark){{INT64_MIN, INT64_MIN}};
-        if (iso_operator_has_state(op))
+        if (iso_operator_has_state(op)) {
+            entrance->reached = &worker->reached[id];
             entrance = iso_exchange_new(job->inboxes[id], &worker->sender, entrance);
+        }
         for (size_t port = 0; port < op->inputs.count; port++)
             ISO_APPEND(worker->tasks[op->inputs.items[port].from->id]->outlets,
                        (Outlet){entrance, (int)port});
