@@ -9,7 +9,7 @@ static char upper(char c)
     return c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c;
 }
 
-static const char *upper_case(const char *text)
+const char *iso_parser_upper_case(const char *text)
 {
     char *copy = iso_format("%s", text);
     for (char *at = copy; *at; at++)
@@ -165,12 +165,12 @@ static Syntax *parse_function(Parser *parser, const char *name, bool quoted)
 {
     /* Quotes must not reach the calls that stand for special forms, whose arguments only the parser checks.
      */
-    if (quoted && (strchr(name, ' ') || !strcmp(upper_case(name), "CASE"))) {
+    if (quoted && (strchr(name, ' ') || !strcmp(iso_parser_upper_case(name), "CASE"))) {
         iso_token_point(parser->token - 2);
         iso_raise(ISO_ERROR_PLAN, "unknown function `%s`", name);
     }
 
-    Syntax *call = iso_parser_call(parser, upper_case(name));
+    Syntax *call = iso_parser_call(parser, iso_parser_upper_case(name));
     if (parser->script && iso_parser_accept(parser, "OVER"))
         call->over = parser->script->over(parser);
     return call;
@@ -209,9 +209,10 @@ static Syntax *parse_primary(Parser *parser)
         return iso_parser_difference(parser, syntax);
     }
     if (iso_parser_accept(parser, "ARRAY [") || iso_parser_accept(parser, "MAP ["))
-        return parse_list(parser, iso_syntax_call(upper_case(parser->token[-2].text), NULL, NULL), "]");
+        return parse_list(parser, iso_syntax_call(iso_parser_upper_case(parser->token[-2].text), NULL, NULL),
+                          "]");
     if (sees_bare_function(parser))
-        return iso_syntax_call(upper_case(parser->token++->text), NULL, NULL);
+        return iso_syntax_call(iso_parser_upper_case(parser->token++->text), NULL, NULL);
     if (parser->script && parser->script->is_reserved(parser->token) &&
         !iso_parser_sees(parser->token + 1, "("))
         iso_parser_fail(parser, "a column or a value");

@@ -27,6 +27,9 @@ void iso_parser_leave(Parser *parser);
 /* A word, or a name in backticks. `what` is for the message. */
 const char *iso_parser_name(Parser *parser, const char *what);
 
+/* A copy of a name, as functions are known by it. */
+const char *iso_parser_upper_case(const char *text);
+
 /* Keywords match in any case. */
 bool iso_parser_sees(const Token *token, const char *text);
 

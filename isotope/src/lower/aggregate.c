@@ -5,11 +5,6 @@
 #include "ops/window.h"
 #include "plan/aggregate.h"
 
-static bool reads_bounds(const Expr *expr)
-{
-    return expr && iso_expr_reads(expr, COLUMN_WINDOW_START, FIRST_COLUMN);
-}
-
 /* Whether it groups by the windows that its input makes. */
 static bool follows_window(const AggregateNode *node, const Operator *input)
 {
@@ -23,7 +18,7 @@ static bool follows_window(const AggregateNode *node, const Operator *input)
  * start one period before the last ends. */
 static Expr *key_of_range(const WindowOperator *window, Expr *key)
 {
-    if (!reads_bounds(key))
+    if (!iso_reads_window_bounds(key))
         return key;
     if (!window->cumulative || key->kind != EXPR_COLUMN || key->column != COLUMN_WINDOW_START)
         return NULL;
@@ -38,7 +33,7 @@ static bool shares_slices(const AggregateNode *node, const Operator *input)
     bool shares = follows_window(node, input) && window->slide < window->size && !input->updating;
 
     for (size_t i = 0; i < node->measures.count; i++)
-        shares &= !reads_bounds(node->measures.items[i].argument);
+        shares &= !iso_reads_window_bounds(node->measures.items[i].argument);
     for (size_t k = 0; shares && k < node->keys.count; k++)
         shares = iso_aggregate_derives_key(node, k) || key_of_range(window, node->keys.items[k]);
     return shares;

@@ -26,11 +26,6 @@ typedef struct {
     Timers timers; /* one for each entry, if rows become final */
 } ClockedTask;
 
-static bool has_timers(const ClockedTask *task)
-{
-    return task->base.op->finality.timing.kind != TIME_NONE;
-}
-
 static void clocked_open(Task *base)
 {
     ClockedTask *task = (ClockedTask *)base;
@@ -44,7 +39,7 @@ static Reading remember(ClockedTask *task, uint64_t hash, const Row *key, int64_
     Entry *entry = iso_table_find(&task->entries, hash, key);
     if (!entry) {
         entry = iso_table_insert(&task->entries, &task->pool, hash, key);
-        if (has_timers(task))
+        if (iso_has_final_times(&task->base))
             iso_timers_add(&task->timers, final_time, entry);
     }
     entry->final_time = final_time;
@@ -73,7 +68,7 @@ static Reading recall(ClockedTask *task, uint64_t hash, const Row *key)
     Reading reading = *entry->readings;
     if (--entry->readings->count <= 0)
         drop_reading(task, entry);
-    if (!entry->readings && !has_timers(task))
+    if (!entry->readings && !iso_has_final_times(&task->base))
         iso_table_remove(&task->entries, &task->pool, entry);
     return reading;
 }

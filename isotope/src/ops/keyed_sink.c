@@ -36,11 +36,6 @@ typedef struct {
     Output output;
 } KeyedTask;
 
-static bool has_timers(const KeyedTask *task)
-{
-    return task->base.op->finality.timing.kind != TIME_NONE;
-}
-
 static bool writes_upserts(const KeyedTask *task)
 {
     return ((const SinkOperator *)task->base.op)->writer->upserts;
@@ -73,7 +68,7 @@ static KnownRow *find_row(KeyedTask *task, uint64_t key_hash, const Row *key, co
         return row;
     row->key = iso_table_get(&task->keys, &task->pool, key_hash, key);
     row->key->rows++;
-    if (has_timers(task))
+    if (iso_has_final_times(&task->base))
         iso_timers_add(&task->timers, final_time, row);
     return row;
 }
@@ -172,7 +167,7 @@ static void write_changes(KeyedTask *task)
         write_differences(task);
     for (size_t i = 0; i < task->changed.count; i++) {
         changed[i]->changed = false;
-        if (changed[i]->count == 0 && !has_timers(task))
+        if (changed[i]->count == 0 && !iso_has_final_times(&task->base))
             forget(task, changed[i]);
     }
     task->changed.count = 0;

@@ -135,6 +135,11 @@ static inline const int64_t *iso_retractions(const Task *task, int port, const B
     return task->op->inputs.items[port].from->updating ? batch->columns[COLUMN_RETRACT].integers : NULL;
 }
 
+static inline bool iso_has_final_times(const Task *task)
+{
+    return task->op->finality.timing.kind != TIME_NONE;
+}
+
 /* The time that the operator's `finality` must pass for an arriving row to be final. */
 static inline int64_t iso_final_time(const Task *task, const Batch *batch, int row)
 {

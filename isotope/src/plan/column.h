@@ -33,6 +33,12 @@ typedef enum {
     WINDOWS_SESSION
 } WindowScope;
 
+/* `expr` may be NULL. */
+static inline bool iso_reads_window_bounds(const Expr *expr)
+{
+    return expr && iso_expr_reads(expr, COLUMN_WINDOW_START, FIRST_COLUMN);
+}
+
 Columns iso_leading_columns(void);
 Expr *iso_column_expr(const Columns *columns, int column);
 

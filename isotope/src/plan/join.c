@@ -14,11 +14,6 @@ Expr *iso_join_move_down(const JoinNode *join, int port, Expr *expr)
     return iso_expr_move_columns(expr, FIRST_COLUMN, FIRST_COLUMN - join->sides[port].first_output);
 }
 
-Expr *iso_join_move_up(const JoinNode *join, int port, Expr *expr)
-{
-    return iso_expr_move_columns(expr, FIRST_COLUMN, join->sides[port].first_output - FIRST_COLUMN);
-}
-
 /* Past 38 digits, the keys' common type has fewer decimals than one of them. A value that it would round
  * equals none of the other side's, so its key is null. */
 static Expr *as_key(Expr *value, Type type)

@@ -73,9 +73,8 @@ static inline bool iso_join_emits_pairs(JoinKind kind)
 /* The side that all of an expression's columns are on, or -1. */
 int iso_join_side_of(const JoinNode *join, const Expr *expr);
 
-/* An expression over one side's columns of the join, as one over that input; and back. */
+/* An expression over one side's columns of the join, as one over that input. */
 Expr *iso_join_move_down(const JoinNode *join, int port, Expr *expr);
-Expr *iso_join_move_up(const JoinNode *join, int port, Expr *expr);
 
 /* For `derive`: lays out the columns and finds the keys. Returns the other conjuncts of the condition. */
 ExprList iso_join_derive_keys(JoinNode *join);

@@ -5,11 +5,6 @@
 #include "plan/window.h"
 #include "rewrite/rewrite.h"
 
-static bool reads_bounds(const Expr *expr)
-{
-    return expr && iso_expr_reads(expr, COLUMN_WINDOW_START, FIRST_COLUMN);
-}
-
 static const SessionsNode *find_sessions(const Node *input)
 {
     const Node *origin = iso_rows_origin(input);
@@ -18,7 +13,7 @@ static const SessionsNode *find_sessions(const Node *input)
         return NULL;
     for (const Node *node = input; node != origin; node = iso_node_input(node, 0))
         if (node->type == &iso_filter_node &&
-            reads_bounds(iso_rows_trace(node, ((const FilterNode *)node)->condition)))
+            iso_reads_window_bounds(iso_rows_trace(node, ((const FilterNode *)node)->condition)))
             return NULL;
     return (const SessionsNode *)origin;
 }
@@ -51,7 +46,7 @@ const Node *iso_aggregate_within_sessions(const Node *node)
     if (!sessions)
         return NULL;
     for (size_t i = 0; i < aggregate->measures.count; i++)
-        if (reads_bounds(iso_rows_trace(input, aggregate->measures.items[i].argument)))
+        if (iso_reads_window_bounds(iso_rows_trace(input, aggregate->measures.items[i].argument)))
             return NULL;
     for (size_t k = 0; k < aggregate->keys.count; k++)
         ISO_APPEND(keys, iso_rows_trace(input, aggregate->keys.items[k]));

@@ -1,23 +1,12 @@
 /* All of a script's functions share one namespace, and last as long as the script. */
 #include "sql/functions.h"
 
-#include <ctype.h>
-
 #include "expr/function_table.h"
 #include "expr/user_function.h"
 #include "plan/measure.h"
 #include "sql/grammar.h"
 
 #define MOST_STATEMENTS 1000
-
-static const char *upper_case(const char *name)
-{
-    char *upper = iso_format("%s", name);
-
-    for (char *at = upper; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
-    return upper;
-}
 
 /* What follows the identifier says where Flink finds its class. */
 static const char *parse_definition(Parser *parser)
@@ -63,7 +52,8 @@ bool iso_function_statement(Parser *parser, Session *session)
     bool lenient = iso_parser_accept(parser, creates ? "IF NOT EXISTS" : "IF EXISTS");
     NameList path = iso_parser_path(parser, "the function's name");
     const Token *token = path.items[path.count - 1];
-    const char *name = upper_case(token->text), *identifier = creates ? parse_definition(parser) : NULL;
+    const char *name = iso_parser_upper_case(token->text),
+               *identifier = creates ? parse_definition(parser) : NULL;
     bool done = creates == (iso_user_function_find(name) != NULL);
 
     if (done && !lenient)

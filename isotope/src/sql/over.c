@@ -31,11 +31,6 @@ static int find_function(const char *name)
     return -1;
 }
 
-bool iso_is_window_function(const char *name)
-{
-    return find_function(name) >= 0;
-}
-
 /* Unfinished, and without an input. */
 static OverNode *bind_window(const OverSpec *spec, Scope *scope)
 {

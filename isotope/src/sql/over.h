@@ -3,9 +3,6 @@
 
 #include "sql/tree.h"
 
-/* Whether it is one of those that have no meaning without OVER. */
-bool iso_is_window_function(const char *name);
-
 /* Returns the call's value. `spec` has been merged with the window that it names. `scope` gives columns of
  * `*rows`, and binding in it may replace `*rows`. So does this, by a node with the same columns first. */
 Expr *iso_over_bind(Syntax *call, const OverSpec *spec, Scope *scope, const Node **rows);

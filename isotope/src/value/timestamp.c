@@ -230,8 +230,3 @@ char *iso_moment_write(char *out, Moment moment, int digits)
     *out = ' ';
     return write_clock(out + 1, moment, digits);
 }
-
-char *iso_timestamp_write(char *out, int64_t millis)
-{
-    return iso_moment_write(out, (Moment){millis, 0}, MILLIS_PRECISION);
-}

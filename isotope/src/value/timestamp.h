@@ -103,6 +103,3 @@ bool iso_timestamp_parse(Text text, int64_t *millis);
 char *iso_date_write(char *out, int64_t day);
 char *iso_time_write(char *out, int64_t millis, int digits);
 char *iso_moment_write(char *out, Moment moment, int digits);
-
-/* 2026-01-01 00:00:30.500 */
-char *iso_timestamp_write(char *out, int64_t millis);
