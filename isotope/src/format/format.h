@@ -95,6 +95,7 @@ typedef struct {
     /* NULL if every line feed ends a record. Otherwise a file must be cut where this says: given bytes that
      * start with a record, it returns how many of them are whole records. Its time is linear in the bytes. */
     size_t (*frame)(const void *format, Text bytes);
+    bool writes_retractions; /* though its type does not read them */
 } Format;
 
 typedef enum {

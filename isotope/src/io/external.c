@@ -165,7 +165,8 @@ const TableWriter *iso_external_writer(const ExternalTable *table, bool overwrit
     finish_options(options, connector);
 
     writer->endpoint.overwrites = overwrite;
-    writer->takes_updates |= writer->parts.value.format && writer->parts.value.format->type->has_retractions;
+    const Format *format = writer->parts.value.format;
+    writer->takes_updates |= format && (format->type->has_retractions || format->writes_retractions);
     writer->drops_nulls = shared.null_enforcer;
     for (int c = 0; c < (int)table->columns.count; c++)
         if (table->columns.items[c].type.not_null)

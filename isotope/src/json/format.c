@@ -7,6 +7,7 @@
 static const OptionSpec specs[] = {
     {"fail-on-missing-field", OPTION_FLAG, .offset = offsetof(JsonSettings, needs_all_fields)},
     {"decode.json-parser.enabled", OPTION_FLAG, offsetof(JsonSettings, streams), .fallback = "true"},
+    {"encode.retractions", OPTION_FLAG, .offset = offsetof(JsonSettings, marks_retractions)},
     {0}};
 
 static Format *bind(const FormatRequest *request)
@@ -19,6 +20,7 @@ static Format *bind(const FormatRequest *request)
     if (request->use == FORMAT_READ && settings->needs_all_fields && settings->ignores_errors)
         iso_option_fail(iso_options_take(request->options, request->prefix, "fail-on-missing-field"),
                         "and '%signore-parse-errors' cannot both be true", request->prefix);
+    format->base.writes_retractions = settings->marks_retractions;
     return &format->base;
 }
 

@@ -24,7 +24,8 @@ typedef struct {
     bool plain_decimals;
     bool omits_nulls;
     NullKeys null_keys;
-    const char *null_key; /* NULL for "null" */
+    const char *null_key;   /* NULL for "null" */
+    bool marks_retractions; /* a table may then take updates, which it writes as a bare SELECT does */
 } JsonSettings;
 
 typedef struct {
