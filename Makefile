@@ -5,7 +5,6 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 ASSAY := $(BUILD)/bin/assay
 SDK := isotope/sdk/ts
-DUCKDB := suites/nexmark/engines/duckdb
 GO := CGO_ENABLED=0 GOWORK=off go
 GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 
@@ -55,11 +54,8 @@ pin-jars:
 	scripts/setup/jars --pin harness/nexmark/java/flink
 	scripts/setup/jars --pin harness/nexmark/java/kafka
 
-$(DUCKDB)/node_modules/.installed: $(DUCKDB)/package-lock.json
-	cd $(DUCKDB) && npm ci --ignore-scripts --loglevel=error
-	@touch $@
-
-duckdb: $(DUCKDB)/node_modules/.installed
+duckdb: packages
+	@scripts/setup/duckdb $(BUILD)/bin
 
 bench: all
 	$(ASSAY) nexmark run --events 1000000 --runs 3

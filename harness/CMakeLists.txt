@@ -1,12 +1,8 @@
 pkg_check_modules(HARNESS_LIBS REQUIRED IMPORTED_TARGET yaml-0.1 yajl libxxhash zlib)
+find_library(CSV_LIBRARY csv REQUIRED)
 
-add_library(harness_core STATIC
-    compare/answer.c compare/compare.c compare/jsonl.c compare/matching.c compare/mismatch.c compare/record.c
-    compare/rows.c compare/spill.c compare/tolerance.c compare/value.c compare/windows.c
-    core/checkup.c core/claims.c core/cleanup.c core/clock.c core/command.c core/config.c core/error.c core/files.c
-    core/index.c core/invocation.c core/json.c core/lines.c core/machine.c core/memory.c core/paths.c core/process.c
-    core/progress.c core/resources.c core/results.c core/run_file.c core/samples.c core/service.c core/spawn.c
-    core/table.c core/utf8.c core/workdir.c core/yaml.c)
+file(GLOB sources CONFIGURE_DEPENDS core/*.c compare/*.c results/*.c)
+add_library(harness_core STATIC ${sources})
 target_link_libraries(harness_core PUBLIC common PkgConfig::JSONC PkgConfig::HARNESS_LIBS Threads::Threads m)
 
 # A relative path, so that a checkout keeps working after it is moved.
@@ -25,11 +21,15 @@ endfunction()
 assay_unit_test(test_compare SOURCES tests/test_compare.c LIBRARIES harness_core)
 assay_unit_test(test_core SOURCES tests/test_core.c LIBRARIES harness_core)
 assay_scenarios(harness_commands tests/commands.bats)
+assay_scenarios(harness_layers tests/layers.bats)
 set_tests_properties(harness_commands PROPERTIES LABELS unit)
 assay_start_early(harness_commands 20)
 
 add_subdirectory(gate)
 add_subdirectory(report)
+file(GLOB sources CONFIGURE_DEPENDS runner/*.c)
+add_library(harness_runner STATIC ${sources})
+target_link_libraries(harness_runner PUBLIC harness_gate harness_report)
 add_subdirectory(nexmark)
 add_subdirectory(spatial)
 target_link_libraries(assay PRIVATE harness_report harness_nexmark harness_spatial)

@@ -5,6 +5,7 @@
 #include "harness/core/cleanup.h"
 #include "harness/core/memory.h"
 #include "harness/core/progress.h"
+#include "harness/core/signals.h"
 #include "harness/nexmark/nexmark.h"
 #include "harness/report/report.h"
 #include "harness/spatial/spatial.h"
@@ -113,7 +114,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     hold_closed_streams();
-    assay_cleanup_watch_signals();
+    assay_signals_watch();
     ExitStatus status = assay_command_conclude(dispatch(argc - 1, argv + 1));
     assay_cleanup_all();
     return status;

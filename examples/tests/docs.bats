@@ -42,7 +42,7 @@ slow_pages() {
     without sudo "it needs root"
     run -0 run_shell_blocks
     says '"ad_id":"shoes"'
-    grep -q q5 report.html
+    grep -q q2 report.html
 }
 
 @test "examples/README.md" {
@@ -149,10 +149,20 @@ slow_pages() {
 
 @test "docs/extending.md" {
     mkdir busy-channels
-    block "@streams bid" >busy-channels/query.sql
+    block "@param size" >busy-channels/query.sql
     block 'name="busy-channels"' >busy-channels/pipeline.tsx
     WITH_FLINK=1 run -0 bash -c "$(block ./busy-channels)"
     [[ $output =~ isotope\ +ok && $output =~ flink\ +ok ]]
+
+    mkdir shop
+    block "CREATE TABLE orders" >shop/basket.sql
+    printf '%s\n' country,amount,placed 'NO,0.1,2026-01-01 00:00:00' 'NO,0.2,2026-01-01 00:00:01' >shop/orders.csv
+    run -0 bash -ec "$(block ./shop)"
+    [[ $output =~ basket\ +duckdb.*\ ok ]]
+
+    block "name: sqlite" >sqlite.yaml
+    run -0 bash -c "$(block isotope,sqlite.yaml)"
+    [[ $output =~ q3\ +sqlite\ .batch.\ +ok ]]
 
     block "name: mine" >mine.yaml
     cat >run.sh <<'SCRIPT'

@@ -45,7 +45,7 @@ static ExitStatus run(void *values, const OptionParser *parser, Error *error)
     bool ok = settings->tolerance < 1 || assay_fail(error, "--tolerance is relative, so it must be below 1");
     for (size_t i = 0; ok && i < COUNT_OF(rows); i++) {
         assay_progress("reading %s", parser->operands.items[i]);
-        ok = assay_jsonl_load(rows[i], parser->operands.items[i], NUMBERS_BY_SPELLING, error);
+        ok = assay_jsonl_load(rows[i], parser->operands.items[i], &(CompareRules){0}, error);
     }
     ExitStatus status = ok ? judge(rows[0], rows[1], settings->tolerance, error) : EXIT_USAGE;
     assay_answer_free(rows[0]);

@@ -4,7 +4,9 @@
 #include "harness/core/progress.h"
 #include "harness/core/service.h"
 #include "harness/core/workdir.h"
+#include "harness/nexmark/kafka/broker.h"
 #include "harness/nexmark/nexmark.h"
+#include "harness/nexmark/settings.h"
 #include "harness/spatial/data/schema.h"
 #include "harness/spatial/server/service.h"
 
@@ -32,12 +34,31 @@ static const Service *find_service(const char *name, Error *error)
     return NULL;
 }
 
-static ExitStatus run_up(void *settings, const OptionParser *parser, Error *error)
+typedef struct {
+    TextList topics;
+    int64_t partitions;
+} UpSettings;
+
+static const Option up_options[] = {
+    {OPTION("topics", LIST, UpSettings, topics), "NAME,...",
+     "Kafka topics to create, unless they exist; NAME:N has N partitions"},
+    {OPTION("partitions", COUNT, UpSettings, partitions), "N",
+     "The partitions of each of the others (default: 4)", .min = 1, .max = MAX_PARTITIONS},
+    {0},
+};
+
+static ExitStatus run_up(void *values, const OptionParser *parser, Error *error)
 {
-    (void)settings;
+    const UpSettings *settings = values;
     const Service *service = find_service(parser->operands.items[0], error);
+    if (service && (settings->topics.count ? service != &assay_kafka_service : settings->partitions > 0)) {
+        assay_error_set(error,
+                        settings->topics.count ? "--topics is for kafka" : "--partitions needs --topics");
+        return EXIT_USAGE;
+    }
     OWNED char *address = service ? assay_service_up(service, error) : NULL;
-    if (!address)
+    if (!address || (settings->topics.count &&
+                     !assay_nexmark_create_topics(address, &settings->topics, settings->partitions, error)))
         return EXIT_USAGE;
     assay_progress_clear();
     puts(address);
@@ -97,6 +118,8 @@ const Command assay_up_command = {
     .summary = "Start a private server, leave it running, and print its address",
     .min_operands = 1,
     .max_operands = 1,
+    .options = {up_options},
+    .settings_size = sizeof(UpSettings),
     .run = run_up,
 };
 

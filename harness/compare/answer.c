@@ -21,7 +21,6 @@ struct Answer {
     char *dir;
     size_t memory;
     int64_t total, expected_bytes;
-    bool broken;
 };
 
 Answer *assay_answer_new(const char *dir, size_t memory)
@@ -50,9 +49,15 @@ void assay_answer_expect(Answer *answer, int64_t bytes)
     answer->expected_bytes += bytes;
 }
 
-bool assay_answer_broken(const Answer *answer)
+void assay_answer_free_at(Answer **variable)
 {
-    return answer->broken;
+    assay_answer_free(*variable);
+}
+
+const Strings *assay_answer_float_columns(Answer *answer)
+{
+    assay_rows_float_columns(answer->rows, &answer->float_columns);
+    return &answer->float_columns;
 }
 
 int64_t assay_answer_total(const Answer *answer)
@@ -71,14 +76,16 @@ static bool flush(Answer *answer, Error *error)
     if (!answer->spill && assay_dir_check_space(answer->dir, 1.5 * (double)answer->expected_bytes,
                                                 "a result that does not fit in memory", error))
         answer->spill = assay_spill_open(answer->dir, error);
-    answer->broken =
+    bool broken =
         !answer->spill || (assay_rows_distinct(answer->rows) > 0 &&
                            !assay_spill_write(answer->spill, answer->rows, &answer->free_columns, error));
     answer->sum = assay_answer_sum(answer);
     assay_rows_float_columns(answer->rows, &answer->float_columns);
     assay_rows_free(answer->rows);
     answer->rows = assay_rows_new();
-    return !answer->broken;
+    if (broken)
+        error->code = ERROR_NO_SPACE;
+    return !broken;
 }
 
 static bool make_room(Answer *answer, Error *error)
@@ -90,6 +97,18 @@ bool assay_answer_add(Answer *answer, const Record *record, int64_t line, Error 
 {
     assay_record_add_to(record, answer->rows, line);
     answer->total += record->retraction ? -1 : 1;
+    return make_room(answer, error);
+}
+
+RowSet *assay_answer_rows(Answer *answer)
+{
+    return answer->rows;
+}
+
+bool assay_answer_end_row(Answer *answer, Error *error)
+{
+    assay_rows_end(answer->rows, 1, 0);
+    answer->total++;
     return make_room(answer, error);
 }
 

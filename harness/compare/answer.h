@@ -1,12 +1,13 @@
 /* An answer of any size: in memory while it fits, and on disk from then on. */
 #pragma once
 
-#include "harness/compare/compare.h"
 #include "harness/compare/record.h"
+#include "harness/compare/rules.h"
 
 typedef struct Answer Answer;
 
 /* Once its rows take `memory` bytes, they go to a file in `dir`. 0 stands for a share of the machine's. */
+/* Trouble with that file has the code ERROR_NO_SPACE. */
 Answer *assay_answer_new(const char *dir, size_t memory);
 void assay_answer_free(Answer *answer); /* accepts NULL */
 
@@ -15,8 +16,12 @@ void assay_answer_expect(Answer *answer, int64_t bytes);
 
 bool assay_answer_add(Answer *answer, const Record *record, int64_t line, Error *error);
 
-/* Whether the disk, and not the rows that it was given, made a call fail. */
-bool assay_answer_broken(const Answer *answer);
+/* The same for a row that is built with assay_rows_cell on assay_answer_rows, and then ended here. */
+RowSet *assay_answer_rows(Answer *answer);
+bool assay_answer_end_row(Answer *answer, Error *error);
+
+/* The columns in which some cell is a float, sorted. */
+const Strings *assay_answer_float_columns(Answer *answer);
 
 /* Rows after folding, with duplicates counted. */
 int64_t assay_answer_total(const Answer *answer);
@@ -31,3 +36,6 @@ bool assay_answer_visit(Answer *answer, PartHandler handle, void *context, Error
 /* As assay_compare, but false is for an error: *explanation is NULL if they match. */
 bool assay_answer_compare(Answer *expected, Answer *actual, const CompareRules *rules, char **explanation,
                           Error *error);
+
+void assay_answer_free_at(Answer **variable);
+#define OWNED_ANSWER __attribute__((cleanup(assay_answer_free_at))) Answer

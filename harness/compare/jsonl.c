@@ -5,15 +5,31 @@
 #include "harness/core/files.h"
 #include "harness/core/lines.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
-static bool load_file(Answer *answer, const char *path, NumberReading numbers, Error *error)
+/* Takes the array's punctuation off a line. False if it has nothing else. */
+static bool unwrap(Lines *lines)
+{
+    size_t opening = strspn(lines->text, " \t[");
+    char *text = lines->buffer + (lines->text - lines->buffer) + opening;
+    for (lines->length -= opening; lines->length && strchr(",]", text[lines->length - 1]);)
+        text[--lines->length] = '\0';
+    lines->text = text;
+    return lines->length > 0;
+}
+
+static bool load_file(Answer *answer, const char *path, const CompareRules *rules, bool takes_array,
+                      Error *error)
 {
     OWNED_LINES lines = {0};
-    OWNED_RECORD record = {.numbers = numbers};
+    OWNED_RECORD record = {.rules = rules};
     if (!assay_lines_open(&lines, path, error))
         return false;
-    while (assay_lines_next(&lines)) {
+    for (bool in_array = false; assay_lines_next(&lines);) {
+        in_array |= takes_array && lines.number == 1 && *lines.text == '[';
+        if (in_array && !unwrap(&lines))
+            continue;
         if (!assay_record_parse(&record, lines.text, lines.length, error))
             return assay_lines_blame(&lines, error);
         if (answer && !assay_answer_add(answer, &record, lines.number, error))
@@ -24,8 +40,7 @@ static bool load_file(Answer *answer, const char *path, NumberReading numbers, E
 
 static bool list_files(const char *path, Strings *files, Error *error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+    if (!assay_dir_exists(path)) {
         assay_strings_add(files, "%s", path);
         return true;
     }
@@ -36,7 +51,7 @@ static bool list_files(const char *path, Strings *files, Error *error)
     return ok;
 }
 
-bool assay_jsonl_load(Answer *answer, const char *path, NumberReading numbers, Error *error)
+static bool load(Answer *answer, const char *path, const CompareRules *rules, bool takes_array, Error *error)
 {
     OWNED_STRINGS files = {0};
     bool ok = list_files(path, &files, error);
@@ -44,8 +59,18 @@ bool assay_jsonl_load(Answer *answer, const char *path, NumberReading numbers, E
     for (size_t i = 0; answer && i < files.count; i++)
         assay_answer_expect(answer, stat(files.items[i], &status) == 0 ? status.st_size : 0);
     for (size_t i = 0; ok && i < files.count; i++)
-        ok = load_file(answer, files.items[i], numbers, error);
+        ok = load_file(answer, files.items[i], rules, takes_array, error);
     return ok;
+}
+
+bool assay_jsonl_load(Answer *answer, const char *path, const CompareRules *rules, Error *error)
+{
+    return load(answer, path, rules, false, error);
+}
+
+bool assay_jsonl_load_output(Answer *answer, const char *path, const CompareRules *rules, Error *error)
+{
+    return load(answer, path, rules, true, error);
 }
 
 static bool save_part(void *context, const RowSet *rows, Error *error)

@@ -44,8 +44,8 @@ static int along_axis(const void *left, const void *right, void *axis)
 /* How far along an axis a close point can be. */
 static double reach(const Closeness *closeness, size_t axis, double value)
 {
-    return 1.001 * closeness->tolerance * fmax(fabs(value), closeness->floors[axis]) /
-           (1 - closeness->tolerance);
+    return 1.001 * closeness->rules[axis].tolerance * fmax(fabs(value), closeness->rules[axis].scale) /
+           (1 - closeness->rules[axis].tolerance);
 }
 
 /* The axis on which the points form the most separate clusters, so that each has the fewest candidates. */
@@ -77,7 +77,8 @@ static bool are_close(const Matching *matching, size_t left, size_t right)
     for (size_t d = 0; d < closeness->dimensions; d++) {
         if (!a[d].floating && !b[d].floating
                 ? a[d].exact != b[d].exact
-                : assay_relative_error(a[d].value, b[d].value, closeness->floors[d]) > closeness->tolerance)
+                : assay_relative_error(a[d].value, b[d].value, closeness->rules[d].scale) >
+                      closeness->rules[d].tolerance)
             return false;
     }
     return true;

@@ -1,8 +1,8 @@
 /* Pairs two multisets of points that agree within a relative tolerance. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "harness/compare/rules.h"
+
 #include <stdint.h>
 
 typedef struct {
@@ -18,8 +18,7 @@ typedef struct {
 
 typedef struct {
     size_t dimensions;
-    const double *floors; /* of each dimension's denominator */
-    double tolerance;
+    const ColumnRule *rules; /* of each dimension */
 } Closeness;
 
 /*

@@ -28,9 +28,10 @@ static bool cells_match(const CompareRules *rules, const Cell *a, const Cell *b,
     double x, y;
     if (!assay_cell_number(a, &x) || !assay_cell_number(b, &y))
         return false;
-    *error = assay_relative_error(x, y, assay_rules_scale(rules, a->column));
+    ColumnRule rule = assay_rules_for(rules, a->column);
+    *error = assay_relative_error(x, y, rule.scale);
     return (a->kind == CELL_FLOAT || b->kind == CELL_FLOAT) && rules->tolerance > 0 &&
-           *error <= rules->tolerance;
+           *error <= rule.tolerance;
 }
 
 static void describe_cells(const CompareRules *rules, const Cell *expected, const Cell *actual, double error,
@@ -44,7 +45,8 @@ static void describe_cells(const CompareRules *rules, const Cell *expected, cons
         if (error > 0)
             assay_buffer_print(out, ", relative error %.3g, where only equal values match", error);
     } else if (!isnan(error)) {
-        assay_buffer_print(out, ", relative error %.3g, tolerance %g", error, rules->tolerance);
+        assay_buffer_print(out, ", relative error %.3g, tolerance %g", error,
+                           assay_rules_for(rules, expected->column).tolerance);
     }
 }
 
@@ -254,4 +256,16 @@ void assay_mismatch_free(Mismatch *mismatch)
         assay_rows_free(mismatch->stray[side]);
     }
     assay_rows_free(mismatch->nearest);
+}
+
+bool assay_compare(const RowSet *expected, const RowSet *actual, const CompareRules *rules,
+                   char **explanation)
+{
+    OWNED_PAIRING pairing = assay_pair(expected, actual, rules);
+    OWNED_MISMATCH mismatch = {.rules = rules};
+    assay_mismatch_note(&mismatch, &pairing);
+    if (assay_mismatch_has_unpaired(&mismatch))
+        assay_mismatch_seek(&mismatch, &pairing);
+    *explanation = assay_mismatch_explain(&mismatch);
+    return *explanation == NULL;
 }

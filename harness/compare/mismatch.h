@@ -30,3 +30,8 @@ char *assay_mismatch_explain(const Mismatch *mismatch);
 
 void assay_mismatch_free(Mismatch *mismatch);
 #define OWNED_MISMATCH __attribute__((cleanup(assay_mismatch_free))) Mismatch
+
+/* True if two sets match. Otherwise *explanation gets a few lines, without a final newline, for the caller to
+ * free. */
+bool assay_compare(const RowSet *expected, const RowSet *actual, const CompareRules *rules,
+                   char **explanation);

@@ -1,8 +1,9 @@
 /* The state of one comparison, shared by the steps that pair rows and the one that explains what is left. */
 #pragma once
 
-#include "harness/compare/compare.h"
 #include "harness/compare/matching.h"
+#include "harness/compare/rows.h"
+#include "harness/compare/rules.h"
 
 enum {
     EXPECTED,
@@ -19,11 +20,6 @@ typedef struct {
 Pairing assay_pair(const RowSet *expected, const RowSet *actual, const CompareRules *rules);
 void assay_pairing_free(Pairing *pairing);
 #define OWNED_PAIRING __attribute__((cleanup(assay_pairing_free))) Pairing
-
-double assay_rules_scale(const CompareRules *rules, const char *column);
-
-/* Pairs rows again, letting floats differ within the tolerance, so that as few as possible stay unpaired. */
-void assay_pair_within_tolerance(Pairing *pairing);
 
 /* The fingerprint of all but the numbers in `columns`, which are sorted. `coordinates`, if not NULL, gets
  * those. */

@@ -88,7 +88,10 @@ static int on_number(void *context, const char *text, size_t length)
 {
     Reader *reader = context;
     bool floating = false;
-    for (size_t i = 0; reader->record->numbers == NUMBERS_BY_SPELLING && i < length; i++)
+    const CompareRules *rules = reader->record->rules;
+    bool may_float =
+        rules && (!rules->typed || (reader->depth && assay_rules_for(rules, reader->column.bytes).column));
+    for (size_t i = 0; may_float && i < length; i++)
         floating |= text[i] == '.' || text[i] == 'e' || text[i] == 'E';
     return add(reader, floating ? CELL_FLOAT : CELL_EXACT, text, length);
 }
@@ -215,7 +218,8 @@ bool assay_record_parse(Record *record, const char *line, size_t length, Error *
     reader->complete = record->retraction = false;
     reader->texts.length = record->count = 0;
     OWNED_BUFFER quoted = {0};
-    if (record->numbers == NUMBERS_BY_SPELLING && (strstr(line, "NaN") || strstr(line, "Infinity"))) {
+    if (record->rules && (!record->rules->typed || record->rules->count) &&
+        (strstr(line, "NaN") || strstr(line, "Infinity"))) {
         quote_non_finite(line, length, &quoted);
         line = quoted.bytes;
         length = quoted.length;

@@ -2,17 +2,13 @@
 #pragma once
 
 #include "harness/compare/rows.h"
+#include "harness/compare/rules.h"
 
 #define RETRACTION_KEY "_retract"
 
-typedef enum {
-    NUMBERS_EXACT,
-    NUMBERS_BY_SPELLING, /* one with a fraction or an exponent is a float */
-} NumberReading;
-
-/* Starts zeroed, apart from `numbers`, and is reused from line to line. */
+/* Starts zeroed, apart from `rules`, and is reused from line to line. */
 typedef struct {
-    NumberReading numbers;
+    const CompareRules *rules; /* say which numbers are floats; none if NULL */
     Cell *cells;
     size_t count;
     bool retraction; /* the line had "_retract":true */

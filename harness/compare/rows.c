@@ -1,8 +1,6 @@
 /* Stores a multiset of rows: their cells packed in one buffer, and a hash index over their fingerprints. */
 #include "harness/compare/rows.h"
 
-#include "harness/compare/value.h"
-
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -226,4 +224,27 @@ void assay_rows_float_columns(const RowSet *rows, Strings *columns)
         if (rows->columns[i]->has_float)
             assay_strings_add(columns, "%s", rows->columns[i]->name);
     assay_columns_sort(columns);
+}
+
+Fingerprint assay_rows_sum(const RowSet *rows)
+{
+    Fingerprint sum = {0};
+    for (size_t i = 0; i < assay_rows_distinct(rows); i++) {
+        const Row *row = assay_rows_at(rows, i);
+        sum = assay_fingerprint_add(sum, assay_fingerprint_term(row->fingerprint, row->count));
+    }
+    return sum;
+}
+
+void assay_row_spell(const RowSet *rows, const Row *row, Buffer *out)
+{
+    assay_buffer_append(out, "{", 1);
+    Cell cell;
+    for (size_t at = 0, cells = 0; assay_rows_next_cell(rows, row, &at, &cell); cells++) {
+        assay_buffer_append(out, ",", cells > 0);
+        assay_cell_spell(&(Cell){"", cell.column, strlen(cell.column), CELL_TEXT}, out);
+        assay_buffer_append(out, ":", 1);
+        assay_cell_spell(&cell, out);
+    }
+    assay_buffer_append(out, "}", 1);
 }

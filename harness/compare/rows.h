@@ -1,17 +1,10 @@
 /* A query's answer as a multiset of rows. Equal rows are stored once, with a count, so retractions fold. */
 #pragma once
 
-#include "harness/core/memory.h"
+#include "harness/compare/value.h"
 
 #include <stdint.h>
 #include <stdio.h>
-
-typedef enum {
-    CELL_LITERAL, /* JSON text that equals only itself: null, true, false, {} or [] */
-    CELL_EXACT,   /* an integer or a decimal, equal by value */
-    CELL_FLOAT,   /* matches within the tolerance; NaN and the infinities match themselves */
-    CELL_TEXT,    /* a string; two that spell the same timestamp are equal */
-} CellKind;
 
 typedef struct RowSet RowSet;
 
@@ -33,20 +26,10 @@ size_t assay_rows_bytes(const RowSet *rows);
 
 /* Reading. Distinct rows are numbered in order of first appearance; a count may be zero or negative. */
 typedef struct {
-    uint64_t low, high;
-} Fingerprint;
-
-typedef struct {
     Fingerprint fingerprint; /* equal for rows that are equal by value */
     int64_t count, line;
     size_t offset, size;
 } Row;
-
-typedef struct {
-    const char *column, *text; /* both end with a NUL, though a string may also contain one */
-    size_t length;
-    CellKind kind;
-} Cell;
 
 size_t assay_rows_distinct(const RowSet *rows);
 const Row *assay_rows_at(const RowSet *rows, size_t index);
@@ -68,3 +51,9 @@ void assay_columns_add(Strings *columns, const char *name);
 
 /* Adds the columns in which some cell is a float, and sorts them in that way. */
 void assay_rows_float_columns(const RowSet *rows, Strings *columns);
+
+/* Stands for a whole multiset. That of a union is the sum of its parts'. */
+Fingerprint assay_rows_sum(const RowSet *rows);
+
+/* Appends the row as JSON. */
+void assay_row_spell(const RowSet *rows, const Row *row, Buffer *out);

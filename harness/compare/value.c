@@ -101,16 +101,6 @@ Fingerprint assay_fingerprint_term(Fingerprint row, int64_t count)
     return (Fingerprint){again.low * (uint64_t)count, again.high * (uint64_t)count};
 }
 
-Fingerprint assay_rows_sum(const RowSet *rows)
-{
-    Fingerprint sum = {0};
-    for (size_t i = 0; i < assay_rows_distinct(rows); i++) {
-        const Row *row = assay_rows_at(rows, i);
-        sum = assay_fingerprint_add(sum, assay_fingerprint_term(row->fingerprint, row->count));
-    }
-    return sum;
-}
-
 bool assay_cell_number(const Cell *cell, double *number)
 {
     return is_numeric(cell) && isfinite(*number = strtod(cell->text, NULL));
@@ -164,17 +154,4 @@ void assay_cell_spell_time(const Cell *cell, Buffer *out)
         assay_buffer_append(out, timestamp, length);
     else
         assay_cell_spell(cell, out);
-}
-
-void assay_row_spell(const RowSet *rows, const Row *row, Buffer *out)
-{
-    assay_buffer_append(out, "{", 1);
-    Cell cell;
-    for (size_t at = 0, cells = 0; assay_rows_next_cell(rows, row, &at, &cell); cells++) {
-        assay_buffer_append(out, ",", cells > 0);
-        spell_string(cell.column, strlen(cell.column), out);
-        assay_buffer_append(out, ":", 1);
-        assay_cell_spell(&cell, out);
-    }
-    assay_buffer_append(out, "}", 1);
 }

@@ -1,11 +1,10 @@
-/* A stack of things to undo, and the thread that unwinds it on a signal. */
+/* A stack of things to undo. */
 #include "harness/core/cleanup.h"
 
 #include "harness/core/memory.h"
-#include "harness/core/progress.h"
 
 #include <pthread.h>
-#include <signal.h>
+
 #include <stdlib.h>
 
 struct Cleanup {
@@ -16,7 +15,6 @@ struct Cleanup {
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Cleanup *newest;
-static sigset_t endings;
 
 void assay_cleanup_hold(void)
 {
@@ -68,37 +66,4 @@ void assay_cleanup_all(void)
     while (newest)
         assay_cleanup_run(newest);
     assay_cleanup_release();
-}
-
-static void *await_signal(void *unused)
-{
-    int received;
-    sigwait(&endings, &received);
-    /* Never released: the main thread stops at its next message or cleanup, and reports no false failure. */
-    assay_cleanup_hold();
-    assay_say("interrupted; cleaning up");
-    assay_cleanup_all();
-    signal(received, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
-    raise(received);
-    return unused;
-}
-
-void assay_cleanup_watch_signals(void)
-{
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* Respect nohup. */
-        sigaddset(&endings, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &endings, NULL);
-    /* A write that fails is then an error like any other. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    pthread_t watcher;
-    if (pthread_create(&watcher, NULL, await_signal, NULL) == 0)
-        pthread_detach(watcher);
-    else
-        pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
 }

@@ -3,13 +3,8 @@
 
 typedef struct Cleanup Cleanup;
 
-/*
- * Starts the thread that, on one of those signals, runs every pending cleanup (the newest first) and then
- * lets the signal end the process. Call it before any other thread exists.
- */
-void assay_cleanup_watch_signals(void);
-
-/* `undo` may run on that thread while the main one is anywhere, so it must share no connection with it. */
+/* `undo` may run on the thread of signals.c while the main one is anywhere, so it must share no connection
+ * with it. */
 Cleanup *assay_cleanup_add(void (*undo)(void *), void *argument);
 
 /* Both forget the cleanup, and accept NULL. */

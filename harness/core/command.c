@@ -4,40 +4,11 @@
 #include "harness/core/claims.h"
 #include "harness/core/config.h"
 #include "harness/core/files.h"
-#include "harness/core/invocation.h"
+
 #include "harness/core/progress.h"
 
 #include <errno.h>
 #include <string.h>
-
-const Option assay_suite_options[] = {
-    {OPTION("runs", COUNT, SuiteSettings, runs), "N", "Timed samples of each query on each system",
-     .preset = "3", .min = 1, .max = 100000},
-    {OPTION("json", TEXT, SuiteSettings, json), "FILE", "Also write the results as JSON", .output = true},
-    {OPTION("config", TEXT, SuiteSettings, config), "FILE.yaml", "Read options from a file; flags win"},
-    {OPTION("work-dir", TEXT, SuiteSettings, work_dir), "DIR",
-     "Where to make the run's scratch folder (default: TMPDIR, or /tmp)"},
-    {OPTION("timeout", DURATION, SuiteSettings, timeout_ms), "TIME", "Limit on one execution of one query",
-     .preset = "10min", .min = 1},
-    {OPTION("create-baseline", FLAG, SuiteSettings, create_baseline), NULL,
-     "Store the medians, and the digests of verified answers, in the baseline"},
-    {OPTION("check-regression", FLAG, SuiteSettings, check_regression), NULL,
-     "Exit with 1 if a query is slower than the baseline allows, wrong, missing or on another path"},
-    {OPTION("baseline", TEXT, SuiteSettings, baseline), "FILE", "The baseline to write or check against",
-     .preset = "benchmark/baseline.json"},
-    {OPTION("threshold", NUMBER, SuiteSettings, threshold), "PERCENT",
-     "How much slower than its baseline a query may be", .preset = "15"},
-    {OPTION("sample-time", DURATION, SuiteSettings, sample_ms), "TIME",
-     "How long a check samples each query; a suspect takes 5 times that, and a baseline 10",
-     .preset = "500ms", .max = 3600000},
-    {0},
-};
-
-bool assay_suite_check(const SuiteSettings *settings, Error *error)
-{
-    return !(settings->create_baseline || settings->check_regression) ||
-           assay_claim_input(settings->baseline, "the baseline", error);
-}
 
 static bool claim_output(const Option *option, const char *path, Error *error)
 {
@@ -70,25 +41,6 @@ static bool read_options(OptionParser *parser, int argc, char **argv, Error *err
                               error);
 }
 
-static ExitStatus run(const Command *command, void *settings, const OptionParser *parser, Error *error)
-{
-    if (!claim_outputs(command, settings, error))
-        return EXIT_USAGE;
-    OWNED char *invocation = NULL;
-    for (size_t i = 0; i < COUNT_OF(command->options); i++) {
-        if (command->options[i] != assay_suite_options)
-            continue;
-        SuiteSettings *suite = settings;
-        invocation = assay_invocation_spell(command->name, parser);
-        suite->command = invocation;
-        suite->has_params = common_options_given(parser, "param");
-        if (common_options_given(parser, "baseline") && !suite->create_baseline && !suite->check_regression)
-            assay_warn("--baseline has no effect without --create-baseline or --check-regression");
-        break;
-    }
-    return command->run(settings, parser, error);
-}
-
 ExitStatus assay_command_run(const Command *command, int argc, char **argv)
 {
     static const Option none[] = {{0}};
@@ -106,14 +58,15 @@ ExitStatus assay_command_run(const Command *command, int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(command->options) && command->options[i]; i++)
         parser.groups[i] = (OptionGroup){.options = command->options[i], .values = settings};
 
-    Error error = {""};
+    Error error = {0};
     ExitStatus status = EXIT_OK;
     if (!read_options(&parser, argc, argv, &error))
         status = EXIT_USAGE;
     else if (parser.help)
         common_options_help(&parser, stdout);
     else
-        status = run(command, settings, &parser, &error);
+        status =
+            claim_outputs(command, settings, &error) ? command->run(settings, &parser, &error) : EXIT_USAGE;
     assay_progress_clear();
     if (status != EXIT_OK && error.text[0])
         assay_say("%s", error.text);

@@ -1,4 +1,4 @@
-/* What a command of `assay` is made of, and the options that both suites share. */
+/* What a command of `assay` is made of. */
 #pragma once
 
 #include "common/options.h"
@@ -17,27 +17,6 @@ typedef struct {
     /* main prints `error` if it was set, and exits with the status. */
     ExitStatus (*run)(void *settings, const OptionParser *parser, Error *error);
 } Command;
-
-/* Must be the first member of a suite's settings, for `assay_suite_options` to fill. */
-typedef struct {
-    int64_t runs;
-    const char *json, *config, *work_dir;
-    int64_t timeout_ms;
-
-    /* The gate. */
-    bool create_baseline, check_regression;
-    const char *baseline;
-    double threshold; /* in per cent */
-    int64_t sample_ms;
-
-    bool has_params;     /* --param was given */
-    const char *command; /* repeats the run; see harness/core/invocation.h */
-} SuiteSettings;
-
-extern const Option assay_suite_options[];
-
-/* Refuses, before anything is measured, an output that would replace the baseline. */
-bool assay_suite_check(const SuiteSettings *settings, Error *error);
 
 /* Parses the arguments after the command's name, runs it, and reports its error. */
 ExitStatus assay_command_run(const Command *command, int argc, char **argv);

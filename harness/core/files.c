@@ -96,6 +96,12 @@ bool assay_file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool assay_dir_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 static void remove_file(void *path)
 {
     unlink(path);
@@ -257,7 +263,7 @@ bool assay_dir_list(const char *path, const char *suffix, Strings *names, Error 
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         size_t length = strlen(name), ending = strlen(suffix);
-        if (name[0] != '.' && length >= ending && strcmp(name + length - ending, suffix) == 0)
+        if (name[0] != '.' && length >= ending && strcasecmp(name + length - ending, suffix) == 0)
             assay_strings_add(names, "%s", name);
         free(entries[i]);
     }
@@ -273,7 +279,19 @@ bool assay_dir_check_space(const char *path, double bytes, const char *purpose, 
         return true;
     double available = (double)disk.f_bavail * (double)disk.f_frsize;
     return available >= bytes ||
-           assay_fail(error,
-                      "%s has %s free, and about %s is needed for %s; free some, or give another --work-dir",
-                      path, assay_figure_bytes(available).text, assay_figure_bytes(bytes).text, purpose);
+           assay_fail_as(
+               ERROR_NO_SPACE, error,
+               "%s has %s free, and about %s is needed for %s; free some, or give another --work-dir", path,
+               assay_figure_bytes(available).text, assay_figure_bytes(bytes).text, purpose);
+}
+
+bool assay_dir_claim_inputs(const char *dir, const char *ending, const char *what, Error *error)
+{
+    OWNED_STRINGS names = {0};
+    bool ok = assay_dir_list(dir, ending, &names, error);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        OWNED char *path = assay_format("%s/%s", dir, names.items[i]);
+        ok = assay_claim_input(path, what, error);
+    }
+    return ok;
 }

@@ -24,6 +24,7 @@ char *assay_file_tail(const char *path, size_t limit);
 
 bool assay_write_all(int fd, const void *bytes, size_t length);
 bool assay_file_exists(const char *path);
+bool assay_dir_exists(const char *path);
 
 /*
  * Written beside its path under a hidden name, and renamed when complete, with the mode and the owner of the
@@ -55,5 +56,8 @@ bool assay_dir_check_space(const char *path, double bytes, const char *purpose, 
 /* A cleanup that removes the folder. `path` must outlive it. */
 struct Cleanup *assay_dir_remove_later(char *path);
 
-/* The names in a folder that end with `suffix`, hidden ones aside, with "q2" before "q11". */
+/* Claims as inputs the files in a folder whose names have this ending: see harness/core/claims.h. */
+bool assay_dir_claim_inputs(const char *dir, const char *ending, const char *what, Error *error);
+
+/* The names in a folder that end with `suffix` in any case, hidden ones aside, with "q2" before "q11". */
 bool assay_dir_list(const char *path, const char *suffix, Strings *names, Error *error);

@@ -1,5 +1,6 @@
 /* Short ways to set and get the members of json-c objects. */
 #include "harness/core/json.h"
+#include "harness/core/memory.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -65,6 +66,19 @@ json_object *assay_json_object(json_object *object, const char *key)
 {
     json_object *member = json_object_object_get(object, key);
     return json_object_is_type(member, json_type_object) ? member : NULL;
+}
+
+json_object *assay_json_at(json_object *object, const char *path)
+{
+    OWNED char *keys = assay_copy(path);
+    for (char *rest = keys; object && rest;)
+        object = json_object_object_get(object, strsep(&rest, "."));
+    return object;
+}
+
+json_object *assay_json_lasting(void)
+{
+    return assay_keep(json_object_new_object());
 }
 
 bool assay_json_flag(json_object *object, const char *key)

@@ -24,6 +24,9 @@ double assay_json_number(json_object *object, const char *key);
 const char *assay_json_text(json_object *object, const char *key);
 json_object *assay_json_object(json_object *object, const char *key);
 
+/* The member, of any type, that a path such as "a.b" leads to; or NULL. */
+json_object *assay_json_at(json_object *object, const char *path);
+
 /* Whether the member is there and is true, or is that text. */
 bool assay_json_flag(json_object *object, const char *key);
 bool assay_json_is(json_object *object, const char *key, const char *text);
@@ -33,3 +36,6 @@ void assay_json_merge(json_object *object, json_object *from);
 
 /* The same for values that json_object_equal finds equal. `value` may be NULL. */
 uint64_t assay_json_hash(json_object *value, uint64_t seed);
+
+/* A new object that lasts as long as the command. */
+json_object *assay_json_lasting(void);

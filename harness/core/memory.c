@@ -1,8 +1,6 @@
 /* Allocation that cannot fail, growing strings and lists of strings. */
 #include "harness/core/memory.h"
 
-#include "harness/core/cleanup.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,8 +11,7 @@ static void *checked(void *memory)
     if (memory)
         return memory;
     fputs("assay: out of memory\n", stderr);
-    assay_cleanup_all();
-    _Exit(EXIT_USAGE);
+    quick_exit(EXIT_USAGE);
 }
 
 static char *format_list(const char *format, va_list arguments)
@@ -54,6 +51,23 @@ void *assay_grow(void *items, size_t *capacity, size_t needed, size_t size)
     while (*capacity < needed)
         *capacity = *capacity ? *capacity * 2 : 16;
     return checked(reallocarray(items, *capacity, size));
+}
+
+void *assay_keep(void *memory)
+{
+    static void **kept;
+    static size_t count, capacity;
+    kept = assay_grow(kept, &capacity, count + 1, sizeof memory);
+    return kept[count++] = memory;
+}
+
+void *assay_keep_growing(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    size_t held = *capacity * size;
+    if (needed <= *capacity)
+        return items;
+    void *larger = assay_keep(assay_grow(NULL, capacity, needed, size));
+    return held ? memcpy(larger, items, held) : larger;
 }
 
 void assay_buffer_append(Buffer *buffer, const void *bytes, size_t length)
@@ -104,4 +118,12 @@ void assay_strings_free(Strings *strings)
         free(strings->items[i]);
     free(strings->items);
     *strings = (Strings){0};
+}
+
+bool assay_strings_has(const Strings *strings, const char *text)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        if (strcmp(strings->items[i], text) == 0)
+            return true;
+    return false;
 }

@@ -18,6 +18,16 @@ char *assay_format(const char *format, ...) PRINTF_LIKE(1);
 /* Returns `items` with room for `needed` of them, doubling *capacity as often as that takes. */
 void *assay_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
+/*
+ * What describes a run lasts as long as the command, so nobody frees it: assay_keep hands an allocation over
+ * for good, and gives it back. For the main thread only.
+ */
+void *assay_keep(void *memory);
+#define KEEP_FORMAT(...) ((char *)assay_keep(assay_format(__VA_ARGS__)))
+#define KEEP_NEW(count, Type) ((Type *)assay_keep(assay_alloc(count, sizeof(Type))))
+/* As assay_grow, for an array that is kept. */
+void *assay_keep_growing(void *items, size_t *capacity, size_t needed, size_t size);
+
 /* Starts zeroed. After any append, `bytes` ends with a NUL that `length` does not count. */
 typedef struct {
     char *bytes;
@@ -39,3 +49,4 @@ typedef struct {
 #define OWNED_STRINGS __attribute__((cleanup(assay_strings_free))) Strings
 void assay_strings_add(Strings *strings, const char *format, ...) PRINTF_LIKE(2);
 void assay_strings_free(Strings *strings);
+bool assay_strings_has(const Strings *strings, const char *text);

@@ -4,7 +4,6 @@
 #include "harness/core/cleanup.h"
 #include "harness/core/clock.h"
 #include "harness/core/files.h"
-#include "harness/core/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,10 +41,9 @@ static bool reap(Process *process)
         info.si_pid) {
         /* While it is a zombie its number cannot be reused, so this reaches only what it left behind. */
         kill(-process->pid, SIGKILL);
-        int status = 0;
+
         struct rusage usage = {0};
-        wait4(process->pid, &status, 0, &usage);
-        process->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        wait4(process->pid, &process->wait_status, 0, &usage);
         process->cpu_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime);
         process->peak_rss_bytes = (int64_t)usage.ru_maxrss * 1024;
         process->ended = true;
@@ -117,7 +115,9 @@ static bool open_streams(const ProcessSpec *spec, Process *process, int streams[
         streams[1] = out[1];
         return false;
     }
-    streams[1] = spec->pipe_out ? out[1] : fcntl(streams[2], F_DUPFD_CLOEXEC, 0);
+    streams[1] = spec->pipe_out   ? out[1]
+                 : spec->out_path ? open(spec->out_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644)
+                                  : fcntl(streams[2], F_DUPFD_CLOEXEC, 0);
     return piped && streams[0] >= 0 && streams[1] >= 0;
 }
 
@@ -152,21 +152,28 @@ bool assay_process_blame(Process *process, const char *what, Error *error)
     return assay_fail(error, "%s %s%s%s", process->name, what, *tail ? ":\n" : "", tail);
 }
 
-static bool blame_timeout(Process *process, int64_t timeout_ms, Error *error)
+static bool blame_as(ErrorCode code, Process *process, const char *what, Error *error)
+{
+    assay_process_blame(process, what, error);
+    error->code = code;
+    return false;
+}
+
+bool assay_process_blame_timeout(Process *process, int64_t timeout_ms, Error *error)
 {
     if (assay_process_is_stranded(process))
-        return assay_process_blame(process, "lost its server", error);
+        return blame_as(ERROR_NO_SERVER, process, "lost its server", error);
     OWNED char *what = assay_format("timed out after %.3g s", (double)timeout_ms / 1e3);
-    return assay_process_blame(process, what, error);
+    return blame_as(ERROR_TIMEOUT, process, what, error);
 }
 
 static bool blame_ending(Process *process, Error *error)
 {
-    int code = process->exit_code;
-    OWNED char *what = code > 128 && code - 128 < NSIG
-                           ? assay_format("was ended by signal %d (%s)", code - 128, strsignal(code - 128))
-                           : assay_format("exited with status %d", code);
-    return assay_process_blame(process, what, error);
+    int status = process->wait_status;
+    OWNED char *what = WIFSIGNALED(status) ? assay_format("was ended by signal %d (%s)", WTERMSIG(status),
+                                                          strsignal(WTERMSIG(status)))
+                                           : assay_format("exited with status %d", WEXITSTATUS(status));
+    return blame_as(WIFSIGNALED(status) ? ERROR_KILLED : ERROR_EXITED, process, what, error);
 }
 
 bool assay_process_finish(Process *process, int64_t timeout_ms, Error *error)
@@ -174,8 +181,8 @@ bool assay_process_finish(Process *process, int64_t timeout_ms, Error *error)
     for (int64_t left = timeout_ms; !assay_process_wait(process, left < LOOK_MS ? left : LOOK_MS);
          left -= LOOK_MS)
         if (left <= LOOK_MS || assay_process_is_stranded(process))
-            return blame_timeout(process, timeout_ms, error);
-    return process->exit_code == 0 || blame_ending(process, error);
+            return assay_process_blame_timeout(process, timeout_ms, error);
+    return process->wait_status == 0 || blame_ending(process, error);
 }
 
 void assay_process_stop(Process *process)
@@ -197,6 +204,12 @@ bool assay_process_write(Process *process, const char *text, Error *error)
     if (assay_write_all(process->in, text, strlen(text)))
         return true;
     return assay_process_blame(process, "stopped reading its input", error);
+}
+
+void assay_process_close_input(Process *process)
+{
+    close_if_open(process->in);
+    process->in = -1;
 }
 
 /* Adds to the pending output. Returns the bytes read, 0 at its end, or -1 if waiting is over. */
@@ -232,7 +245,7 @@ const char *assay_process_read_line(Process *process, int64_t timeout_ms, Error 
             continue;
         }
         if (length < 0)
-            blame_timeout(process, timeout_ms, error);
+            assay_process_blame_timeout(process, timeout_ms, error);
         else if (assay_process_wait(process, GRACE_MS))
             blame_ending(process, error);
         else
@@ -255,7 +268,7 @@ bool assay_process_run(const ProcessSpec *spec, int64_t timeout_ms, char **outpu
     ssize_t length = 0;
     while (output && (length = read_more(process, deadline)) > 0)
         continue;
-    bool ok = length < 0 ? blame_timeout(process, timeout_ms, error)
+    bool ok = length < 0 ? assay_process_blame_timeout(process, timeout_ms, error)
                          : assay_process_finish(process, timeout_ms, error);
     if (ok && output)
         *output = assay_buffer_take(&process->pending);

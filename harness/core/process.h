@@ -1,27 +1,9 @@
 /* Child processes: started from an argv, never through a shell, and stopped however the harness ends. */
 #pragma once
 
-#include "harness/core/memory.h"
+#include "harness/core/spawn.h"
 
 #include <stdint.h>
-#include <sys/types.h>
-
-typedef struct Process Process;
-
-/* Only `argv` is required. A stream with no path and no pipe is /dev/null. */
-typedef struct {
-    char *const *argv; /* argv[0] is a path, or a name to find in PATH */
-    char *const *env;  /* ends with NULL: "NAME=VALUE" sets a variable, "NAME" removes one */
-    const char *dir;
-    const char *log_path; /* standard error, and standard output unless piped, are appended here */
-    bool pipe_in, pipe_out;
-    uid_t uid; /* if not 0, the user and group to run as; needs root */
-    gid_t gid;
-    int cores;       /* if not 0, it may use only this many of the CPUs that the harness may */
-    int stop_signal; /* asks it to stop; SIGTERM if 0. It is also sent if the harness is killed */
-    bool detached;   /* may outlive the harness, after assay_process_detach */
-    Process *needs; /* if not NULL, a server that outlives it; once that ends, nobody waits for its results */
-} ProcessSpec;
 
 struct Process {
     pid_t pid;
@@ -29,9 +11,9 @@ struct Process {
     int out;           /* the end of the pipe, with `pipe_out` */
     bool ended;
     /* Once it has ended: */
-    int exit_code; /* 128 + the signal, if one ended it */
+    int wait_status;
     double cpu_seconds;
-    int64_t peak_rss_bytes;
+    int64_t peak_rss_bytes; /* see harness/core/footprint.h */
 
     /* Private. */
     int in, stop_signal;
@@ -57,6 +39,9 @@ bool assay_process_finish(Process *process, int64_t timeout_ms, Error *error);
 /* Fails with "NAME what" and the end of its log. */
 bool assay_process_blame(Process *process, const char *what, Error *error);
 
+/* The same for a wait that its time, or the end of its server, cut short. */
+bool assay_process_blame_timeout(Process *process, int64_t timeout_ms, Error *error);
+
 /* Stops it and its process group if it still runs (SIGKILL after 10 s), and frees it. Accepts NULL. */
 void assay_process_stop(Process *process);
 
@@ -64,6 +49,7 @@ void assay_process_stop(Process *process);
 void assay_process_detach(Process *process);
 
 bool assay_process_write(Process *process, const char *text, Error *error);
+void assay_process_close_input(Process *process);
 
 /* The next line of piped output without its newline, valid until the next call. NULL at a time-out or its
  * end. */

@@ -65,3 +65,22 @@ double assay_samples_geometric_mean(const Samples *samples)
         sum += log(samples->values[i]);
     return samples->count ? exp(sum / (double)samples->count) : NAN;
 }
+
+double assay_samples_mean(const Samples *samples)
+{
+    double sum = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        sum += samples->values[i];
+    return samples->count ? sum / (double)samples->count : NAN;
+}
+
+Range assay_samples_mean_range(const Samples *samples)
+{
+    static const double few[] = {NAN, NAN, 12.71, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
+    double count = (double)samples->count, mean = assay_samples_mean(samples), squares = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        squares += (samples->values[i] - mean) * (samples->values[i] - mean);
+    double t = samples->count < COUNT_OF(few) ? few[samples->count] : 1.96 + 2.7 / (count - 1);
+    double reach = t * sqrt(squares / (count - 1) / count);
+    return (Range){mean - reach, mean + reach};
+}

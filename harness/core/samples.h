@@ -27,4 +27,8 @@ typedef struct {
  */
 Range assay_samples_median_range(const Samples *samples);
 
+double assay_samples_mean(const Samples *samples);
+/* The same for the true mean, by Student's t. NaN for fewer than two samples. */
+Range assay_samples_mean_range(const Samples *samples);
+
 double assay_samples_geometric_mean(const Samples *samples);

@@ -80,7 +80,7 @@ pid_t assay_spawn(const ProcessSpec *spec, const int streams[3], double *started
     int report[2];
     if (pipe2(report, O_CLOEXEC) != 0)
         return -1;
-    /* A child's peak memory starts at what the harness holds when it forks. */
+    /* A fork takes time for each page that the harness holds. */
     malloc_trim(0);
     *started_ms = assay_clock_ms();
     pid_t parent = getpid(), child = fork();

@@ -131,3 +131,12 @@ Figure assay_figure_change(double fraction)
         snprintf(figure.text, sizeof figure.text, "%+.1f%%", fraction * 100);
     return figure;
 }
+
+Figure assay_figure_percent(double fraction)
+{
+    Figure figure = unmeasured;
+    if (isfinite(fraction))
+        snprintf(figure.text, sizeof figure.text, "%.*f%%", fraction != 0 && fabs(fraction) < 0.0995,
+                 fraction * 100);
+    return figure;
+}

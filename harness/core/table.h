@@ -29,9 +29,10 @@ typedef struct {
 } Figure;
 
 /* Each spells NaN, a figure that was not measured, as "-". */
-Figure assay_figure_count(double count);     /* 1,234,567 */
-Figure assay_figure_number(double number);   /* three digits or the whole part: 0.0123, 12.3, 1,234 */
-Figure assay_figure_bytes(double bytes);     /* 12.3 MiB */
-Figure assay_figure_ratio(double ratio);     /* 12.3x */
-Figure assay_figure_spread(double fraction); /* ±4% */
-Figure assay_figure_change(double fraction); /* +12.3% */
+Figure assay_figure_count(double count);      /* 1,234,567 */
+Figure assay_figure_number(double number);    /* three digits or the whole part: 0.0123, 12.3, 1,234 */
+Figure assay_figure_bytes(double bytes);      /* 12.3 MiB */
+Figure assay_figure_ratio(double ratio);      /* 12.3x */
+Figure assay_figure_spread(double fraction);  /* ±4% */
+Figure assay_figure_percent(double fraction); /* 1.2%, 12% */
+Figure assay_figure_change(double fraction);  /* +12.3% */

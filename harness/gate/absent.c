@@ -16,17 +16,16 @@ bool assay_absent_is_owed(const Gate *gate, json_object *run, Measured stored)
     bool has_name = false, has_catalog = false;
     for (size_t i = 0; i < assay_run_file_count(run); i++) {
         Measured now = assay_identity_at(run, i);
-        if (is_rival(stored, now) &&
-            (!gate->settings->has_params || assay_identity_alike(stored, now, SAME_ANSWER)))
+        if (is_rival(stored, now) && (!gate->has_params || assay_identity_alike(stored, now, SAME_ANSWER)))
             return true;
         has_name |= shares(stored, now, "query");
         has_catalog |= assay_identity_alike(stored, now, SAME_SETUP | SAME_CATALOG);
     }
     /* The query is gone, if the run took all that there are. */
-    return !has_name && has_catalog && gate->queries->count == 0 && !assay_json_flag(stored.entry, "variant");
+    return !has_name && has_catalog && !gate->has_queries && !assay_json_flag(stored.entry, "variant");
 }
 
-const char *assay_absent_reason(json_object *run, Measured stored)
+const char *assay_absent_reason(const Gate *gate, json_object *run, Measured stored)
 {
     const char *reason = "this run has no such query";
     for (size_t i = 0; i < assay_run_file_count(run); i++) {
@@ -36,16 +35,14 @@ const char *assay_absent_reason(json_object *run, Measured stored)
         if (shares(stored, now, "system"))
             return NULL;
         if (!assay_json_flag(now.entry, "absent"))
-            reason = assay_json_is(stored.entry, "suite", "spatial")
-                         ? "this run did not measure it; give --compare"
-                         : "this run did not measure it; name it in --engines";
+            reason = gate->how_to_add;
     }
     return reason;
 }
 
 Measured assay_absent_predecessor(const Gate *gate, Measured now)
 {
-    for (size_t i = 0; !gate->settings->has_params && i < assay_run_file_count(gate->baseline); i++) {
+    for (size_t i = 0; !gate->has_params && i < assay_run_file_count(gate->baseline); i++) {
         Measured stored = assay_identity_at(gate->baseline, i);
         if (shares(stored, now, "system") && is_rival(stored, now))
             return stored;

@@ -8,7 +8,7 @@
 bool assay_absent_is_owed(const Gate *gate, json_object *run, Measured stored);
 
 /* Why the run has no result for an entry that is owed; NULL if it has one for that query and system. */
-const char *assay_absent_reason(json_object *run, Measured stored);
+const char *assay_absent_reason(const Gate *gate, json_object *run, Measured stored);
 
 /*
  * For a result with no like in the baseline: the entry of its query, system and setup whose work has changed

@@ -1,9 +1,9 @@
-/* Merges a run into the baseline file. */
+/* Opens the baseline, and merges a run into it. */
 #include "harness/gate/baseline.h"
 
+#include "harness/core/claims.h"
 #include "harness/core/files.h"
 #include "harness/core/progress.h"
-#include "harness/gate/identity.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -18,11 +18,31 @@ static bool load_if_present(const char *path, json_object **baseline, Error *err
     return assay_fail_within(error, "repair or delete the baseline first");
 }
 
-bool assay_baseline_prepare(const char *path, json_object **baseline, Error *error)
+bool assay_baseline_open(Gate *gate, Error *error)
 {
-    OWNED char *copy = assay_copy(path);
-    return load_if_present(path, baseline, error) && assay_dir_make(dirname(copy), error) &&
-           assay_file_check_writable(path, error);
+    const GateSettings *settings = gate->settings;
+    if ((settings->creates || settings->checks) &&
+        !assay_claim_input(settings->baseline, "the baseline", error))
+        return false;
+    OWNED char *copy = assay_copy(settings->baseline);
+    if (settings->creates && settings->checks)
+        return assay_fail(error, "give --create-baseline or --check-regression, not both");
+    if (settings->creates)
+        return load_if_present(settings->baseline, &gate->baseline, error) &&
+               assay_dir_make(dirname(copy), error) && assay_file_check_writable(settings->baseline, error);
+    if (!settings->checks)
+        return true;
+    if (!assay_file_exists(settings->baseline))
+        return assay_fail(error, "there is no baseline at %s; make one with --create-baseline",
+                          settings->baseline);
+    gate->baseline = assay_run_file_load(settings->baseline, error);
+    if (!gate->baseline)
+        return false;
+    for (size_t i = 0; i < assay_run_file_count(gate->baseline); i++)
+        if (assay_json_is(assay_run_file_entry(gate->baseline, i), "suite", gate->results->suite))
+            return true;
+    return assay_fail(error, "%s has nothing in common with this run: it has no %s results",
+                      settings->baseline, gate->results->suite);
 }
 
 /* Plans are most of a result's bytes, and the gate never reads them. */
@@ -65,7 +85,7 @@ static bool merge(const char *path, json_object *file, Error *error)
     return true;
 }
 
-bool assay_baseline_update(const char *path, const Results *results, Error *error)
+static bool update(const char *path, const Results *results, Error *error)
 {
     OWNED_JSON *file = measured_entries(path, results);
     if (assay_run_file_count(file) == 0)
@@ -79,4 +99,15 @@ bool assay_baseline_update(const char *path, const Results *results, Error *erro
     if (folder >= 0)
         close(folder);
     return ok;
+}
+
+ExitStatus assay_baseline_conclude(const Gate *gate, Error *error)
+{
+    ExitStatus status = assay_results_exit_status(gate->results);
+    if (!gate->settings->creates)
+        return status;
+    if (status == EXIT_OK)
+        return update(gate->settings->baseline, gate->results, error) ? EXIT_OK : EXIT_USAGE;
+    assay_error_set(error, "an answer FAILED, so %s is not written", gate->settings->baseline);
+    return status;
 }

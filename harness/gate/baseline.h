@@ -1,10 +1,10 @@
-/* Writes a run into the baseline file, which has the format of any results file. */
+/* The baseline's file, which has the format of any results file. */
 #pragma once
 
-#include "harness/core/results.h"
+#include "harness/gate/gate.h"
 
-/* Makes sure that `path` can be updated later. Gives what it holds now, or NULL if it does not exist. */
-bool assay_baseline_prepare(const char *path, json_object **baseline, Error *error);
+/* Refuses, before anything is measured, a baseline that could not be read or written afterwards. */
+bool assay_baseline_open(Gate *gate, Error *error);
 
-/* Replaces the entries that the run measured, and keeps all others. */
-bool assay_baseline_update(const char *path, const Results *results, Error *error);
+/* With --create-baseline, replaces the entries that the run measured. Gives the run's exit status. */
+ExitStatus assay_baseline_conclude(const Gate *gate, Error *error);

@@ -17,7 +17,7 @@ typedef struct {
     Buffer failures;
     Strings warned; /* of differences between machines */
     bool left_out_exempt;
-    size_t compared, failed, noisy, changed, fresh;
+    size_t compared, failed, noisy, busy, changed, fresh;
 } Check;
 
 static void add_row(Table *table, json_object *entry, const Finding *finding)
@@ -45,10 +45,11 @@ static void add_failure(Buffer *out, json_object *entry, const Finding *finding)
     if (finding->verdict != VERDICT_REGRESSED)
         assay_buffer_print(out, ": %s\n", finding->note);
     else
-        assay_buffer_print(out, ": %s %s ms, baseline %s ms (%s)\n", finding->measure,
+        assay_buffer_print(out, ": %s %s ms, baseline %s ms (%s)%s%s\n", finding->measure,
                            assay_figure_number(finding->actual_ms).text,
                            assay_figure_number(finding->baseline_ms).text,
-                           assay_figure_change(finding->actual_ms / finding->baseline_ms - 1).text);
+                           assay_figure_change(finding->actual_ms / finding->baseline_ms - 1).text,
+                           *finding->note ? "; " : "", finding->note);
 }
 
 static void record(Check *check, json_object *entry, Result *result, const Finding *finding)
@@ -57,6 +58,7 @@ static void record(Check *check, json_object *entry, Result *result, const Findi
     check->compared += finding->verdict >= VERDICT_PASSED;
     check->fresh += finding->verdict == VERDICT_NEW;
     check->noisy += finding->noisy;
+    check->busy += finding->verdict == VERDICT_BUSY;
     if (finding->verdict >= VERDICT_REGRESSED) {
         check->failed++;
         add_failure(&check->failures, entry, finding);
@@ -143,7 +145,7 @@ static void judge_all(Check *check)
         judge_result(check, i);
     for (size_t i = 0; i < assay_run_file_count(gate->baseline); i++) {
         Measured stored = assay_identity_at(gate->baseline, i);
-        const char *reason = assay_absent_reason(check->run, stored);
+        const char *reason = assay_absent_reason(gate, check->run, stored);
         if (!reason || !assay_absent_is_owed(gate, check->run, stored))
             continue;
         if (assay_json_is(stored.entry, "system", gate->exempt))
@@ -174,7 +176,7 @@ static void explain_no_match(const Check *check, Error *error)
 
 static void print(const Check *check, FILE *out)
 {
-    const SuiteSettings *settings = check->gate->settings;
+    const GateSettings *settings = check->gate->settings;
     assay_progress_clear();
     fprintf(out, "\nAgainst %s, with a limit of +%g%%\n\n", settings->baseline, settings->threshold);
     assay_table_print(&check->table, out);
@@ -182,7 +184,12 @@ static void print(const Check *check, FILE *out)
         fprintf(out, "\n%s\nThe check failed: %zu of %zu.\n", check->failures.bytes, check->failed,
                 check->compared);
     else
-        fprintf(out, "\nThe check passed: %zu compared.\n", check->compared);
+        fprintf(out, "\nThe check passed: %zu compared.\n", check->compared - check->busy);
+    if (check->busy)
+        fprintf(out,
+                "Not judged, as the machine is busier than it was for the baseline: %zu. Check again when it "
+                "is idle.\n",
+                check->busy);
     if (check->fresh)
         fprintf(out, "New, and so not checked: %zu.\n", check->fresh);
     if (check->left_out_exempt)

@@ -1,7 +1,7 @@
 /* Digests of verified answers. The harness computes them from the rows, so no engine's build changes one. */
+#include "harness/gate/digest.h"
 #include "harness/core/table.h"
 #include "harness/gate/float_sums.h"
-#include "harness/gate/gate.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,10 +17,10 @@ char *assay_answer_digest(Fingerprint sum)
 
 /* An answer, as much as a baseline keeps of it. */
 typedef struct {
-    const char *digest;
+    const char *digest, *digest_with_floats;
     int64_t rows;
     json_object *float_sums; /* NULL for an exact answer */
-    double tolerance;
+    const CompareRules *rules;
 } Trace;
 
 static const char *digest_in(json_object *entry, const char *key)
@@ -43,11 +43,12 @@ static char *explain_change(json_object *stored, const char *digest, const Trace
 {
     double rows = fmax(assay_json_number(stored, "rows_out"), assay_json_number(stored, "answer_rows"));
     const char *which = digest_in(stored, "answer_digest") ? "the verified one" : "the one";
-    if (digest ? strcmp(digest, trace->digest) != 0 : rows >= 0 && rows != (double)trace->rows)
+    const char *now = assay_json_object(stored, "float_sums") ? trace->digest : trace->digest_with_floats;
+    if (digest ? strcmp(digest, now) != 0 : rows >= 0 && rows != (double)trace->rows)
         return assay_format("its answer (%" PRId64 " rows) is not %s in the baseline (%s rows)", trace->rows,
                             which, assay_figure_count(rows).text);
     const char *column =
-        assay_float_sums_moved(assay_json_object(stored, "float_sums"), trace->float_sums, trace->tolerance);
+        assay_float_sums_moved(assay_json_object(stored, "float_sums"), trace->float_sums, trace->rules);
     return column
                ? assay_format("its answer is not %s in the baseline: %s has moved by more than the tolerance",
                               which, column)
@@ -57,7 +58,7 @@ static char *explain_change(json_object *stored, const char *digest, const Trace
 /* A check holds every answer to the baseline. A new baseline takes a changed one that was verified again. */
 static void judge(const Gate *gate, Result *result, const Trace *trace)
 {
-    bool checking = gate->settings->check_regression;
+    bool checking = gate->settings->checks;
     json_object *verified = verified_entry(gate, result), *own = assay_gate_target(gate, result);
     if (!(verified || own) || !(checking || result->status == STATUS_UNVERIFIED))
         return;
@@ -69,36 +70,24 @@ static void judge(const Gate *gate, Result *result, const Trace *trace)
         assay_result_judge(result, STATUS_OK, NULL);
 }
 
-static void vouch(const Gate *gate, Result *result, const Trace *trace)
+void assay_gate_vouch(const Gate *gate, Result *result, Answer *answer, const CompareRules *rules)
 {
-    judge(gate, result, trace);
-    if (result->status != STATUS_OK && result->status != STATUS_UNVERIFIED)
+    Fingerprint exact = assay_answer_sum(answer);
+    OWNED_JSON *sums =
+        assay_answer_float_columns(answer)->count ? assay_float_sums(answer, rules, &exact) : NULL;
+    OWNED char *digest = assay_answer_digest(exact);
+    OWNED char *with_floats = assay_answer_digest(assay_answer_sum(answer));
+    judge(gate, result, &(Trace){digest, with_floats, assay_answer_total(answer), sums, rules});
+    if (!assay_result_stands(result))
         return;
     assay_json_set_text(result->fields, result->status == STATUS_OK ? "answer_digest" : "unverified_digest",
-                        trace->digest);
-    if (trace->float_sums)
-        json_object_object_add(result->fields, "float_sums", json_object_get(trace->float_sums));
-}
-
-void assay_gate_vouch(const Gate *gate, Result *result, const Answer *answer)
-{
-    OWNED char *digest = assay_answer_digest(assay_answer_sum(answer));
-    vouch(gate, result, &(Trace){.digest = digest, .rows = assay_answer_total(answer)});
-}
-
-void assay_gate_vouch_rows(const Gate *gate, Result *result, const RowSet *answer, const CompareRules *rules)
-{
-    if (!answer)
-        return;
-    Fingerprint exact;
-    OWNED_JSON *sums = assay_float_sums(answer, rules, &exact);
-    OWNED char *digest = assay_answer_digest(exact);
-    vouch(gate, result, &(Trace){digest, assay_rows_total(answer), sums, rules->tolerance});
+                        digest);
+    if (sums)
+        json_object_object_add(result->fields, "float_sums", json_object_get(sums));
 }
 
 bool assay_gate_confirms(const Gate *gate, const Result *result, const Answer *answer)
 {
     OWNED char *digest = assay_answer_digest(assay_answer_sum(answer));
-    return gate->settings->check_regression &&
-           assay_json_is(verified_entry(gate, result), "answer_digest", digest);
+    return gate->settings->checks && assay_json_is(verified_entry(gate, result), "answer_digest", digest);
 }

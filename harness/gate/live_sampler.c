@@ -5,7 +5,7 @@
 
 #define LIVE_RUNS 3
 
-static const char *const percentiles[] = {"p50", "p95", "p99"};
+static const MetricId percentiles[] = {METRIC_P50, METRIC_P95, METRIC_P99};
 #define P99 2
 
 int64_t assay_sampler_live_rate(const Gate *gate, const Result *result)
@@ -19,15 +19,15 @@ int64_t assay_sampler_live_rate(const Gate *gate, const Result *result)
 /* A run that fell behind has no percentiles. It counts as slower than any that has. */
 static void add_live_run(LiveSampler *sampler, Result *result)
 {
-    json_object *latency = assay_json_child(result->fields, "latency_ms");
+
     json_object *live = assay_json_child(result->fields, "live");
     for (size_t i = 0; i < COUNT_OF(percentiles); i++) {
-        double figure = assay_json_number(latency, percentiles[i]);
+        double figure = assay_metric_get(result->fields, percentiles[i]);
         assay_samples_add(&sampler->percentiles[i], isnan(figure) ? INFINITY : figure);
-        assay_json_set_number(latency, percentiles[i], assay_samples_median(&sampler->percentiles[i]));
+        assay_metric_set(result->fields, percentiles[i], assay_samples_median(&sampler->percentiles[i]));
     }
     json_object_object_add(live, "p99_samples_ms", assay_samples_to_json(&sampler->percentiles[P99]));
-    bool sustained = !isnan(assay_json_number(latency, "p50"));
+    bool sustained = !isnan(assay_metric_get(result->fields, METRIC_P50));
     if (sustained != assay_json_flag(live, "sustained") && sampler->percentiles[0].count > 1) {
         assay_json_set_bool(live, "sustained", sustained);
         assay_json_set_text(live, "note", sustained ? NULL : "not sustained");
@@ -42,10 +42,9 @@ bool assay_sampler_wants_live(LiveSampler *sampler, const Gate *gate, Result *re
     const Samples *p99 = &sampler->percentiles[P99];
     if (p99->count >= LIVE_RUNS)
         return false;
-    if (gate->settings->create_baseline)
+    if (gate->settings->creates)
         return isfinite(p99->values[0]);
-    double baseline =
-        assay_json_number(assay_json_object(assay_gate_target(gate, result), "latency_ms"), "p99");
+    double baseline = assay_metric_get(assay_gate_target(gate, result), METRIC_P99);
     return !isnan(baseline) && (p99->count > 1 || assay_gate_suspects(gate, p99, baseline));
 }
 

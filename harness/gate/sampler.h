@@ -2,19 +2,26 @@
 #pragma once
 
 #include "harness/gate/gate.h"
+#include "harness/gate/pace.h"
+#include "harness/gate/yardstick.h"
 
 /* Opens after the usual samples: `while (assay_sampler_wants(&sampler))`, add one to the result. In
  * the end the result holds the samples that count. */
 typedef struct {
     const Gate *gate;
     Result *result;
-    double (*pace)(int cores);         /* the yardstick */
-    double baseline_ms, baseline_pace; /* NaN if there is none to meet */
-    double started_ms, last_pace;
+    Yardstick (*read)(int cores);
+    Readings readings;
+    double baseline_ms; /* NaN if there is none to meet */
+    MachinePace baseline_pace;
+    double cpu_share, started_ms;
     int round;
+    bool has_warned;
 } Sampler;
 
-Sampler assay_sampler_open(const Gate *gate, Result *result);
+/* `cpu_seconds` is that of a usual sample, or NaN. */
+Sampler assay_sampler_open(const Gate *gate, Result *result, double cpu_seconds);
+void assay_sampler_close(Sampler *sampler);
 bool assay_sampler_wants(Sampler *sampler);
 
 /* The rate of the baseline's live run, which a check must use too; 0 if there is none. */

@@ -2,24 +2,21 @@
 #include "harness/gate/verdict.h"
 
 #include "harness/core/table.h"
-#include "harness/gate/yardstick.h"
+#include "harness/gate/pace.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Times are stored to nine digits, and one that is exactly at the limit passes. */
 #define ROUNDING 1e-8
+#define NOTABLE_CORRECTION 0.03
 
 const char *assay_verdict_name(Verdict verdict)
 {
     static const char *const names[] = {
-        [VERDICT_NEW] = "new",
-        [VERDICT_EXEMPT] = "not gated",
-        [VERDICT_PASSED] = "passed",
-        [VERDICT_REGRESSED] = "REGRESSED",
-        [VERDICT_WRONG] = "FAILED",
-        [VERDICT_MISSING] = "MISSING",
-        [VERDICT_OTHER_PATH] = "OTHER PATH",
+        [VERDICT_NEW] = "new",           [VERDICT_EXEMPT] = "not gated",      [VERDICT_PASSED] = "passed",
+        [VERDICT_BUSY] = "machine busy", [VERDICT_REGRESSED] = "REGRESSED",   [VERDICT_WRONG] = "FAILED",
+        [VERDICT_MISSING] = "MISSING",   [VERDICT_OTHER_PATH] = "OTHER PATH",
     };
     return names[verdict];
 }
@@ -35,15 +32,48 @@ static double doubt_of(json_object *array, size_t *count)
     return isfinite(doubt) ? doubt : 0;
 }
 
-static void weigh(const Gate *gate, Finding *finding, json_object *samples_before, json_object *samples_now)
+static void weigh(const Gate *gate, Finding *finding, double correction, json_object *samples_before,
+                  json_object *samples_now)
 {
-    double limit = assay_gate_limit(gate, finding->baseline_ms);
+    double limit = assay_gate_limit(gate, finding->baseline_ms * correction);
     finding->verdict = finding->actual_ms <= limit * (1 + ROUNDING) ? VERDICT_PASSED : VERDICT_REGRESSED;
     size_t ignored;
     double doubt = hypot(doubt_of(samples_before, &ignored), doubt_of(samples_now, &finding->samples));
     finding->noisy = fabs(finding->actual_ms / limit - 1) < doubt;
     if (finding->noisy)
         snprintf(finding->note, sizeof finding->note, "too noisy to judge: ±%.0f%%", 100 * doubt);
+}
+
+/* What the baseline's time is multiplied by, to give what it would have been at the check's pace. */
+static double correction_of(json_object *before, json_object *now)
+{
+    double correction = assay_pace_read(now).factor / assay_pace_read(before).factor;
+    return correction > 0 ? correction : 1;
+}
+
+/* A slower machine may feign a regression, and a faster one may hide it. Threads that wait for each other
+ * lose more to a busy machine than the yardstick does, so only a far greater slowdown is the system's own,
+ * and none of a latency is. */
+static void allow_for_machine(const Gate *gate, Finding *finding, json_object *before, json_object *now,
+                              bool is_latency)
+{
+    MachinePace pace = assay_pace_read(now), baseline = assay_pace_read(before);
+    double drift = pace.us / baseline.us, correction = is_latency ? 1 : correction_of(before, now);
+    bool is_busier = assay_pace_is_busier(&pace, &baseline);
+    double most = is_latency ? INFINITY : 2 * pow(fmax(1, pace.us / baseline.low_us), 2);
+    if (finding->verdict == VERDICT_REGRESSED && is_busier &&
+        finding->actual_ms <= assay_gate_limit(gate, finding->baseline_ms * most))
+        finding->verdict = VERDICT_BUSY;
+    finding->noisy = finding->verdict != VERDICT_BUSY &&
+                     (finding->noisy || (finding->verdict == VERDICT_PASSED && !pace.is_like && !is_busier));
+    if (!pace.is_like)
+        snprintf(finding->note, sizeof finding->note,
+                 "the machine is %s than for the baseline: its own times moved by %s",
+                 is_busier ? "busier" : "faster", assay_figure_change(drift - 1).text);
+    else if (!finding->noisy && fabs(correction - 1) > NOTABLE_CORRECTION)
+        snprintf(finding->note, sizeof finding->note,
+                 "at the baseline's pace of the machine, the change is %s",
+                 assay_figure_change(finding->actual_ms / finding->baseline_ms / correction - 1).text);
 }
 
 static Finding settled(Finding finding, Verdict verdict, const char *reason)
@@ -73,15 +103,10 @@ Finding assay_verdict_on_median(const Gate *gate, json_object *before, json_obje
         OWNED char *reason = assay_format("it took the path %s, not %s", taken ? taken : "none", path);
         return settled(finding, VERDICT_OTHER_PATH, reason);
     }
-    weigh(gate, &finding, json_object_object_get(before, "samples_ms"),
+
+    weigh(gate, &finding, correction_of(before, now), json_object_object_get(before, "samples_ms"),
           json_object_object_get(now, "samples_ms"));
-    /* A slower machine may feign a regression, and a faster one may hide it. */
-    double drift = assay_json_number(now, "pace_us") / assay_json_number(before, "pace_us") - 1;
-    if (finding.verdict == VERDICT_REGRESSED ? drift > PACE_TOLERANCE : drift < -PACE_TOLERANCE) {
-        finding.noisy = true;
-        snprintf(finding.note, sizeof finding.note, "too noisy to judge: the machine's own times moved by %s",
-                 assay_figure_change(drift).text);
-    }
+    allow_for_machine(gate, &finding, before, now, false);
     return finding;
 }
 
@@ -89,8 +114,8 @@ bool assay_verdict_on_latency(const Gate *gate, json_object *before, json_object
 {
     json_object *live_before = assay_json_object(before, "live"), *live = assay_json_object(now, "live");
     *finding = (Finding){.measure = "p99",
-                         .baseline_ms = assay_json_number(assay_json_object(before, "latency_ms"), "p99"),
-                         .actual_ms = assay_json_number(assay_json_object(now, "latency_ms"), "p99")};
+                         .baseline_ms = assay_metric_get(before, METRIC_P99),
+                         .actual_ms = assay_metric_get(now, METRIC_P99)};
     bool dropped = !live && !isnan(finding->baseline_ms) && !isnan(assay_json_number(now, "median_ms"));
     if (!(live || dropped) || !before || (gate->exempt && assay_json_is(now, "system", gate->exempt)))
         return false;
@@ -104,7 +129,8 @@ bool assay_verdict_on_latency(const Gate *gate, json_object *before, json_object
     else if (isnan(finding->actual_ms))
         *finding = settled(*finding, VERDICT_MISSING, assay_json_text(live, "note"));
     else
-        weigh(gate, finding, json_object_object_get(live_before, "p99_samples_ms"),
+        weigh(gate, finding, 1, json_object_object_get(live_before, "p99_samples_ms"),
               json_object_object_get(live, "p99_samples_ms"));
+    allow_for_machine(gate, finding, before, now, true);
     return true;
 }

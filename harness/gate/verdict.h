@@ -8,6 +8,7 @@ typedef enum {
     VERDICT_NEW,
     VERDICT_EXEMPT,
     VERDICT_PASSED,
+    VERDICT_BUSY, /* it is slower, and so is the machine */
     VERDICT_REGRESSED,
     VERDICT_WRONG,
     VERDICT_MISSING,

@@ -1,48 +1,87 @@
 /*
- * A neighbour on the same physical core slows a virtual CPU by tens of per cent for seconds on end, and no
- * counter in the guest shows it. The work is the C library's, so that it is the same in any build of Assay.
+ * A neighbour on the same physical core slows a virtual CPU for seconds on end, and no counter in the guest
+ * shows it. The work lasts longer than a time slice, so that it waits for other processes as a query does. It
+ * computes and copies memory in about equal parts, and is the C library's, so that it is the same in any
+ * build of Assay.
  */
 #include "harness/gate/yardstick.h"
 
 #include "harness/core/clock.h"
+#include "harness/core/memory.h"
 
-#include <math.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
 
-#define STEPS 2000
-#define TRIES 3 /* the best counts, so that a cold cache or an interrupt does not */
+#define MAX_CORES 4
+#define STEPS 50000
+#define MEMORY_BYTES (32 << 20) /* for each core; more than a cache holds */
+#define CHUNK_BYTES (1 << 18)
+#define PASSES 2
 
-static double time_work(void)
+typedef struct {
+    const char *memory;
+    double ended_ms, cpu_ms;
+} Share;
+
+static void *work(void *argument)
 {
-    double best_ms = INFINITY;
-    for (int try = 0; try < TRIES; try++) {
-        double start_ms = assay_clock_ms();
-        char text[64];
-        volatile int length;
-        for (int step = 0; step < STEPS; step++)
-            length = snprintf(text, sizeof text, "%d %x %8s", step * 7919, step, "yardstick");
-        (void)length;
-        best_ms = fmin(best_ms, assay_clock_ms() - start_ms);
-    }
-    return best_ms * 1000;
+    static void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+    Share *share = argument;
+    char chunk[CHUNK_BYTES];
+    volatile int length;
+    for (int step = 0; step < STEPS; step++)
+        length = snprintf(chunk, sizeof chunk, "%d %x %8s", step * 7919, step, "yardstick");
+    (void)length;
+    for (size_t at = 0; at < (size_t)PASSES * MEMORY_BYTES; at += CHUNK_BYTES)
+        copy(chunk, share->memory + at % MEMORY_BYTES, CHUNK_BYTES);
+    share->ended_ms = assay_clock_ms();
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    share->cpu_ms = (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+    return NULL;
 }
 
-double assay_yardstick_pace(int cores)
+/* Children do not inherit it, so that starting one takes no longer. */
+static const char *memory_of(int core)
 {
-    cpu_set_t allowed, one;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return time_work();
-    double slowest = 0;
-    for (int cpu = 0; cpu < CPU_SETSIZE && cores > 0; cpu++) {
-        if (!CPU_ISSET(cpu, &allowed))
-            continue;
+    static char *memories[MAX_CORES];
+    if (!memories[core]) {
+        char *pages = mmap(NULL, MEMORY_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (pages != MAP_FAILED && madvise(pages, MEMORY_BYTES, MADV_DONTFORK) == 0)
+            memories[core] = memset(pages, 1, MEMORY_BYTES);
+    }
+    return memories[core];
+}
+
+Yardstick assay_yardstick_read(int cores)
+{
+    cpu_set_t allowed = {0}, one;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    Share shares[MAX_CORES];
+    pthread_t threads[MAX_CORES];
+    int count = 0, ready = 0;
+    while (ready < cores && ready < MAX_CORES && ready < CPU_COUNT(&allowed) &&
+           (shares[ready].memory = memory_of(ready)))
+        ready++;
+    double start_ms = assay_clock_ms(), sum_ms = 0, cpu_ms = 0;
+    for (int cpu = 0; cpu < CPU_SETSIZE && count < ready; cpu++) {
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
         CPU_ZERO(&one);
         CPU_SET(cpu, &one);
-        sched_setaffinity(0, sizeof one, &one);
-        slowest = fmax(slowest, time_work());
-        cores--;
+        pthread_attr_setaffinity_np(&attributes, sizeof one, &one);
+        count += CPU_ISSET(cpu, &allowed) &&
+                 pthread_create(&threads[count], &attributes, work, &shares[count]) == 0;
+        pthread_attr_destroy(&attributes);
     }
-    sched_setaffinity(0, sizeof allowed, &allowed);
-    return slowest;
+    for (int i = 0; i < count; i++) {
+        pthread_join(threads[i], NULL);
+        sum_ms += shares[i].ended_ms - start_ms;
+        cpu_ms += shares[i].cpu_ms;
+    }
+    return (Yardstick){sum_ms / count * 1000, 1 - cpu_ms / sum_ms};
 }

@@ -1,9 +1,10 @@
 /* Times a fixed piece of work, to tell how fast the machine is at this moment. */
 #pragma once
 
-/* Paces within this fraction of each other count as the same state of the machine. */
-#define PACE_TOLERANCE 0.08
+typedef struct {
+    double us;
+    double waiting; /* the share of that time in which others had the CPU */
+} Yardstick;
 
-/* Microseconds, on the slowest of the first `cores` CPUs that this process may use. It takes about 1 ms a
- * CPU. */
-double assay_yardstick_pace(int cores);
+/* On the first `cores` CPUs that this process may use, all at once. It takes about 10 ms. */
+Yardstick assay_yardstick_read(int cores);

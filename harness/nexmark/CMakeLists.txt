@@ -1,6 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c engines/*.c events/*.c kafka/*.c live/*.c profile/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c engines/*.c events/*.c kafka/*.c measure/*.c profile/*.c sql/*.c)
 add_library(harness_nexmark STATIC ${sources})
-target_link_libraries(harness_nexmark PUBLIC harness_gate common_kafka)
+target_link_libraries(harness_nexmark PUBLIC harness_runner common_kafka ${CSV_LIBRARY})
 
 add_subdirectory(java)
 
@@ -8,8 +8,9 @@ assay_unit_test(test_events SOURCES tests/test_events.c LIBRARIES harness_nexmar
 assay_unit_test(test_clock_check SOURCES tests/test_clock_check.c LIBRARIES harness_nexmark)
 assay_unit_test(test_jvm_memory SOURCES tests/test_jvm_memory.c LIBRARIES harness_nexmark)
 assay_unit_test(test_latency SOURCES tests/test_latency.c LIBRARIES harness_nexmark)
-foreach(scenario answers bad_input extending faults kafka limits outputs real_input)
+assay_unit_test(test_sql SOURCES tests/test_sql.c LIBRARIES harness_nexmark)
+foreach(scenario answers bad_input extending faults kafka limits official outputs own_suite real_input)
     assay_scenarios(nexmark_${scenario} tests/${scenario}.bats)
 endforeach()
 set_tests_properties(nexmark_bad_input PROPERTIES LABELS unit)
-assay_start_early(nexmark_kafka 130 nexmark_answers 80 nexmark_extending 45)
+assay_start_early(nexmark_kafka 130 nexmark_answers 80 nexmark_official 70 nexmark_extending 45)

@@ -1,198 +1,225 @@
-/* The suite's queries: finding their files, choosing among them, and setting their parameters. */
-#include "common/count.h"
-#include "common/duration.h"
-#include "common/suggest.h"
+/* A query is one file. The files beside it that only define things are shared, and so are the suite's tables.
+ */
+#include "harness/nexmark/catalog.h"
+
 #include "harness/core/files.h"
-#include "harness/core/resources.h"
-#include "harness/nexmark/query.h"
+#include "harness/nexmark/params.h"
+#include "harness/runner/judge.h"
+#include "harness/runner/run.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-bool assay_catalog_load(Catalog *catalog, Error *error)
+typedef struct {
+    Run *run;
+    const char *suite_dir;
+    Tables *tables;
+    Params params;
+    QueryFiles offered;
+    const char *shared_dir; /* whose definitions `shared` has */
+    Script shared;
+} Catalog;
+
+/* Each of the suite's queries, and each of its variants under that name. */
+static bool offer(const QueryFiles *files, QueryFiles *offered, Error *error)
 {
-    *catalog =
-        (Catalog){.dir = assay_resource_require("suites/nexmark", "the installation is incomplete", error)};
-    if (!catalog->dir)
-        return false;
-    OWNED char *dir = assay_format("%s/flink", catalog->dir);
-    OWNED_STRINGS files = {0};
-    bool ok = assay_dir_list(dir, ".sql", &files, error);
-    for (size_t i = 0; ok && i < files.count; i++) {
-        OWNED char *sql = assay_format("%s/%s", dir, files.items[i]);
-        *strrchr(files.items[i], '.') = '\0';
-        OWNED char *pipeline = assay_format("%s/tsx/%s.tsx", catalog->dir, files.items[i]);
-        ok = assay_query_read(catalog, &(QueryFiles){files.items[i], sql, pipeline, false}, error);
+    for (const QueryFile *file = files->items; file < files->items + files->count; file++) {
+        const Query *query = assay_query_new(file, error);
+        if (!query)
+            return false;
+        assay_query_files_add(offered, *file);
+        json_object_object_foreach (query->variants, name, params) {
+            (void)params;
+            assay_query_files_add(offered,
+                                  (QueryFile){name, file->path, file->dir, file->text, file->is_users});
+        }
     }
-    return ok;
+    return true;
 }
 
-static void free_queries(Catalog *catalog)
+/* A file that cannot be read is reported if it is chosen, and otherwise has nothing to do with the run. */
+static void read_shared(Catalog *catalog, const QueryFile *of)
 {
-    for (size_t i = 0; i < catalog->count; i++)
-        assay_query_free(&catalog->queries[i]);
-    free(catalog->queries);
-}
-
-void assay_catalog_free(Catalog *catalog)
-{
-    free_queries(catalog);
-    free(catalog->dir);
-    *catalog = (Catalog){0};
-}
-
-static Query *find_query(const Catalog *catalog, const char *name, Error *error)
-{
-    Suggestion nearest = {.typed = name};
-    OWNED_BUFFER names = {0};
-    for (Query *query = catalog->queries; query < catalog->queries + catalog->count; query++) {
-        if (strcasecmp(query->name, name) == 0)
-            return query;
-        common_suggest_offer(&nearest, query->name);
-        assay_buffer_print(&names, "%s%s", names.length ? ", " : "", query->name);
+    if (catalog->shared_dir && strcmp(catalog->shared_dir, of->dir) == 0)
+        return;
+    catalog->shared_dir = of->dir;
+    catalog->shared = (Script){0};
+    OWNED_STRINGS names = {0};
+    Error ignored;
+    for (size_t i = 0; i < catalog->tables->suite.count; i++)
+        assay_script_add(&catalog->shared, catalog->tables->suite.items[i]);
+    if (of->is_users)
+        assay_dir_list(of->dir, QUERY_ENDING, &names, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        OWNED char *path = assay_format("%s/%s", of->dir, names.items[i]);
+        QueryFiles files = {0};
+        Script script = {0};
+        if (!assay_dir_exists(path) && assay_query_files_read(&files, path, true, &ignored) &&
+            assay_script_read(&script, files.items, &ignored) && !script.query)
+            for (size_t s = 0; s < script.count; s++)
+                assay_script_add(&catalog->shared, script.items[s]);
     }
-    OWNED char *hint = nearest.best ? assay_format("did you mean %s? ", nearest.best) : assay_copy("");
-    assay_error_set(error, "unknown query \"%s\"; %s(there are %s)", name, hint, names.bytes);
-    return NULL;
 }
 
-static bool add_users_query(Catalog *catalog, const QueryFiles *files, Strings *names, Error *error)
+/* Leaves in `needed` the query with its views, functions and settings. With `binds`, the query gets its
+ * tables. */
+static bool resolve(Catalog *catalog, Query *query, const Script *own, Script *needed, bool binds,
+                    Error *error)
 {
-    if (!assay_file_exists(files->pipeline))
-        return assay_fail(error, "%s has no pipeline: there is no %s", files->sql, files->pipeline);
-    if (find_query(catalog, files->name, &(Error){""}))
-        return assay_fail(error, "%s: there is already a query named %s; choose another name", files->sql,
-                          files->name);
-    assay_strings_add(names, "%s", files->name);
-    return assay_query_read(catalog, files, error);
+    Script all = {0};
+    for (size_t i = 0; i < catalog->shared.count + own->count; i++)
+        assay_script_add(&all, i < catalog->shared.count ? catalog->shared.items[i]
+                                                         : own->items[i - catalog->shared.count]);
+    OWNED_STRINGS names = {0};
+    OWNED_STRINGS versioned = {0};
+    assay_sql_tables(own->query, &names, &versioned);
+    for (size_t i = 0; i < names.count; i++) {
+        const SqlStatement *found = assay_script_find(&all, names.items[i]);
+        if (found && found->kind == SQL_VIEW)
+            assay_sql_tables(found->text, &names, &versioned);
+    }
+    *needed = (Script){.query = own->query};
+    assay_params_take(&catalog->params, query, own->query, query->params);
+    for (const SqlStatement *statement = all.items; statement < all.items + all.count; statement++) {
+        if (statement->kind <= SQL_VIEW && !(assay_strings_has(&names, statement->name) &&
+                                             statement == assay_script_find(&all, statement->name)))
+            continue;
+        OWNED_JSON *values = json_object_new_object();
+        assay_json_merge(values, query->params);
+        if (statement->kind != SQL_TABLE) {
+            assay_script_add(needed, *statement);
+            assay_params_take(&catalog->params, query, statement->text, query->params);
+        } else if (binds) {
+            /* A path is not among the query's parameters, which the results show. */
+            assay_params_take(&catalog->params, query, statement->text, values);
+            if (!assay_tables_bind(catalog->tables, query, statement,
+                                   assay_strings_has(&versioned, statement->name), values, error))
+                return false;
+            assay_params_take(&catalog->params, query, query->tables[query->table_count - 1]->definition,
+                              query->params);
+        }
+    }
+    return true;
 }
 
-/* Each NAME.sql goes with NAME.tsx. A lone pair whose names differ takes the folder's name. */
-static bool add_folder(Catalog *catalog, const char *dir, Strings *names, Error *error)
+static bool read_lean(Catalog *catalog, Query *query, Error *error)
 {
+    OWNED char *path = assay_format("%s/lean/%s", query->file.dir, basename(query->file.path));
+    QueryFiles files = {0};
+    Script own = {0};
+    return !assay_file_exists(path) ||
+           (assay_query_files_read(&files, path, query->file.is_users, error) &&
+            assay_script_read(&own, files.items, error) &&
+            (!own.query || resolve(catalog, query, &own, &query->lean, false, error)));
+}
+
+static bool has_code(const char *text)
+{
+    for (const char *end; *(text += strspn(text, " \t\r\n;"));) {
+        if (strncmp(text, "//", 2) == 0)
+            text += strcspn(text, "\n");
+        else if (strncmp(text, "/*", 2) == 0 && (end = strstr(text + 2, "*/")))
+            text = end + 2;
+        else
+            return true;
+    }
+    return false;
+}
+
+/* NAME.sql goes with NAME.tsx. A folder's lone pair whose names differ takes the folder's name. */
+static bool find_pipeline(const Catalog *catalog, Query *query, Error *error)
+{
+    static const char *const modules[] = {".ts", ".tsx", ".js", ".mjs"};
+    const QueryFile *file = &query->file;
+    const char *path = file->is_users ? KEEP_FORMAT("%s/%s.tsx", file->dir, file->name)
+                                      : KEEP_FORMAT("%s/tsx/%s.tsx", catalog->suite_dir, file->name);
     OWNED_STRINGS queries = {0};
     OWNED_STRINGS pipelines = {0};
-    if (!assay_dir_list(dir, ".sql", &queries, error) || !assay_dir_list(dir, ".tsx", &pipelines, error))
-        return assay_fail_within(error, "--queries");
-    OWNED char *real = realpath(dir, NULL);
-    bool ok = queries.count || assay_fail(error, "--queries: the folder %s has no .sql file", dir);
-    for (size_t i = 0; ok && i < queries.count; i++) {
-        char *name = queries.items[i];
-        OWNED char *sql = assay_format("%s/%s", dir, name);
-        *strrchr(name, '.') = '\0';
-        OWNED char *namesake = assay_format("%s/%s.tsx", dir, name);
-        bool lone = real && queries.count == 1 && pipelines.count == 1 && !assay_file_exists(namesake);
-        OWNED char *pipeline = lone ? assay_format("%s/%s", dir, pipelines.items[0]) : assay_copy(namesake);
-        ok = add_users_query(catalog, &(QueryFiles){lone ? basename(real) : name, sql, pipeline, true}, names,
-                             error);
+    if (file->is_users && !assay_file_exists(path) &&
+        assay_dir_list(file->dir, QUERY_ENDING, &queries, error) &&
+        assay_dir_list(file->dir, ".tsx", &pipelines, error) && queries.count == 1 && pipelines.count == 1) {
+        path = KEEP_FORMAT("%s/%s", file->dir, pipelines.items[0]);
+        if (query->base.name == file->name)
+            query->base.name = query->base.file_name = basename(assay_keep(assay_path_resolve(file->dir)));
     }
+    query->pipeline = assay_file_exists(path) ? path : NULL;
+    if (!query->pipeline || !file->is_users)
+        return true;
+    OWNED char *text = assay_file_read_text(path, error);
+    bool ok = text && (has_code(text) || assay_fail(error, "%s: the query is empty", path));
+    for (size_t i = 0; ok && i < COUNT_OF(modules); i++)
+        ok = assay_dir_claim_inputs(file->dir, modules[i], "the input", error);
     return ok;
 }
 
-static bool expand_folders(Catalog *catalog, const TextList *given, Strings *names, Error *error)
+static void set_origin(const Tables *tables, Query *query)
 {
-    for (int i = 0; i < given->count; i++) {
-        const char *item = given->items[i];
-        if (find_query(catalog, item, &(Error){""}) || !(strchr(item, '/') || assay_file_exists(item)))
-            assay_strings_add(names, "%s", item);
-        else if (!add_folder(catalog, item, names, error))
-            return false;
-    }
-    return true;
+    Origin *origin = &query->origin;
+    origin->tables = KEEP_NEW(STREAM_COUNT + query->table_count, SourceTable *);
+    FOR_EACH_TABLE (query)
+        for (; table->is_auction && origin->count < STREAM_COUNT; origin->count++)
+            origin->tables[origin->count] = tables->items[origin->count];
+    FOR_EACH_TABLE (query)
+        if (!table->is_auction && !table->is_lookup)
+            origin->tables[origin->count++] = table;
 }
 
-static bool runs_by_default(const Query *query, const char *expected)
+/* Without --queries: the official ones in SQL, those that have a pipeline otherwise, and any with a stored
+ * answer. */
+static bool is_wanted(const Run *run, const Query *query, bool is_variant)
 {
-    OWNED char *answer = expected ? assay_format("%s/%s.jsonl", expected, query->name) : NULL;
-    return !query->is_variant || (answer && assay_file_exists(answer));
+    const NexmarkSettings *settings = (const NexmarkSettings *)run->settings;
+    OWNED char *answer = assay_expected_path(run, &query->base);
+    if (query->file.is_users ? !is_variant
+                             : settings->suite.queries.count > 0 || (answer && assay_file_exists(answer)))
+        return true;
+    return !is_variant && (settings->api == API_SQL ? !query->is_unofficial : query->pipeline != NULL);
 }
 
-bool assay_catalog_select(Catalog *catalog, const TextList *given, const char *expected, Error *error)
+static bool add_query(Catalog *catalog, const QueryFile *chosen, Error *error)
 {
-    OWNED_STRINGS names = {0};
-    if (!expand_folders(catalog, given, &names, error))
+    Script own = {0};
+    Query *query = assay_query_new(chosen, error);
+    if (!query || !assay_script_read(&own, chosen, error))
         return false;
-    size_t wanted = names.count ? names.count : catalog->count, count = 0;
-    OWNED Query **picks = assay_alloc(wanted, sizeof *picks);
-    for (size_t i = 0; i < wanted; i++) {
-        picks[i] = names.count ? find_query(catalog, names.items[i], error) : &catalog->queries[i];
-        if (!picks[i])
-            return false;
+    json_object *variant = assay_json_object(query->variants, chosen->name);
+    if (variant) {
+        assay_json_merge(query->params, variant);
+        query->file.name = KEEP_FORMAT("%.*s", (int)(strlen(basename(chosen->path)) - strlen(QUERY_ENDING)),
+                                       basename(chosen->path));
     }
-    Query *chosen = assay_alloc(wanted, sizeof *chosen);
-    for (size_t i = 0; i < wanted; i++) {
-        if (picks[i]->name && (names.count || runs_by_default(picks[i], expected))) {
-            chosen[count++] = *picks[i];
-            *picks[i] = (Query){0};
-        }
-    }
-    free_queries(catalog);
-    *catalog = (Catalog){catalog->dir, chosen, count, wanted};
-    return true;
+    if (own.query && !find_pipeline(catalog, query, error))
+        return false;
+    if (!own.query || !is_wanted(catalog->run, query, variant))
+        return true;
+    read_shared(catalog, chosen);
+    if (!assay_params_apply(&catalog->params, query, error) ||
+        !resolve(catalog, query, &own, &query->script, true, error) || !read_lean(catalog, query, error))
+        return false;
+    set_origin(catalog->tables, query);
+    assay_json_set_bool(query->base.fields, "variant", variant != NULL);
+    for (size_t i = 0; chosen->is_users && i < catalog->offered.count; i++)
+        if (strcmp(catalog->offered.items[i].name, query->base.name) == 0)
+            assay_json_set_bool(query->base.fields, "namesake", true);
+    assay_run_add_workload(catalog->run, &query->base);
+    return query->origin.count || assay_fail(error,
+                                             "%s: the query reads no table that is defined; its file, or one "
+                                             "beside it, needs a CREATE TABLE",
+                                             chosen->path);
 }
 
-/* A value must be of its default's kind. It is stored in a spelling that every engine reads. */
-static bool set_param(Query *query, const char *name, const char *value, Error *error)
+bool assay_catalog_load(Run *run, const char *suite_dir, Tables *tables, Error *error)
 {
-    const char *preset = assay_json_text(query->params, name);
-    OWNED char *plain = NULL;
-    int64_t number;
-    if (common_duration_parse(preset, &number)) {
-        if (!common_duration_parse(value, &number) || number <= 0)
-            return assay_fail(error, "--param %s takes a positive duration such as %s, not \"%s\"", name,
-                              preset, value);
-        plain = number % 1000 ? assay_format("%" PRId64 "ms", number)
-                              : assay_format("%" PRId64 "s", number / 1000);
-    } else if (common_count_parse(preset, &number)) {
-        if (!common_count_parse(value, &number))
-            return assay_fail(error, "--param %s takes a whole number such as %s, not \"%s\"", name, preset,
-                              value);
-        plain = assay_format("%" PRId64, number);
-    }
-    assay_json_set_text(query->params, name, plain ? plain : value);
-    query->is_tuned = true;
-    /* Windows that the user has chosen are not shortened for a live run. */
-    if (assay_json_text(query->live_params, name)) {
-        json_object_put(query->live_params);
-        query->live_params = json_object_new_object();
-    }
-    return true;
-}
+    Catalog catalog = {.run = run, suite_dir, tables, assay_params_open(&run->settings->params)};
+    OWNED char *dir = assay_format("%s/sql", suite_dir);
 
-static bool apply_param(Catalog *catalog, const Pair *param, Error *error)
-{
-    const char *dot = strchr(param->name, '.'), *name = dot ? dot + 1 : param->name;
-    OWNED char *scope = dot ? assay_format("%.*s", (int)(dot - param->name), param->name) : NULL;
-    Suggestion nearest = {.typed = name};
-    bool used = false;
-    for (Query *query = catalog->queries; query < catalog->queries + catalog->count; query++) {
-        if (scope && strcasecmp(scope, query->name) != 0)
-            continue;
-        json_object_object_foreach (query->params, known, value) {
-            (void)value;
-            common_suggest_offer(&nearest, known);
-        }
-        if (!assay_json_text(query->params, name))
-            continue;
-        if (!set_param(query, name, param->value, error))
-            return false;
-        used = true;
-    }
-    if (!used && nearest.best)
-        return assay_fail(error, "--param: no chosen query has \"%s\"; did you mean %s?", param->name,
-                          nearest.best);
-    return used || assay_fail(error, "--param: no chosen query has \"%s\"", param->name);
-}
-
-bool assay_catalog_set_params(Catalog *catalog, const PairList *params, Error *error)
-{
-    /* Those that name their query come second, and so win. */
-    for (int scoped = 0; scoped <= 1; scoped++)
-        for (int i = 0; i < params->count; i++)
-            if ((strchr(params->items[i].name, '.') != NULL) == scoped &&
-                !apply_param(catalog, &params->items[i], error))
-                return false;
-    return true;
+    QueryFiles files = {0}, chosen = {0};
+    bool ok = assay_tables_open(tables, error) && assay_query_files_read(&files, dir, false, error) &&
+              offer(&files, &catalog.offered, error) &&
+              assay_query_files_choose(&catalog.offered, &run->settings->queries, &chosen, error);
+    for (size_t i = 0; ok && i < chosen.count; i++)
+        ok = add_query(&catalog, &chosen.items[i], error);
+    return ok &&
+           (run->workload_count ||
+            assay_fail(error, "--queries: these files only define things; none has a query")) &&
+           assay_params_check_used(&catalog.params, error);
 }

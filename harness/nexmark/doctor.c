@@ -63,6 +63,12 @@ void assay_nexmark_examine(Checkup *checkup)
         assay_checkup_found(checkup, "Go queries", ASSAY_VERSION);
     else
         assay_checkup_missing(checkup, "Go queries", false, "make, for --api go");
+    OWNED char *duckdb = assay_program_find("duckdb");
+    if (duckdb)
+        examine_program(checkup, "DuckDB", duckdb, "make duckdb");
+    else
+        assay_checkup_missing(checkup, "DuckDB", false,
+                              "make duckdb, for --engines duckdb and third answers");
     examine_program(checkup, "Java", java, "make setup");
     examine_jars(checkup, "Flink", "java/flink", "flink-runtime-");
     examine_file(checkup, "Flink launcher", "java/flink-launcher.jar");

@@ -3,141 +3,216 @@
 
 #include "harness/core/files.h"
 #include "harness/core/progress.h"
+#include "harness/core/workdir.h"
+#include "harness/nexmark/events/csv.h"
+#include "harness/nexmark/kafka/broker.h"
 #include "harness/nexmark/kafka/producer.h"
 
-#include <stdlib.h>
+#include <math.h>
+#include <string.h>
 
 #define DEFAULT_EVENTS 1000000
 #define EVENT_BYTES 300
-
+#define SIDE_INPUT_KEYS 10000
 /* Engines differ on an event that is exactly at the watermark, so none comes near it. */
 #define WATERMARK_MARGIN_MS 1000
 
-bool assay_input_plan(Input *input, const NexmarkSettings *settings, const OptionParser *parser, Error *error)
+static bool refuse_options(const Run *run, const char *const *names, const char *reason, Error *error)
 {
-    static const char *const for_generating[] = {"events", "duration", "mix", "seed"};
-    *input =
-        (Input){.origin.dir = settings->input, .watermark_ms = settings->disorder_ms + WATERMARK_MARGIN_MS};
-    if (settings->bad_lines && !settings->input)
-        return assay_fail(error, "--bad-lines needs --input");
-    if (!settings->input)
-        return assay_settings_workload(settings, FILE_RATE, DEFAULT_EVENTS, &input->origin.workload, error);
-    if (settings->rate && settings->source == SOURCE_FILES)
-        return assay_fail(error, "--rate cannot go with --input, except to replay it with --source kafka");
-    for (size_t i = 0; i < COUNT_OF(for_generating); i++)
-        if (common_options_given(parser, for_generating[i]))
-            return assay_fail(error, "--%s describes generated events, so it cannot go with --input",
-                              for_generating[i]);
+    for (; *names; names++)
+        if (common_options_given(run->parser, *names))
+            return assay_fail(error, "--%s describes generated events, so it cannot go with %s", *names,
+                              reason);
     return true;
+}
+
+bool assay_input_plan(Input *input, const Run *run, Error *error)
+{
+    static const char *const for_generating[] = {"events", "duration", "mix", "seed", NULL};
+    const NexmarkSettings *settings = input->settings;
+    for (size_t i = 0; i < run->workload_count; i++)
+        if (((Query *)run->workloads[i])->origin.tables[0]->is_auction)
+            input->auction = (Origin){.tables = input->tables.items, STREAM_COUNT};
+    if (settings->input || !input->auction.count) {
+        const char *reason = settings->input ? "--input" : "queries that read only their own tables";
+        if (settings->input && !assay_dir_exists(settings->input))
+            input->auction.combined = strcmp(settings->input, "-") == 0 ? "/dev/stdin" : settings->input;
+        if (input->auction.combined && !input->auction.count)
+            return assay_fail(error, "--input must be a folder with a file for each table, such as %s.jsonl",
+                              input->tables.items[STREAM_COUNT]->name);
+        if (settings->rate && settings->source == SOURCE_FILES)
+            return assay_fail(error, "--rate cannot go with %s, except for a replay with --source kafka",
+                              reason);
+        return refuse_options(run, for_generating, reason, error);
+    }
+    if (settings->bad_lines && input->tables.count == STREAM_COUNT)
+        return assay_fail(error, "--bad-lines needs --input");
+    input->auction.model = &input->model;
+    for (size_t i = 0; i < run->workload_count; i++)
+        if (((Query *)run->workloads[i])->origin.tables[0]->is_auction)
+            ((Query *)run->workloads[i])->origin.model = &input->model;
+    return assay_settings_workload(settings, FILE_RATE, DEFAULT_EVENTS, &input->model, error);
 }
 
 /* A reference that dropped late rows is no reference, so the watermark gives way unless --disorder fixed it.
  */
-static void fit_watermark(Input *input, const OptionParser *parser)
+static void fit_watermark(const Input *input, const Run *run)
 {
-    double disorder = (double)input->census.disorder_ms / 1000;
-    if (input->census.disorder_ms < input->watermark_ms)
-        return;
-    if (common_options_given(parser, "disorder")) {
+    int64_t disorder_ms = 0, delay_ms = input->settings->disorder_ms + WATERMARK_MARGIN_MS;
+    for (size_t i = 0; i < input->auction.count; i++)
+        disorder_ms = input->auction.tables[i]->disorder_ms > disorder_ms
+                          ? input->auction.tables[i]->disorder_ms
+                          : disorder_ms;
+    if (disorder_ms >= delay_ms && common_options_given(run->parser, "disorder")) {
         assay_warn(
             "the input is up to %g s out of order, so rows will be late; drop --disorder to allow for that",
-            disorder);
-        return;
+            (double)disorder_ms / 1000);
+    } else if (disorder_ms >= delay_ms) {
+        delay_ms = disorder_ms + WATERMARK_MARGIN_MS;
+        assay_say("the input is up to %g s out of order, so the watermark stays %g s behind",
+                  (double)disorder_ms / 1000, (double)delay_ms / 1000);
     }
-    input->watermark_ms = input->census.disorder_ms + WATERMARK_MARGIN_MS;
-    assay_say("the input is up to %g s out of order, so the watermark stays %g s behind", disorder,
-              (double)input->watermark_ms / 1000);
+    for (size_t i = 0; i < input->auction.count; i++)
+        input->auction.tables[i]->delay_ms = delay_ms;
 }
 
-static void warn_of_empty_fields(const Input *input, const Findings *findings)
+static void warn_of(const SourceTable *table)
 {
-    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++) {
-        OWNED_BUFFER names = {0};
-        assay_findings_list_empty(findings, stream, &names);
-        if (names.length && input->census.rows[stream])
-            assay_warn("no %s has a value for %s", assay_stream_names[stream], names.bytes);
-    }
+    OWNED_BUFFER names = {0};
+    for (size_t i = 0; i < table->count; i++)
+        if (!table->columns[i].filled)
+            assay_buffer_print(&names, "%s%s", names.length ? ", " : "", table->columns[i].name);
+    if (names.length && table->rows)
+        assay_warn("no %s has a value for %s", table->name, names.bytes);
+    if (!table->is_auction && table->delay_ms >= 0 && table->disorder_ms > table->delay_ms)
+        assay_warn("%s is up to %g s out of order and its watermark allows %g s, so rows may be late",
+                   table->name, (double)table->disorder_ms / 1000, (double)table->delay_ms / 1000);
 }
 
-static bool convert(Input *input, Origin given, const char *bad_lines, const char *work_dir, Error *error)
+/* A combined file may be a pipe, and a bad line is to be kept once, so such input is read only once. */
+static bool check(Input *input, Origin origin, BadLines *bad, uint64_t *digest, Error *error)
 {
-    OWNED_BAD_LINES bad = {0};
-    given.bad_lines = bad_lines ? &bad : NULL;
-    input->origin.dir = input->converted = assay_format("%s/converted", work_dir);
-    if ((bad_lines && !assay_bad_lines_open(&bad, bad_lines, error)) ||
-        !assay_origin_save(&given, input->converted, &input->census, error) ||
-        (bad_lines && !assay_bad_lines_commit(&bad, error)))
+    OWNED char *dir = assay_format("%s/tables/%zu", input->dir, origin.tables[0]->number);
+    bool converts = bad || origin.combined;
+    origin.bad_lines = bad;
+    for (size_t i = 0; i < origin.count; i++) {
+        OWNED char *copies = assay_format("%s/%zu", dir, i);
+        if (origin.tables[i]->is_csv && !assay_csv_convert(origin.tables[i], copies, error))
+            return false;
+        converts |= origin.tables[i]->is_csv || assay_file_is_stream(origin.tables[i]->path);
+    }
+    if (!converts && !assay_origin_play(&origin, "checking the input", NULL, NULL, digest, error))
         return false;
-    input->bad_lines = bad.count;
-    return bad.count == 0 || assay_census_total(&input->census) > 0 ||
-           assay_fail(error, "every line of %s is bad", given.dir);
+    for (size_t i = 0; i < origin.count; i++)
+        converts |= origin.tables[i]->needs_rewriting;
+    int64_t bad_before = bad ? bad->count : 0;
+    const char *name = origin.tables[0]->is_auction ? input->settings->input : origin.tables[0]->path;
+    if (converts && !assay_origin_save(&origin, dir, digest, error))
+        return false;
+    for (size_t i = 0; i < origin.count; i++) {
+        assay_table_set_file(origin.tables[i], assay_keep(assay_path_resolve(origin.tables[i]->path)));
+        input->bytes += (double)origin.tables[i]->bytes;
+        warn_of(origin.tables[i]);
+    }
+    return !bad || bad->count == bad_before || assay_origin_events(&origin) > 0 ||
+           (assay_bad_lines_commit(bad, error) && assay_fail(error, "every line of %s is bad", name));
 }
 
-bool assay_input_check(Input *input, const char *bad_lines, const char *work_dir, const OptionParser *parser,
-                       Error *error)
+/* As the official suite has it: each key with itself as text. */
+static bool write_side_input(const Input *input, SourceTable *table, Error *error)
 {
-    if (!input->origin.dir)
+    OWNED_BUFFER lines = {0};
+    for (int key = 0; key < SIDE_INPUT_KEYS; key++)
+        assay_buffer_print(&lines, "{\"%s\":%d,\"%s\":\"%d\"}\n", table->columns[0].name, key,
+                           table->columns[1].name, key);
+    assay_table_set_file(table, KEEP_FORMAT("%s/%s.jsonl", input->dir, table->name));
+    return assay_file_write(table->path, lines.bytes, error);
+}
+
+static bool check_all(Input *input, const Run *run, Error *error)
+{
+    OWNED_BAD_LINES kept = {0};
+    BadLines *bad = input->settings->bad_lines ? &kept : NULL;
+    bool ok = (!bad || assay_bad_lines_open(bad, input->settings->bad_lines, error)) &&
+              (!input->auction.count || input->auction.model ||
+               check(input, input->auction, bad, &input->digest, error));
+    input->auction.combined = NULL;
+    for (size_t i = STREAM_COUNT; ok && i < input->tables.count; i++) {
+        SourceTable *table = input->tables.items[i];
+        ok = (table->path || write_side_input(input, table, error)) &&
+             check(input, (Origin){.tables = &table, 1}, bad, &table->digest, error);
+    }
+    if (!ok || (bad && !assay_bad_lines_commit(bad, error)))
+        return false;
+    input->bad_lines = kept.count;
+    fit_watermark(input, run);
+    if (!input->auction.model)
         return true;
-    /* A single file may be a pipe, and a bad line is to be kept once, so such input is read only once. */
-    Findings findings = {.respelled = bad_lines || !assay_input_is_folder(input->origin.dir)};
-    Origin given = {.dir = input->origin.dir, .findings = &findings};
-    if (!findings.respelled &&
-        !assay_origin_play(&given, "checking the input", NULL, NULL, &input->census, error))
-        return false;
-    if (findings.respelled && !convert(input, given, bad_lines, work_dir, error))
-        return false;
-    warn_of_empty_fields(input, &findings);
-    fit_watermark(input, parser);
+    SourceTable *auction = input->auction.tables[AUCTION];
+    for (Column *column = auction->columns; column < auction->columns + auction->count; column++)
+        if (column->kind == COLUMN_TIME && column != auction->time)
+            column->largest = (double)assay_model_longest_auction_ms(&input->model);
+    input->bytes += EVENT_BYTES * (double)input->model.events;
     return true;
 }
 
-double assay_input_bytes(const Input *input)
+static bool fill_topics(Input *input, Error *error)
 {
-    const int64_t *bytes = input->census.bytes;
-    return input->origin.dir ? (double)(bytes[PERSON] + bytes[AUCTION] + bytes[BID])
-                             : EVENT_BYTES * (double)input->origin.workload.events;
-}
-
-bool assay_input_to_files(Input *input, const char *work_dir, Error *error)
-{
-    const char *given = input->origin.dir;
-    /* The largest answers are about the size of the input. */
-    if (!assay_dir_check_space(work_dir, (given ? 1 : 2) * assay_input_bytes(input),
-                               given ? "the answers" : "the events and the answers", error))
-        return false;
-    if (!given && !assay_origin_save(&input->origin, work_dir, &input->census, error))
-        return false;
-    OWNED char *dir = realpath(given ? given : work_dir, NULL);
-    if (!dir)
-        return assay_fail(error, "cannot find the input's folder: %m");
-    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
-        input->paths[stream] = assay_stream_path(dir, stream);
-    return true;
-}
-
-bool assay_input_to_kafka(Input *input, const Cluster *cluster, const NexmarkSettings *settings, Error *error)
-{
+    const NexmarkSettings *settings = input->settings;
     int64_t even_share = (DEFAULT_PARTITIONS + settings->threads - 1) / settings->threads * settings->threads;
-    input->cluster = cluster;
     input->partitions = (int)(settings->partitions ? settings->partitions : even_share);
-    return assay_topics_borrow(&input->topics, cluster, settings->topic_prefix, input->partitions, false,
-                               error) &&
-           assay_topics_fill(&input->topics, &input->origin, &(Pace){0}, &input->census, error);
+    size_t first = STREAM_COUNT - input->auction.count;
+    Origin all = {.tables = input->tables.items + first, input->tables.count - first};
+    Pace pace = {0};
+    bool ok = assay_topics_borrow(&input->topics, input->cluster, settings->topic_prefix, &all,
+                                  input->partitions, false, error) &&
+              (!input->auction.count ||
+               assay_topics_fill(input->cluster, &input->auction, &pace, &input->digest, error));
+    for (size_t i = STREAM_COUNT; ok && i < input->tables.count; i++) {
+        input->send_rate = fmax(input->send_rate, pace.achieved_rate);
+        ok = input->tables.items[i]->is_lookup ||
+             assay_topics_fill(input->cluster, &(Origin){.tables = &input->tables.items[i], 1}, &pace, NULL,
+                               error);
+    }
+    input->send_rate = fmax(input->send_rate, pace.achieved_rate);
+    return ok;
 }
 
-void assay_input_free(Input *input)
+static bool reach_kafka(Input *input, Error *error)
 {
-    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
-        free(input->paths[stream]);
-    free(input->converted);
+    const NexmarkSettings *settings = input->settings;
+    OWNED char *dir = assay_format("%s/kafka", input->dir);
+    OWNED char *address = settings->kafka ? assay_copy(settings->kafka) : NULL;
+    if (!address &&
+        !(assay_dir_check_space(input->dir, 2 * input->bytes, "the topics and the answers", error) &&
+          (input->broker = assay_broker_start(dir, false, &address, error))))
+        return false;
+    input->cluster = KEEP_NEW(1, Cluster);
+    if (!assay_cluster_open(input->cluster, address, settings->kafka_config, KAFKA_TIMEOUT_MS, error))
+        return false;
+    if (!input->broker)
+        input->cluster->ledger_dir =
+            settings->suite.work_dir ? settings->suite.work_dir : assay_temporary_dir();
+    return true;
+}
+
+bool assay_input_place(Input *input, const Run *run, Error *error)
+{
+    if (!check_all(input, run, error))
+        return false;
+    if (input->settings->source == SOURCE_KAFKA)
+        return reach_kafka(input, error) && fill_topics(input, error);
+    /* The largest answers are about the size of the input. */
+    bool generates = input->auction.model != NULL;
+    return assay_dir_check_space(input->dir, (1 + generates) * input->bytes,
+                                 generates ? "the events and the answers" : "the answers", error) &&
+           (!generates || assay_origin_save(&input->auction, input->dir, &input->digest, error));
+}
+
+void assay_input_close(Input *input)
+{
     assay_topics_close(&input->topics);
-    *input = (Input){0};
-}
-
-int64_t assay_input_events(const Input *input, const Query *query)
-{
-    int64_t events = 0;
-    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
-        events += query->reads[stream] ? input->census.rows[stream] : 0;
-    return events;
+    if (input->cluster)
+        assay_cluster_close(input->cluster);
+    assay_process_stop(input->broker);
 }

@@ -1,41 +1,32 @@
 /* The events that every engine is given, in the place where it will read them. */
 #pragma once
 
+#include "harness/core/process.h"
 #include "harness/nexmark/kafka/topics.h"
-#include "harness/nexmark/query.h"
 #include "harness/nexmark/settings.h"
+#include "harness/nexmark/tables.h"
 
 typedef struct {
-    Origin origin;
-    Census census;
-    int64_t watermark_ms; /* how far the watermark stays behind the newest event */
-    char *converted;      /* the folder that stands in for --input, if the engines could not read that */
-    int64_t bad_lines;    /* that were left out */
-    char *paths[STREAM_COUNT];
-
-    /* In place of the files, if `cluster` is not NULL. */
-    const Cluster *cluster;
+    const NexmarkSettings *settings;
+    const char *dir; /* the run's scratch folder */
+    Tables tables;
+    Origin auction; /* has no tables if no query reads it */
+    ModelSpec model;
+    uint64_t digest;   /* of the auction's events */
+    int64_t bad_lines; /* that were left out */
+    double bytes;      /* of all events; an estimate if they are generated */
+    /* On Kafka: */
+    Cluster *cluster; /* NULL on files */
+    Process *broker;  /* the private one, if any */
     int partitions;
     Topics topics;
+    double send_rate; /* events a second, at which the topics were filled */
 } Input;
 
-/* Decides from the options where the events come from. Does no work yet. */
-bool assay_input_plan(Input *input, const NexmarkSettings *settings, const OptionParser *parser,
-                      Error *error);
+/* Decides from the options where the events of the run's queries come from. Does no work yet. */
+bool assay_input_plan(Input *input, const Run *run, Error *error);
 
-/* Checks the events of --input, and converts them into `work_dir` if they need it. With the file
- * `bad_lines`, a line that fails the check goes there, and does not end the run. */
-bool assay_input_check(Input *input, const char *bad_lines, const char *work_dir, const OptionParser *parser,
-                       Error *error);
+/* Checks every line of the user's files, converts those that need it, and puts all where the engines read. */
+bool assay_input_place(Input *input, const Run *run, Error *error);
 
-/* Each puts the events where the engines will read them. */
-bool assay_input_to_files(Input *input, const char *work_dir, Error *error);
-bool assay_input_to_kafka(Input *input, const Cluster *cluster, const NexmarkSettings *settings,
-                          Error *error);
-void assay_input_free(Input *input);
-
-/* The size of all events as JSON: an estimate, unless they are the user's. */
-double assay_input_bytes(const Input *input);
-
-/* The events in the streams that a query reads. */
-int64_t assay_input_events(const Input *input, const Query *query);
+void assay_input_close(Input *input);

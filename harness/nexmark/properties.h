@@ -4,8 +4,5 @@
 #include "harness/core/error.h"
 #include "harness/core/json.h"
 
-/* An error never repeats the text, which may be a secret. */
-bool assay_properties_assign(const char *text, json_object *into, Error *error);
-
 /* One on each line; a line that starts with # is a comment. */
 bool assay_properties_read(const char *path, json_object *into, Error *error);

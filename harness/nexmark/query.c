@@ -1,183 +1,145 @@
-/* Reads one query's file: the SQL, and the directives in its comments. */
+/* Reads a query's directives, and fills in its SQL. */
 #include "harness/nexmark/query.h"
 
 #include "common/duration.h"
-#include "harness/core/files.h"
-#include "harness/nexmark/live/triggers.h"
-#include "harness/nexmark/properties.h"
+#include "harness/runner/directives.h"
 
-#include <ctype.h>
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
-#define DIRECTIVE "-- @"
-
-typedef struct {
-    Query *query;
-    json_object *variants; /* name to parameters */
-} Reading;
+#define LONGEST_INTERVAL_MS (999 * 86400e3)
 
 static bool read_assignments(char *words, json_object *into, Error *error)
 {
     for (char *word; (word = strsep(&words, " "));)
-        if (*word && !assay_properties_assign(word, into, error))
+        if (*word && !assay_assignment_read(word, into, error))
             return false;
     return true;
 }
 
-static bool read_streams(Reading *reading, char *words, Error *error)
+static bool read_streams(void *query, char *words, Error *error)
 {
-    for (char *word; (word = strsep(&words, " "));) {
-        Stream stream = assay_stream_named(word);
-        if (stream == STREAM_COUNT)
-            return assay_fail(error, "there is no stream \"%s\"; they are person, auction and bid", word);
-        reading->query->reads[stream] = true;
-    }
-    return true;
+    (void)query;
+    return *words || assay_fail(error, "@streams names the tables that the query reads, and may be left out");
 }
 
-static bool read_param(Reading *reading, char *words, Error *error)
+static bool read_unofficial(void *query, char *words, Error *error)
 {
-    return assay_properties_assign(words, reading->query->params, error);
+    ((Query *)query)->is_unofficial = true;
+    return !*words || assay_fail(error, "@unofficial takes no words");
 }
 
-static bool read_setting(Reading *reading, char *words, Error *error)
+static bool read_param(void *query, char *words, Error *error)
 {
-    return assay_properties_assign(words, reading->query->settings, error);
+    return assay_assignment_read(words, ((Query *)query)->params, error);
 }
 
-static bool read_clock(Reading *reading, char *words, Error *error)
+static bool read_setting(void *query, char *words, Error *error)
+{
+    return assay_assignment_read(words, ((Query *)query)->settings, error);
+}
+
+static bool read_scale(void *query, char *words, Error *error)
+{
+    Workload *workload = query;
+    return assay_scale_read(words, &workload->rules, assay_json_child(workload->fields, "scales"), error);
+}
+
+static bool read_clock(void *context, char *words, Error *error)
 {
     static const char *const required[] = {"size", "start", "end", "key", "count"};
-    json_object *clock = reading->query->clock;
-    if (!read_assignments(words, clock, error))
+    Query *query = context;
+    query->base.varies = true;
+    if (!read_assignments(words, query->clock, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(required); i++)
-        if (!assay_json_text(clock, required[i]))
+        if (!assay_json_text(query->clock, required[i]))
             return assay_fail(error, "@clock needs %s=", required[i]);
-    return assay_query_clock_ms(reading->query) > 0 ||
+    return assay_query_clock_ms(query) > 0 ||
            assay_fail(error, "size= must name an earlier @param that is a duration");
 }
 
-static bool read_variant(Reading *reading, char *words, Error *error)
+static bool read_variant(void *query, char *words, Error *error)
 {
     const char *name = strsep(&words, " ");
-    return read_assignments(words, assay_json_child(reading->variants, name), error);
+    return read_assignments(words, assay_json_child(((Query *)query)->variants, name), error);
 }
 
-static bool read_trigger(Reading *reading, char *words, Error *error)
+static bool read_trigger(void *context, char *words, Error *error)
 {
-    Query *query = reading->query;
+    static const char *const kinds[][5] = {{"row", "columns"},
+                                           {"probe", "result"},
+                                           {"join", "result", "first", "link", "second"},
+                                           {"window", "time"}};
+    Query *query = context;
     assay_json_set_text(query->trigger, "kind", strsep(&words, " "));
-    return read_assignments(words, query->trigger, error) &&
-           assay_trigger_check(query->trigger, query->params, error);
-}
-
-static bool read_live(Reading *reading, char *words, Error *error)
-{
-    return read_assignments(words, reading->query->live_params, error);
-}
-
-static const struct {
-    const char *name;
-    bool (*read)(Reading *reading, char *words, Error *error);
-} directives[] = {
-    {"streams", read_streams}, {"param", read_param},     {"set", read_setting}, {"clock", read_clock},
-    {"variant", read_variant}, {"trigger", read_trigger}, {"live", read_live},
-};
-
-static bool read_directive(Reading *reading, const char *line, Error *error)
-{
-    size_t length = strcspn(line, " \t\r");
-    OWNED char *words = assay_copy(line + length + strspn(line + length, " \t"));
-    for (char *end = words + strlen(words); end > words && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    for (size_t i = 0; i < COUNT_OF(directives); i++)
-        if (strlen(directives[i].name) == length && strncmp(directives[i].name, line, length) == 0)
-            return directives[i].read(reading, words, error);
-    return assay_fail(error, "unknown directive @%.*s", (int)length, line);
-}
-
-/* Whether it has only blanks, semicolons and comments. `remark` starts a comment that ends with its line. */
-static bool is_empty(const char *text, const char *remark)
-{
-    for (const char *end; *(text += strspn(text, " \t\r\n;"));) {
-        if (strncmp(text, remark, strlen(remark)) == 0)
-            text += strcspn(text, "\n");
-        else if (strncmp(text, "/*", 2) == 0 && (end = strstr(text + 2, "*/")))
-            text = end + 2;
-        else
-            return false;
-    }
-    return true;
-}
-
-static char *read_source(const char *path, const char *remark, Error *error)
-{
-    OWNED char *text = assay_file_read_text(path, error);
-    bool ok = text && (!is_empty(text, remark) || assay_fail(error, "%s: the query is empty", path));
-    return ok ? assay_copy(text) : NULL;
-}
-
-/* Adds the file's query to the catalog under `name`. */
-static bool read_file(Catalog *catalog, const QueryFiles *files, const char *name, json_object *variants,
-                      Error *error)
-{
-    const char *path = files->sql;
-    OWNED char *text = read_source(path, "--", error);
-    OWNED char *pipeline = text && files->is_users ? read_source(files->pipeline, "//", error) : NULL;
-    if (!text || (files->is_users && !pipeline))
+    size_t kind = 0;
+    while (kind < COUNT_OF(kinds) && !assay_json_is(query->trigger, "kind", *kinds[kind]))
+        kind++;
+    if (kind == COUNT_OF(kinds))
+        return assay_fail(error, "a trigger is row, probe, join or window");
+    if (!read_assignments(words, query->trigger, error))
         return false;
-    catalog->queries = assay_grow(catalog->queries, &catalog->capacity, catalog->count + 1, sizeof(Query));
-    Query *query = &catalog->queries[catalog->count++];
-    *query = (Query){
-        .name = assay_copy(name),
-        .file = assay_copy(files->name),
-        .pipeline = assay_copy(files->pipeline),
-        .is_users = files->is_users,
-        .sql = assay_copy(text),
-        .params = json_object_new_object(),
-        .settings = json_object_new_object(),
-        .clock = json_object_new_object(),
-        .trigger = json_object_new_object(),
-        .live_params = json_object_new_object(),
+    for (size_t i = 1; i < COUNT_OF(*kinds) && kinds[kind][i]; i++)
+        if (!assay_json_text(query->trigger, kinds[kind][i]))
+            return assay_fail(error, "@trigger %s needs %s=", *kinds[kind], kinds[kind][i]);
+    const char *size = assay_json_text(query->trigger, "size");
+    return !size || assay_json_text(query->params, size) ||
+           assay_fail(error, "size= must name an earlier @param");
+}
+
+static bool read_live(void *query, char *words, Error *error)
+{
+    return read_assignments(words, ((Query *)query)->live_params, error);
+}
+
+Query *assay_query_new(const QueryFile *file, Error *error)
+{
+    static const Directive directives[] = {
+        {"param", read_param},
+        {"set", read_setting},
+        {"scale", read_scale},
+        {"clock", read_clock},
+        {"variant", read_variant},
+        {"trigger", read_trigger},
+        {"live", read_live},
+        {"streams", read_streams},
+        {"unofficial", read_unofficial},
+        {0},
     };
-    Reading reading = {query, variants};
-    char *rest = text;
-    for (int number = 1; rest; number++) {
-        const char *line = strsep(&rest, "\n");
-        if (strncmp(line, DIRECTIVE, strlen(DIRECTIVE)) == 0 &&
-            !read_directive(&reading, line + strlen(DIRECTIVE), error))
-            return assay_fail_within(error, "%s:%d", path, number);
-    }
-    return memchr(query->reads, true, sizeof query->reads) ||
-           assay_fail(error, "%s: add a line such as \"" DIRECTIVE "streams bid\"", path);
-}
-
-bool assay_query_read(Catalog *catalog, const QueryFiles *files, Error *error)
-{
-    OWNED_JSON *variants = json_object_new_object();
-    OWNED_JSON *repeated = json_object_new_object();
-    if (!read_file(catalog, files, files->name, variants, error))
-        return false;
-    json_object_object_foreach (variants, variant, params) {
-        if (!read_file(catalog, files, variant, repeated, error))
-            return false;
-        Query *query = &catalog->queries[catalog->count - 1];
-        query->is_variant = true;
-        assay_json_merge(query->params, params);
-    }
-    return true;
+    Query *query = KEEP_NEW(1, Query);
+    *query = (Query){
+        .base = {file->name, file->name, assay_json_lasting(), .rules.typed = !file->is_users},
+        .file = *file,
+        .params = assay_json_lasting(),
+        .variants = assay_json_lasting(),
+        .settings = assay_json_lasting(),
+        .clock = assay_json_lasting(),
+        .trigger = assay_json_lasting(),
+        .live_params = assay_json_lasting(),
+    };
+    return assay_directives_read(file, directives, query, error) ? query : NULL;
 }
 
 bool assay_query_is_custom(const Query *query)
 {
-    return query->is_users || query->is_tuned;
+    return query->file.is_users || query->is_tuned;
 }
 
-bool assay_query_uses_clock(const Query *query)
+bool assay_query_reads(const Query *query, const SourceTable *wanted)
 {
-    return json_object_object_length(query->clock) > 0;
+    FOR_EACH_TABLE (query)
+        if (table == wanted)
+            return true;
+    return false;
+}
+
+int64_t assay_query_events(const Query *query)
+{
+    int64_t events = 0;
+    FOR_EACH_TABLE (query)
+        events += table->is_lookup ? 0 : table->rows;
+    return events;
 }
 
 int64_t assay_query_clock_ms(const Query *query)
@@ -188,16 +150,37 @@ int64_t assay_query_clock_ms(const Query *query)
     return size && common_duration_parse(size, &size_ms) ? size_ms : 0;
 }
 
-void assay_query_free(Query *query)
+static void set_duration(json_object *values, const char *name, double millis)
 {
-    free(query->name);
-    free(query->file);
-    free(query->pipeline);
-    free(query->sql);
-    json_object_put(query->params);
-    json_object_put(query->settings);
-    json_object_put(query->clock);
-    json_object_put(query->trigger);
-    json_object_put(query->live_params);
-    *query = (Query){0};
+    OWNED char *text = assay_format("%.0fms", fmin(millis, LONGEST_INTERVAL_MS));
+    assay_json_set_text(values, name, text);
+}
+
+bool assay_query_expand(const Query *query, const char *sql, Dialect dialect, Buffer *out, Error *error)
+{
+    OWNED_JSON *values = json_object_new_object();
+    FOR_EACH_TABLE (query) {
+        if (table->is_auction)
+            set_duration(values, "watermark", (double)table->delay_ms);
+        for (const Column *column = table->columns; column < table->columns + table->count; column++) {
+            OWNED char *name = assay_format("%s.%s", table->name, column->name);
+            if (column->kind == COLUMN_TIME)
+                set_duration(values, name, column->largest);
+        }
+    }
+    assay_json_merge(values, query->params);
+    return assay_sql_expand(sql, values, dialect, out, error) ||
+           assay_fail_within(error, "%s", query->file.path);
+}
+
+bool assay_query_define(const Query *query, const SourceTable *table, json_object *options, Buffer *out,
+                        Error *error)
+{
+    assay_buffer_print(out, "CREATE TABLE ");
+    assay_sql_quote(table->name, '`', out);
+    assay_buffer_print(out, " (");
+    bool ok = assay_query_expand(query, table->definition, DIALECT_FLINK, out, error);
+    assay_buffer_print(out, ")");
+    assay_sql_options(options, out);
+    return ok;
 }

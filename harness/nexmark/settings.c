@@ -10,7 +10,7 @@
 #define MAX_EVENTS INT64_C(1000000000000)
 #define MAX_RATE 1000000000
 #define MAX_SHARE 10000
-#define MAX_PARTITIONS 1000
+
 #define DAY_MS INT64_C(86400000)
 #define MAX_SPAN_SECONDS (INT64_C(1000) * 365 * 86400)
 
@@ -54,9 +54,9 @@ static bool parse_mix(const char *text, int64_t mix[STREAM_COUNT], Error *error)
 }
 
 bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int64_t events,
-                             Workload *workload, Error *error)
+                             ModelSpec *workload, Error *error)
 {
-    *workload = (Workload){
+    *workload = (ModelSpec){
         .events = settings->events ? settings->events : events,
         .rate = settings->rate ? settings->rate : rate,
         .disorder_ms = settings->disorder_ms,
@@ -106,4 +106,25 @@ const char *assay_settings_flink_heap(const NexmarkSettings *settings, const cha
             return equals + 1;
     }
     return for_all;
+}
+
+static bool check_heap(const Run *run, const char *item, Error *error)
+{
+    const char *equals = strchr(item, '='), *size = equals ? equals + 1 : item;
+    size_t digits = strspn(size, "0123456789");
+    if (digits == 0 || strlen(size) != digits + 1 || !strchr("mMgG", size[digits]))
+        return assay_fail(error, "--flink-heap takes sizes such as 512m or q4=2g, not \"%s\"", item);
+    OWNED char *query = equals ? assay_format("%.*s", (int)(equals - item), item) : NULL;
+    for (size_t i = 0; query && i < run->workload_count; i++)
+        if (strcasecmp(run->workloads[i]->name, query) == 0)
+            return true;
+    return !query || assay_fail(error, "--flink-heap: %s is not among the chosen queries", query);
+}
+
+bool assay_settings_check_heaps(const NexmarkSettings *settings, const Run *run, Error *error)
+{
+    bool ok = true;
+    for (int i = 0; ok && i < settings->flink_heaps.count; i++)
+        ok = check_heap(run, settings->flink_heaps.items[i], error);
+    return ok;
 }

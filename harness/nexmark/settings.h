@@ -1,12 +1,13 @@
 /* The options of `assay nexmark generate` and `assay nexmark run`. */
 #pragma once
 
-#include "harness/core/command.h"
-#include "harness/nexmark/events/feed.h"
+#include "harness/nexmark/events/model.h"
+#include "harness/runner/suite.h"
 
 enum {
     API_TSX,
-    API_GO
+    API_GO,
+    API_SQL
 };
 
 enum {
@@ -35,19 +36,19 @@ typedef struct {
     const char *out;
 
     /* `run` alone. */
-    const char *input, *bad_lines, *expected, *save_output, *profile_dir;
-    TextList engines, queries, skip, flink_heaps;
-    PairList params;
+    const char *input, *bad_lines, *profile_dir;
+    TextList engines, skip, flink_heaps;
+
     int api, source, sink;
     bool profile;
-    int64_t threads, warmups, checkpoint_ms, live_ms;
+    int64_t threads, checkpoint_ms, live_ms;
 } NexmarkSettings;
 
 extern const Option assay_event_options[];
 
 /* The workload that the options describe. `rate` and `events` apply where they name none. */
 bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int64_t events,
-                             Workload *workload, Error *error);
+                             ModelSpec *workload, Error *error);
 
 /* Refuses the options that only make sense with Kafka; `how` says how to choose it. */
 bool assay_settings_refuse_kafka(const OptionParser *parser, const char *how, Error *error);
@@ -57,6 +58,9 @@ bool assay_settings_skips(const NexmarkSettings *settings, const char *measureme
 /* --flink-heap holds SIZE and QUERY=SIZE. A query's heap is NULL if neither applies to it. */
 const char *assay_settings_flink_heap(const NexmarkSettings *settings, const char *query);
 
+bool assay_settings_check_heaps(const NexmarkSettings *settings, const Run *run, Error *error);
+
 #define FILE_RATE 10000
 #define LIVE_RATE 100000
 #define DEFAULT_PARTITIONS 4
+#define MAX_PARTITIONS 1000

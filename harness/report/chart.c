@@ -10,25 +10,19 @@ Chart assay_chart_new(ChartKind kind, const char *title, const char *caption, Fi
         .kind = kind, .title = assay_copy(title), .caption = assay_copy(caption), .spell_tick = spell_tick};
 }
 
-static int colour_of(Chart *chart, const char *system)
+/* The reference has a colour of its own. The others take the rest, in the order in which they come. */
+static int colour_of(Chart *chart, const char *system, bool is_reference)
 {
-    static const struct {
-        const char *system;
-        int colour;
-    } fixed[] = {{"isotope", COLOUR_OURS},    {"cpu", COLOUR_OURS},   {"flink", COLOUR_REFERENCE},
-                 {"stock", COLOUR_REFERENCE}, {"gpu", COLOUR_DEVICE}, {"opencl-cpu", COLOUR_DEVICE}};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        if (strcmp(fixed[i].system, system) == 0)
-            return fixed[i].colour;
-    return (int)((COLOUR_FIRST_FREE + assay_index_add(&chart->other_systems, system)) % CHART_COLOURS);
+    size_t place = is_reference ? 0 : assay_index_add(&chart->other_systems, system) % (CHART_COLOURS - 1);
+    return is_reference ? COLOUR_REFERENCE : (int)place + (place >= COLOUR_REFERENCE);
 }
 
-Lane *assay_chart_lane(Chart *chart, const char *group, const char *system)
+Lane *assay_chart_lane(Chart *chart, const char *group, const char *system, bool is_reference)
 {
     chart->lanes = assay_grow(chart->lanes, &chart->capacity, chart->count + 1, sizeof(Lane));
     chart->lanes[chart->count] = (Lane){.group = assay_copy(group),
                                         .series = assay_copy(system),
-                                        .colour = colour_of(chart, system),
+                                        .colour = colour_of(chart, system, is_reference),
                                         .group_number = assay_index_add(&chart->groups, group),
                                         .number = chart->count};
     return &chart->lanes[chart->count++];

@@ -16,10 +16,9 @@ typedef enum {
 
 #define CHART_COLOURS 7
 enum {
-    COLOUR_OURS,
+    COLOUR_FIRST,
     COLOUR_REFERENCE,
-    COLOUR_DEVICE,
-    COLOUR_FIRST_FREE,
+
     COLOUR_ALARM = 6,
 };
 
@@ -49,7 +48,7 @@ typedef struct {
 Chart assay_chart_new(ChartKind kind, const char *title, const char *caption, Figure (*spell_tick)(double));
 
 /* Adds a lane, in its system's colour. It is valid until the next is added. */
-Lane *assay_chart_lane(Chart *chart, const char *group, const char *system);
+Lane *assay_chart_lane(Chart *chart, const char *group, const char *system, bool is_reference);
 
 /* Adds a sentence to the caption. */
 void assay_chart_explain(Chart *chart, const char *more);

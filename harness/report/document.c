@@ -1,43 +1,9 @@
-/* Puts a report together from its sections. */
+/* Collects the blocks of a report. */
 #include "harness/report/document.h"
-
-#include "harness/report/sections/sections.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A section is about all the runs at once, or about each latest run of one suite. */
-static const struct {
-    const char *title;
-    void (*add_all)(Document *document);
-    const char *suite;
-    void (*add_run)(Document *document, const Run *run);
-} sections[] = {
-    {"Verdicts", .add_all = assay_section_verdicts},
-    {"Throughput", .suite = "nexmark", .add_run = assay_section_throughput},
-    {"Latency", .suite = "nexmark", .add_run = assay_section_latency},
-    {"State", .suite = "nexmark", .add_run = assay_section_state},
-    {"Profiles", .suite = "nexmark", .add_run = assay_section_profiles},
-    {"Spatial queries", .suite = "spatial", .add_run = assay_section_spatial},
-    {"CPU against GPU", .suite = "spatial", .add_run = assay_section_device},
-    {"Growth with size", .add_all = assay_section_growth},
-    {"Change between runs", .add_all = assay_section_change},
-    {"Conditions", .add_all = assay_section_conditions},
-};
-
-void assay_document_build(Document *document, const Runs *runs)
-{
-    *document = (Document){.runs = runs};
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        document->section = sections[i].title;
-        if (sections[i].add_all)
-            sections[i].add_all(document);
-        FOR_EACH_RUN (runs)
-            if (sections[i].add_run && assay_run_is(run, sections[i].suite) && !run->superseded)
-                sections[i].add_run(document, run);
-    }
-}
 
 void assay_document_free(Document *document)
 {
@@ -91,7 +57,7 @@ void assay_document_chart(Document *document, Chart *chart)
         assay_chart_free(chart);
 }
 
-void assay_document_exhibit(Document *document, const Run *run, Chart *chart, Table *table)
+void assay_document_exhibit(Document *document, const StoredRun *run, Chart *chart, Table *table)
 {
     if (has_rows(table) && document->runs->count > 1)
         assay_document_text(document, BLOCK_HEADING, "Run %d: %s", run->number, run->title);
@@ -102,12 +68,17 @@ void assay_document_exhibit(Document *document, const Run *run, Chart *chart, Ta
     assay_document_table(document, kind, table);
 }
 
+void assay_document_columns(Table *table, const char *const *headings)
+{
+    for (; *headings; headings++)
+        assay_table_column(table, *headings + (**headings == '>'),
+                           **headings == '>' ? ALIGN_RIGHT : ALIGN_LEFT);
+}
+
 Table assay_document_new_table(const char *const *headings)
 {
     Table table = {0};
-    for (; *headings; headings++)
-        assay_table_column(&table, *headings + (**headings == '>'),
-                           **headings == '>' ? ALIGN_RIGHT : ALIGN_LEFT);
+    assay_document_columns(&table, headings);
     return table;
 }
 

@@ -26,12 +26,13 @@ typedef struct {
 
 typedef struct {
     const Runs *runs;
+    const char *title;
+    bool is_brief; /* it follows the run itself, on a terminal */
     Block *blocks;
     size_t count, capacity;
     const char *section; /* its heading is added with its first block, so an empty section leaves no trace */
 } Document;
 
-void assay_document_build(Document *document, const Runs *runs);
 void assay_document_free(Document *document);
 
 void assay_document_text(Document *document, BlockKind kind, const char *format, ...) PRINTF_LIKE(3);
@@ -41,11 +42,14 @@ void assay_document_table(Document *document, BlockKind kind, Table *table);
 void assay_document_chart(Document *document, Chart *chart);
 
 /* A chart and the table of its figures, under the run's title. */
-void assay_document_exhibit(Document *document, const Run *run, Chart *chart, Table *table);
+void assay_document_exhibit(Document *document, const StoredRun *run, Chart *chart, Table *table);
 
 /* A table from its headings, which end with NULL. One that starts with '>' is of a right-aligned column. */
 Table assay_document_new_table(const char *const *headings);
 #define NEW_TABLE(...) assay_document_new_table((const char *const[]){__VA_ARGS__, NULL})
+
+void assay_document_columns(Table *table, const char *const *headings);
+#define ADD_COLUMNS(table, ...) assay_document_columns(table, (const char *const[]){__VA_ARGS__, NULL})
 
 /* Adds cells. A figure that was not measured leaves its cell empty, so that a column of them is left out. */
 void assay_document_cells(Table *table, const char *const *texts);

@@ -3,7 +3,9 @@
 
 #include "harness/core/claims.h"
 #include "harness/core/files.h"
+#include "harness/core/progress.h"
 #include "harness/report/formats/formats.h"
+#include "harness/report/sections/sections.h"
 
 #include <limits.h>
 #include <string.h>
@@ -11,7 +13,7 @@
 
 typedef struct {
     int format;
-    const char *out;
+    const char *out, *title, *reference;
 } ReportSettings;
 
 static const char *const names[] = {"md", "html", "csv", "svg", NULL};
@@ -23,8 +25,66 @@ static const Option options[] = {
      "svg is the headline chart alone (default: the ending of --out, or md)", .choices = names},
     {OPTION("out", TEXT, ReportSettings, out), "FILE", "Write here, in place of standard output",
      .output = true},
+    {OPTION("title", TEXT, ReportSettings, title), "TEXT",
+     "What the report is called (default: the last run's --title)"},
+    {OPTION("reference", TEXT, ReportSettings, reference), "SYSTEM",
+     "The system that ratios are against, in each run that has it (default: that run's own)"},
     {0},
 };
+
+/* A section is about all the runs at once, or about each latest run of one suite. */
+static const struct {
+    const char *title;
+    void (*add_all)(Document *document);
+    const char *suite;
+    void (*add_run)(Document *document, const StoredRun *run);
+} sections[] = {
+    {"Verdicts", .add_all = assay_section_verdicts},
+    {"Throughput", .suite = "nexmark", .add_run = assay_section_throughput},
+    {"Latency", .suite = "nexmark", .add_run = assay_section_latency},
+    {"Highest sustained rate", .suite = "nexmark", .add_run = assay_section_sustained},
+    {"State and memory", .suite = "nexmark", .add_run = assay_section_state},
+    {"Checkpoints", .suite = "nexmark", .add_run = assay_section_checkpoints},
+    {"Profiles", .suite = "nexmark", .add_run = assay_section_profiles},
+    {"Spatial queries", .suite = "spatial", .add_run = assay_section_spatial},
+    {"CPU against GPU", .suite = "spatial", .add_run = assay_section_device},
+    {"Is a GPU worth it?", .suite = "spatial", .add_run = assay_section_worth},
+    {"Growth with size", .add_all = assay_section_growth},
+    {"Change between runs", .add_all = assay_section_change},
+    {"Conditions", .add_all = assay_section_conditions},
+};
+
+static void add_sections(Document *document)
+{
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        document->section = sections[i].title;
+        if (sections[i].add_all && !document->is_brief)
+            sections[i].add_all(document);
+        FOR_EACH_RUN (document->runs)
+            if (sections[i].add_run && assay_run_is(run, sections[i].suite) && !run->superseded)
+                sections[i].add_run(document, run);
+    }
+}
+
+/* On a terminal, what comes last is seen first. */
+void assay_report_print(const Results *results, FILE *out)
+{
+    OWNED_JSON *file = assay_results_describe(results);
+    Runs runs = {0};
+    assay_runs_add(&runs, file);
+    assay_runs_relate(&runs, NULL);
+    Document document = {.runs = &runs, .is_brief = true};
+    add_sections(&document);
+    document.section = NULL;
+    assay_section_verdicts(&document);
+    assay_progress_clear();
+    fprintf(out, "%s, median of %.0f\n", runs.items->title,
+            assay_json_number(assay_json_object(results->environment, "settings"), "runs"));
+    assay_write_text(&document, out);
+    fflush(out);
+    assay_document_free(&document);
+    assay_runs_free(&runs);
+}
 
 static int format_by_ending(const char *path)
 {
@@ -40,8 +100,12 @@ static bool write_report(const ReportSettings *settings, const Runs *runs, Error
     AtomicFile file = {0};
     if (settings->out && !assay_atomic_open(&file, settings->out, error))
         return false;
-    Document document;
-    assay_document_build(&document, runs);
+    Document document = {.runs = runs, .title = "Assay report"};
+    FOR_EACH_RUN (runs)
+        if (assay_json_text(run->environment, "title"))
+            document.title = assay_json_text(run->environment, "title");
+    document.title = settings->title ? settings->title : document.title;
+    add_sections(&document);
     writers[settings->format](&document, settings->out ? file.stream : stdout);
     assay_document_free(&document);
     return !settings->out || assay_atomic_commit(&file, error);
@@ -56,7 +120,10 @@ static ExitStatus run(void *values, const OptionParser *parser, Error *error)
         if (!assay_claim_input(parser->operands.items[i], "the results file", error))
             return EXIT_USAGE;
     Runs runs = {0};
-    bool ok = assay_runs_load(&runs, &parser->operands, error) && write_report(settings, &runs, error);
+    bool ok = assay_runs_load(&runs, &parser->operands, error) &&
+              (assay_runs_relate(&runs, settings->reference) ||
+               assay_fail(error, "--reference: no run has the system %s", settings->reference)) &&
+              write_report(settings, &runs, error);
     assay_runs_free(&runs);
     return ok ? EXIT_OK : EXIT_USAGE;
 }

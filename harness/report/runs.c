@@ -6,18 +6,19 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-static json_object *first_entry(const Run *run)
+static json_object *first_entry(const StoredRun *run)
 {
     return json_object_array_get_idx(run->entries, 0);
 }
 
-bool assay_run_is(const Run *run, const char *suite)
+bool assay_run_is(const StoredRun *run, const char *suite)
 {
     return assay_json_is(first_entry(run), "suite", suite);
 }
 
-static bool any_has_sink(const Run *run, const char *sink)
+static bool any_has_sink(const StoredRun *run, const char *sink)
 {
     FOR_EACH_ENTRY (run)
         if (assay_json_is(entry, "sink", sink) && !assay_json_is(entry, "status", "skipped"))
@@ -25,15 +26,17 @@ static bool any_has_sink(const Run *run, const char *sink)
     return false;
 }
 
-static char *title_of(const Run *run)
+static char *title_of(const StoredRun *run)
 {
     json_object *first = first_entry(run), *settings = assay_json_object(run->environment, "settings");
     double events = assay_json_number(settings, "events"), threads = assay_json_number(first, "threads");
     Buffer title = {0};
     if (assay_run_is(run, "nexmark")) {
-        assay_buffer_print(&title, "NEXMark %s%s",
+        assay_buffer_print(&title, "%s%s %s%s",
+                           assay_json_flag(settings, "own_tables") ? "Own tables" : "NEXMark",
+                           assay_json_flag(settings, "sql") ? " in SQL" : "",
                            assay_json_is(first, "source", "kafka") ? "on Kafka" : "on files",
-                           any_has_sink(run, "file") && !run->sinks_differ ? ", to a file" : "");
+                           any_has_sink(run, "file") && !run->has_both_sinks ? ", to a file" : "");
         if (!isnan(events))
             assay_buffer_print(&title, ", %s events", assay_figure_count(events).text);
         if (!isnan(threads))
@@ -51,7 +54,7 @@ static char *title_of(const Run *run)
 }
 
 /* Each suite of each environment in the file is a run. */
-static void add_file(Runs *runs, json_object *file)
+void assay_runs_add(Runs *runs, json_object *file)
 {
     OWNED_INDEX seen = {0};
     json_object *shared = assay_json_object(file, "environment");
@@ -63,10 +66,10 @@ static void add_file(Runs *runs, json_object *file)
         OWNED char *key = assay_format("%" PRIx64 " %s", hash, assay_json_text(measured.entry, "suite"));
         size_t i = first + assay_index_add(&seen, key);
         if (i == runs->count) {
-            runs->items = assay_grow(runs->items, &runs->capacity, ++runs->count, sizeof(Run));
-            runs->items[i] = (Run){.number = (int)runs->count,
-                                   .environment = json_object_get(measured.environment),
-                                   .entries = json_object_new_array()};
+            runs->items = assay_grow(runs->items, &runs->capacity, ++runs->count, sizeof(StoredRun));
+            runs->items[i] = (StoredRun){.number = (int)runs->count,
+                                         .environment = json_object_get(measured.environment),
+                                         .entries = json_object_new_array()};
         }
         json_object_array_add(runs->items[i].entries, json_object_get(measured.entry));
     }
@@ -79,7 +82,7 @@ static char *contestant_key(json_object *entry, const char *system)
     return assay_format("%" PRIx64 " %s", hash, system);
 }
 
-static void index_contestants(Run *run)
+static void index_contestants(StoredRun *run)
 {
     run->first_entries = assay_alloc(json_object_array_length(run->entries), sizeof *run->first_entries);
     FOR_EACH_ENTRY (run) {
@@ -104,7 +107,7 @@ static void link_runs(Runs *runs)
     OWNED_INDEX works = {0};
     OWNED History *histories = assay_alloc(total, sizeof *histories);
     for (size_t i = 0; i < runs->count; i++) {
-        Run *run = &runs->items[i];
+        StoredRun *run = &runs->items[i];
         run->before = assay_alloc(json_object_array_length(run->entries), sizeof *run->before);
         run->superseded = true;
         FOR_EACH_ENTRY (run) {
@@ -127,24 +130,63 @@ bool assay_runs_load(Runs *runs, const TextList *paths, Error *error)
             return false;
         if (assay_run_file_count(file) == 0)
             return assay_fail(error, "%s has no results", paths->items[i]);
-        add_file(runs, file);
+        assay_runs_add(runs, file);
     }
-    for (size_t i = 0; i < runs->count; i++) {
-        Run *run = &runs->items[i];
+    FOR_EACH_RUN (runs) {
         assay_redact(assay_json_object(run->environment, "settings"));
         FOR_EACH_ENTRY (run)
             assay_redact(json_object_object_get(entry, "reason"));
-        run->sinks_differ = any_has_sink(run, "file") && any_has_sink(run, "digest");
-        run->title = title_of(run);
+    }
+    return true;
+}
+
+/* The first of these that the run has; or else its first system. */
+static const char *choose_reference(const StoredRun *run, const char *asked)
+{
+    const char *wishes[] = {asked,
+                            assay_json_text(assay_json_object(run->environment, "settings"), "reference"),
+                            "flink", "stock"};
+    for (size_t i = 0; i < COUNT_OF(wishes); i++)
+        FOR_EACH_ENTRY (run)
+            if (assay_json_is(entry, "system", wishes[i]))
+                return wishes[i];
+    return assay_json_text(first_entry(run), "system");
+}
+
+bool assay_runs_relate(Runs *runs, const char *reference)
+{
+    bool found = !reference;
+    for (StoredRun *run = runs->items; run < runs->items + runs->count; run++) {
         index_contestants(run);
+        run->reference = choose_reference(run, reference);
+        found |= run->reference == reference;
+        run->has_both_sinks = any_has_sink(run, "file") && any_has_sink(run, "digest");
+        run->title = title_of(run);
+        run->largest_size = NAN;
+        FOR_EACH_ENTRY (run) {
+            json_object *rival = assay_run_rival(run, entry, run->reference);
+            run->largest_size = fmax(run->largest_size, assay_json_number(entry, "size"));
+            run->sinks_differ |= assay_json_text(rival, "sink") && assay_json_text(entry, "sink") &&
+                                 !assay_json_is(entry, "status", "skipped") &&
+                                 !assay_json_is(rival, "sink", assay_json_text(entry, "sink"));
+        }
     }
     link_runs(runs);
-    return true;
+    return found;
+}
+
+const char *assay_system_title(const char *system)
+{
+    static const char *const titles[][2] = {{"isotope", "Isotope"}, {"flink", "Flink"}, {"duckdb", "DuckDB"}};
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        if (strcmp(titles[i][0], system) == 0)
+            return titles[i][1];
+    return system;
 }
 
 void assay_runs_free(Runs *runs)
 {
-    for (Run *run = runs->items; run < runs->items + runs->count; run++) {
+    for (StoredRun *run = runs->items; run < runs->items + runs->count; run++) {
         assay_index_free(&run->contestants);
         free(run->first_entries);
         free(run->before);
@@ -156,29 +198,12 @@ void assay_runs_free(Runs *runs)
     *runs = (Runs){0};
 }
 
-json_object *assay_run_rival(const Run *run, json_object *of, const char *system)
+json_object *assay_run_rival(const StoredRun *run, json_object *of, const char *system)
 {
     OWNED char *key = contestant_key(of, system);
     size_t number;
     bool found = !assay_json_is(of, "system", system) && assay_index_find(&run->contestants, key, &number);
     return found ? json_object_array_get_idx(run->entries, run->first_entries[number]) : NULL;
-}
-
-double assay_run_figure(json_object *entry, const char *key)
-{
-    return assay_json_is(entry, "status", "FAILED") ? NAN : assay_json_number(entry, key);
-}
-
-double assay_run_speedup(const Run *run, json_object *entry, const char *base, const char *key)
-{
-    json_object *rival = assay_run_rival(run, entry, base);
-    if (!assay_json_is(entry, "status", "ok") || !assay_json_is(rival, "status", "ok") ||
-        assay_json_is(entry, "path", "stock") ||
-        !json_object_equal(json_object_object_get(entry, "sink"), json_object_object_get(rival, "sink")))
-        return NAN;
-    /* A base with no cache to empty has only the one time. */
-    double base_ms = assay_json_number(rival, key);
-    return (isnan(base_ms) ? assay_json_number(rival, "median_ms") : base_ms) / assay_json_number(entry, key);
 }
 
 Figure assay_run_system(json_object *entry)

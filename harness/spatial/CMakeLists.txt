@@ -1,10 +1,10 @@
 # The spatial suite. It learns from pg_config where the server and its extensions lie.
 pkg_check_modules(SPATIAL_LIBS REQUIRED IMPORTED_TARGET libpq erfa)
-find_library(CSV_LIBRARY csv REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c ephemeris/*.c query/*.c report/*.c server/*.c)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c ephemeris/*.c query/*.c server/*.c)
 add_library(harness_spatial STATIC ${sources})
-target_link_libraries(harness_spatial PUBLIC harness_gate PkgConfig::SPATIAL_LIBS ${CSV_LIBRARY})
+target_link_libraries(harness_spatial PUBLIC harness_runner PkgConfig::SPATIAL_LIBS ${CSV_LIBRARY})
 
 foreach(folder BINDIR PKGLIBDIR SHAREDIR)
     string(TOLOWER --${folder} flag)
@@ -21,7 +21,6 @@ add_executable(bundle_launcher EXCLUDE_FROM_ALL bundle/launcher.c)
 target_link_options(bundle_launcher PRIVATE -static)
 set_target_properties(bundle_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-assay_unit_test(test_break_even SOURCES tests/test_break_even.c LIBRARIES harness_spatial)
 assay_unit_test(test_budget SOURCES tests/test_budget.c LIBRARIES harness_spatial)
 assay_unit_test(test_ephemeris SOURCES tests/test_ephemeris.c LIBRARIES harness_spatial)
 assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)

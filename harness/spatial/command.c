@@ -1,9 +1,9 @@
 /* The options of `assay spatial`. */
-#include "harness/compare/compare.h"
+
 #include "harness/spatial/data/fleet.h"
 #include "harness/spatial/ephemeris/readings.h"
-#include "harness/spatial/run.h"
 #include "harness/spatial/spatial.h"
+#include "harness/spatial/suite.h"
 
 #include <string.h>
 
@@ -39,10 +39,8 @@ static const Option options[] = {
     {OPTION("to", TEXT, SpatialSettings, to), "TIME", "Leave out the table's rows from this time on"},
     {OPTION("keep", FLAG, SpatialSettings, keep), NULL,
      "Leave the last data set in assay.positions; without --dsn, on the server of `assay up postgres`"},
-    {OPTION("queries", LIST, SpatialSettings, queries), "NAME,...", "The templates to run (default: all)"},
-    {OPTION("param", PAIRS, SpatialSettings, parameters), "NAME=VALUE", "Set a parameter of the templates"},
     {OPTION("templates", TEXT, SpatialSettings, templates), "DIR",
-     "Run these .sql files in place of Assay's"},
+     "The folder whose queries --queries chooses from, in place of Assay's"},
     {OPTION("dry-run", FLAG, SpatialSettings, dry_run), NULL, "Print the SQL, and measure nothing"},
     {OPTION("compare", FLAG, SpatialSettings, compare), NULL,
      "Also run on the GPU, and compare that with the CPU"},
@@ -54,8 +52,6 @@ static const Option options[] = {
      "A setting that turns that extension on"},
     {OPTION("cpu-setting", PAIRS, SpatialSettings, cpu_settings), "NAME=VALUE",
      "A setting that turns it off"},
-    {OPTION("tolerance", NUMBER, SpatialSettings, tolerance), "X", "The relative error allowed in floats",
-     .preset = DEFAULT_TOLERANCE},
     {OPTION("index", CHOICE, SpatialSettings, index), NULL,
      "gist adds an index on the points, and so leaves the table uncompressed", .preset = "btree",
      .choices = INDEXES},
@@ -112,24 +108,22 @@ static bool check(const SpatialSettings *settings, const OptionParser *parser, E
                                                                   : NULL;
     if (mapping && !settings->table && settings->ephemerides.count == 0)
         return assay_fail(error, "--%s needs --table or --ephemeris", mapping);
-    if (settings->tolerance >= 1)
-        return assay_fail(error, "--tolerance must be below 1, or any two numbers would match");
     for (int i = 0; i < settings->sizes.count; i++)
         for (int earlier = 0; earlier < i; earlier++)
             if (settings->sizes.items[earlier] == settings->sizes.items[i])
                 return assay_fail(error, "--size has %lld twice", (long long)settings->sizes.items[i]);
-    return assay_suite_check(&settings->suite, error);
+    return true;
 }
 
 static ExitStatus run(void *settings, const OptionParser *parser, Error *error)
 {
-    return check(settings, parser, error) ? assay_spatial_run(settings, error) : EXIT_USAGE;
+    return check(settings, parser, error) ? assay_spatial_run(settings, parser, error) : EXIT_USAGE;
 }
 
 const Command assay_spatial_command = {
     .name = "spatial",
     .summary = "Verify and time pg_ecef against PostGIS on satellite positions",
-    .options = {options, assay_suite_options},
+    .options = {assay_suite_options, options},
     .settings_size = sizeof(SpatialSettings),
     .run = run,
 };

@@ -14,20 +14,19 @@ static bool check(PGconn *db, const Statement *statement, Error *error)
     Execution planning = assay_session_execute(db, "EXPLAIN (FORMAT JSON) ", statement, error);
     OWNED_RESULT *plan = planning.rows;
     if (!plan)
-        return planning.timed_out;
+        return error->code == ERROR_TIMEOUT;
     return !writes(PQgetvalue(plan, 0, 0)) ||
            assay_fail(error, "%s: it writes or locks rows, and a run is read-only",
                       statement->template->path);
 }
 
-bool assay_rehearse(const Trial *trials, size_t count, const SessionSpec *spec, Error *error)
+bool assay_rehearse(Workload *const *workloads, size_t count, const SessionSpec *spec, Error *error)
 {
     OWNED_CONNECTION *db = assay_session_open(spec, SYSTEM_STOCK, error);
     OWNED_BUFFER mistakes = {0};
     for (size_t i = 0; i < count && PQstatus(db) == CONNECTION_OK; i++) {
-        OWNED char *obstacle = assay_trial_obstacle(trials[i].statement.template, spec->visit->features);
         Error mistake;
-        if (!obstacle && !check(db, &trials[i].statement, &mistake))
+        if (!workloads[i]->obstacle && !check(db, &((SpatialWorkload *)workloads[i])->statement, &mistake))
             assay_buffer_print(&mistakes, "%s%s", mistakes.length ? "\n" : "", mistake.text);
     }
     return db && (mistakes.length == 0 || assay_fail(error, "%s", mistakes.bytes));

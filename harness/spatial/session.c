@@ -24,7 +24,7 @@ static const char SPEED_SETTINGS[] =
     "               'max_parallel_workers', 'max_parallel_workers_per_gather', 'pg_ecef.cache_size') "
     "UNION SELECT 'jit_available', pg_jit_available()::text ORDER BY name";
 
-const char *assay_system_name(System system)
+const char *assay_system_name(SystemKind system)
 {
     static const char *const names[SYSTEMS] = {"stock", "cpu", "gpu"};
     return names[system];
@@ -35,7 +35,7 @@ static char *lacking(const char *setting)
     return setting ? assay_format("the setting %s does not exist on the server", setting) : NULL;
 }
 
-char *assay_system_obstacle(const SessionSpec *spec, System system)
+char *assay_system_obstacle(const SessionSpec *spec, SystemKind system)
 {
     const Features *features = spec->visit->features;
     if (system == SYSTEM_STOCK)
@@ -51,7 +51,7 @@ char *assay_system_obstacle(const SessionSpec *spec, System system)
     return lacking(features->has_executor ? NULL : ENABLE_SETTING);
 }
 
-static bool become(PGconn *db, const SessionSpec *spec, System system, Error *error)
+static bool become(PGconn *db, const SessionSpec *spec, SystemKind system, Error *error)
 {
     const Features *features = spec->visit->features;
     bool on_device = system == SYSTEM_GPU,
@@ -64,7 +64,7 @@ static bool become(PGconn *db, const SessionSpec *spec, System system, Error *er
            (!spec->other_gpu || assay_other_gpu_switch(spec->other_gpu, features, db, on_device, error));
 }
 
-PGconn *assay_session_open(const SessionSpec *spec, System system, Error *error)
+PGconn *assay_session_open(const SessionSpec *spec, SystemKind system, Error *error)
 {
     PGconn *db = assay_visit_connect(spec->visit, error);
     if (db && assay_db_run(db, error, GENEROUS_SETTINGS "; SET jit = off", MOST_WORK_MIB * 1024) &&
@@ -157,30 +157,27 @@ Execution assay_session_execute(PGconn *db, const char *prefix, const Statement 
         execution.rows = result;
         return execution;
     }
-    execution.timed_out = is_timeout(result);
     blame(db, result, prefix, statement, error);
+    error->code = is_timeout(result) ? ERROR_TIMEOUT : ERROR_OTHER;
     PQclear(result);
     return execution;
 }
 
-bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, Plan *plan, bool *timed_out,
-                           Error *error)
+bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, Plan *plan, Error *error)
 {
     OWNED char *prefix =
         assay_format("EXPLAIN (ANALYZE, SETTINGS, TIMING %s, FORMAT JSON) ", timing ? "on" : "off");
     Execution execution = assay_session_execute(db, prefix, statement, error);
     OWNED_RESULT *rows = execution.rows;
-    *timed_out = execution.timed_out;
     return rows && (assay_plan_read(plan, PQgetvalue(rows, 0, 0)) ||
                     assay_fail(error, "cannot read the output of EXPLAIN"));
 }
 
 bool assay_session_find_mark(PGconn *db, const OtherGpu *other, const Statement *statement, Plan *plan,
-                             bool *timed_out, Error *error)
+                             Error *error)
 {
     Execution execution = assay_session_execute(db, "EXPLAIN (ANALYZE, TIMING off) ", statement, error);
     OWNED_RESULT *lines = execution.rows;
-    *timed_out = execution.timed_out;
     if (lines && assay_other_gpu_ran(other, lines))
         plan->path = "gpu";
     return lines != NULL;

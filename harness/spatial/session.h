@@ -12,7 +12,7 @@ typedef enum {
     SYSTEM_CPU,
     SYSTEM_GPU,
     SYSTEMS
-} System;
+} SystemKind;
 
 typedef struct {
     const Visit *visit;
@@ -20,23 +20,21 @@ typedef struct {
     const char *device;        /* for pg_ecef.device */
     const OtherGpu *other_gpu; /* NULL if the GPU path is pg_ecef's */
     int64_t timeout_ms;
-    bool others_write; /* the table is a user's, so only answers from one snapshot can be compared */
 } SessionSpec;
 
 typedef struct {
-    PGresult *rows; /* NULL if it failed */
-    bool timed_out;
+    PGresult *rows;     /* NULL if it failed; with ERROR_TIMEOUT if it was cancelled */
     double wall_ms;     /* from sending the text to holding every row */
     double cpu_seconds; /* of the whole server; NaN if that is on another machine */
 } Execution;
 
-const char *assay_system_name(System system);
+const char *assay_system_name(SystemKind system);
 
 /* Why the server cannot be that system, for the caller to free; or NULL. */
-char *assay_system_obstacle(const SessionSpec *spec, System system);
+char *assay_system_obstacle(const SessionSpec *spec, SystemKind system);
 
 /* A read-only session. NULL on error. */
-PGconn *assay_session_open(const SessionSpec *spec, System system, Error *error);
+PGconn *assay_session_open(const SessionSpec *spec, SystemKind system, Error *error);
 
 /* The settings that bear on speed, by name. NULL on error. */
 json_object *assay_session_settings(PGconn *db, Error *error);
@@ -56,10 +54,9 @@ bool assay_session_thaw(PGconn *db, const SessionSpec *spec, Error *error);
 Execution assay_session_execute(PGconn *db, const char *prefix, const Statement *statement, Error *error);
 
 /* Runs it under EXPLAIN ANALYZE. Timing each node slows PostgreSQL's plans by half, and pg_ecef's hardly. */
-bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, Plan *plan, bool *timed_out,
-                           Error *error);
+bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, Plan *plan, Error *error);
 
 /* Runs it under EXPLAIN ANALYZE as text, and makes the plan's path "gpu" if the other extension's mark is
  * there. */
 bool assay_session_find_mark(PGconn *db, const OtherGpu *other, const Statement *statement, Plan *plan,
-                             bool *timed_out, Error *error);
+                             Error *error);

@@ -67,11 +67,11 @@ bool assay_source_open(Source *source, const SpatialSettings *settings, Error *e
     return true;
 }
 
-bool assay_source_reach_table(Source *source, const SpatialSettings *settings, Visit *visit, Error *error)
+bool assay_source_reach_table(Source *source, const SpatialSettings *settings, Visit *visit,
+                              bool needs_satellites, Error *error)
 {
-    TableRequest request = {settings->table,     &source->hints.columns,
-                            settings->from,      settings->to,
-                            source->hints.units, .needs_satellites = !settings->templates};
+    TableRequest request = {settings->table, &source->hints.columns, settings->from,
+                            settings->to,    source->hints.units,    .needs_satellites = needs_satellites};
     return assay_user_table_open(&source->table, source->datasets, visit, &request, error);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/spatial/data/user_table.h"
-#include "harness/spatial/run.h"
+#include "harness/spatial/settings.h"
 
 /* Starts zeroed, and must be closed even on failure. */
 typedef struct {
@@ -15,7 +15,8 @@ typedef struct {
 
 /* Describes the data sets. That of a user's table stays empty until assay_source_reach_table. */
 bool assay_source_open(Source *source, const SpatialSettings *settings, Error *error);
-bool assay_source_reach_table(Source *source, const SpatialSettings *settings, Visit *visit, Error *error);
+bool assay_source_reach_table(Source *source, const SpatialSettings *settings, Visit *visit,
+                              bool needs_satellites, Error *error);
 void assay_source_close(Source *source);
 
 int64_t assay_source_most_rows(const Source *source);

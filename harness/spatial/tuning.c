@@ -24,7 +24,7 @@ static bool apply(PGconn *db, size_t candidate, const char *workers, Error *erro
                         error);
 }
 
-bool assay_tuning_choose(PGconn *db, const Statement *statement, Plan *best, bool *timed_out, Error *error)
+bool assay_tuning_choose(PGconn *db, const Statement *statement, Plan *best, Error *error)
 {
     OWNED char *workers = assay_db_value(db, "SHOW max_parallel_workers_per_gather", NULL, error);
     if (!workers)
@@ -36,8 +36,7 @@ bool assay_tuning_choose(PGconn *db, const Statement *statement, Plan *best, boo
             if (best->execution_ms >= CANDIDATES[i].below_ms)
                 continue;
             Plan plan = assay_plan_none();
-            if (!apply(db, i, workers, error) ||
-                !assay_session_explain(db, statement, false, &plan, timed_out, error))
+            if (!apply(db, i, workers, error) || !assay_session_explain(db, statement, false, &plan, error))
                 return false;
             spent_ms += plan.execution_ms;
             if (plan.execution_ms >= best->execution_ms) {

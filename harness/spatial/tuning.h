@@ -4,4 +4,4 @@
 #include "harness/spatial/session.h"
 
 /* Leaves the session warm and with those settings, and `best` with their plan. */
-bool assay_tuning_choose(PGconn *db, const Statement *statement, Plan *best, bool *timed_out, Error *error);
+bool assay_tuning_choose(PGconn *db, const Statement *statement, Plan *best, Error *error);

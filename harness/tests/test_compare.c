@@ -1,6 +1,7 @@
 /* What counts as the same answer. */
 #include "common/tests/unit.h"
 #include "harness/compare/answer.h"
+#include "harness/compare/mismatch.h"
 #include "harness/compare/value.h"
 #include "harness/core/workdir.h"
 
@@ -15,7 +16,7 @@ static size_t memory = SIZE_MAX;
 static Answer *answer_of(const char *text)
 {
     Answer *answer = assay_answer_new(assay_temporary_dir(), memory);
-    OWNED_RECORD record = {.numbers = NUMBERS_BY_SPELLING};
+    OWNED_RECORD record = {.rules = &(CompareRules){0}};
     OWNED char *copy = assay_copy(text);
     for (char *at = copy; (at = strchr(at, '\''));)
         *at = '"';
@@ -87,7 +88,7 @@ TEST(floats_match_within_the_tolerance)
     assert_true(same("{'a':1000000}", "{'a':1000000.00009}"));
     assert_false(same("{'a':1000000.0}", "{'a':1000000.00011}"));
     assert_false(same("{'a':0.0}", "{'a':1e-300}"));
-    CompareRules scaled = {1e-10, &(ColumnScale){"a", 1e7}, .scale_count = 1};
+    CompareRules scaled = {1e-10, &(ColumnRule){"a", 1e7, 0}, .count = 1};
     assert_true(same_by("{'a':1e-8}", "{'a':-3e-8}", &scaled));
     assert_false(same_by("{'b':1e-8}", "{'b':-3e-8}", &scaled));
 }
@@ -186,7 +187,7 @@ TEST(a_disk_that_is_too_small_is_refused_first)
     Error error;
     assert_false(assay_answer_add(answer, &(Record){0}, 1, &error));
     assert_non_null(strstr(error.text, "is needed for a result that does not fit in memory"));
-    assert_true(assay_answer_broken(answer));
+    assert_int_equal(error.code, ERROR_NO_SPACE);
     assay_answer_free(answer);
 }
 

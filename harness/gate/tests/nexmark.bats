@@ -91,7 +91,7 @@ setup() {
     gate 0 --config run.yaml --engines isotope --queries q11
     run -0 jq -r .environment.command run.json
     says "assay nexmark run --queries q11 --param 'gap=2 s' "
-    says " --input PATH "
+    says " --input PATH"
     says " --timeout 2min"
     [[ $output != */* ]]
 }
@@ -157,4 +157,17 @@ own_engine() {
     rewrite '.query == "q11"' '.params.gap = "9s"'
     gate 1 --check-regression --queries q2,q11
     says "MISSING q11 on isotope: the baseline has other work (params: "
+}
+
+@test "a baseline, results and an engine's YAML in format 1 still serve" {
+    cp "$BATS_TEST_DIRNAME"/format-1/* "$fixture/expected/q2.jsonl" .
+    baseline=baseline.json
+    make_generous
+    gate 0 --check-regression --baseline $baseline --engines isotope,mine.yaml --queries q2,q4,q5
+    results '.gate.median.verdict == "passed"' '.status == "ok"' 4
+    run -0 "$ASSAY" nexmark run --events 10K --threads 1 --queries q3 --sample-time 0s --check-regression --baseline $baseline
+    says "The check passed: 1 compared"
+    run -0 "$ASSAY" report "$BATS_TEST_DIRNAME/format-1/baseline.json" results.json
+    says "**12 of 13** answers match"
+    says "**2.09x / 1.61x** pg_ecef against stock"
 }

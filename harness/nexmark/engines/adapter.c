@@ -1,38 +1,32 @@
 /* Runs jobs on a user's engine, with the commands and the signals that its YAML file gives. */
-#include "harness/nexmark/engines/adapter.h"
-
-#include "common/count.h"
-#include "common/duration.h"
-#include "harness/compare/jsonl.h"
 #include "harness/core/claims.h"
 #include "harness/core/cleanup.h"
 #include "harness/core/clock.h"
 #include "harness/core/files.h"
-#include "harness/core/process.h"
+#include "harness/core/footprint.h"
 #include "harness/core/progress.h"
 #include "harness/core/resources.h"
-#include "harness/gate/gate.h"
-#include "harness/nexmark/engines/description.h"
+#include "harness/nexmark/engines/adapter_job.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define LOOK_MS 100
 #define EXIT_GRACE_MS 10000
+#define SLACK_BYTES (4 << 20) /* by which the kernel's counts of pages may be off */
 
 typedef struct {
     Engine engine;
     EngineType type;
     Description file;
-    char *work, *log, *server_log, *metrics;
+    char *log, *server_log, *metrics;
     Cleanup *stop; /* set from `start` until `stop` has run */
     Process *server, *process;
-    double began_ms;
+    Footprint *footprint;
+    double began_ms, inherited_bytes;
     bool starts_early;
 } Adapter;
 
@@ -41,61 +35,16 @@ static int64_t timeout_of(const Adapter *adapter)
     return adapter->file.timeout_ms ? adapter->file.timeout_ms : adapter->engine.settings->suite.timeout_ms;
 }
 
-static void set_count(json_object *values, const char *name, int64_t count)
-{
-    OWNED char *text = assay_format("%" PRId64, count);
-    assay_json_set_text(values, name, text);
-}
-
-/* As JSON, with durations in milliseconds, so that an adapter need parse nothing else. */
-static void set_params(json_object *values, const Query *query)
-{
-    OWNED_JSON *params = json_object_new_object();
-    json_object_object_foreach (query->params, name, value) {
-        const char *text = json_object_get_string(value);
-        int64_t number;
-        bool numeric = common_duration_parse(text, &number) || common_count_parse(text, &number);
-        json_object_object_add(params, name,
-                               numeric ? json_object_new_int64(number) : json_object_new_string(text));
-    }
-    assay_json_set_text(values, "params", json_object_to_json_string_ext(params, JSON_C_TO_STRING_PLAIN));
-}
-
-static void set_job(json_object *values, const Engine *engine, const Job *job)
-{
-    const Input *input = job->input;
-    assay_json_set_text(values, "mode",
-                        job->kind == JOB_VERIFIED ? "verify"
-                        : job->kind == JOB_LIVE   ? "live"
-                                                  : "time");
-    assay_json_set_text(values, "query", job->query->file);
-    set_params(values, job->query);
-    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
-        assay_json_set_text(values, assay_stream_names[stream],
-                            input->cluster ? input->topics.names[stream] : input->paths[stream]);
-    set_count(values, "events", assay_input_events(input, job->query));
-    set_count(values, "watermark_ms", input->watermark_ms);
-    assay_json_set_text(values, "kafka", input->cluster ? input->cluster->address : NULL);
-    if (job->kind == JOB_LIVE)
-        assay_json_set_text(values, "output", input->topics.names[RESULTS_TOPIC]);
-    else if (assay_engine_writes(engine, job))
-        assay_json_set_text(values, "output", engine->output);
-}
-
-/* `job` is NULL for the commands that belong to none. */
+/* `job` is NULL for the commands that belong to none. A program is also looked for beside `assay`. */
 static Strings expand(const Adapter *adapter, const Strings *command, const Job *job)
 {
-    const NexmarkSettings *settings = adapter->engine.settings;
-    OWNED_JSON *values = json_object_new_object();
-    assay_json_set_text(values, "dir", adapter->file.dir);
-    assay_json_set_text(values, "work", adapter->work);
-    assay_json_set_text(values, "metrics", adapter->metrics);
-    assay_json_set_text(values, "kafka_config", settings->kafka_config);
-    set_count(values, "threads", settings->threads);
-    if (job)
-        set_job(values, &adapter->engine, job);
+    OWNED_JSON *values = assay_adapter_values(&adapter->engine, &adapter->file, job);
     Strings argv = {0};
     assay_command_expand(command, values, &argv);
+    OWNED char *name = argv.count && !strchr(argv.items[0], '/') ? argv.items[0] : NULL;
+    char *found = name ? assay_program_find(name) : NULL;
+    if (name)
+        argv.items[0] = found ? found : assay_copy(name);
     return argv;
 }
 
@@ -128,7 +77,7 @@ static bool claim_files(const Adapter *adapter, Error *error)
 static void record_start_up(const Adapter *adapter, bool timed)
 {
     json_object *record =
-        assay_json_child(assay_json_child(adapter->engine.environment, "settings"), "adapters");
+        assay_json_child(assay_engine_environment(&adapter->engine, "settings"), "adapters");
     assay_json_set_bool(assay_json_child(record, adapter->file.name), "start_up_timed", timed);
 }
 
@@ -136,11 +85,11 @@ static bool open_adapter(Engine *engine, Error *error)
 {
     Adapter *adapter = (Adapter *)engine;
     const Description *file = &adapter->file;
-    adapter->work = assay_format("%s/work", engine->dir);
-    adapter->log = assay_format("%s/log", engine->dir);
-    adapter->server_log = assay_format("%s/server.log", engine->dir);
-    adapter->metrics = assay_format("%s/metrics.json", engine->dir);
-    if (!assay_dir_make(adapter->work, error) || !claim_files(adapter, error))
+    OWNED char *work = assay_format("%s/work", engine->dir);
+    adapter->log = KEEP_FORMAT("%s/log", engine->dir);
+    adapter->server_log = KEEP_FORMAT("%s/server.log", engine->dir);
+    adapter->metrics = KEEP_FORMAT("%s/metrics.json", engine->dir);
+    if (!assay_dir_make(work, error) || !claim_files(adapter, error))
         return false;
     if (!file->ready)
         assay_warn("%s gives no \"ready\" signal, so its times include its start-up", file->name);
@@ -151,30 +100,25 @@ static bool open_adapter(Engine *engine, Error *error)
     if (!run_command(adapter, &file->version, &version, error))
         return assay_fail_within(error, "the version of %s", file->name);
     version[strcspn(version, "\n")] = '\0';
-    assay_json_set_text(assay_json_child(engine->environment, "versions"), file->name, version);
+    assay_json_set_text(assay_engine_environment(engine, "versions"), file->name, version);
     return true;
 }
 
 /* An empty list allows everything. */
 static bool allows(const Strings *list, const char *name)
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], name) == 0)
-            return true;
-    return list->count == 0;
+    return list->count == 0 || assay_strings_has(list, name);
 }
 
-static const char *declines(const Engine *engine, const Job *job)
+static const char *declines(const Engine *engine, const Query *query)
 {
     const Description *file = &((const Adapter *)engine)->file;
-    if (!allows(&file->sources, job->input->cluster ? "kafka" : "files"))
-        return job->input->cluster ? "it does not read Kafka" : "it does not read files";
-    if (!allows(&file->queries, job->query->file))
-        return "it does not have this query";
-    if (job->kind == JOB_LIVE && file->live.count == 0)
-        return "it has no live command";
-    return job->kind == JOB_STATE || job->checkpoint_ms || job->profile ? "the harness cannot look inside it"
-                                                                        : NULL;
+    bool on_kafka = engine->bench->input.cluster;
+    if (!allows(&file->sources, on_kafka ? "kafka" : "files"))
+        return on_kafka ? "it does not read Kafka" : "it does not read files";
+    return allows(&file->queries, query->file.name) || allows(&file->queries, query->base.name)
+               ? NULL
+               : "it does not have this query";
 }
 
 static void run_stop_command(void *argument)
@@ -185,8 +129,19 @@ static void run_stop_command(void *argument)
         assay_warn("stopping %s: %s", adapter->file.name, error.text);
 }
 
+/* Gives the job's peak memory; NaN if it was too short to be seen. */
+static double stop_watching(Adapter *adapter)
+{
+    double seen = adapter->footprint ? assay_footprint_end(adapter->footprint) : 0;
+    adapter->footprint = NULL;
+    double reported = adapter->process ? (double)adapter->process->peak_rss_bytes : 0;
+    seen = reported > adapter->inherited_bytes + SLACK_BYTES ? fmax(seen, reported) : seen;
+    return seen > 0 ? seen : NAN;
+}
+
 static void shut_down(Adapter *adapter)
 {
+    stop_watching(adapter);
     assay_process_stop(adapter->process);
     assay_cleanup_run(adapter->stop);
     assay_process_stop(adapter->server);
@@ -233,11 +188,11 @@ static bool await_signal(const Adapter *adapter, const char *text, Error *error)
     for (double deadline = assay_clock_ms() + (double)timeout_of(adapter); assay_clock_ms() < deadline;) {
         /* Looked at first, so that its last lines are still read. */
         bool ended = assay_process_wait(process, 0);
-        const char *line = assay_process_read_line(process, LOOK_MS, &(Error){""});
+        const char *line = assay_process_read_line(process, LOOK_MS, &(Error){0});
         if (line && text && strstr(line, text))
             return true;
         if (assay_process_is_stranded(process))
-            return assay_process_blame(process, "lost its broker", error);
+            break;
         if (line || !ended)
             continue;
         if (!assay_process_finish(process, 0, error))
@@ -245,14 +200,13 @@ static bool await_signal(const Adapter *adapter, const char *text, Error *error)
         OWNED char *what = assay_format("exited without printing \"%s\"", text ? text : "");
         return !text || assay_process_blame(process, what, error);
     }
-    OWNED char *what = assay_format("timed out after %.3g s", (double)timeout_of(adapter) / 1000);
-    return assay_process_blame(process, what, error);
+    return assay_process_blame_timeout(process, timeout_of(adapter), error);
 }
 
 /* An engine need not listen, so a closed pipe is no fault. */
 static void tell(const Adapter *adapter, const char *line)
 {
-    assay_process_write(adapter->process, line, &(Error){""});
+    assay_process_write(adapter->process, line, &(Error){0});
 }
 
 /* Whatever a broken job left behind must not touch the next, which therefore gets a fresh start. */
@@ -265,17 +219,17 @@ static bool broke(Adapter *adapter)
 static bool check_program(const Adapter *adapter, const Strings *command, const Job *job, Error *error)
 {
     OWNED_STRINGS argv = expand(adapter, command, job);
-    const char *name = argv.items[0];
-    OWNED char *found = strchr(name, '/') ? assay_copy(name) : assay_program_find(name);
-    return (found && access(found, X_OK) == 0) || assay_fail(error, "cannot start %s: %m", name);
+    return (strchr(argv.items[0], '/') && access(argv.items[0], X_OK) == 0) ||
+           assay_fail(error, "cannot start %s: there is no such program", argv.items[0]);
 }
 
-static bool rehearse(Engine *engine, const Job *job, Error *error)
+static bool rehearse(Engine *engine, Query *query, Error *error)
 {
+    const Job *job = &(Job){.kind = JOB_VERIFIED, query};
     Adapter *adapter = (Adapter *)engine;
     const Description *file = &adapter->file;
-    bool goes_live =
-        job->input->cluster && file->live.count && !assay_settings_skips(engine->settings, "latency");
+    bool goes_live = engine->bench->input.cluster && file->live.count &&
+                     !assay_settings_skips(engine->settings, "latency");
     return ((adapter->stop || start_up(adapter, error)) && check_program(adapter, &file->run, job, error) &&
             (!goes_live || check_program(adapter, &file->live, job, error))) ||
            broke(adapter);
@@ -303,60 +257,75 @@ static bool starts_early(Adapter *adapter)
     return true;
 }
 
+/* An engine that stops at SQL which was not written for it has given no wrong answer. */
+static bool blame_job(Adapter *adapter, const Job *job, Error *error)
+{
+    const Description *file = &adapter->file;
+    const Query *query = job->query;
+    OWNED char *own = file->query ? assay_adapter_own_text(file, query) : NULL;
+    if (file->query && !own && job->kind == JOB_VERIFIED && error->code == ERROR_EXITED) {
+        OWNED char *place =
+            query->file.is_users ? assay_format("%s/%s", query->file.dir, file->name) : assay_copy(file->dir);
+        assay_error_prefix(error, "it cannot run the query as Flink spells it; give it %s/%s" QUERY_ENDING,
+                           place, query->file.name);
+        error->code = ERROR_DECLINED;
+    }
+    return broke(adapter);
+}
+
 static bool start(Engine *engine, const Job *job, Error *error)
 {
     Adapter *adapter = (Adapter *)engine;
     const Description *file = &adapter->file;
-    if (!adapter->stop && !start_up(adapter, error))
+    OWNED_BUFFER setup = {0};
+    OWNED_BUFFER timed = {0};
+    if ((file->query && !assay_adapter_sql(engine, file, job, &setup, &timed, error)) ||
+        (!adapter->stop && !start_up(adapter, error)))
         return broke(adapter);
     unlink(adapter->log);
     unlink(adapter->metrics);
-    assay_dir_remove(engine->output);
     OWNED_STRINGS argv = expand(adapter, job->kind == JOB_LIVE ? &file->live : &file->run, job);
     ProcessSpec spec = {.argv = argv.items,
                         .log_path = adapter->log,
                         .pipe_in = true,
                         .pipe_out = true,
                         .cores = (int)engine->settings->threads,
-                        .needs = engine->broker};
-    if (!(adapter->process = assay_process_start(&spec, error)) ||
-        (file->ready && !await_signal(adapter, file->ready, error)))
+                        .needs = engine->bench->input.broker};
+    adapter->inherited_bytes = assay_footprint_inherited();
+    if (!(adapter->process = assay_process_start(&spec, error)))
         return broke(adapter);
+    adapter->footprint = assay_footprint_watch(adapter->process->pid);
+    tell(adapter, file->query ? setup.bytes : "");
+    if (file->ready && !await_signal(adapter, file->ready, error))
+        return blame_job(adapter, job, error);
     adapter->began_ms =
         file->ready && !starts_early(adapter) ? assay_clock_ms() : adapter->process->started_ms;
-    tell(adapter, "go\n");
+    tell(adapter, file->query ? timed.bytes : "go\n");
+    if (file->query)
+        assay_process_close_input(adapter->process);
     return true;
 }
 
-static bool read_metrics(const Adapter *adapter, Measurement *measurement, Error *error)
+static bool read_metrics(Adapter *adapter, const Job *job, Measurement *measurement, Error *error)
 {
     OWNED_JSON *metrics = json_object_from_file(adapter->metrics);
     if (assay_file_exists(adapter->metrics) && !json_object_is_type(metrics, json_type_object))
         return assay_fail(error, "its {metrics} file is not a JSON object");
     assay_measurement_read(measurement, metrics);
+    Sample *sample = &measurement->sample;
+    double peak_bytes = stop_watching(adapter);
     /* With a server, the command is only a client, and its own use of the machine says nothing. */
-    if (!adapter->server && isnan(measurement->cpu_seconds))
-        measurement->cpu_seconds = adapter->process->cpu_seconds;
-    if (!adapter->server && isnan(measurement->peak_rss_bytes))
-        measurement->peak_rss_bytes = (double)adapter->process->peak_rss_bytes;
-    return true;
-}
-
-/* What a job wrote is digested here, so an engine's own digest is trusted only for jobs that write nothing.
- */
-static bool read_digest(const Engine *engine, const Job *job, Measurement *measurement, Error *error)
-{
-    bool writes = assay_engine_writes(engine, job);
-    if (writes && !assay_file_exists(engine->output))
+    if (!adapter->server && isnan(sample->cpu_seconds))
+        sample->cpu_seconds = adapter->process->cpu_seconds;
+    if (!adapter->server && isnan(sample->peak_bytes))
+        sample->peak_bytes = peak_bytes;
+    if (job->writes && !assay_file_exists(adapter->engine.output))
         return assay_fail(error, "it wrote nothing to {output}");
-    if (!assay_engine_writes(engine, &(Job){.kind = JOB_TIMED}))
-        return *measurement->digest || assay_fail(error, "its {metrics} file has no \"digest\"");
-    Answer *answer = assay_answer_new(engine->dir, 0);
-    bool ok = assay_jsonl_load(answer, engine->output, NUMBERS_EXACT, error);
-    OWNED char *digest = assay_answer_digest(assay_answer_sum(answer));
-    snprintf(measurement->digest, sizeof measurement->digest, "%s", digest);
-    assay_answer_free(answer);
-    return ok;
+    /* An engine's own digest is trusted only for jobs that write nothing. */
+    if (adapter->engine.has_file_sink)
+        *sample->digest = '\0';
+    return job->kind == JOB_LIVE || adapter->engine.has_file_sink || adapter->type.always_writes ||
+           *sample->digest || assay_fail(error, "its {metrics} file has no \"digest\"");
 }
 
 static bool finish(Engine *engine, const Job *job, Measurement *measurement, Error *error)
@@ -365,7 +334,7 @@ static bool finish(Engine *engine, const Job *job, Measurement *measurement, Err
     if (job->kind == JOB_LIVE)
         tell(adapter, "end\n");
     if (!await_signal(adapter, adapter->file.done, error))
-        return broke(adapter);
+        return blame_job(adapter, job, error);
     double elapsed_ms = assay_clock_ms() - adapter->began_ms;
     if (!adapter->process->ended)
         kill(-adapter->process->pid, SIGTERM);
@@ -373,10 +342,9 @@ static bool finish(Engine *engine, const Job *job, Measurement *measurement, Err
         assay_process_blame(adapter->process, "did not exit on SIGTERM after its \"done\" signal", error);
         return broke(adapter);
     }
-    if (!read_metrics(adapter, measurement, error) ||
-        (job->kind != JOB_LIVE && !read_digest(engine, job, measurement, error)))
+    if (!read_metrics(adapter, job, measurement, error))
         return broke(adapter);
-    measurement->elapsed_ms = elapsed_ms;
+    measurement->sample.elapsed_ms = elapsed_ms;
     assay_process_stop(adapter->process);
     adapter->process = NULL;
     return true;
@@ -384,29 +352,19 @@ static bool finish(Engine *engine, const Job *job, Measurement *measurement, Err
 
 static void close_adapter(Engine *engine)
 {
-    Adapter *adapter = (Adapter *)engine;
-    shut_down(adapter);
-    assay_description_free(&adapter->file);
-    free(adapter->work);
-    free(adapter->log);
-    free(adapter->server_log);
-    free(adapter->metrics);
+    shut_down((Adapter *)engine);
 }
 
-Engine *assay_adapter_new(const char *path, bool is_users, Error *error)
+Engine *assay_adapter_new(const char *path, Error *error)
 {
-    Adapter *adapter = assay_alloc(1, sizeof *adapter);
+    Adapter *adapter = KEEP_NEW(1, Adapter);
     const Description *file = &adapter->file;
-    if (!assay_description_read(&adapter->file, path, error)) {
-        close_adapter(&adapter->engine);
-        free(adapter);
+    if (!assay_description_read(&adapter->file, path, error))
         return NULL;
-    }
     adapter->type = (EngineType){
-        .name = file->name,
+        .has_live_mode = file->live.count > 0,
         .is_batch = file->kind && strcmp(file->kind, "batch") == 0,
-        .always_writes = !file->digest,
-        .file = is_users ? file->path : NULL,
+        .always_writes = !file->digest && !file->digest_query,
         .open = open_adapter,
         .declines = declines,
         .rehearse = rehearse,
@@ -414,6 +372,6 @@ Engine *assay_adapter_new(const char *path, bool is_users, Error *error)
         .finish = finish,
         .close = close_adapter,
     };
-    adapter->engine.type = &adapter->type;
+    adapter->engine = (Engine){.system.name = file->name, .type = &adapter->type};
     return &adapter->engine;
 }

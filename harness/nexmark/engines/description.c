@@ -6,7 +6,6 @@
 #include "harness/core/paths.h"
 #include "harness/core/yaml.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define DESCRIPTION_FORMAT "1"
@@ -19,16 +18,30 @@ typedef enum {
     KEY_COMMAND,
     KEY_FLAG,
     KEY_DURATION,
+    KEY_TEMPLATE,
+    KEY_PAIRS,
+    KEY_MAP,
 } KeyKind;
 
-typedef struct {
+typedef struct Key {
     const char *name;
     KeyKind kind;
     size_t offset;
     const char *choices[3];
+    const struct Key *members; /* of a map */
 } Key;
 
 #define KEY(field, KIND) .name = #field, .kind = KEY_##KIND, .offset = offsetof(Description, field)
+
+static const Key sql_keys[] = {
+    {KEY(setup, TEMPLATE)},
+    {KEY(table, TEMPLATE)},
+    {KEY(column, TEMPLATE)},
+    {KEY(types, PAIRS)},
+    {KEY(query, TEMPLATE)},
+    {.name = "digest", .kind = KEY_TEMPLATE, .offset = offsetof(Description, digest_query)},
+    {0},
+};
 
 static const Key keys[] = {
     {KEY(format, TEXT), .choices = {DESCRIPTION_FORMAT}},
@@ -46,11 +59,14 @@ static const Key keys[] = {
     {KEY(done, TEXT)},
     {KEY(digest, FLAG), .choices = {"true", "false"}},
     {.name = "timeout", .kind = KEY_DURATION, .offset = offsetof(Description, timeout_ms)},
+    {.name = "sql", .kind = KEY_MAP, .members = sql_keys},
+    {0},
 };
 
-static const char *const placeholders[] = {"dir",    "work",    "threads", "mode",         "query",
-                                           "params", "person",  "auction", "bid",          "events",
-                                           "output", "metrics", "kafka",   "kafka_config", "watermark_ms"};
+static const char *const placeholders[] = {
+    "dir", "work",   "threads", "mode",    "query",  "params",       "person",       "auction",
+    "bid", "events", "output",  "metrics", "kafka",  "kafka_config", "watermark_ms", "tables",
+    "sql", "table",  "path",    "columns", "column", "key",          "type"};
 
 static bool fail_unknown(const char *what, const Suggestion *nearest, Error *error)
 {
@@ -90,12 +106,18 @@ static bool expand_word(const char *word, json_object *values, Buffer *out, Erro
     return true;
 }
 
+void assay_template_expand(const char *text, json_object *values, Buffer *out)
+{
+    assay_buffer_append(out, "", 0);
+    expand_word(text, values, out, &(Error){0});
+}
+
 void assay_command_expand(const Strings *command, json_object *values, Strings *argv)
 {
     for (size_t i = 0; i < command->count; i++) {
         OWNED_BUFFER word = {0};
-        expand_word(command->items[i], values, &word, &(Error){""});
-        assay_strings_add(argv, "%s", word.length ? word.bytes : "");
+        assay_template_expand(command->items[i], values, &word);
+        assay_strings_add(argv, "%s", word.bytes);
     }
 }
 
@@ -123,7 +145,8 @@ static bool add_word(const Key *key, const char *word, Strings *words, Error *er
     if (!word || !check_choice(key, word, error) ||
         (key->kind == KEY_COMMAND && !expand_word(word, NULL, &unused, error)))
         return false;
-    assay_strings_add(words, "%s", word);
+    words->items = assay_keep_growing(words->items, &words->capacity, words->count + 1, sizeof word);
+    words->items[words->count++] = KEEP_FORMAT("%s", word);
     return true;
 }
 
@@ -131,7 +154,7 @@ static bool add_word(const Key *key, const char *word, Strings *words, Error *er
 static bool read_words(yaml_document_t *document, const Key *key, const yaml_node_t *node, Strings *words,
                        Error *error)
 {
-    assay_strings_free(words);
+    words->count = 0;
     if (node->type == YAML_SEQUENCE_NODE) {
         for (yaml_node_item_t *at = node->data.sequence.items.start; at < node->data.sequence.items.top; at++)
             if (!add_word(key, scalar(yaml_document_get_node(document, *at), error), words, error))
@@ -165,36 +188,38 @@ static bool read_value(yaml_document_t *document, const Key *key, const yaml_nod
         *(bool *)field = strcmp(text, "true") == 0;
         return true;
     }
-    free(*(char **)field);
-    *(char **)field = assay_copy(text);
-    return *text || assay_fail(error, "expected some text");
+    OWNED_BUFFER unused = {0};
+    *(char **)field = KEEP_FORMAT("%s", text);
+    return (*text || assay_fail(error, "expected some text")) &&
+           (key->kind != KEY_TEMPLATE || expand_word(text, NULL, &unused, error));
 }
 
-static bool read_pair(yaml_document_t *document, const yaml_node_pair_t *pair, Description *description,
-                      Error *error)
+/* With no `known` keys, any is taken, into the description's types. */
+static bool read_map(yaml_document_t *document, const yaml_node_t *map, const Key *known, const char *path,
+                     Description *description, Error *error)
 {
-    Suggestion nearest = {.typed = scalar(yaml_document_get_node(document, pair->key), error)};
-    if (!nearest.typed)
-        return false;
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
-        if (strcmp(key->name, nearest.typed) == 0)
-            return read_value(document, key, yaml_document_get_node(document, pair->value),
-                              (char *)description + key->offset, error) ||
-                   assay_fail_within(error, "%s", key->name);
-        common_suggest_offer(&nearest, key->name);
+    if (!map || map->type != YAML_MAPPING_NODE)
+        return assay_fail(error, "%s:%zu: expected lines of the form \"key: value\"", path,
+                          map ? map->start_mark.line + 1 : 1);
+    for (yaml_node_pair_t *pair = map->data.mapping.pairs.start; pair < map->data.mapping.pairs.top; pair++) {
+        const yaml_node_t *name = yaml_document_get_node(document, pair->key),
+                          *value = yaml_document_get_node(document, pair->value);
+        Suggestion nearest = {.typed = scalar(name, error)};
+        const Key *key = known;
+        for (; nearest.typed && key && key->name && strcmp(key->name, nearest.typed) != 0; key++)
+            common_suggest_offer(&nearest, key->name);
+        bool ok = nearest.typed &&
+                  (key ? key->name || fail_unknown("key", &nearest, error) : scalar(value, error) != NULL);
+        if (ok && !key)
+            assay_json_set_text(description->types, nearest.typed, scalar(value, error));
+        else if (ok && key->kind < KEY_PAIRS)
+            ok = read_value(document, key, value, (char *)description + key->offset, error) ||
+                 assay_fail_within(error, "%s", key->name);
+        else if (ok && !read_map(document, value, key->members, path, description, error))
+            return false;
+        if (!ok)
+            return assay_fail_within(error, "%s:%zu", path, name->start_mark.line + 1);
     }
-    return fail_unknown("key", &nearest, error);
-}
-
-static bool read_document(yaml_document_t *document, const char *path, Description *description, Error *error)
-{
-    const yaml_node_t *root = yaml_document_get_root_node(document);
-    if (!root || root->type != YAML_MAPPING_NODE)
-        return assay_fail(error, "%s: expected lines of the form \"key: value\"", path);
-    for (yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair < root->data.mapping.pairs.top; pair++)
-        if (!read_pair(document, pair, description, error))
-            return assay_fail_within(error, "%s:%zu", path,
-                                     yaml_document_get_node(document, pair->key)->start_mark.line + 1);
     return true;
 }
 
@@ -207,6 +232,12 @@ static bool check(const Description *description, Error *error)
         return assay_fail(error, "%s is the name of a built-in engine; choose another", name);
     if (description->run.count == 0)
         return assay_fail(error, "give the command that runs a query, as \"run\"");
+    if ((description->setup || description->table || description->digest_query) && !description->query)
+        return assay_fail(error, "\"sql\" needs a \"query\", which writes the rows of {sql} to {output}");
+    if (description->query && (!description->table || description->live.count))
+        return assay_fail(error, description->table
+                                     ? "an engine with \"sql\" cannot have \"live\""
+                                     : "\"sql\" needs a \"table\", which makes {table} from {path}");
     if (description->started && description->start.count == 0)
         return assay_fail(error, "\"started\" needs a \"start\" command");
     return true;
@@ -214,28 +245,14 @@ static bool check(const Description *description, Error *error)
 
 bool assay_description_read(Description *description, const char *path, Error *error)
 {
-    *description = (Description){0};
+    *description = (Description){.types = assay_json_lasting()};
     yaml_document_t document;
     if (!assay_yaml_load(path, &document, error))
         return false;
-    description->path = assay_path_resolve(path);
-    description->dir = assay_copy(description->path);
+    description->path = assay_keep(assay_path_resolve(path));
+    description->dir = KEEP_FORMAT("%s", description->path);
     *strrchr(description->dir, '/') = '\0';
-    bool ok = read_document(&document, path, description, error);
+    bool ok = read_map(&document, yaml_document_get_root_node(&document), keys, path, description, error);
     yaml_document_delete(&document);
     return ok && (check(description, error) || assay_fail_within(error, "%s", path));
-}
-
-void assay_description_free(Description *description)
-{
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
-        void *field = (char *)description + key->offset;
-        if (key->kind == KEY_TEXT)
-            free(*(char **)field);
-        else if (key->kind == KEY_WORDS || key->kind == KEY_COMMAND)
-            assay_strings_free(field);
-    }
-    free(description->path);
-    free(description->dir);
-    *description = (Description){0};
 }

@@ -1,74 +1,98 @@
-/* A stream engine under measurement, as a table of operations. */
+/* A stream engine under measurement, as a table of operations on jobs. */
 #pragma once
 
-#include "harness/core/process.h"
+#include "harness/core/workdir.h"
 #include "harness/nexmark/input.h"
 #include "harness/nexmark/profile/stacks.h"
 
+typedef struct Engine Engine;
+
+/* One `assay nexmark run`. */
+typedef struct {
+    Run run;
+    const char *api, *suite_dir;
+    WorkDir work;
+    Input input;
+    bool has_file_sink; /* for every engine's timed jobs */
+    Engine *witness;    /* one that is not among the systems, once it has been needed */
+} Bench;
+
 typedef enum {
-    JOB_VERIFIED, /* writes its results to the engine's `output` */
-    JOB_TIMED,    /* reduces them to a digest, and writes them only if the engine has a file sink */
-    JOB_STATE,    /* sizes a snapshot taken after the last event, before the final watermark */
-    JOB_LIVE,     /* reads topics as they fill, and writes to the results topic; `finish` drains it */
+    JOB_VERIFIED,
+    JOB_TIMED,
+    JOB_FRUGAL, /* a timed one in as little memory as it can do with */
+    JOB_STATE,  /* sizes a snapshot taken after the last event, before the final watermark */
+    JOB_BATCH,  /* a verified one that sees all of its input at once */
+    JOB_LIVE,   /* reads topics as they fill; `finish` drains it */
 } JobKind;
 
 typedef struct {
     JobKind kind;
     const Query *query;
-    const Input *input;
+    bool is_lean;          /* it runs the query's lean text */
+    bool writes;           /* its results go to the engine's `output`; assay_engine_start sets it */
+    const char *results;   /* the topic of a live job's */
     int64_t checkpoint_ms; /* 0 for no checkpoints */
     Profile *profile;      /* if not NULL, the job is sampled into it */
 } Job;
 
 /* A figure that the job did not measure is NaN. */
 typedef struct {
-    double elapsed_ms, gc_ms, cpu_seconds, peak_rss_bytes, late_rows, state_bytes;
-    double checkpoints, checkpoint_bytes, checkpoint_ms; /* the last two are totals */
-    char digest[72];
+    Sample sample;
+    double state_bytes, checkpoints, checkpoint_bytes, checkpoint_ms; /* the last two are totals */
 } Measurement;
 
-typedef struct Engine Engine;
-
 typedef struct {
-    const char *name;
     size_t size;          /* of the type's own struct, which begins with an Engine */
-    bool is_batch;        /* it sees all of its input at once, and has no watermarks to honour */
+    const WorkRule *work; /* for its profiles; NULL if it has none */
+    bool has_snapshots;   /* it takes JOB_STATE, and checkpoints */
+    bool has_batch_mode;  /* it takes JOB_BATCH */
+    bool has_live_mode;   /* it takes JOB_LIVE */
+    bool reserves_memory; /* so that only JOB_FRUGAL shows what it needs */
+    bool is_batch;        /* it has no watermarks to honour */
     bool always_writes;   /* it has no digest of its own */
-    const char *file;     /* the user's, which describes it; or NULL */
-    const WorkRule *work; /* for its profiles */
     /* Finds what the engine needs, without starting it. */
     bool (*open)(Engine *engine, Error *error);
-    /* Why it cannot do a job, or NULL. An engine that can do any leaves this out. */
-    const char *(*declines)(const Engine *engine, const Job *job);
-    /* Finds what would keep it from starting the job, without reading an event. It may start the engine. */
-    bool (*rehearse)(Engine *engine, const Job *job, Error *error);
+    /* Why it cannot run the query, or NULL. An engine that can run any leaves this out. */
+    const char *(*declines)(const Engine *engine, const Query *query);
+    /* Whether it runs the query's own SQL, and so its lean text too. One that never does leaves this out. */
+    bool (*runs_sql)(const Engine *engine, const Query *query);
+    /* Finds what would keep it from starting the query, and declares the result's columns if it knows them.
+     */
+    bool (*rehearse)(Engine *engine, Query *query, Error *error);
+    /* Adds to a result what the engine runs the query with. It may be left out. */
+    void (*describe)(const Engine *engine, const Query *query, json_object *fields);
     /* After a failure of either, the engine can take the next job. */
     bool (*start)(Engine *engine, const Job *job, Error *error);
     bool (*finish)(Engine *engine, const Job *job, Measurement *measurement, Error *error);
     void (*close)(Engine *engine);
 } EngineType;
 
+/* It lasts as long as the command. */
 struct Engine {
+    System system;
     const EngineType *type;
+    const Bench *bench;
     const NexmarkSettings *settings;
-    const char *suite_dir;
-    json_object *environment; /* of the results; the engine adds its version and its settings */
-    Process *broker;          /* the private one, if any */
-    char *dir;                /* its own scratch folder */
-    bool has_file_sink;       /* in the timed jobs of the present query */
-    bool is_implied;          /* by the baseline, and not named in --engines */
-    char *output;             /* a file or a folder of JSON Lines */
+    const char *dir;    /* its own scratch folder */
+    const char *output; /* a file or a folder of JSON Lines */
+    bool is_implied;    /* by the baseline, and not named in --engines */
+    /* For the present query: */
+    bool has_file_sink;
+    double reported_state_bytes; /* by its verified job */
 };
 
-extern const EngineType assay_isotope_engine, assay_flink_engine;
+static inline const Script *assay_job_script(const Job *job)
+{
+    return job->is_lean ? &job->query->lean : &job->query->script;
+}
 
-const char *assay_engine_declines(const Engine *engine, const Job *job);
-
-/* Whether the job's results go to the engine's `output`. */
-bool assay_engine_writes(const Engine *engine, const Job *job);
-
-/* Starts the job and waits for it. */
-bool assay_engine_run(Engine *engine, const Job *job, Measurement *measurement, Error *error);
+/* A member of the results' environment: "versions" or "settings". */
+json_object *assay_engine_environment(const Engine *engine, const char *member);
 
 /* Reads the figures that every engine reports under the same names. */
 void assay_measurement_read(Measurement *measurement, json_object *report);
+
+extern const EngineType assay_isotope_engine, assay_flink_engine;
+/* The engine that a YAML file describes, with only its `type` and its name set. NULL on error. */
+Engine *assay_adapter_new(const char *path, Error *error);

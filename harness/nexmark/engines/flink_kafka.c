@@ -97,14 +97,14 @@ static bool add_identity(const Engine *engine, json_object *config, json_object 
     return ok;
 }
 
-bool assay_flink_kafka_options(const Engine *engine, const Input *input, int topic, json_object *options,
-                               Error *error)
+bool assay_flink_kafka_options(const Engine *engine, const char *topic, json_object *options, Error *error)
 {
-    json_object *config = input->cluster->config;
+    const Cluster *cluster = engine->bench->input.cluster;
+    json_object *config = cluster->config;
     assay_json_set_text(options, "connector", "kafka");
     assay_json_set_text(options, "format", "assay-json");
-    assay_json_set_text(options, "topic", input->topics.names[topic]);
-    set_property(options, "bootstrap.servers", input->cluster->address);
+    assay_json_set_text(options, "topic", topic);
+    set_property(options, "bootstrap.servers", cluster->address);
     translate(config, options);
     return add_login(config, options, error) && add_identity(engine, config, options, error);
 }

@@ -4,17 +4,19 @@
 #include "harness/core/files.h"
 #include "harness/core/lines.h"
 #include "harness/nexmark/engines/flink_kafka.h"
-#include "harness/nexmark/engines/sql.h"
+
 #include "harness/nexmark/properties.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* For rows to get from the sources to the last window of a live job. */
 #define LIVE_LINGER_MS 1000
+#define SINK_PREFIX "kafka-sink."
 
 bool assay_flink_settings(const Engine *engine, const char *name, json_object *settings, Error *error)
 {
-    OWNED char *path = assay_format("%s/flink/settings/%s.properties", engine->suite_dir, name);
+    OWNED char *path = assay_format("%s/flink/settings/%s.properties", engine->bench->suite_dir, name);
     return assay_properties_read(path, settings, error);
 }
 
@@ -45,76 +47,109 @@ static bool deal_lines(const char *from, const char *dir, int64_t count, Error *
 static bool is_held(const Job *job)
 {
     return job->kind == JOB_STATE || job->kind == JOB_LIVE ||
-           (job->kind == JOB_VERIFIED && assay_query_uses_clock(job->query));
+           (job->kind == JOB_VERIFIED && job->query->base.varies);
 }
 
-/* Flink parses one file on one core, so it gets a file for each thread. */
-static bool describe_files(const Engine *engine, const Job *job, Stream stream, json_object *options,
-                           Error *error)
+/* Flink parses one file on one core, so it gets a file for each thread. Which rows are late depends on the
+ * order of the lines, so a table that may have some stays in one. */
+static bool describe_files(const Engine *engine, const Job *job, const SourceTable *table,
+                           json_object *options, Error *error)
 {
-    int64_t rows = job->input->census.rows[stream], threads = engine->settings->threads;
-    int64_t files = rows == 0 ? 1 : rows < threads ? rows : threads;
-    OWNED char *dir = assay_format("%s/%s", engine->dir, assay_stream_names[stream]);
+    bool keeps_order =
+        !table->is_auction && table->has_watermark && (!table->time || table->disorder_ms > table->delay_ms);
+    int64_t threads = keeps_order ? 1 : engine->settings->threads, files = table->rows == 0 ? 1
+                                                                           : table->rows < threads
+                                                                               ? table->rows
+                                                                               : threads;
+    OWNED char *dir = assay_format("%s/table-%zu", engine->dir, table->number);
     assay_json_set_text(options, "connector", "filesystem");
     assay_json_set_text(options, "format", "assay-json");
     assay_json_set_text(options, "path", dir);
-    assay_json_set_number(options, "assay-json.files", (double)files);
+    assay_json_set_number(options, "assay-json.files", job->kind == JOB_BATCH ? 1 : (double)files);
     if (is_held(job))
         assay_json_set_text(options, "source.monitor-interval", "1d");
-    return assay_file_exists(dir) || deal_lines(job->input->paths[stream], dir, files, error);
+    return assay_file_exists(dir) || deal_lines(table->path, dir, files, error);
 }
 
-static bool describe_topic(const Engine *engine, const Job *job, Stream stream, json_object *options,
-                           Error *error)
+static bool describe_topic(const Engine *engine, const Job *job, const SourceTable *table,
+                           json_object *options, Error *error)
 {
     if (!is_held(job))
         assay_json_set_text(options, "scan.bounded.mode", "latest-offset");
     /* A reader with no partition would hold the watermark back for ever. */
-    if (job->input->partitions < engine->settings->threads)
-        assay_json_set_number(options, "scan.parallelism", job->input->partitions);
+    if (table->partitions < engine->settings->threads)
+        assay_json_set_number(options, "scan.parallelism", table->partitions);
     return assay_flink_settings(engine, "kafka-source", options, error) &&
-           assay_flink_kafka_options(engine, job->input, stream, options, error);
+           assay_flink_kafka_options(engine, table->topic, options, error);
 }
 
-static bool add_table(const Engine *engine, const Job *job, Stream stream, json_object *tables, Error *error)
+/* Flink's own connector for files cannot look a row up. */
+static bool describe_source(const Engine *engine, const Job *job, const SourceTable *table,
+                            json_object *options, Error *error)
 {
-    OWNED char *path = assay_format("%s/flink/streams/%s.sql", engine->suite_dir, assay_stream_names[stream]);
-    OWNED char *definition = assay_file_read(path, error);
-    OWNED char *watermark = assay_format("%" PRId64 "ms", job->input->watermark_ms);
-    OWNED_JSON *params = json_object_new_object();
-    assay_json_set_text(params, "watermark", watermark);
-    OWNED char *columns = definition ? assay_sql_expand(definition, params, error) : NULL;
-    OWNED_JSON *options = json_object_new_object();
-    if (!columns ||
-        !(job->input->cluster ? describe_topic : describe_files)(engine, job, stream, options, error))
-        return false;
-    OWNED_BUFFER statement = {0};
-    assay_buffer_print(&statement, "%s", columns);
-    assay_sql_options(options, &statement);
-    json_object_array_add(tables, json_object_new_string(statement.bytes));
+    if (!table->is_lookup)
+        return (table->topic ? describe_topic : describe_files)(engine, job, table, options, error);
+    assay_json_set_text(options, "connector", "assay-lookup");
+    assay_json_set_text(options, "format", "json");
+    assay_json_set_text(options, "path", table->path);
     return true;
+}
+
+static bool add_sql(const Engine *engine, const Job *job, json_object *request, Error *error)
+{
+    const Script *script = assay_job_script(job);
+    json_object *definitions = json_object_new_array();
+    json_object_object_add(request, "definitions", definitions);
+    FOR_EACH_TABLE (job->query) {
+        OWNED_JSON *options = json_object_new_object();
+        OWNED_BUFFER sql = {0};
+        if (!describe_source(engine, job, table, options, error) ||
+            !assay_query_define(job->query, table, options, &sql, error))
+            return false;
+        json_object_array_add(definitions, json_object_new_string(sql.bytes));
+    }
+    for (size_t i = 0; i <= script->count; i++) {
+        OWNED_BUFFER sql = {0};
+        if (!assay_query_expand(job->query, i < script->count ? script->items[i].text : script->query,
+                                DIALECT_FLINK, &sql, error))
+            return false;
+        if (i == script->count)
+            assay_json_set_text(request, "query", sql.bytes);
+        else if (script->items[i].kind == SQL_SET)
+            assay_json_set_text(assay_json_child(request, "settings"), script->items[i].name, sql.bytes);
+        else
+            json_object_array_add(definitions, json_object_new_string(sql.bytes));
+    }
+    return true;
+}
+
+static bool describe_results_topic(const Engine *engine, const Job *job, json_object *sink, Error *error)
+{
+    if (!assay_flink_settings(engine, "kafka-sink", sink, error))
+        return false;
+    json_object_object_foreach (job->query->settings, name, value)
+        if (strncmp(name, SINK_PREFIX, strlen(SINK_PREFIX)) == 0)
+            json_object_object_add(sink, name + strlen(SINK_PREFIX), json_object_get(value));
+    return assay_flink_kafka_options(engine, job->results, sink, error);
 }
 
 static bool add_sink(const Engine *engine, const Job *job, json_object *sink, Error *error)
 {
     if (job->kind == JOB_LIVE)
-        return assay_flink_settings(engine, "kafka-sink", sink, error) &&
-               assay_flink_kafka_options(engine, job->input, RESULTS_TOPIC, sink, error);
+        return describe_results_topic(engine, job, sink, error);
     assay_json_set_text(sink, "connector", "assay-digest");
-    assay_dir_remove(engine->output);
-    if (!assay_engine_writes(engine, job))
-        return true;
-    assay_json_set_text(sink, "path", engine->output);
-    return assay_dir_make(engine->output, error);
+    if (job->writes)
+        assay_json_set_text(sink, "path", engine->output);
+    return !job->writes || assay_dir_make(engine->output, error);
 }
 
 static void add_hold(const Job *job, const char *state_dir, json_object *hold)
 {
     const Query *query = job->query;
     assay_json_set_text(hold, "dir", state_dir);
-    assay_json_set_number(hold, "rows", (double)assay_input_events(job->input, query));
+    assay_json_set_number(hold, "rows", (double)assay_query_events(query));
     assay_json_set_bool(hold, "drain", job->kind != JOB_STATE);
-    if (job->kind == JOB_STATE || !assay_query_uses_clock(query))
+    if (job->kind == JOB_STATE || !query->base.varies)
         return;
     /* The last processing-time window must fire first. The launcher sees that only in a sink of its own. */
     if (job->kind == JOB_VERIFIED)
@@ -123,17 +158,18 @@ static void add_hold(const Job *job, const char *state_dir, json_object *hold)
         assay_json_set_number(hold, "linger_ms", (double)assay_query_clock_ms(query) + LIVE_LINGER_MS);
 }
 
-static bool add_settings(const Engine *engine, const Job *job, const char *state_dir, json_object *settings,
-                         Error *error)
+/* These come after the query's own, which cannot change them. */
+static bool add_job_settings(const Engine *engine, const Job *job, const char *state_dir,
+                             json_object *settings, Error *error)
 {
     assay_json_set_number(settings, "parallelism.default", (double)engine->settings->threads);
-    if (!assay_flink_settings(engine, "common", settings, error))
-        return false;
-    assay_json_merge(settings, job->query->settings);
+    if (job->kind == JOB_BATCH)
+        assay_json_set_text(settings, "execution.runtime-mode", "batch");
     /* Without a folder, even a savepoint passes through Flink's memory, which takes 5 MiB at most. */
     OWNED char *url = assay_format("file://%s", state_dir);
     if (job->checkpoint_ms || is_held(job))
         assay_json_set_text(settings, "execution.checkpointing.dir", url);
+    json_object_object_del(settings, "execution.checkpointing.interval");
     if (job->checkpoint_ms)
         assay_json_set_number(settings, "execution.checkpointing.interval", (double)job->checkpoint_ms);
     return job->kind != JOB_LIVE || assay_flink_settings(engine, "live", settings, error);
@@ -144,17 +180,17 @@ json_object *assay_flink_request(const Engine *engine, const Job *job, Error *er
     OWNED char *state_dir = assay_format("%s/state", engine->dir);
     assay_dir_remove(state_dir);
     OWNED_JSON *request = json_object_new_object();
-    json_object *tables = json_object_new_array();
-    json_object_object_add(request, "tables", tables);
-    OWNED char *query = assay_sql_expand(job->query->sql, job->query->params, error);
-    assay_json_set_text(request, "query", query);
-    bool ok = query && add_settings(engine, job, state_dir, assay_json_child(request, "settings"), error) &&
-              add_sink(engine, job, assay_json_child(request, "sink"), error);
-    for (Stream stream = PERSON; ok && stream < STREAM_COUNT; stream++)
-        ok = !job->query->reads[stream] || add_table(engine, job, stream, tables, error);
+    json_object *settings = assay_json_child(request, "settings");
+    if (!assay_flink_settings(engine, "common", settings, error))
+        return NULL;
+    if (!job->is_lean)
+        assay_json_merge(settings, job->query->settings);
     if (job->profile)
         assay_json_set_text(request, "profile", FLINK_STACKS);
     if (is_held(job))
         add_hold(job, state_dir, assay_json_child(request, "hold"));
+    bool ok = add_sql(engine, job, request, error) &&
+              add_job_settings(engine, job, state_dir, settings, error) &&
+              add_sink(engine, job, assay_json_child(request, "sink"), error);
     return ok ? json_object_get(request) : NULL;
 }

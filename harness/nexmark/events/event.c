@@ -1,4 +1,4 @@
-/* The streams' names, and timestamps to and from text. */
+/* Timestamps to and from text. */
 #include "harness/nexmark/events/event.h"
 
 #include <ctype.h>
@@ -7,16 +7,6 @@
 
 #define RECENT_SECONDS 8
 #define MAX_FRACTION_DIGITS 9
-
-const char *const assay_stream_names[STREAM_COUNT] = {"person", "auction", "bid"};
-
-Stream assay_stream_named(const char *name)
-{
-    Stream stream = PERSON;
-    while (stream < STREAM_COUNT && strcmp(assay_stream_names[stream], name) != 0)
-        stream++;
-    return stream;
-}
 
 void assay_timestamp_spell(int64_t time_ms, char *out)
 {

@@ -1,30 +1,17 @@
-/* NEXMark's three streams, their events, and the timestamps in them. */
+/* Events, and the timestamps in them. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum {
-    PERSON,
-    AUCTION,
-    BID,
-    STREAM_COUNT,
-} Stream;
-
-extern const char *const assay_stream_names[STREAM_COUNT];
-
-/* STREAM_COUNT if there is none of that name. */
-Stream assay_stream_named(const char *name);
-
 typedef struct {
-    Stream stream;
+    size_t table; /* its place among the tables of its origin */
     int64_t time_ms;
     const char *json; /* one line, followed by a NUL */
     size_t length;
 } Event;
 
-#define TIME_COLUMN "dateTime"
 #define TIMESTAMP_EXAMPLE "2026-01-01 00:00:00.123"
 #define TIMESTAMP_LENGTH (sizeof TIMESTAMP_EXAMPLE - 1)
 

@@ -1,25 +1,29 @@
-/* The fields of each stream, and the spellings of their names and values that are understood. */
+/* The spellings of a table's column names and values that are understood. */
 #pragma once
 
 #include "harness/compare/record.h"
 #include "harness/nexmark/events/event.h"
+#include "harness/nexmark/events/table.h"
 
-/* Starts zeroed. */
+/* Starts zeroed, and is reused from line to line. */
 typedef struct {
-    uint32_t filled[STREAM_COUNT]; /* a bit for each field that has had a value */
-    bool respelled;                /* the engines cannot be given the input as it is */
-} Findings;
+    Buffer clean;
+    struct Field *fields;
+    size_t capacity;
+} Conformer;
 
 /*
- * Checks a line against its stream's fields, and sets the event's time. If the engines might not read the
- * line alike, it is written anew in `clean`, and the event points there. A `nested` record has its fields in
- * an object that is named after the stream.
+ * Checks a line against its table's columns, and sets the event's time. If the engines might not read the
+ * line alike, it is written anew, and the event points there. A `nested` record has its fields in an object
+ * that is named after the table.
  */
-bool assay_event_conform(Event *event, const Record *record, bool nested, Findings *findings, Buffer *clean,
-                         Error *error);
+bool assay_event_conform(Conformer *conformer, Event *event, const Record *record, SourceTable *table,
+                         bool nested, Error *error);
+void assay_conformer_free(Conformer *conformer);
 
-/* The stream that a line of the combined form belongs to. */
-bool assay_event_type(const Record *record, Stream *stream, Error *error);
+/* Which of the auction's three tables a line of the combined form belongs to. */
+bool assay_event_type(const Record *record, SourceTable *const *tables, size_t *table, Error *error);
 
-/* Appends the names of the fields that have had no value, with commas between them. */
-void assay_findings_list_empty(const Findings *findings, Stream stream, Buffer *out);
+/* The column that a key or a heading stands for, in any case and in snake_case; or NULL. `rest` gets what
+ * follows its name, which is empty or leads into a nested value. */
+Column *assay_column_named(const SourceTable *table, const char *key, const char **rest);

@@ -77,7 +77,7 @@ static void close_generator(Feed *feed)
     free(generator);
 }
 
-Feed *assay_feed_generate(const Workload *workload)
+Feed *assay_feed_generate(const ModelSpec *workload)
 {
     Generator *generator = assay_alloc(1, sizeof *generator);
     *generator = (Generator){

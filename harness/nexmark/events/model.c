@@ -44,7 +44,7 @@ typedef struct {
 } Channel;
 
 struct Model {
-    Workload workload;
+    ModelSpec workload;
     int64_t cycle; /* events in one round of the mix */
     Channel channels[COUNT_OF(hot_channels) + CHANNELS];
     char quads[QUADS * 4 + 1];    /* "0000" to "9999" */
@@ -158,11 +158,21 @@ static void write_person(Draft *draft)
     put_extra(draft, PERSON_BYTES - size);
 }
 
+/* Auctions last long enough for about OPEN_AUCTIONS of them to be open at once. */
+static int64_t mean_auction_ms(const ModelSpec *workload)
+{
+    const int64_t *mix = workload->mix;
+    return OPEN_AUCTIONS * (mix[PERSON] + mix[AUCTION] + mix[BID]) * 1000 / mix[AUCTION] / workload->rate;
+}
+
+int64_t assay_model_longest_auction_ms(const ModelSpec *workload)
+{
+    return 2 * mean_auction_ms(workload) + 1;
+}
+
 static void write_auction(Draft *draft)
 {
-    /* Auctions last long enough for about OPEN_AUCTIONS of them to be open at once. */
-    const Workload *workload = &draft->model->workload;
-    int64_t mean_ms = OPEN_AUCTIONS * draft->model->cycle * 1000 / workload->mix[AUCTION] / workload->rate;
+    int64_t mean_ms = mean_auction_ms(&draft->model->workload);
     int64_t initial_bid = draw_price(draft), size = 6 * sizeof(int64_t);
     put(draft, "{\"id\":");
     put_number(draft, FIRST_ID + draft->newest[AUCTION]);
@@ -245,7 +255,7 @@ static void fill_pools(Model *model, Draft *draft)
     }
 }
 
-Model *assay_model_new(const Workload *workload)
+Model *assay_model_new(const ModelSpec *workload)
 {
     Model *model = assay_alloc(1, sizeof *model);
     model->workload = *workload;

@@ -5,17 +5,28 @@
 
 #define FIRST_EVENT_MS INT64_C(1767225600000) /* 2026-01-01 00:00:00 UTC */
 
+/* The streams that it makes, which are the first tables of an origin. */
+typedef enum {
+    PERSON,
+    AUCTION,
+    BID,
+    STREAM_COUNT,
+} Stream;
+
 typedef struct {
     int64_t events;
     int64_t rate; /* events in a second of event time */
     int64_t mix[STREAM_COUNT];
     int64_t disorder_ms;
     uint64_t seed;
-} Workload;
+} ModelSpec;
+
+/* No auction lasts longer. */
+int64_t assay_model_longest_auction_ms(const ModelSpec *workload);
 
 typedef struct Model Model;
 
-Model *assay_model_new(const Workload *workload);
+Model *assay_model_new(const ModelSpec *workload);
 void assay_model_free(Model *model);
 
 int64_t assay_model_time(const Model *model, int64_t number);

@@ -8,7 +8,7 @@
 #include "harness/nexmark/engines/jvm_memory.h"
 #include "harness/nexmark/kafka/cluster.h"
 #include "harness/nexmark/kafka/ledger.h"
-#include "harness/nexmark/nexmark.h"
+
 #include "harness/nexmark/properties.h"
 
 #include <errno.h>
@@ -149,7 +149,7 @@ static bool await_broker(Process *broker, const char *address, Error *error)
         if (assay_process_wait(broker, 0))
             return assay_process_blame(broker, "ended before the Kafka broker was ready", error);
         Cluster cluster;
-        bool answers = assay_cluster_open(&cluster, address, NULL, 0, &(Error){""});
+        bool answers = assay_cluster_open(&cluster, address, NULL, 0, &(Error){0});
         assay_cluster_close(&cluster);
         if (answers)
             return true;
@@ -191,7 +191,7 @@ Process *assay_broker_start(const char *dir, bool detached, char **address, Erro
 static void forget_topics(const char *dir)
 {
     OWNED char *path = assay_format("%s/" ADDRESS, dir);
-    OWNED char *address = assay_file_read(path, &(Error){""});
+    OWNED char *address = assay_file_read(path, &(Error){0});
     if (address)
         assay_ledgers_forget(address);
 }

@@ -15,14 +15,16 @@
 #define SILENCE_LIMIT_MS 30000
 
 typedef struct {
-    const Topics *topics;
+    const Cluster *cluster;
+    Origin tables;
     rd_kafka_t *client;
     rd_kafka_queue_t *queue;
-    rd_kafka_topic_t *handles[STREAM_COUNT + 1];
+    rd_kafka_topic_t **handles;
 } Consumer;
 
 struct Collector {
     Consumer consumer;
+    SourceTable results, *tables[1];
     FILE *file;
     Samples arrivals;
     pthread_t thread;
@@ -31,7 +33,7 @@ struct Collector {
     _Atomic int64_t count;
 };
 
-static bool open_consumer(Consumer *consumer, const Topics *topics, const bool *chosen, Error *error)
+static bool open_consumer(Consumer *consumer, const Cluster *cluster, Origin tables, Error *error)
 {
     /* Queues so deep that fetching never pauses: a full one costs a second's back-off. */
     static const char *const tuning[] = {
@@ -47,20 +49,18 @@ static bool open_consumer(Consumer *consumer, const Topics *topics, const bool *
         "100",
         NULL,
     };
-    *consumer = (Consumer){.topics = topics};
-    consumer->client = assay_cluster_client(RD_KAFKA_CONSUMER,
-                                            assay_cluster_configure(topics->cluster, tuning, error), error);
+    *consumer = (Consumer){cluster, tables, .handles = KEEP_NEW(tables.count, rd_kafka_topic_t *)};
+    consumer->client =
+        assay_cluster_client(RD_KAFKA_CONSUMER, assay_cluster_configure(cluster, tuning, error), error);
     if (!consumer->client)
         return false;
     consumer->queue = rd_kafka_queue_new(consumer->client);
-    for (int topic = 0; topic < topics->count; topic++) {
-        if (!chosen[topic])
-            continue;
+    for (size_t topic = 0; topic < tables.count; topic++) {
         rd_kafka_topic_t *handle = consumer->handles[topic] =
-            rd_kafka_topic_new(consumer->client, topics->names[topic], NULL);
-        for (int partition = 0; partition < topics->partitions[topic]; partition++)
+            rd_kafka_topic_new(consumer->client, tables.tables[topic]->topic, NULL);
+        for (int partition = 0; partition < tables.tables[topic]->partitions; partition++)
             if (!handle || rd_kafka_consume_start_queue(handle, partition, 0, consumer->queue) != 0)
-                return assay_fail(error, "cannot read the topic %s: %s", topics->names[topic],
+                return assay_fail(error, "cannot read the topic %s: %s", tables.tables[topic]->topic,
                                   rd_kafka_err2str(rd_kafka_last_error()));
     }
     return true;
@@ -70,10 +70,10 @@ static void close_consumer(Consumer *consumer)
 {
     if (!consumer->client)
         return;
-    for (int topic = 0; topic < consumer->topics->count; topic++) {
+    for (size_t topic = 0; topic < consumer->tables.count; topic++) {
         if (!consumer->handles[topic])
             continue;
-        for (int partition = 0; partition < consumer->topics->partitions[topic]; partition++)
+        for (int partition = 0; partition < consumer->tables.tables[topic]->partitions; partition++)
             rd_kafka_consume_stop(consumer->handles[topic], partition);
         rd_kafka_topic_destroy(consumer->handles[topic]);
     }
@@ -87,12 +87,12 @@ typedef struct {
     double changed_ms;
 } Watch;
 
-static bool still_moving(Watch *watch, int64_t count, const Topics *topics, Error *error)
+static bool still_moving(Watch *watch, int64_t count, const Cluster *cluster, Error *error)
 {
     if (count != watch->count || watch->changed_ms == 0)
         *watch = (Watch){count, assay_clock_ms()};
     return assay_clock_ms() - watch->changed_ms < SILENCE_LIMIT_MS ||
-           assay_fail(error, "Kafka at %s has stopped delivering messages", topics->cluster->address);
+           assay_fail(error, "Kafka at %s has stopped delivering messages", cluster->address);
 }
 
 static void keep_result(rd_kafka_message_t *message, void *context)
@@ -122,10 +122,13 @@ static void *collect(void *argument)
 Collector *assay_collector_start(const Topics *topics, const char *path, Error *error)
 {
     Collector *collector = assay_alloc(1, sizeof *collector);
+    collector->results = (SourceTable){.topic = topics->results, .partitions = 1};
+    collector->tables[0] = &collector->results;
     collector->file = fopen(path, "we");
     if (!collector->file) {
         assay_error_set(error, "cannot write %s: %m", path);
-    } else if (open_consumer(&collector->consumer, topics, (bool[]){[RESULTS_TOPIC] = true}, error)) {
+    } else if (open_consumer(&collector->consumer, topics->cluster, (Origin){.tables = collector->tables, 1},
+                             error)) {
         collector->running = pthread_create(&collector->thread, NULL, collect, collector) == 0;
         if (collector->running)
             return collector;
@@ -145,11 +148,11 @@ static void stop_thread(Collector *collector)
 
 bool assay_collector_finish(Collector *collector, Samples *arrivals, Error *error)
 {
-    const Topics *topics = collector->consumer.topics;
-    int64_t size = assay_topics_size(topics, RESULTS_TOPIC, error);
+    const Cluster *cluster = collector->consumer.cluster;
+    int64_t size = assay_topic_size(cluster, collector->results.topic, 1, error);
     bool ok = size >= 0;
     for (Watch watch = {0}; ok && collector->count < size; assay_clock_sleep(POLL_MS))
-        ok = still_moving(&watch, collector->count, topics, error);
+        ok = still_moving(&watch, collector->count, cluster, error);
     stop_thread(collector);
     *arrivals = collector->arrivals;
     collector->arrivals = (Samples){0};
@@ -181,16 +184,16 @@ static void count_message(rd_kafka_message_t *message, void *context)
         tally->first_ms = assay_clock_ms();
 }
 
-bool assay_topics_read_rate(const Topics *topics, const bool chosen[STREAM_COUNT], int64_t events,
-                            double *rate, Error *error)
+bool assay_topics_read_rate(const Cluster *cluster, const Origin *tables, int64_t events, double *rate,
+                            Error *error)
 {
     Consumer consumer;
     Tally tally = {0};
-    if (assay_topics_skim(topics, chosen, events, rate))
+    if (assay_topics_skim(cluster, tables, events, rate))
         return true;
-    bool ok = open_consumer(&consumer, topics, (bool[]){chosen[PERSON], chosen[AUCTION], chosen[BID], false},
-                            error);
-    for (Watch watch = {0}; ok && tally.count < events; ok = still_moving(&watch, tally.count, topics, error))
+    bool ok = open_consumer(&consumer, cluster, *tables, error);
+    for (Watch watch = {0}; ok && tally.count < events;
+         ok = still_moving(&watch, tally.count, cluster, error))
         rd_kafka_consume_callback_queue(consumer.queue, POLL_MS, count_message, &tally);
     *rate = (double)events / (assay_clock_ms() - tally.first_ms) * 1000;
     close_consumer(&consumer);

@@ -14,6 +14,6 @@ Collector *assay_collector_start(const Topics *topics, const char *path, Error *
 bool assay_collector_finish(Collector *collector, Samples *arrivals, Error *error);
 void assay_collector_free(Collector *collector); /* accepts NULL */
 
-/* Events a second at which a client that does nothing else gets the `events` of the chosen streams. */
-bool assay_topics_read_rate(const Topics *topics, const bool chosen[STREAM_COUNT], int64_t events,
-                            double *rate, Error *error);
+/* Events a second at which a client that does nothing else gets the `events` of the tables. */
+bool assay_topics_read_rate(const Cluster *cluster, const Origin *tables, int64_t events, double *rate,
+                            Error *error);

@@ -40,7 +40,7 @@ void assay_ledger_close(Ledger *ledger, bool gone)
 void assay_ledgers_settle(const char *dir, LedgerHandler handle, const void *context)
 {
     OWNED_STRINGS names = {0};
-    assay_dir_list(dir, ENDING, &names, &(Error){""});
+    assay_dir_list(dir, ENDING, &names, &(Error){0});
     for (size_t i = 0; i < names.count; i++) {
         if (strncmp(names.items[i], PREFIX, strlen(PREFIX)) != 0)
             continue;

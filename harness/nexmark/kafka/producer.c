@@ -14,11 +14,12 @@
 #define POLL_MS 10
 
 typedef struct {
-    const Topics *topics;
+    const Cluster *cluster;
+    const Origin *origin;
     Pace *pace;
     rd_kafka_t *client;
-    rd_kafka_topic_t *handles[STREAM_COUNT];
-    int64_t sent_to[STREAM_COUNT], sent, confirmed;
+    rd_kafka_topic_t **handles; /* of each table */
+    int64_t sent, confirmed;
     rd_kafka_resp_err_t failure;
 } Producer;
 
@@ -33,9 +34,8 @@ static void on_delivery(rd_kafka_t *client, const rd_kafka_message_t *message, v
 
 static bool check(const Producer *producer, Error *error)
 {
-    return !producer->failure ||
-           assay_fail(error, "Kafka at %s did not take an event: %s", producer->topics->cluster->address,
-                      rd_kafka_err2str(producer->failure));
+    return !producer->failure || assay_fail(error, "Kafka at %s did not take an event: %s",
+                                            producer->cluster->address, rd_kafka_err2str(producer->failure));
 }
 
 static void await_confirmations(Producer *producer)
@@ -53,10 +53,9 @@ static bool send_event(void *context, const Event *event, Error *error)
         if (early_ms > 0)
             assay_clock_sleep(fmax(early_ms, SHORTEST_NAP_MS));
     }
-    int partition = assay_topics_partition(producer->topics->partitions[event->stream],
-                                           producer->sent_to[event->stream]++);
+    int partition = assay_topics_partition(producer->origin->tables[event->table]);
     while (!producer->failure &&
-           rd_kafka_produce(producer->handles[event->stream], partition, RD_KAFKA_MSG_F_COPY,
+           rd_kafka_produce(producer->handles[event->table], partition, RD_KAFKA_MSG_F_COPY,
                             (void *)event->json, event->length, NULL, 0, NULL) != 0) {
         if (rd_kafka_last_error() != RD_KAFKA_RESP_ERR__QUEUE_FULL)
             producer->failure = rd_kafka_last_error();
@@ -84,31 +83,34 @@ static bool open_producer(Producer *producer, Error *error)
         producer->pace->rate ? "5" : "50",
         NULL,
     };
-    rd_kafka_conf_t *conf = assay_cluster_configure(producer->topics->cluster, tuning, error);
+    rd_kafka_conf_t *conf = assay_cluster_configure(producer->cluster, tuning, error);
     if (!conf)
         return false;
     rd_kafka_conf_set_dr_msg_cb(conf, on_delivery);
     rd_kafka_conf_set_opaque(conf, producer);
     producer->client = assay_cluster_client(RD_KAFKA_PRODUCER, conf, error);
-    for (Stream stream = PERSON; producer->client && !producer->failure && stream < STREAM_COUNT; stream++) {
+    for (size_t table = 0; producer->client && !producer->failure && table < producer->origin->count;
+         table++) {
         const struct rd_kafka_metadata *metadata;
-        producer->handles[stream] =
-            rd_kafka_topic_new(producer->client, producer->topics->names[stream], NULL);
-        producer->failure = producer->handles[stream]
-                                ? rd_kafka_metadata(producer->client, false, producer->handles[stream],
+        producer->handles[table] =
+            rd_kafka_topic_new(producer->client, producer->origin->tables[table]->topic, NULL);
+        producer->failure = producer->handles[table]
+                                ? rd_kafka_metadata(producer->client, false, producer->handles[table],
                                                     &metadata, KAFKA_TIMEOUT_MS)
                                 : rd_kafka_last_error();
-        if (producer->handles[stream] && !producer->failure)
+        if (producer->handles[table] && !producer->failure)
             rd_kafka_metadata_destroy(metadata);
     }
     return producer->client && check(producer, error);
 }
 
-bool assay_topics_fill(const Topics *topics, const Origin *origin, Pace *pace, Census *census, Error *error)
+bool assay_topics_fill(const Cluster *cluster, const Origin *origin, Pace *pace, uint64_t *digest,
+                       Error *error)
 {
-    Producer producer = {.topics = topics, .pace = pace};
+    OWNED rd_kafka_topic_t **handles = assay_alloc(origin->count, sizeof(rd_kafka_topic_t *));
+    Producer producer = {cluster, origin, pace, .handles = handles};
     bool ok = open_producer(&producer, error) &&
-              assay_origin_play(origin, "sending to Kafka", send_event, &producer, census, error);
+              assay_origin_play(origin, "sending to Kafka", send_event, &producer, digest, error);
     if (ok) {
         await_confirmations(&producer);
         double end_ms = assay_clock_ms();
@@ -117,9 +119,9 @@ bool assay_topics_fill(const Topics *topics, const Origin *origin, Pace *pace, C
         pace->achieved_rate = (double)producer.sent / (end_ms - pace->start_ms) * 1000;
         ok = check(&producer, error);
     }
-    for (Stream stream = PERSON; stream < STREAM_COUNT; stream++)
-        if (producer.handles[stream])
-            rd_kafka_topic_destroy(producer.handles[stream]);
+    for (size_t table = 0; table < origin->count; table++)
+        if (producer.handles[table])
+            rd_kafka_topic_destroy(producer.handles[table]);
     if (producer.client)
         rd_kafka_destroy(producer.client);
     return ok;

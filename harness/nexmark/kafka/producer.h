@@ -1,7 +1,6 @@
 /* Sends events to their topics, at a fixed rate or as fast as they go. */
 #pragma once
 
-#include "harness/nexmark/events/feed.h"
 #include "harness/nexmark/kafka/topics.h"
 
 typedef struct {
@@ -12,7 +11,7 @@ typedef struct {
     double achieved_rate; /* up to the last confirmation */
 } Pace;
 
-/* One clock drives all three streams: this is when the event at a position in the feed is due to be sent. */
+/* One clock drives all tables: this is when the event at a position in the feed is due to be sent. */
 static inline double assay_pace_due(const Pace *pace, int64_t position)
 {
     return pace->start_ms + (double)position * 1000 / (double)pace->rate;
@@ -22,4 +21,5 @@ static inline double assay_pace_due(const Pace *pace, int64_t position)
 bool assay_pace_kept(const Pace *pace, int64_t events);
 
 /* Succeeds once the broker has confirmed every event. */
-bool assay_topics_fill(const Topics *topics, const Origin *origin, Pace *pace, Census *census, Error *error);
+bool assay_topics_fill(const Cluster *cluster, const Origin *origin, Pace *pace, uint64_t *digest,
+                       Error *error);

@@ -71,13 +71,15 @@ static bool drain(const Skim *skim, int64_t events)
     return events <= 0;
 }
 
-static bool pass(rd_kafka_t *client, const Topics *topics, const bool chosen[STREAM_COUNT], int64_t events)
+static bool pass(rd_kafka_t *client, const Origin *tables, int64_t events)
 {
-    int most = topics->partitions[PERSON] + topics->partitions[AUCTION] + topics->partitions[BID];
+    size_t most = 0;
+    for (size_t i = 0; i < tables->count; i++)
+        most += tables->tables[i]->partitions;
     Skim skim = {assay_alloc(most, sizeof(KafkaFetcher *)), assay_alloc(most, sizeof(struct pollfd)), 0};
     bool ok = true;
-    for (Stream stream = PERSON; ok && stream < STREAM_COUNT; stream++)
-        ok = !chosen[stream] || open_topic(&skim, client, topics->names[stream], topics->partitions[stream]);
+    for (size_t i = 0; ok && i < tables->count; i++)
+        ok = open_topic(&skim, client, tables->tables[i]->topic, tables->tables[i]->partitions);
     ok = ok && drain(&skim, events);
     for (int i = 0; i < skim.count; i++)
         kafka_fetcher_close(skim.fetchers[i]);
@@ -86,19 +88,19 @@ static bool pass(rd_kafka_t *client, const Topics *topics, const bool chosen[STR
     return ok;
 }
 
-bool assay_topics_skim(const Topics *topics, const bool chosen[STREAM_COUNT], int64_t events, double *rate)
+bool assay_topics_skim(const Cluster *cluster, const Origin *tables, int64_t events, double *rate)
 {
     static const char *const tuning[] = {"max.partition.fetch.bytes", "4194304", NULL};
     Error ignored;
-    rd_kafka_t *client = assay_cluster_client(
-        RD_KAFKA_CONSUMER, assay_cluster_configure(topics->cluster, tuning, &ignored), &ignored);
+    rd_kafka_t *client =
+        assay_cluster_client(RD_KAFKA_CONSUMER, assay_cluster_configure(cluster, tuning, &ignored), &ignored);
     if (!client)
         return false;
     double best_ms = INFINITY;
     bool ok = true;
     for (int i = 0; ok && i < PASSES; i++) {
         double start_ms = assay_clock_ms();
-        ok = pass(client, topics, chosen, events);
+        ok = pass(client, tables, events);
         best_ms = fmin(best_ms, assay_clock_ms() - start_ms);
     }
     rd_kafka_destroy(client);

@@ -3,6 +3,6 @@
 
 #include "harness/nexmark/kafka/topics.h"
 
-/* Events a second at which the chosen streams' record batches arrive, counted and left unopened. False where
+/* Events a second at which the tables' record batches arrive, counted and left unopened. False where
  * that cannot be done (common/kafka_fetch.h says when). */
-bool assay_topics_skim(const Topics *topics, const bool chosen[STREAM_COUNT], int64_t events, double *rate);
+bool assay_topics_skim(const Cluster *cluster, const Origin *tables, int64_t events, double *rate);

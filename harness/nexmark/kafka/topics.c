@@ -51,21 +51,22 @@ static rd_kafka_resp_err_t end_request(Request request, Error *error)
     return code;
 }
 
-static bool create(Topics *topics, int topic, Error *error)
+/* Adds the name to `made`, if that is not NULL. */
+static bool create(const Cluster *cluster, const char *name, int partitions, Strings *made, Error *error)
 {
-    const char *name = topics->names[topic];
     char reason[256];
     rd_kafka_NewTopic_t *wanted =
-        rd_kafka_NewTopic_new(name, topics->partitions[topic], BROKERS_REPLICATION, reason, sizeof reason);
+        rd_kafka_NewTopic_new(name, partitions, BROKERS_REPLICATION, reason, sizeof reason);
     if (!wanted)
         return assay_fail(error, "cannot create the topic %s: %s", name, reason);
     assay_cleanup_hold();
-    Request request = begin_request(topics->cluster);
-    rd_kafka_CreateTopics(topics->cluster->admin, &wanted, 1, request.options, request.queue);
+    Request request = begin_request(cluster);
+    rd_kafka_CreateTopics(cluster->admin, &wanted, 1, request.options, request.queue);
     rd_kafka_resp_err_t code = end_request(request, error);
     /* A request that got no answer may still have been carried out. */
-    topics->ours[topic] =
-        !code || code == RD_KAFKA_RESP_ERR__TIMED_OUT || code == RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT;
+    if (made &&
+        (!code || code == RD_KAFKA_RESP_ERR__TIMED_OUT || code == RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT))
+        assay_strings_add(made, "%s", name);
     assay_cleanup_release();
     rd_kafka_NewTopic_destroy(wanted);
     return !code || assay_fail_within(error, "cannot create the topic %s", name);
@@ -85,25 +86,23 @@ static void delete_ours(void *argument)
 {
     Topics *topics = argument;
     bool reachable = true, gone = true;
-    for (int topic = 0; topic < topics->count; topic++) {
-        if (!topics->ours[topic])
-            continue;
-        Error error = {"the broker does not answer"};
+    for (size_t topic = 0; topic < topics->made.count; topic++) {
+        Error error = {.text = "the broker does not answer"};
         if (reachable) {
-            rd_kafka_resp_err_t code = assay_topic_delete(topics->cluster, topics->names[topic], &error);
+            rd_kafka_resp_err_t code = assay_topic_delete(topics->cluster, topics->made.items[topic], &error);
             if (!code || code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
                 continue;
             reachable = code != RD_KAFKA_RESP_ERR__TIMED_OUT;
         }
         gone = false;
-        assay_warn("the topic %s is left on the broker, for `assay clean`: %s", topics->names[topic],
+        assay_warn("the topic %s is left on the broker, for `assay clean`: %s", topics->made.items[topic],
                    error.text);
     }
     assay_ledger_close(&topics->ledger, gone);
 }
 
 /* Before they are made, so that no moment of being killed leaves one unlisted. */
-static bool list_in_ledger(Topics *topics, Error *error)
+static bool list_in_ledger(Topics *topics, const Strings *wanted, Error *error)
 {
     const Cluster *cluster = topics->cluster;
     OWNED_JSON *contents = json_object_new_object();
@@ -111,8 +110,8 @@ static bool list_in_ledger(Topics *topics, Error *error)
     assay_json_set_text(contents, "address", cluster->address);
     assay_json_set_text(contents, "kafka_config", cluster->config_path);
     json_object_object_add(contents, "topics", names);
-    for (int topic = 0; topic < topics->count; topic++)
-        json_object_array_add(names, json_object_new_string(topics->names[topic]));
+    for (size_t i = 0; i < wanted->count; i++)
+        json_object_array_add(names, json_object_new_string(wanted->items[i]));
     assay_cleanup_hold();
     bool ok =
         !cluster->ledger_dir || assay_ledger_open(&topics->ledger, cluster->ledger_dir, contents, error);
@@ -137,92 +136,95 @@ static int count_partitions(const Cluster *cluster, const char *name)
 }
 
 /* Retries, because a new topic's partitions take a moment to get their leaders. */
-int64_t assay_topics_size(const Topics *topics, int topic, Error *error)
+int64_t assay_topic_size(const Cluster *cluster, const char *name, int partitions, Error *error)
 {
-    const char *name = topics->names[topic];
     double deadline = assay_clock_ms() + KAFKA_TIMEOUT_MS;
     int64_t size = 0;
-    for (int partition = 0; partition < topics->partitions[topic];) {
+    for (int partition = 0; partition < partitions;) {
         int64_t low, high;
-        rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(topics->cluster->admin, name, partition,
-                                                                    &low, &high, KAFKA_TIMEOUT_MS);
+        rd_kafka_resp_err_t code =
+            rd_kafka_query_watermark_offsets(cluster->admin, name, partition, &low, &high, KAFKA_TIMEOUT_MS);
         if (!code) {
             size += high - low;
             partition++;
         } else if (assay_clock_ms() > deadline) {
-            assay_error_set(error, "cannot read the topic %s at %s: %s", name, topics->cluster->address,
+            assay_error_set(error, "cannot read the topic %s at %s: %s", name, cluster->address,
                             rd_kafka_err2str(code));
             return -1;
         } else {
             assay_clock_sleep(RETRY_MS);
-            count_partitions(topics->cluster, name); /* Refreshes the client's view of the leaders. */
+            count_partitions(cluster, name); /* Refreshes the client's view of the leaders. */
         }
     }
     return size;
 }
 
-static bool check_empty(const Topics *topics, int topic, Error *error)
+int assay_topic_ensure(const Cluster *cluster, const char *name, int partitions, Error *error)
 {
-    int64_t size = assay_topics_size(topics, topic, error);
-    if (size > 0)
-        assay_error_set(error,
-                        "the topic %s already holds %" PRId64 " events, which would mix with these; "
-                        "choose another --topic-prefix",
-                        topics->names[topic], size);
-    return size == 0;
+    int found = count_partitions(cluster, name);
+    if (found)
+        return found;
+    return create(cluster, name, partitions, NULL, error) &&
+                   assay_topic_size(cluster, name, partitions, error) >= 0
+               ? partitions
+               : 0;
 }
 
-static void name_topics(Topics *topics, const Cluster *cluster, const char *prefix, int partitions, int count)
+/* None is made unless all can be used. */
+bool assay_topics_claim(const Cluster *cluster, const char *prefix, const Origin *origin, int partitions,
+                        Error *error)
 {
-    *topics = (Topics){.cluster = cluster, .count = count};
-    for (int topic = 0; topic < count; topic++) {
-        bool results = topic == RESULTS_TOPIC;
-        topics->names[topic] = assay_format("%s-%s", prefix, results ? "results" : assay_stream_names[topic]);
-        topics->partitions[topic] = results ? 1 : partitions;
+    for (size_t i = 0; i < origin->count; i++) {
+        const char *name = origin->tables[i]->topic = KEEP_FORMAT("%s-%s", prefix, origin->tables[i]->name);
+        int64_t size = assay_topic_size(cluster, name, count_partitions(cluster, name), error);
+        if (size)
+            return size > 0 &&
+                   assay_fail(error,
+                              "the topic %s already holds %" PRId64
+                              " events, which would mix with these; choose another --topic-prefix",
+                              name, size);
     }
-}
-
-static bool create_missing(Topics *topics, const bool *exists, Error *error)
-{
     bool ok = true;
-    for (int topic = 0; ok && topic < topics->count; topic++)
-        ok = exists[topic] || create(topics, topic, error);
-    for (int topic = 0; ok && topic < topics->count; topic++)
-        ok = exists[topic] || check_empty(topics, topic, error);
+    for (size_t i = 0; ok && i < origin->count; i++)
+        ok = (origin->tables[i]->partitions =
+                  assay_topic_ensure(cluster, origin->tables[i]->topic, partitions, error)) > 0;
     return ok;
 }
 
-bool assay_topics_claim(Topics *topics, const Cluster *cluster, const char *prefix, int partitions,
-                        Error *error)
-{
-    name_topics(topics, cluster, prefix, partitions, STREAM_COUNT);
-    bool exists[STREAM_COUNT + 1] = {false};
-    for (int topic = 0; topic < STREAM_COUNT; topic++) {
-        int found = count_partitions(cluster, topics->names[topic]);
-        exists[topic] = found > 0;
-        topics->partitions[topic] = found ? found : partitions;
-        if (found && !check_empty(topics, topic, error))
-            return false;
-    }
-    return create_missing(topics, exists, error);
-}
-
-bool assay_topics_borrow(Topics *topics, const Cluster *cluster, const char *prefix, int partitions,
-                         bool with_results, Error *error)
+/* A user's table may have a name that no topic can, or that another table has. */
+bool assay_topics_borrow(Topics *topics, const Cluster *cluster, const char *prefix, const Origin *origin,
+                         int partitions, bool with_results, Error *error)
 {
     uint32_t random;
     if (getrandom(&random, sizeof random, 0) != sizeof random)
         return assay_fail(error, "cannot draw a name for the topics: %m");
-    OWNED char *unique = assay_format("%s-%08" PRIx32, prefix, random);
-    name_topics(topics, cluster, unique, partitions, STREAM_COUNT + with_results);
+    *topics = (Topics){.cluster = cluster,
+                       with_results ? KEEP_FORMAT("%s-%08" PRIx32 "-results", prefix, random) : NULL};
+    OWNED_STRINGS wanted = {0};
+    for (size_t i = 0; i < origin->count; i++) {
+        SourceTable *table = origin->tables[i];
+        if (table->is_lookup)
+            continue;
+        table->topic = table->is_auction ? KEEP_FORMAT("%s-%08" PRIx32 "-%s", prefix, random, table->name)
+                                         : KEEP_FORMAT("%s-%08" PRIx32 "-%zu", prefix, random, table->number);
+        table->partitions = partitions;
+        assay_strings_add(&wanted, "%s", table->topic);
+    }
+    size_t inputs = wanted.count;
+    if (with_results)
+        assay_strings_add(&wanted, "%s", topics->results);
     topics->cleanup = assay_cleanup_add(delete_ours, topics);
-    return list_in_ledger(topics, error) && create_missing(topics, (bool[STREAM_COUNT + 1]){false}, error);
+    bool ok = list_in_ledger(topics, &wanted, error);
+    for (size_t i = 0; ok && i < wanted.count; i++)
+        ok = create(cluster, wanted.items[i], i < inputs ? partitions : 1, &topics->made, error);
+    for (size_t i = 0; ok && i < wanted.count; i++)
+        ok = assay_topic_size(cluster, wanted.items[i], i < inputs ? partitions : 1, error) >= 0;
+    return ok;
 }
 
 void assay_topics_close(Topics *topics)
 {
     assay_cleanup_run(topics->cleanup);
-    for (int topic = 0; topic < topics->count; topic++)
-        free(topics->names[topic]);
+    assay_strings_free(&topics->made);
     *topics = (Topics){0};
 }

@@ -1,42 +1,43 @@
 /* The topics of one set of events. */
 #pragma once
 
-#include "harness/nexmark/events/event.h"
+#include "harness/nexmark/events/origin.h"
 #include "harness/nexmark/kafka/cluster.h"
 #include "harness/nexmark/kafka/ledger.h"
 
-/* After the three streams comes the topic that a live job writes to. */
-#define RESULTS_TOPIC STREAM_COUNT
-
+/* Those that a run has made for itself. */
 typedef struct {
     const Cluster *cluster;
-    int count;
-    char *names[STREAM_COUNT + 1];
-    int partitions[STREAM_COUNT + 1];
-
+    const char *results; /* the one that a live job writes to, or NULL */
     /* Private. */
-    bool ours[STREAM_COUNT + 1];
+    Strings made;
     Ledger ledger;
     struct Cleanup *cleanup;
 } Topics;
 
-/* PREFIX-person and the others, which stay. One that exists is used as it is, provided that it is empty. */
-bool assay_topics_claim(Topics *topics, const Cluster *cluster, const char *prefix, int partitions,
+/* Makes the topic unless it exists, and gives how many partitions it has; 0 on error. */
+int assay_topic_ensure(const Cluster *cluster, const char *name, int partitions, Error *error);
+
+/* Gives each table the topic PREFIX-TABLE, which stays. One that exists is used, provided that it is empty.
+ */
+bool assay_topics_claim(const Cluster *cluster, const char *prefix, const Origin *origin, int partitions,
                         Error *error);
 
-/* New topics with a random part in their names, deleted when they are closed or the run is interrupted. */
-bool assay_topics_borrow(Topics *topics, const Cluster *cluster, const char *prefix, int partitions,
-                         bool with_results, Error *error);
+/* Gives each a new one with a random part in its name, deleted when they are closed or the run is
+ * interrupted. */
+bool assay_topics_borrow(Topics *topics, const Cluster *cluster, const char *prefix, const Origin *origin,
+                         int partitions, bool with_results, Error *error);
 
 void assay_topics_close(Topics *topics); /* also after a failure; does nothing to a zeroed one */
 
 rd_kafka_resp_err_t assay_topic_delete(const Cluster *cluster, const char *name, Error *error);
 
 /* The number of messages that a topic holds, or -1 on error. */
-int64_t assay_topics_size(const Topics *topics, int topic, Error *error);
+int64_t assay_topic_size(const Cluster *cluster, const char *name, int partitions, Error *error);
 
-/* A stream's events are dealt to its partitions in turn, so that each partition's watermark keeps moving. */
-static inline int assay_topics_partition(int partitions, int64_t index_in_stream)
+/* A table's events are dealt to its partitions in turn, so that each partition's watermark keeps moving. The
+ * table's `rows` must count the event. */
+static inline int assay_topics_partition(const SourceTable *table)
 {
-    return (int)(index_in_stream % partitions);
+    return (int)((table->rows - 1) % table->partitions);
 }

@@ -19,7 +19,7 @@ static char *const offline[] = {"DEBUGINFOD_URLS", NULL};
 
 static bool may_see_kernel(void)
 {
-    OWNED char *level = assay_file_read("/proc/sys/kernel/perf_event_paranoid", &(Error){""});
+    OWNED char *level = assay_file_read("/proc/sys/kernel/perf_event_paranoid", &(Error){0});
     return geteuid() == 0 || !level || strtol(level, NULL, 10) < 2;
 }
 

@@ -35,13 +35,13 @@ load helpers
         --save-output "the 'answers'" --work-dir "it's #1 at 100%"
     says "geometric mean of 2 queries"
     results true '.status == "ok" and .rows_out > 0 and .read_events_per_second > 0
-        and (.peak_memory_bytes > 0) == (.system == "isotope" or .query == "q5")
+        and .peak_memory_bytes > 0
         and (.events_per_second * .median_ms / 1000 - .events | fabs) < 1
         and .state_bytes > 10000 and .checkpoint_overhead == null
         and .latency_ms == {p50: null, p95: null, p99: null}' 4
     results true "(.samples_ms | length) == $runs" 4
     results '.query == "q5"' '.events == 255000 and .params.top_n == "3"' 2
-    results '.query == "q6" and .system == "flink"' '.state_bytes > 2 * 5 * 1024 * 1024' 1
+    results '.query == "q6" and .system == "flink"' '.lean and .state_bytes > 5 * 1024 * 1024' 1
     jq --exit-status '.format == 1 and (.environment.versions.flink | startswith("2.2."))' "$json"
     run -0 "$ASSAY" diff "the 'answers'"/{flink,isotope}/q6.jsonl
     run -1 grep _retract "the 'answers'"/{flink,isotope}/q6.jsonl
@@ -82,7 +82,9 @@ load helpers
     # Tiny batches make a drain long enough for five, even on a slow disk.
     tamper_with_isotope before <<<'set -- "$@" --batch-bytes 300'
     nexmark 0 --events 500K --queries q11 --engines isotope --threads 1 --checkpoint 10s --skip state
-    results true '.checkpoint_overhead != null and (.checkpoints | .count >= 5 and .bytes > 1000 and .interval_ms < 10000)' 1
+    # shellcheck disable=SC2016 # a variable of jq
+    results true '.checkpoint_overhead as $mean | .checkpoints | (.overhead_low < $mean and $mean < .overhead_high and
+        .measurable == (.overhead_low > 0) and .pairs == 5 and .count >= 5 and .bytes > 1000 and .interval_ms < 10000)' 1
     nexmark 0 --events 100 --queries q11 --engines isotope --checkpoint 10s
     says "fewer than 5 checkpoints"
     results true '.checkpoint_overhead == null' 1

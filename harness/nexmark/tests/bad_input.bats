@@ -39,7 +39,7 @@ bad_bid() {
 }
 
 @test "bad options" {
-    refused 'unknown query "q13"' --queries q13
+    refused 'unknown query "q24"' --queries q24
     refused "did you mean window_size?" --param windowsize=5s
     refused "takes a positive duration" --param "slide=2'); DROP"
     refused "did you mean flink?" --engines flnk

@@ -19,8 +19,8 @@ on_fixture() {
     [[ -d $reference_set ]] || reference_set=$fixture
     nexmark 0 --input "$reference_set" --expected "$reference_set/expected" --engines duckdb
     says "a batch engine"
-    results '.status != "skipped"' '.status == "ok" and .batch and .sink == "digest" and .state_bytes == null' 11
-    results '.status == "skipped"' '.query == "q1" or .query == "q12"' 2
+    results '.status != "skipped"' '.status == "ok" and .batch and .sink == "digest" and .state_bytes == null' 12
+    results '.status == "skipped"' '.query == "q12"' 1
 }
 
 @test "a wrong row, a crash and a hang are each reported, and the other queries still run" {
@@ -86,10 +86,7 @@ EOF
     results '.system == "flink"' '.flink_heap == "300m" and .profile.gc > 0' 1
     grep -q '(json/' profiles/isotope/busy-channels.svg
     grep -q 'formats.json' profiles/flink/busy-channels.folded
-    rm busy-channels/*.tsx
-    nexmark 2 --queries ./busy-channels
-    says "has no pipeline"
-}
+    }
 
 @test "if one engine must write its results, all do, and a very short job has its figures" {
     engine "done: finished" <<'EOF'
@@ -139,4 +136,18 @@ EOF
     on_fixture 0 --engines mine.yaml --queries q2
     says 'mine wrote results before "go"'
     results true '.median_ms >= 200' 1
+}
+
+@test "an engine's peak memory is its own, with all its children, and none of the harness's" {
+    engine <<'EOF'
+echo up
+read -r _
+hold() { dd if=/dev/zero bs=60M count=1 status=none | { sleep 0.7 && cat >/dev/null; }; }
+[[ $query == q0 ]] || { hold & hold && wait; }
+cp "saved/isotope/$query.jsonl" "$output"
+EOF
+    nexmark 0 --events 300K --queries q0,q2 --api sql --engines isotope --skip state --save-output saved
+    nexmark 0 --events 300K --queries q0,q2 --engines mine.yaml --expected saved/isotope
+    results '.query == "q0"' '.peak_memory_bytes > 0 and .peak_memory_bytes < 2e7' 1
+    results '.query == "q2"' '.peak_memory_bytes > 1.2e8 and .peak_memory_bytes < 1.6e8' 1
 }

@@ -21,8 +21,9 @@ sed -i 's/"price":900/"price":901/' "$dir/output"
 EOF
     nexmark 1 --input "$fixture" --queries q2 --skip state
     says "column price: 900 against 901"
+    says "gives a third answer, which is that of flink"
     [[ ! $output =~ [0-9]x ]]
-    results true '.status == {isotope: "FAILED", flink: "unverified"}[.system]' 2
+    results true '.status == {isotope: "FAILED", flink: "ok"}[.system]' 2
 }
 
 @test "a timed run that computes something else fails" {
@@ -37,10 +38,10 @@ EOF
     tamper_with_isotope after <<'EOF'
 ! grep -q '"q0"' "$2" || kill -KILL $$
 ! grep -q '"q1"' "$2" || exec sleep 600
-! grep -q '"q3"' "$2" || exit 2
+! grep -q '"q3"' "$2" || exit 139
 EOF
     nexmark 1 --input "$fixture" --expected "$fixture/expected" --queries q0,q1,q3,q2 --timeout 3s
-    says "q3 on isotope FAILED: isotope exited with status 2"
+    says "q3 on isotope FAILED: isotope exited with status 139"
     says "q0 on isotope FAILED: isotope was ended by signal 9"
     says "q1 on isotope FAILED: isotope timed out"
     results '.query == "q2"' '.status == "ok"' 1

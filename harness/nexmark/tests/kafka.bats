@@ -112,6 +112,54 @@ EOF
     results '.system == "kcat" and .query == "q3"' '.status == "skipped"' 1
 }
 
+@test "an engine that stays behind has no latency and no ratio" {
+    printf '%s\n' 'name: slow' 'sources: [kafka]' 'run: bash {dir}/slow.sh {kafka} {bid} {events} {output}' \
+        'live: bash {dir}/slow.sh {kafka} {bid} {events} {output} live' >slow.yaml
+    # It passes on no more bids in a second than arrive, and starts two seconds late.
+    cat >slow.sh <<'EOF'
+bids() { kcat -C -b "$1" -t "$2" -o beginning -c "$3" -q -u -X fetch.wait.max.ms=10 | jq -c --unbuffered 'del(.channel, .url)'; }
+[[ $5 ]] || { bids "$@" >"$4" && exit; }
+sleep 3
+bids "$@" | node -e 'let due = 0;
+readline.createInterface(process.stdin).on("line", (line) =>
+    setTimeout(console.log, (due = Math.max(due + 1000 / 850, Date.now())) - Date.now(), line))' |
+    kcat -P -b "$1" -t "$4" -X linger.ms=0
+EOF
+    nexmark 0 --kafka "$KAFKA" --engines slow.yaml,isotope --api sql --queries q0 --events 1000 --rate 1000 --live 4s \
+        --skip state,checkpoints
+    results '.system == "slow"' '.live.verified and .live.sustained == false and .latency_ms.p50 == null' 1
+    run -0 grep -A 5 '^Latency' <<<"$output"
+    says "it fell behind"
+    [[ ! $output =~ [0-9]x ]]
+}
+
+@test "without a rate, the highest that is sustained is found, and SQL that updates runs live" {
+    nexmark 0 --kafka "$KAFKA" --engines isotope --api sql --queries q17 --events 200K --live 1s --skip state,checkpoints
+    results true '.live.rows_out > 0 and .live.sustained == (.sustained_events_per_second >= .live.rate) and
+        .sustained_events_per_second <= .sustained.limit' 1
+}
+
+@test "a user's tables go through Kafka too" {
+    # shellcheck disable=SC2016 # backticks of SQL
+    printf '%s\n' 'CREATE TABLE `my rows` (k INT, v DOUBLE);' 'SELECT k, AVG(v) AS mean FROM `my rows` GROUP BY k' >mean.sql
+    printf '%s\n' 1,0.1 1,0.2 2,3 >"my rows.csv"
+    mkdir answers
+    printf '%s\n' '{"k":1,"mean":0.15}' '{"k":2,"mean":3}' >answers/mean.jsonl
+    nexmark 0 --kafka "$KAFKA" --queries mean.sql --expected answers --skip checkpoints
+    results true '.status == "ok" and .source == "kafka"' 1
+}
+
+@test "up creates a user's topics, once" {
+    for _ in 1 2; do
+        [[ $("$ASSAY" up kafka --topics clicks,views:2 3>&-) == "$KAFKA" ]]
+    done
+    [[ $(partitions clicks) == 4 && $(partitions views) == 2 ]]
+    run -2 "$ASSAY" up kafka --topics views --partitions 3 3>&-
+    says "the topic views exists with 2 partitions"
+    run -2 "$ASSAY" up kafka --topics 'a b' 3>&-
+    says "cannot create the topic a b"
+}
+
 @test "a live run of a moment still has events of every stream" {
     nexmark 0 --kafka "$KAFKA" --engines isotope --queries q0 --events 100 --rate 1000 --live 1ms --skip state,checkpoints
     results true '.live.rows_out == 85' 1
@@ -169,4 +217,20 @@ EOF
     nexmark 2 --kafka "$KAFKA" --events 100
     says "cannot reach Kafka at $KAFKA"
     no_scratch_folder
+}
+
+@test "an engine runs live unmeasured before it is measured" {
+    printf '%s\n' 'name: mine' 'sources: [kafka]' 'run: bash {dir}/mine.sh {kafka} {bid} {events} {output}' \
+        'live: bash {dir}/mine.sh {kafka} {bid} {events} {output} live' >mine.yaml
+    # Its first live run starts late, as on a cold path.
+    cat >mine.sh <<'EOF'
+bids() { kcat -C -b "$1" -t "$2" -o beginning -c "$3" -q -u -X fetch.wait.max.ms=10; }
+[[ $5 ]] || { bids "$@" >"$4" && exit; }
+[[ -e lives ]] || sleep 2.5
+echo >>lives
+bids "$@" | kcat -P -b "$1" -t "$4" -X linger.ms=0
+EOF
+    nexmark 0 --kafka "$KAFKA" --engines mine.yaml --queries q0 --events 100 --rate 100 --live 1s --warmups 1
+    lives=$(wc -l <lives)
+    ((lives >= 3 && lives <= 6))
 }

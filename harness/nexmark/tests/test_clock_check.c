@@ -1,7 +1,7 @@
 /* Each way in which counts in processing-time windows can be wrong is caught. */
 #include "common/tests/unit.h"
 #include "harness/compare/record.h"
-#include "harness/nexmark/clock_check.h"
+#include "harness/nexmark/measure/clock_check.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static void expect(const char *fault, const Counted *rows)
     if (fault ? !found || !strstr(found, fault) : found != NULL)
         fail_msg("expected %s, found %s", fault ? fault : "no fault", found ? found : "none");
     assay_rows_free(answer);
-    assay_clock_check_close(&check);
+    assay_rows_free(check.keys);
 }
 
 TEST(any_split_over_aligned_windows_passes)

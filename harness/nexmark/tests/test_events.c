@@ -1,18 +1,18 @@
 /* The generator's promises, checked on its JSON. */
 #include "common/tests/unit.h"
 #include "harness/compare/record.h"
-#include "harness/nexmark/events/feed.h"
+#include "harness/nexmark/events/origin.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const Workload standard = {
+static const ModelSpec standard = {
     .events = 50000, .rate = 2000, .mix = {5, 10, 85}, .disorder_ms = 3000, .seed = 7};
 
 typedef struct {
     Record record;
     RowSet *rows;
-    int64_t newest_ms, disorder_ms;
+    int64_t newest_ms, disorder_ms, longest_ms;
     int64_t born_ms[BID][10000]; /* of each person and auction */
     int64_t escaped, hot, below_median;
 } Survey;
@@ -27,14 +27,19 @@ static bool note_event(void *context, const Event *event, Error *error)
     Survey *survey = context;
     int64_t time_ms;
     assert_true(assay_record_parse(&survey->record, event->json, event->length, error));
-    assert_true(assay_timestamp_parse(assay_record_get(&survey->record, TIME_COLUMN)->text, &time_ms));
+    assert_true(assay_timestamp_parse(assay_record_get(&survey->record, "dateTime")->text, &time_ms));
     assert_int_equal(time_ms, event->time_ms);
     assay_record_add_to(&survey->record, survey->rows, 0);
     survey->newest_ms = time_ms > survey->newest_ms ? time_ms : survey->newest_ms;
     if (survey->newest_ms - time_ms > survey->disorder_ms)
         survey->disorder_ms = survey->newest_ms - time_ms;
-    if (event->stream != BID) {
-        survey->born_ms[event->stream][integer(survey, "id")] = time_ms;
+    int64_t expires_ms = 0;
+    if (event->table == AUCTION &&
+        assay_timestamp_parse(assay_record_get(&survey->record, "expires")->text, &expires_ms))
+        survey->longest_ms =
+            expires_ms - time_ms > survey->longest_ms ? expires_ms - time_ms : survey->longest_ms;
+    if (event->table != BID) {
+        survey->born_ms[event->table][integer(survey, "id")] = time_ms;
         return true;
     }
     survey->escaped += strchr(event->json, '\\') != NULL;
@@ -48,22 +53,22 @@ static bool check_references(void *context, const Event *event, Error *error)
 {
     Survey *survey = context;
     assert_true(assay_record_parse(&survey->record, event->json, event->length, error));
-    if (event->stream == BID)
+    if (event->table == BID)
         assert_in_range(survey->born_ms[AUCTION][integer(survey, "auction")], 1, event->time_ms);
-    if (event->stream != PERSON)
-        assert_in_range(survey->born_ms[PERSON][integer(survey, event->stream == BID ? "bidder" : "seller")],
+    if (event->table != PERSON)
+        assert_in_range(survey->born_ms[PERSON][integer(survey, event->table == BID ? "bidder" : "seller")],
                         1, event->time_ms);
     return true;
 }
 
-static Survey *survey_of(Workload workload, Census *census)
+static Survey *survey_of(ModelSpec workload, SourceTable *tables)
 {
     Survey *survey = assay_alloc(1, sizeof *survey);
     survey->rows = assay_rows_new();
     Error error;
-    assert_true(assay_origin_play(&(Origin){.workload = workload}, "", note_event, survey, census, &error));
-    assert_true(
-        assay_origin_play(&(Origin){.workload = workload}, "", check_references, survey, census, &error));
+    Origin origin = {.tables = (SourceTable *[]){tables, tables + 1, tables + 2}, STREAM_COUNT, &workload};
+    assert_true(assay_origin_play(&origin, "", note_event, survey, NULL, &error));
+    assert_true(assay_origin_play(&origin, "", check_references, survey, NULL, &error));
     return survey;
 }
 
@@ -76,24 +81,25 @@ static void free_survey(Survey *survey)
 
 TEST(has_the_official_shape)
 {
-    Census census;
-    Survey *survey = survey_of(standard, &census);
-    int64_t bids = census.rows[BID];
-    assert_true(census.rows[PERSON] == 2500 && census.rows[AUCTION] == 5000 && bids == 42500);
-    assert_in_range(census.bytes[BID] / bids, 250, 270);
+    SourceTable tables[STREAM_COUNT] = {0};
+    Survey *survey = survey_of(standard, tables);
+    int64_t bids = tables[BID].rows;
+    assert_true(tables[PERSON].rows == 2500 && tables[AUCTION].rows == 5000 && bids == 42500);
+    assert_in_range(tables[BID].bytes / bids, 250, 270);
     assert_in_range(100 * survey->escaped / bids, 66, 76);
     assert_in_range(100 * survey->hot / bids, 48, 53);
     assert_in_range(100 * survey->below_median / bids, 48, 52);
     assert_int_equal(survey->newest_ms, FIRST_EVENT_MS + 24999);
+    assert_in_range(assay_model_longest_auction_ms(&standard), survey->longest_ms, survey->longest_ms + 10);
     free_survey(survey);
 }
 
 TEST(disorder_changes_the_order_and_nothing_else)
 {
-    Workload in_order = standard;
+    ModelSpec in_order = standard;
     in_order.disorder_ms = 0;
-    Census census;
-    Survey *shuffled = survey_of(standard, &census), *sorted = survey_of(in_order, &census);
+    SourceTable tables[STREAM_COUNT] = {0};
+    Survey *shuffled = survey_of(standard, tables), *sorted = survey_of(in_order, tables);
     assert_in_range(shuffled->disorder_ms, 2900, 3000);
     assert_int_equal(sorted->disorder_ms, 0);
     assert_int_equal(assay_rows_distinct(sorted->rows), standard.events);
@@ -105,9 +111,9 @@ TEST(disorder_changes_the_order_and_nothing_else)
 
 TEST(references_exist_from_the_first_event_in_any_mix)
 {
-    Census census;
-    free_survey(survey_of((Workload){.events = 3000, .rate = 1, .mix = {1, 1, 1}, .seed = 1}, &census));
-    assert_int_equal(census.rows[AUCTION], 1000);
+    SourceTable tables[STREAM_COUNT] = {0};
+    free_survey(survey_of((ModelSpec){.events = 3000, .rate = 1, .mix = {1, 1, 1}, .seed = 1}, tables));
+    assert_int_equal(tables[AUCTION].rows, 1000);
 }
 
 TEST(timestamps_go_both_ways)

@@ -2,8 +2,9 @@
 #include "common/tests/unit.h"
 #include "harness/core/files.h"
 #include "harness/core/workdir.h"
-#include "harness/nexmark/live/latency.h"
-#include "harness/nexmark/live/triggers.h"
+#include "harness/nexmark/measure/latency.h"
+#include "harness/nexmark/measure/triggers.h"
+#include "harness/nexmark/tables.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,15 +30,20 @@ static int trace(const char *trigger, Stream first, Stream last, const char *res
     assert_true(assay_workdir_open(&work, NULL, &error));
     OWNED_JSON *words = json_tokener_parse(trigger);
     OWNED_JSON *params = json_tokener_parse("{'size':'10s'}");
-    Query query = {.trigger = words, .params = params};
+    Tables tables = {.input = work.path};
+    assert_true(assay_tables_open(&tables, &error));
+    Query query = {.trigger = words,
+                   .params = params,
+                   .tables = tables.items + first,
+                   .table_count = last - first + 1,
+                   .origin = {.tables = tables.items, STREAM_COUNT}};
     for (Stream stream = PERSON; stream < STREAM_COUNT; stream++) {
-        OWNED char *path = assay_stream_path(work.path, stream);
-        assert_true(assay_file_write(path, files[stream], &error));
-        query.reads[stream] = stream >= first && stream <= last;
+        assert_true(assay_file_write(tables.items[stream]->path, files[stream], &error));
+        tables.items[stream]->delay_ms = 1000;
+        tables.items[stream]->partitions = 2;
     }
-    Input input = {.origin.dir = work.path, .watermark_ms = 1000, .partitions = 2};
-    input.origin.probe_every = assay_trigger_needs_probes(&query) ? 3 : 0;
-    Triggers *triggers = assay_triggers_index(&query, &input, &error);
+    query.origin.probe_every = assay_json_is(words, "kind", "probe") ? 3 : 0;
+    Triggers *triggers = assay_triggers_index(&query, &error);
     OWNED_RECORD record = {0};
     assert_true(triggers && assay_record_parse(&record, result, strlen(result), &error));
     double due_ms = assay_triggers_due(triggers, &record, &(Pace){.rate = 1000});
@@ -111,17 +117,36 @@ TEST(each_trigger_counts_once_after_the_warm_up)
 {
     Latency latency = simulate(10, cold_at_first);
     assert_int_equal(latency.triggers, 1800);
-    assert_true(latency.sustained && latency.p50 == 5 && latency.p99 == 5);
+    assert_true(assay_latency_is_sustained(&latency, 0) && latency.p50 == 5 && latency.p99 == 5);
     latency = simulate(200, cold_at_first);
     assert_true(latency.triggers == 90 && latency.p95 == 5 && isnan(latency.p99));
 }
 
-TEST(a_pause_shows_in_the_tail_and_growing_lag_gives_no_percentiles)
+TEST(a_pause_shows_in_the_tail_and_growing_lag_is_not_sustained)
 {
     Latency latency = simulate(10, paused_near_the_end);
-    assert_true(latency.sustained && latency.p50 == 5 && latency.p99 > 1800);
+    assert_true(assay_latency_is_sustained(&latency, 0) && latency.p50 == 5 && latency.p99 > 1800);
     latency = simulate(10, a_tenth_too_slow);
-    assert_true(!latency.sustained && isnan(latency.p50));
+    assert_false(assay_latency_is_sustained(&latency, 0) || assay_latency_is_level(&latency));
+}
+
+static double six_seconds_behind(double due_ms)
+{
+    return due_ms + 6000;
+}
+
+static double catching_up(double due_ms)
+{
+    return fmax(due_ms + 5, 6000 + due_ms / 2);
+}
+
+TEST(a_backlog_that_stays_level_or_shrinks_is_not_sustained)
+{
+    Latency level = simulate(10, six_seconds_behind), shrinking = simulate(10, catching_up);
+    assert_false(assay_latency_is_sustained(&level, 5));
+    assert_false(assay_latency_is_sustained(&shrinking, 5) || assay_latency_is_level(&shrinking));
+    /* Unless the engine is just as slow with nothing to do. */
+    assert_true(assay_latency_is_level(&level) && assay_latency_is_sustained(&level, 5990));
 }
 
 int main(void)
@@ -131,8 +156,9 @@ int main(void)
         cmocka_unit_test(a_join_waits_for_its_later_input),
         cmocka_unit_test(a_window_waits_for_the_slowest_partition),
         cmocka_unit_test(a_probe_is_triggered_by_its_bid),
+        cmocka_unit_test(a_backlog_that_stays_level_or_shrinks_is_not_sustained),
         cmocka_unit_test(each_trigger_counts_once_after_the_warm_up),
-        cmocka_unit_test(a_pause_shows_in_the_tail_and_growing_lag_gives_no_percentiles),
+        cmocka_unit_test(a_pause_shows_in_the_tail_and_growing_lag_is_not_sustained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

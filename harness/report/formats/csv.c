@@ -1,58 +1,50 @@
 /* CSV as RFC 4180 has it: a row for each result, with the conditions of its run. */
 #include "harness/report/formats/formats.h"
-#include "harness/report/sections/sections.h"
+#include "harness/report/sections/rows.h"
 
 #include <string.h>
 
-typedef enum {
-    IN_RESULT,
-    IN_LATENCY,
-    IN_ENVIRONMENT,
-    IN_SETTINGS,
-    MEASURED, /* in the result, unless it FAILED */
-} Place;
-
-static const struct {
-    const char *key;
-    Place place;
-} columns[] = {
-    {"suite", IN_RESULT},
-    {"query", IN_RESULT},
-    {"system", IN_RESULT},
-    {"status", IN_RESULT},
-    {"median_ms", MEASURED},
-    {"events", IN_RESULT},
-    {"events_per_second", MEASURED},
-    {"state_bytes", MEASURED},
-    {"p50", IN_LATENCY},
-    {"p95", IN_LATENCY},
-    {"p99", IN_LATENCY},
-    {"checkpoint_overhead", MEASURED},
-    {"size", IN_RESULT},
-    {"compressed", IN_RESULT},
-    {"cold_ms", MEASURED},
-    {"rows_processed", IN_RESULT},
-    {"path", IN_RESULT},
-    {"peak_device_bytes", MEASURED},
-    {"cpu_seconds", MEASURED},
-    {"source", IN_RESULT},
-    {"sink", IN_RESULT},
-    {"threads", IN_RESULT},
-    {"batch", IN_RESULT},
-    {"params", IN_RESULT},
-    {"parameters", IN_RESULT},
-    {"profile", MEASURED},
-    {"samples_ms", MEASURED},
-    {"reason", IN_RESULT},
-    {"date", IN_ENVIRONMENT},
-    {"cpu", IN_ENVIRONMENT},
-    {"cores", IN_ENVIRONMENT},
-    {"memory_bytes", IN_ENVIRONMENT},
-    {"os", IN_ENVIRONMENT},
-    {"versions", IN_ENVIRONMENT},
-    {"settings", IN_ENVIRONMENT},
-    {"seed", IN_SETTINGS},
-    {"command", IN_ENVIRONMENT},
+/* Paths in an object that has the result's members, and the run's. Metrics that are not here come after them.
+ */
+static const char *const columns[] = {
+    "suite",
+    "query",
+    "system",
+    "status",
+    "median_ms",
+    "events",
+    "events_per_second",
+    "state_bytes",
+    "latency_ms.p50",
+    "latency_ms.p95",
+    "latency_ms.p99",
+    "checkpoint_overhead",
+    "size",
+    "compressed",
+    "cold_ms",
+    "rows_processed",
+    "path",
+    "peak_device_bytes",
+    "cpu_seconds",
+    "source",
+    "sink",
+    "threads",
+    "batch",
+    "params",
+    "parameters",
+    "profile",
+    "samples_ms",
+    "reason",
+    "date",
+    "cpu",
+    "cores",
+    "memory_bytes",
+    "os",
+    "versions",
+    "settings",
+    "seed",
+    "command",
+    "run",
 };
 
 /* A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first. */
@@ -81,29 +73,37 @@ static void write_value(json_object *value, FILE *out)
     }
 }
 
-static void write_row(const Run *run, json_object *entry, FILE *out)
+static void write_row(const StoredRun *run, json_object *entry, const Strings *paths, FILE *out)
 {
-    json_object *measured = assay_json_is(entry, "status", "FAILED") ? NULL : entry;
-    json_object *places[] = {
-        [IN_RESULT] = entry,
-        [IN_LATENCY] = assay_json_object(measured, "latency_ms"),
-        [IN_ENVIRONMENT] = run->environment,
-        [IN_SETTINGS] = assay_json_object(run->environment, "settings"),
-        [MEASURED] = measured,
-    };
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        write_value(json_object_object_get(places[columns[i].place], columns[i].key), out);
-        fputc(',', out);
+    OWNED_JSON *row = json_object_new_object();
+    assay_json_merge(row, entry);
+    assay_json_merge(row, run->environment);
+    json_object_object_add(row, "seed", json_object_get(assay_json_at(row, "settings.seed")));
+    assay_json_set_number(row, "run", run->number);
+    if (assay_json_is(entry, "status", "FAILED")) {
+        json_object_object_del(row, "latency_ms");
+        json_object_object_del(row, "samples_ms");
+        assay_metrics_clear(row, assay_json_text(entry, "suite"));
     }
-    fprintf(out, "%d\r\n", run->number);
+    for (size_t i = 0; i < paths->count; i++) {
+        write_value(assay_json_at(row, paths->items[i]), out);
+        fputs(i + 1 < paths->count ? "," : "\r\n", out);
+    }
 }
 
 void assay_write_csv(const Document *document, FILE *out)
 {
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        fprintf(out, columns[i].place == IN_LATENCY ? "latency_%s_ms," : "%s,", columns[i].key);
-    fputs("run\r\n", out);
+    OWNED_STRINGS paths = {0};
+    for (size_t i = 0; i < COUNT_OF(columns) + METRIC_COUNT; i++) {
+        const char *path = i < COUNT_OF(columns) ? columns[i] : assay_metrics[i - COUNT_OF(columns)].name,
+                   *dot = strchr(path, '.');
+        if (assay_strings_has(&paths, path))
+            continue;
+        assay_strings_add(&paths, "%s", path);
+        fprintf(out, dot ? "%slatency_%s_ms" : "%s%s", i ? "," : "", dot ? dot + 1 : path);
+    }
+    fputs("\r\n", out);
     FOR_EACH_RUN (document->runs)
         FOR_EACH_ENTRY (run)
-            write_row(run, entry, out);
+            write_row(run, entry, &paths, out);
 }

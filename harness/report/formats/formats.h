@@ -3,6 +3,7 @@
 
 #include "harness/report/document.h"
 
+void assay_write_text(const Document *document, FILE *out);
 void assay_write_markdown(const Document *document, FILE *out);
 void assay_write_html(const Document *document, FILE *out);
 void assay_write_csv(const Document *document, FILE *out);

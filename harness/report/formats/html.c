@@ -26,7 +26,7 @@ static void write_cell(const Table *table, size_t row, size_t column, FILE *out)
     const char *heading = table->cells.items[column],
                *text = table->cells.items[row * table->columns + column];
     const char *tag = row ? "td" : "th";
-    bool prose = strcmp(heading, "why") == 0;
+    bool prose = strcmp(heading, "why") == 0 || strcmp(heading, "note") == 0;
     fprintf(out, "<%s%s>", tag,
             table->right_aligned >> column & 1 ? " class=\"number\""
             : prose                            ? " class=\"prose\""
@@ -120,7 +120,8 @@ static void write_header(const Document *document, FILE *out)
     OWNED char *line =
         assay_format("%zu run%s%s%.10s%s%s", document->runs->count, document->runs->count == 1 ? "" : "s",
                      date ? " · " : "", date ? date : "", cpu ? " · " : "", cpu ? cpu : "");
-    write_element("<header><h1>Assay report</h1><p>", line, "</p></header>\n<nav>", out);
+    write_element("<header><h1>", document->title, "</h1>", out);
+    write_element("<p>", line, "</p></header>\n<nav>", out);
     for (size_t i = 0; i < document->count; i++) {
         if (document->blocks[i].kind != BLOCK_SECTION)
             continue;
@@ -137,8 +138,9 @@ void assay_write_html(const Document *document, FILE *out)
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
             "'unsafe-inline'\">\n"
-            "<title>Assay report</title>\n<style>\n%s%s</style>\n</head>\n<body>\n",
+            "<style>\n%s%s</style>\n",
             assay_chart_style, page_style);
+    write_element("<title>", document->title, "</title>\n</head>\n<body>\n", out);
     write_header(document, out);
     fputs("<main>\n", out);
     for (size_t i = 0; i < document->count; i++)

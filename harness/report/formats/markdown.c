@@ -67,7 +67,9 @@ static void write_code(const char *text, FILE *out)
 
 void assay_write_markdown(const Document *document, FILE *out)
 {
-    fputs("# Assay report\n", out);
+    fputs("# ", out);
+    write_text(document->title, out);
+    fputc('\n', out);
     for (const Block *block = document->blocks; block < document->blocks + document->count; block++) {
         if (block->kind == BLOCK_CHART)
             continue;

@@ -3,26 +3,6 @@
 
 #include <string.h>
 
-static void add_members(Buffer *out, const char *prefix, json_object *object)
-{
-    json_object_object_foreach (object, name, value) {
-        OWNED char *path = assay_format("%s%s.", prefix, name);
-        if (json_object_is_type(value, json_type_object))
-            add_members(out, path, value);
-        else if (value)
-            assay_buffer_print(out, "%s%s%s=%s", out->length ? ", " : "", prefix, name,
-                               json_object_get_string(value));
-    }
-}
-
-char *assay_spell_members(json_object *object)
-{
-    Buffer out = {0};
-    if (object)
-        add_members(&out, "", object);
-    return assay_buffer_take(&out);
-}
-
 static void add_fact(Table *table, const char *name, const char *value)
 {
     if (value && *value)
@@ -42,7 +22,7 @@ static const char *text_of(json_object *environment, const char *key)
 }
 
 /* Each system's own settings get a row, and so do the queries' parameters. */
-static void add_settings(Table *table, const Run *run)
+static void add_settings(Table *table, const StoredRun *run)
 {
     json_object *settings = assay_json_object(run->environment, "settings");
     OWNED_JSON *plain = json_object_new_object();

@@ -1,17 +1,16 @@
-/* The streaming suite's sections: throughput, latency, state and profiles. */
+/* The streaming suite's sections. */
 #include "harness/report/sections/sections.h"
 
 #include <math.h>
 
-static Lane *lane_for(Chart *chart, json_object *entry)
-{
-    return assay_chart_lane(chart, QUERY_OF(entry), assay_run_system(entry).text);
-}
+/* Less than this is copied in about the time that a checkpoint takes to start. */
+#define TELLING_STATE_BYTES (16 << 20)
 
-static void add_rate_lane(Chart *chart, json_object *entry, const Samples *times, double ratio)
+static void add_rate_lane(Chart *chart, const StoredRun *run, json_object *entry, const Samples *times,
+                          double ratio)
 {
-    double rate = assay_run_figure(entry, "events_per_second"), median = assay_run_figure(entry, "median_ms");
-    Lane *lane = lane_for(chart, entry);
+    double rate = assay_metric_get(entry, METRIC_RATE), median = assay_metric_get(entry, METRIC_MEDIAN_MS);
+    Lane *lane = assay_rows_lane(chart, run, entry);
     if (isnan(rate)) {
         lane->label = assay_copy(STATUS_OF(entry));
         return;
@@ -25,49 +24,42 @@ static void add_rate_lane(Chart *chart, json_object *entry, const Samples *times
     lane->note = isnan(ratio) ? NULL : assay_copy(assay_figure_ratio(ratio).text);
 }
 
-static Figure percent(double fraction)
-{
-    Figure figure = {""};
-    if (isfinite(fraction))
-        snprintf(figure.text, sizeof figure.text, "%.0f%%", fraction * 100);
-    return figure;
-}
-
-void assay_section_throughput(Document *document, const Run *run)
+void assay_section_throughput(Document *document, const StoredRun *run)
 {
     Chart chart = assay_chart_new(CHART_BARS, "Events a second",
                                   "Medians, with the middle half of the samples.", assay_tick_count);
     chart.headline = run->title;
-    Table table = NEW_TABLE("query", "engine", "verdict", ">events/s", ">median ms", ">spread", ">vs Flink",
-                            ">of the reading limit", ">CPU s", ">peak memory", "sink");
+    ResultTable rows = assay_rows_begin(METRICS(METRIC_RATE, METRIC_MEDIAN_MS, METRIC_CPU_SECONDS));
+    assay_rows_ratio_columns(&rows, "", run->reference);
+    ADD_COLUMNS(&rows.table, ">spread", ">of limit", ">rows out", "sink", "note");
     bool has_ratios = false;
     FOR_EACH_ENTRY (run) {
-        double rate = assay_run_figure(entry, "events_per_second"),
-               median = assay_run_figure(entry, "median_ms");
-        double ratio = assay_run_speedup(run, entry, "flink", "median_ms");
-        double limit =
-            assay_json_number(entry, assay_json_is(entry, "source", "kafka") ? "broker_events_per_second"
-                                                                             : "read_events_per_second");
-        const char *sink = assay_json_text(entry, "sink");
+        double rate = assay_metric_get(entry, METRIC_RATE);
+        double limit = fmin(assay_json_number(entry, "broker_events_per_second"),
+                            assay_json_number(entry, "read_events_per_second"));
+        Ratio ratio = assay_ratio_of(run, entry, run->reference, METRIC_MEDIAN_MS);
         Samples times =
-            assay_samples_from_json(isnan(median) ? NULL : json_object_object_get(entry, "samples_ms"));
+            assay_samples_from_json(isnan(rate) ? NULL : json_object_object_get(entry, "samples_ms"));
         if (!assay_json_is(entry, "status", "skipped"))
-            add_rate_lane(&chart, entry, &times, ratio);
-        ADD_CELLS(&table, QUERY_OF(entry), assay_run_system(entry).text, STATUS_OF(entry),
-                  assay_figure_count(rate).text, assay_figure_number(median).text,
-                  assay_figure_spread(assay_samples_spread(&times)).text, assay_figure_ratio(ratio).text,
-                  percent(rate / limit).text,
-                  assay_figure_number(assay_run_figure(entry, "cpu_seconds")).text,
-                  assay_figure_bytes(assay_run_figure(entry, "peak_memory_bytes")).text,
-                  run->sinks_differ && sink ? sink : "");
+            add_rate_lane(&chart, run, entry, &times, ratio.value);
+        assay_rows_add(&rows, entry, NULL);
+        assay_rows_add_ratio(&rows, ratio);
+        ADD_CELLS(&rows.table, assay_figure_spread(assay_samples_spread(&times)).text,
+                  assay_figure_percent(rate / limit).text,
+                  assay_figure_count(assay_json_number(entry, "rows_out")).text,
+                  run->has_both_sinks ? assay_text_in(entry, "sink") : "",
+                  !isnan(rate) && assay_json_flag(entry, "broker_limited") ? "limited by the broker"
+                  : assay_json_flag(entry, "batch")                        ? "a batch engine"
+                                                                           : "");
         assay_samples_free(&times);
-        has_ratios |= !isnan(ratio);
+        has_ratios |= !isnan(ratio.value);
     }
+    OWNED char *legend = assay_format("At the right, times %s's rate.", assay_system_title(run->reference));
     if (has_ratios)
-        assay_chart_explain(&chart, "At the right, times Flink's rate.");
-    if (run->sinks_differ)
+        assay_chart_explain(&chart, legend);
+    if (run->has_both_sinks)
         assay_chart_explain(&chart, "Only some wrote to a file.");
-    assay_document_exhibit(document, run, &chart, &table);
+    assay_document_exhibit(document, run, &chart, &rows.table);
     if (run->sinks_differ)
         assay_document_text(
             document, BLOCK_TEXT,
@@ -75,88 +67,137 @@ void assay_section_throughput(Document *document, const Run *run)
             "those with \"digest\" were not, so the two kinds cannot be compared.");
 }
 
-void assay_section_latency(Document *document, const Run *run)
+void assay_section_latency(Document *document, const StoredRun *run)
 {
     Chart chart =
         assay_chart_new(CHART_DOTS, "From a trigger being due to its result being read",
                         "Rings are p50 and p95; the dot is p99. Further left is better.", assay_tick_millis);
-    Table table = NEW_TABLE("query", "engine", ">p50 ms", ">p95 ms", ">p99 ms", ">events/s", ">triggers",
-                            "shortened to", "note");
+    ResultTable rows = assay_rows_begin(METRICS(METRIC_P50, METRIC_P95, METRIC_P99));
+    assay_rows_ratio_columns(&rows, "p99 ", run->reference);
+    ADD_COLUMNS(&rows.table, ">at events/s", ">triggers", "shortened to", "note");
     FOR_EACH_ENTRY (run) {
-        json_object *live = assay_json_object(entry, "live"),
-                    *latency = assay_json_object(entry, "latency_ms");
-        double p[] = {assay_json_number(latency, "p99"), assay_json_number(latency, "p95"),
-                      assay_json_number(latency, "p50")};
+        json_object *live = assay_json_object(entry, "live");
+        double p[] = {assay_metric_get(entry, METRIC_P99), assay_metric_get(entry, METRIC_P95),
+                      assay_metric_get(entry, METRIC_P50)};
         if ((!live && isnan(p[2])) || assay_json_is(entry, "status", "FAILED"))
             continue;
-        const char *note = assay_json_text(live, "note");
-        Lane *lane = lane_for(&chart, entry);
+        const char *note = assay_text_in(live, "note");
+        Lane *lane = assay_rows_lane(&chart, run, entry);
         for (size_t i = 0; i < COUNT_OF(p); i++)
             assay_samples_add(&lane->values, p[i]);
         lane->label = isnan(p[2])
-                          ? assay_copy(note ? note : "not measured")
+                          ? assay_copy(*note ? note : "not measured")
                           : assay_format("%s / %s / %s ms", assay_figure_number(p[2]).text,
                                          assay_figure_number(p[1]).text, assay_figure_number(p[0]).text);
         OWNED char *shortened = assay_spell_members(assay_json_object(live, "shortened"));
-        ADD_CELLS(&table, QUERY_OF(entry), assay_run_system(entry).text, assay_figure_number(p[2]).text,
-                  assay_figure_number(p[1]).text, assay_figure_number(p[0]).text,
-                  assay_figure_count(assay_json_number(live, "rate")).text,
-                  assay_figure_count(assay_json_number(live, "triggers")).text, shortened,
-                  note                                         ? note
-                  : live && !assay_json_flag(live, "verified") ? "unverified"
-                                                               : "");
+        assay_rows_add(&rows, entry, assay_json_flag(live, "verified") ? "ok" : "unverified");
+        assay_rows_add_ratio(&rows, assay_ratio_of(run, entry, run->reference, METRIC_P99));
+        ADD_CELLS(&rows.table, assay_figure_count(assay_json_number(live, "rate")).text,
+                  assay_figure_count(assay_json_number(live, "triggers")).text, shortened, note);
     }
-    assay_document_exhibit(document, run, &chart, &table);
+    assay_document_exhibit(document, run, &chart, &rows.table);
 }
 
-void assay_section_state(Document *document, const Run *run)
+void assay_section_sustained(Document *document, const StoredRun *run)
+{
+    ResultTable rows = assay_rows_begin(METRICS(METRIC_SUSTAINED_RATE));
+    ADD_COLUMNS(&rows.table, ">limit, events/s", "set by");
+    FOR_EACH_ENTRY (run) {
+        json_object *search = assay_json_object(entry, "sustained");
+        if (!search || assay_json_is(entry, "status", "FAILED"))
+            continue;
+        assay_rows_add(&rows, entry, assay_json_flag(search, "verified") ? "ok" : "unverified");
+        ADD_CELLS(&rows.table, assay_figure_count(assay_json_number(search, "limit")).text,
+                  assay_text_in(search, "set_by"));
+    }
+    assay_document_exhibit(document, run, &(Chart){0}, &rows.table);
+}
+
+void assay_section_state(Document *document, const StoredRun *run)
 {
     Chart chart = assay_chart_new(CHART_DOTS, "The size of a full snapshot",
                                   "After the last event, before the final watermark. Further left is better.",
                                   assay_figure_bytes);
     chart.tick_base = 32;
-    Table table = NEW_TABLE("query", "engine", ">state", ">checkpoint overhead", ">checkpoints", ">every ms");
+    ResultTable rows = assay_rows_begin(METRICS(METRIC_STATE, METRIC_PEAK_MEMORY));
+    ADD_COLUMNS(&rows.table, "text", "heap");
     FOR_EACH_ENTRY (run) {
-        double bytes = assay_run_figure(entry, "state_bytes"),
-               overhead = assay_run_figure(entry, "checkpoint_overhead");
-        json_object *checkpoints = assay_json_object(entry, "checkpoints");
+        double bytes = assay_metric_get(entry, METRIC_STATE);
         if (!isnan(bytes)) {
-            Lane *lane = lane_for(&chart, entry);
+            Lane *lane = assay_rows_lane(&chart, run, entry);
             assay_samples_add(&lane->values, bytes);
             lane->label = assay_copy(assay_figure_bytes(bytes).text);
         }
-        if (!isnan(bytes) || !isnan(overhead))
-            ADD_CELLS(&table, QUERY_OF(entry), assay_run_system(entry).text, assay_figure_bytes(bytes).text,
-                      percent(overhead).text,
-                      assay_figure_count(assay_json_number(checkpoints, "count")).text,
-                      assay_figure_count(assay_json_number(checkpoints, "interval_ms")).text);
+        if (isnan(bytes) && isnan(assay_metric_get(entry, METRIC_PEAK_MEMORY)))
+            continue;
+        assay_rows_add(&rows, entry, NULL);
+        ADD_CELLS(&rows.table, assay_json_flag(entry, "lean") ? "lean" : "",
+                  assay_text_in(entry, "flink_heap"));
     }
-    assay_document_exhibit(document, run, &chart, &table);
+    assay_document_exhibit(document, run, &chart, &rows.table);
 }
 
-void assay_section_profiles(Document *document, const Run *run)
+/* An overhead that the noise could have made is no figure. */
+static char *spell_overhead(json_object *checkpoints, double overhead, const char *low, const char *high)
+{
+    Range range = {assay_json_number(checkpoints, low), assay_json_number(checkpoints, high)};
+    if (isnan(range.low))
+        return assay_format("%s (no interval)",
+                            overhead > 0 ? assay_figure_percent(overhead).text : "not measurable");
+    return assay_format("%s (%s to %s)",
+                        range.low > 0 ? assay_figure_percent(overhead).text : "not measurable",
+                        assay_figure_percent(range.low).text, assay_figure_percent(range.high).text);
+}
+
+void assay_section_checkpoints(Document *document, const StoredRun *run)
+{
+    ResultTable rows = assay_rows_begin((const MetricId[]){METRIC_COUNT});
+    ADD_COLUMNS(&rows.table, ">every ms", ">count", ">size", ">duration ms", ">overhead (95% interval)",
+                ">scaled", ">to one in s", "note");
+    FOR_EACH_ENTRY (run) {
+        json_object *checkpoints = assay_json_object(entry, "checkpoints");
+        double bytes = assay_json_number(checkpoints, "bytes"),
+               overhead = assay_metric_get(entry, METRIC_CHECKPOINT_OVERHEAD);
+        if (isnan(overhead))
+            continue;
+        OWNED char *measured = spell_overhead(checkpoints, overhead, "overhead_low", "overhead_high");
+        OWNED char *scaled = spell_overhead(checkpoints, assay_json_number(checkpoints, "scaled_overhead"),
+                                            "scaled_low", "scaled_high");
+        assay_rows_add(&rows, entry, NULL);
+        ADD_CELLS(&rows.table, assay_figure_count(assay_json_number(checkpoints, "interval_ms")).text,
+                  assay_figure_count(assay_json_number(checkpoints, "count")).text,
+                  assay_figure_bytes(bytes).text,
+                  assay_figure_number(assay_json_number(checkpoints, "duration_ms")).text, measured, scaled,
+                  assay_figure_number(assay_json_number(checkpoints, "scaled_interval_ms") / 1000).text,
+                  bytes < TELLING_STATE_BYTES ? "too little state to matter" : "");
+    }
+    assay_document_exhibit(document, run, &(Chart){0}, &rows.table);
+}
+
+void assay_section_profiles(Document *document, const StoredRun *run)
 {
     static const char *const shares[] = {"reading", "decoding", "operators", "state",
                                          "output",  "gc",       "other"};
-    Chart chart = assay_chart_new(CHART_SHARES, "Where the CPU time goes",
-                                  "Shares of each engine's own time; at the right, that time.", percent);
-    Table table = NEW_TABLE("query", "engine");
+    Chart chart =
+        assay_chart_new(CHART_SHARES, "Where the CPU time goes",
+                        "Shares of each engine's own time; at the right, that time.", assay_figure_percent);
+    ResultTable rows = assay_rows_begin(METRICS(METRIC_CPU_SECONDS));
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
-        assay_table_column(&table, shares[i], ALIGN_RIGHT);
+        assay_table_column(&rows.table, shares[i], ALIGN_RIGHT);
         assay_strings_add(&chart.keys, "%s", shares[i]);
     }
     FOR_EACH_ENTRY (run) {
         json_object *profile = assay_json_object(entry, "profile");
         if (!profile || assay_json_is(entry, "status", "FAILED"))
             continue;
-        Lane *lane = lane_for(&chart, entry);
+        Lane *lane = assay_rows_lane(&chart, run, entry);
         lane->label = assay_format("%s, %s s", lane->series,
-                                   assay_figure_number(assay_json_number(entry, "cpu_seconds")).text);
-        ADD_CELLS(&table, QUERY_OF(entry), lane->series);
+                                   assay_figure_number(assay_metric_get(entry, METRIC_CPU_SECONDS)).text);
+        assay_rows_add(&rows, entry, NULL);
         for (size_t i = 0; i < COUNT_OF(shares); i++) {
             assay_samples_add(&lane->values, assay_json_number(profile, shares[i]));
-            ADD_CELLS(&table, percent(lane->values.values[i]).text);
+            ADD_CELLS(&rows.table, assay_figure_percent(lane->values.values[i]).text);
         }
     }
-    assay_document_exhibit(document, run, &chart, &table);
+    assay_document_exhibit(document, run, &chart, &rows.table);
 }

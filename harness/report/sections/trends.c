@@ -37,7 +37,7 @@ static Point *gather_points(const Runs *runs, size_t *count)
     Point *points = assay_grow(NULL, &capacity, 1, sizeof *points);
     FOR_EACH_RUN (runs) {
         FOR_EACH_ENTRY (run) {
-            double millis = assay_run_figure(entry, "median_ms");
+            double millis = assay_metric_get(entry, METRIC_MEDIAN_MS);
             if (!(millis > 0 && size_of(entry) > 0))
                 continue;
             IdentityKey key = assay_identity_key((Measured){entry, run->environment}, SAME_BUT_SIZE);
@@ -58,7 +58,7 @@ static void add_curve(Chart *chart, Table *table, json_object *entry, Lane curve
         assay_samples_free(&curve.values);
         return;
     }
-    Lane *lane = assay_chart_lane(chart, QUERY_OF(entry), assay_run_system(entry).text);
+    Lane *lane = assay_chart_lane(chart, QUERY_OF(entry), assay_run_system(entry).text, false);
     lane->sizes = curve.sizes;
     lane->values = curve.values;
     size_t last = curve.sizes.count - 1;
@@ -101,9 +101,9 @@ static void add_change(Chart *chart, Table *table, json_object *entry, const cha
         return;
     OWNED char *group = isnan(size) ? assay_copy(QUERY_OF(entry))
                                     : assay_format("%s, %s", QUERY_OF(entry), assay_tick_count(size).text);
-    Lane *lane = assay_chart_lane(chart, group, assay_run_system(entry).text);
+    Lane *lane = assay_chart_lane(chart, group, assay_run_system(entry).text, false);
     lane->colour = change > NOTABLE_CHANGE    ? COLOUR_ALARM
-                   : change < -NOTABLE_CHANGE ? COLOUR_OURS
+                   : change < -NOTABLE_CHANGE ? COLOUR_FIRST
                                               : COLOUR_REFERENCE;
     lane->label = assay_format("%s %s %s", lane->series, measure, assay_figure_change(change).text);
     assay_samples_add(&lane->values, change);
@@ -116,7 +116,7 @@ static double p99_at(json_object *entry, json_object *other)
 {
     bool alike = assay_json_number(assay_json_object(entry, "live"), "rate") ==
                  assay_json_number(assay_json_object(other, "live"), "rate");
-    return alike ? assay_json_number(assay_json_object(entry, "latency_ms"), "p99") : NAN;
+    return alike ? assay_metric_get(entry, METRIC_P99) : NAN;
 }
 
 static Figure spell_change(double fraction)
@@ -127,9 +127,9 @@ static Figure spell_change(double fraction)
 }
 
 /* `positions` are those of the run's entries that one earlier run was the last to measure. */
-static void compare_runs(Document *document, const Run *run, const size_t *positions, size_t count)
+static void compare_runs(Document *document, const StoredRun *run, const size_t *positions, size_t count)
 {
-    const Run *earlier = &document->runs->items[run->before[positions[0]].run];
+    const StoredRun *earlier = &document->runs->items[run->before[positions[0]].run];
     OWNED char *title = assay_format("Change in time since run %d", earlier->number);
     Chart chart = assay_chart_new(CHART_CHANGE, title,
                                   "Left is faster. A change of more than 15% is in colour.", spell_change);
@@ -137,8 +137,8 @@ static void compare_runs(Document *document, const Run *run, const size_t *posit
     for (const size_t *at = positions; at < positions + count; at++) {
         json_object *entry = json_object_array_get_idx(run->entries, *at);
         json_object *before = json_object_array_get_idx(earlier->entries, run->before[*at].at);
-        add_change(&chart, &table, entry, "median", assay_run_figure(before, "median_ms"),
-                   assay_run_figure(entry, "median_ms"));
+        add_change(&chart, &table, entry, "median", assay_metric_get(before, METRIC_MEDIAN_MS),
+                   assay_metric_get(entry, METRIC_MEDIAN_MS));
         add_change(&chart, &table, entry, "p99", p99_at(before, entry), p99_at(entry, before));
     }
     bool compared = chart.count > 0;

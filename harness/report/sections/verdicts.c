@@ -11,7 +11,7 @@ enum {
     SKIPPED
 };
 
-static void count_statuses(const Run *run, double counts[])
+static void count_statuses(const StoredRun *run, double counts[])
 {
     FOR_EACH_ENTRY (run)
         for (size_t i = 0; i < COUNT_OF(statuses); i++)
@@ -34,55 +34,70 @@ static void add_count_tile(Table *tiles, const Runs *runs)
               figure, counts[FAILED] ? "answers FAILED, and have no speed" : "answers match their reference");
 }
 
-/* Queries that depend on the clock cannot be held to a digest, so they stay out. */
-static Samples speedups(const Run *run, const char *system, const char *base, const char *key)
+/* One system against the reference, over the queries of the largest size. */
+typedef struct {
+    json_object *entry; /* one of its */
+    Mean warm, cold;
+    size_t queries;
+    bool failed;
+} Headline;
+
+static void add_ratio_tile(Table *tiles, const StoredRun *run, const Headline *headline)
 {
-    Samples ratios = {0};
-    double largest = assay_run_largest_size(run);
+    size_t count = headline->warm.values.count;
+    bool has_cold = headline->cold.values.count == count;
+    Ratio warm = assay_mean_of(&headline->warm), cold = assay_mean_of(&headline->cold);
+    OWNED char *figure = assay_format("%s%s%s", assay_figure_ratio(warm.value).text, has_cold ? " / " : "",
+                                      has_cold ? assay_figure_ratio(cold.value).text : "");
+    const char *system = assay_json_is(headline->entry, "path", "opencl-cpu") ? "opencl-cpu"
+                         : assay_json_is(headline->entry, "path", "cpu")
+                             ? "pg_ecef"
+                             : assay_json_text(headline->entry, "system");
+    OWNED_BUFFER text = {0};
+    assay_buffer_print(&text, "%s against %s%s: ", assay_system_title(system),
+                       assay_system_title(run->reference),
+                       has_cold                       ? ", warm / cold"
+                       : assay_run_is(run, "spatial") ? ", warm only"
+                                                      : "");
+    if (count < headline->queries)
+        assay_buffer_print(&text, "geometric mean of %zu of %zu queries", count, headline->queries);
+    else
+        assay_buffer_print(&text, count == 1 ? "%zu query" : "geometric mean of %zu queries", count);
+    if (!isnan(run->largest_size))
+        assay_buffer_print(&text, " at %s rows", assay_figure_count(run->largest_size).text);
+    if (!isnan(warm.range.low))
+        assay_buffer_print(&text, ", range %s%s%s", assay_ratio_range(warm).text, has_cold ? " / " : "",
+                           has_cold ? assay_ratio_range(cold).text : "");
+    assay_buffer_print(&text, ". %s.", run->title);
+    ADD_CELLS(tiles, "", figure, text.bytes);
+}
+
+/* Queries that depend on the clock cannot be held to a digest, so they stay out. A mean that left out the
+ * system's own wrong answer would flatter, so it then gets none. */
+static void add_ratio_tiles(Table *tiles, const StoredRun *run)
+{
+    OWNED_INDEX systems = {0};
+    OWNED Headline *headlines = assay_alloc(json_object_array_length(run->entries), sizeof *headlines);
     FOR_EACH_ENTRY (run) {
-        double ratio = assay_run_speedup(run, entry, base, key);
-        if (assay_json_is(entry, "system", system) && !assay_json_flag(entry, "uses_clock") && ratio > 0 &&
-            isfinite(ratio) && !(assay_json_number(entry, "size") < largest))
-            assay_samples_add(&ratios, ratio);
+        Headline *headline = &headlines[assay_index_add(&systems, assay_json_text(entry, "system"))];
+        headline->failed |= assay_json_is(entry, "status", "FAILED");
+        if (assay_json_flag(entry, "uses_clock") || assay_json_number(entry, "size") < run->largest_size)
+            continue;
+        size_t before = headline->warm.values.count;
+        headline->queries++;
+        assay_mean_add(&headline->warm, run, entry, run->reference, METRIC_MEDIAN_MS);
+        assay_mean_add(&headline->cold, run, entry, run->reference, METRIC_COLD_MS);
+        headline->entry = headline->warm.values.count > before ? entry : headline->entry;
     }
-    return ratios;
-}
-
-static void add_spatial_mean(Table *tiles, const Run *run, const Samples *warm)
-{
-    Samples cold = speedups(run, "cpu", "stock", "cold_ms");
-    bool has_cold = cold.count == warm->count;
-    assay_table_cell(tiles, "%s%s%s", assay_figure_ratio(assay_samples_geometric_mean(warm)).text,
-                     has_cold ? " / " : "",
-                     has_cold ? assay_figure_ratio(assay_samples_geometric_mean(&cold)).text : "");
-    assay_table_cell(tiles, "pg_ecef against stock, %s: geometric mean of %zu queries at %s rows. %s.",
-                     has_cold ? "warm / cold" : "warm only", warm->count,
-                     assay_figure_count(assay_run_largest_size(run)).text, run->title);
-    assay_samples_free(&cold);
-}
-
-/* A mean that left out a wrong answer would flatter, so such a run gets none. */
-static void add_ratio_tile(Table *tiles, const Run *run)
-{
-    double counts[COUNT_OF(statuses)] = {0};
-    count_statuses(run, counts);
-    bool spatial = assay_run_is(run, "spatial");
-    Samples warm = speedups(run, spatial ? "cpu" : "isotope", spatial ? "stock" : "flink", "median_ms");
-    if (warm.count > 1 && !counts[FAILED] && !run->superseded) {
-        assay_table_cell(tiles, "%s", "");
-        if (spatial) {
-            add_spatial_mean(tiles, run, &warm);
-        } else {
-            assay_table_cell(tiles, "%s", assay_figure_ratio(assay_samples_geometric_mean(&warm)).text);
-            assay_table_cell(tiles, "Isotope against Flink: geometric mean of %zu queries, the least %s. %s.",
-                             warm.count, assay_figure_ratio(assay_samples_quantile(&warm, 0)).text,
-                             run->title);
-        }
+    for (Headline *headline = headlines; headline < headlines + systems.count; headline++) {
+        if (headline->entry && !headline->failed && !run->superseded)
+            add_ratio_tile(tiles, run, headline);
+        assay_mean_free(&headline->warm);
+        assay_mean_free(&headline->cold);
     }
-    assay_samples_free(&warm);
 }
 
-static void add_run_row(Table *table, const Run *run)
+static void add_run_row(Table *table, const StoredRun *run)
 {
     double counts[COUNT_OF(statuses)] = {0};
     count_statuses(run, counts);
@@ -95,7 +110,7 @@ static void add_run_row(Table *table, const Run *run)
         ADD_CELLS(table, counts[i] ? assay_figure_count(counts[i]).text : "");
 }
 
-static void add_problem(Table *table, const Run *run, json_object *entry, const char *verdict,
+static void add_problem(Table *table, const StoredRun *run, json_object *entry, const char *verdict,
                         const char *why)
 {
     assay_table_cell(table, "%d", run->number);
@@ -103,7 +118,7 @@ static void add_problem(Table *table, const Run *run, json_object *entry, const 
               assay_figure_count(assay_json_number(entry, "size")).text, verdict, why ? why : "");
 }
 
-static void add_problems(Table *table, const Run *run)
+static void add_problems(Table *table, const StoredRun *run)
 {
     static const char *const measures[] = {"median", "p99"};
     FOR_EACH_ENTRY (run) {
@@ -113,8 +128,7 @@ static void add_problems(Table *table, const Run *run)
             json_object *gate = assay_json_object(assay_json_object(entry, "gate"), measures[i]);
             if (!assay_json_flag(gate, "fails") || assay_json_is(gate, "verdict", "FAILED"))
                 continue;
-            double now = i ? assay_json_number(assay_json_object(entry, "latency_ms"), "p99")
-                           : assay_json_number(entry, "median_ms");
+            double now = assay_metric_get(entry, i ? METRIC_P99 : METRIC_MEDIAN_MS);
             OWNED char *why =
                 assay_format("%s %s ms, baseline %s ms", measures[i], assay_figure_number(now).text,
                              assay_figure_number(assay_json_number(gate, "baseline_ms")).text);
@@ -124,16 +138,43 @@ static void add_problems(Table *table, const Run *run)
     }
 }
 
+/* A reason may have several lines, which a terminal's table cannot hold. Warnings have told of the
+ * unverified. */
+static void tell_problems(Document *document, const StoredRun *run)
+{
+    OWNED_BUFFER skipped = {0};
+    FOR_EACH_ENTRY (run) {
+        double size = assay_json_number(entry, "size");
+        OWNED char *at_size = size < run->largest_size
+                                  ? assay_format(" at %s rows", assay_figure_count(size).text)
+                                  : assay_copy("");
+        OWNED char *text =
+            assay_format("%s on %s%s %s: %s", QUERY_OF(entry), assay_json_text(entry, "system"), at_size,
+                         STATUS_OF(entry), assay_text_in(entry, "reason"));
+        if (assay_json_is(entry, "status", "FAILED"))
+            assay_document_text(document, BLOCK_TEXT, "%s", text);
+        else if (assay_json_is(entry, "status", "skipped"))
+            assay_buffer_print(&skipped, "%s%s", skipped.length ? "\n" : "", text);
+    }
+    if (skipped.length)
+        assay_document_text(document, BLOCK_TEXT, "%s", skipped.bytes);
+}
+
 void assay_section_verdicts(Document *document)
 {
     Table tiles = NEW_TABLE("", "", "");
     Table summary = NEW_TABLE(">run", "workload", "verdict", ">ok", ">FAILED", ">unverified", ">skipped");
     Table problems = NEW_TABLE(">run", "query", "system", ">rows", "verdict", "why");
-    add_count_tile(&tiles, document->runs);
+    if (!document->is_brief)
+        add_count_tile(&tiles, document->runs);
     FOR_EACH_RUN (document->runs) {
-        add_ratio_tile(&tiles, run);
-        add_run_row(&summary, run);
-        add_problems(&problems, run);
+        add_ratio_tiles(&tiles, run);
+        if (document->is_brief) {
+            tell_problems(document, run);
+        } else {
+            add_run_row(&summary, run);
+            add_problems(&problems, run);
+        }
     }
     assay_document_table(document, BLOCK_TILES, &tiles);
     assay_document_table(document, BLOCK_TABLE, &summary);

@@ -18,7 +18,7 @@ never_says() {
     run_file 'race("q1"; 500)' >later.json
     run -0 "$ASSAY" report streams.json spatial.json later.json --format html
     [[ $(grep -o '<h2[^<]*' <<<"$output" | cut -d'>' -f2 | paste -sd,) == \
-        "Verdicts,Throughput,Latency,State,Profiles,Spatial queries,CPU against GPU,Growth with size,Change between runs,Conditions" ]]
+        "Verdicts,Throughput,Latency,State and memory,Profiles,Spatial queries,CPU against GPU,Growth with size,Change between runs,Conditions" ]]
     [[ $(grep -c '<svg' <<<"$output") == 12 ]]
     says "<strong>8.00x</strong>"
     says "<strong>100x / 2.00x</strong>"
@@ -99,6 +99,29 @@ never_says() {
     done
     run -0 "$ASSAY" report streams.json --format svg
     says "times Flink"
+}
+
+@test "every engine has a headline, against the reference and under the title that the user chose" {
+    run_file 'race("q1"; 400), stream("q1"; "mine"; 200; 0.5)' '.results[0].samples_ms = [100, 100, 100]' >run.json
+    run -0 "$ASSAY" report run.json
+    says "**4.00x** Isotope against Flink: 1 query, range 3.60–4.40."
+    says "**2.00x** mine against Flink"
+    run -0 "$ASSAY" report run.json --reference mine --title "<Ours>" --format html
+    says "<title>&lt;Ours&gt;</title>"
+    says "<strong>0.500x</strong><p>Flink against mine"
+    jq 'del(.results[1])' run.json >without.json
+    run -0 "$ASSAY" report without.json
+    says "**0.500x** mine against Isotope"
+    run -2 "$ASSAY" report run.json --reference mien
+    says "no run has the system mien"
+}
+
+@test "an overhead whose interval holds zero is not measurable" {
+    run_file 'race("q1"; 400)' '.results[] |= . + {checkpoint_overhead: 0.2, checkpoints: {overhead_high: 0.5,
+        overhead_low: {isotope: -0.1, flink: 0.15}[.system]}}' >run.json
+    run -0 "$ASSAY" report run.json
+    says "| isotope | ok | not measurable (-10% to 50%)"
+    says "| flink | ok | 20% (15% to 50%)"
 }
 
 @test "a cold time is set against the only time of a base that has no cache" {

@@ -20,7 +20,7 @@
 /* A name is read first as SQL would read it, and then letter for letter. */
 static bool find_relation(UserTable *table, PGconn *db, const char *name, Error *error)
 {
-    Error as_sql = {"there is no such table or view"};
+    Error as_sql = {.text = "there is no such table or view"};
     OWNED_RESULT *found = assay_db_query(db, DESCRIBE_RELATION "AND c.oid = to_regclass($1)", name, &as_sql);
     if (!found || PQntuples(found) != 1) {
         PQclear(found);

@@ -5,7 +5,6 @@
 #include "harness/spatial/ephemeris/delimited.h"
 #include "harness/spatial/ephemeris/sp3.h"
 #include "harness/spatial/ephemeris/text.h"
-#include "harness/spatial/ephemeris/tracks.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -56,18 +56,20 @@ static void add_cell(RowSet *rows, const char *column, Oid type, const char *tex
     assay_rows_cell(rows, column, kind_of(type, text), text, strlen(text));
 }
 
-RowSet *assay_answer_read(const PGresult *result)
+bool assay_answer_read(Answer *answer, const PGresult *result, Error *error)
 {
-    RowSet *rows = assay_rows_new();
+
     OWNED_STRINGS names = distinct_names(result);
     for (int row = 0; row < PQntuples(result); row++) {
+        RowSet *rows = assay_answer_rows(answer);
         for (int column = 0; column < (int)names.count; column++) {
             if (PQgetisnull(result, row, column))
                 assay_rows_null(rows, names.items[column]);
             else
                 add_cell(rows, names.items[column], PQftype(result, column), PQgetvalue(result, row, column));
         }
-        assay_rows_end(rows, 1, 0);
+        if (!assay_answer_end_row(answer, error))
+            return false;
     }
-    return rows;
+    return true;
 }

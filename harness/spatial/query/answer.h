@@ -1,9 +1,9 @@
 /* A query's result as rows that can be compared. */
 #pragma once
 
-#include "harness/compare/rows.h"
+#include "harness/compare/answer.h"
 
 #include <libpq-fe.h>
 
 /* Only columns of floating-point types get the tolerance. A repeated column name becomes "avg#2". */
-RowSet *assay_answer_read(const PGresult *result);
+bool assay_answer_read(Answer *answer, const PGresult *result, Error *error);

@@ -1,7 +1,7 @@
 /* Tells a placeholder from text that only looks like one. */
 #include "harness/spatial/query/placeholder.h"
 
-#include "harness/spatial/query/lexer.h"
+#include "harness/core/sql_tokens.h"
 
 #include <string.h>
 

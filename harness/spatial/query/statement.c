@@ -2,7 +2,7 @@
 #include "harness/spatial/query/statement.h"
 
 #include "common/suggest.h"
-#include "harness/spatial/query/lexer.h"
+#include "harness/core/sql_tokens.h"
 #include "harness/spatial/query/placeholder.h"
 
 #include <math.h>
@@ -13,9 +13,7 @@ static const char *value_of(const char *name, const Template *template, const Pa
                             json_object *facts)
 {
     const char *value = common_pairs_get(given, name);
-    for (size_t i = 0; !value && i < template->parameters.count; i++)
-        if (strcmp(template->parameters.items[i], name) == 0)
-            value = template->defaults.items[i];
+    value = value ? value : assay_json_text(template->defaults, name);
     if (!value)
         return assay_json_text(facts, name);
     const char *fact = *value == ':' ? assay_json_text(facts, value + 1) : NULL;
@@ -28,21 +26,12 @@ static bool is_decimal_number(const char *text)
     return isfinite(strtod(text, &end)) && end > text && !*end && !text[strspn(text, "0123456789.eE+-")];
 }
 
-/* Sessions run with standard_conforming_strings on, so only the quote needs escaping. */
-static void append_literal(Buffer *sql, const char *text)
-{
-    assay_buffer_append(sql, "'", 1);
-    for (; *text; text++)
-        assay_buffer_append(sql, *text == '\'' ? "''" : text, *text == '\'' ? 2 : 1);
-    assay_buffer_append(sql, "'", 1);
-}
-
 static bool append_value(Buffer *sql, PlaceholderKind kind, const char *name, const char *value, Error *error)
 {
     if (!value)
         return assay_fail(error, "parameter %s has no value; give one with --param %s=VALUE", name, name);
     if (kind == PLACEHOLDER_LITERAL)
-        append_literal(sql, value);
+        assay_sql_quote(value, '\'', sql); /* Sessions have standard_conforming_strings on. */
     else if (is_decimal_number(
                  value)) /* A bare sign could join the operator before it, or start a comment. */
         assay_buffer_print(sql, strchr("+-", *value) ? "(%s)" : "%s", value);
@@ -51,18 +40,10 @@ static bool append_value(Buffer *sql, PlaceholderKind kind, const char *name, co
     return true;
 }
 
-static int line_at(const char *text, const char *place)
-{
-    int line = 1;
-    for (; text < place; text++)
-        line += *text == '\n';
-    return line;
-}
-
 bool assay_statement_bind(Statement *statement, const Template *template, const PairList *given,
                           json_object *facts, Error *error)
 {
-    *statement = (Statement){.template = template, .parameters = json_object_new_object()};
+    *statement = (Statement){.template = template, .parameters = assay_json_lasting()};
     OWNED_BUFFER sql = {0};
     const char *copied = template->sql;
     for (Placeholder found; assay_placeholder_next(template->sql, copied, &found); copied = found.end) {
@@ -72,11 +53,12 @@ bool assay_statement_bind(Statement *statement, const Template *template, const 
         OWNED char *name = assay_format("%.*s", (int)found.name_length, found.name);
         const char *value = value_of(name, template, given, facts);
         if (!append_value(&sql, found.kind, name, value, error))
-            return assay_fail_within(error, "%s:%d", template->path, line_at(template->sql, found.start));
+            return assay_fail_within(error, "%s:%d", template->path,
+                                     assay_sql_line(template->sql, found.start));
         assay_json_set_text(statement->parameters, name, value);
     }
     assay_buffer_print(&sql, "%s", copied);
-    statement->sql = assay_buffer_take(&sql);
+    statement->sql = assay_keep(assay_buffer_take(&sql));
     return true;
 }
 
@@ -88,17 +70,10 @@ void assay_statement_define(Statement *statement, const char *definition)
         next = assay_sql_token_after(first);
     if (has_with && assay_sql_is_keyword(next, "RECURSIVE"))
         next = assay_sql_token_after(next);
-    OWNED char *before = statement->sql;
-    statement->sql = assay_format("%.*s%s%s%s\n%s", (int)(next.start - before), before,
-                                  has_with ? "" : "WITH ", definition, has_with ? "," : "", next.start);
-    statement->added_lines = line_at(definition, definition + strlen(definition));
-}
-
-void assay_statement_free(Statement *statement)
-{
-    free(statement->sql);
-    json_object_put(statement->parameters);
-    *statement = (Statement){0};
+    const char *before = statement->sql;
+    statement->sql = KEEP_FORMAT("%.*s%s%s%s\n%s", (int)(next.start - before), before,
+                                 has_with ? "" : "WITH ", definition, has_with ? "," : "", next.start);
+    statement->added_lines = assay_sql_line(definition, definition + strlen(definition));
 }
 
 static bool check_read(const char *name, const Strings *read, Error *error)
@@ -135,6 +110,6 @@ int assay_statement_line(const Statement *statement, long character)
     const char *at = statement->sql;
     for (; *at && character > 1; at++)
         character -= (at[1] & 0xC0) != 0x80; /* The server counts characters, not bytes of UTF-8. */
-    int line = line_at(statement->sql, at) - statement->added_lines;
+    int line = assay_sql_line(statement->sql, at) - statement->added_lines;
     return line > 1 ? line : 1;
 }

@@ -13,11 +13,10 @@ typedef struct {
 
 /*
  * A parameter takes its value from `given` (--param), else from the template's default, else from a fact
- * about the data such as "start". The statement must be freed even on failure.
+ * about the data such as "start". The statement lasts as long as the command.
  */
 bool assay_statement_bind(Statement *statement, const Template *template, const PairList *given,
                           json_object *facts, Error *error);
-void assay_statement_free(Statement *statement);
 
 /* Makes `definition`, "NAME AS (...)", the first item of the statement's WITH clause. */
 void assay_statement_define(Statement *statement, const char *definition);

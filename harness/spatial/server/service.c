@@ -70,19 +70,14 @@ bool assay_server_borrow(Server *server, int64_t rows, Error *error)
     return server->address != NULL;
 }
 
-bool assay_server_check_alive(Server *server, bool suspect, Error *error)
+bool assay_server_check(Server *server, bool suspect, Error *error)
 {
+    if (suspect && server->dir.path && assay_cluster_is_out_of_disk(server->dir.path))
+        return assay_fail_as(ERROR_NO_SPACE, error,
+                             "PostgreSQL ran out of disk in %s; free some, or give another --work-dir",
+                             server->dir.path);
     return !server->process || !assay_process_wait(server->process, suspect ? DEATH_NOTICE_MS : 0) ||
            assay_process_blame(server->process, "stopped during the run", error);
-}
-
-void assay_server_explain(Server *server, Error *error)
-{
-    if (server->dir.path && assay_cluster_is_out_of_disk(server->dir.path))
-        assay_error_set(error, "PostgreSQL ran out of disk in %s; free some, or give another --work-dir",
-                        server->dir.path);
-    else
-        assay_server_check_alive(server, true, error);
 }
 
 void assay_server_stop(Server *server)

@@ -18,10 +18,7 @@ bool assay_server_start(Server *server, const char *work_dir, int64_t rows, Erro
 /* Uses the server of `assay up postgres`, and starts that if need be. */
 bool assay_server_borrow(Server *server, int64_t rows, Error *error);
 
-/* False, with the end of its log, if a server that this run started has died. `suspect` looks twice. */
-bool assay_server_check_alive(Server *server, bool suspect, Error *error);
-
-/* After a failure: if the death or the full disk of such a server lies behind it, makes `error` say so. */
-void assay_server_explain(Server *server, Error *error);
+/* False if a server that this run started has died or, with `suspect`, has filled its disk. */
+bool assay_server_check(Server *server, bool suspect, Error *error);
 
 void assay_server_stop(Server *server); /* does nothing to a zeroed one */

@@ -26,9 +26,9 @@ teardown_file() {
     spatial 0 --compare --queries range_distance
     results '.system == "gpu"' '.status == "skipped" and .median_ms == null and .cold_ms == null' 1
     results '.system == "cpu"' '.status == "ok" and .median_ms > 0' 1
-    grep -E '^range_distance +[0-9.,]+ +[0-9.,]+ +- +- +[0-9.,]+ +- +- +device did not run' <<<"$output"
+    says "range_distance on gpu skipped: the device did not run"
     [[ $output != *"GPU ms"* ]]
-    grep -E '^range_distance( +[0-9]+% +[0-9.,]+x){2}$' <<<"$output"
+    grep -E '^range_distance( +[0-9.]+% +[0-9.,]+x){2}$' <<<"$output"
 }
 
 @test "a query that never reaches the device gets no ratio" {
@@ -43,7 +43,7 @@ teardown_file() {
         >"$TMPDIR/wrong.cl"
     chmod 644 "$TMPDIR/wrong.cl"
     PGOPTIONS="-c pg_ecef.kernel_file=$TMPDIR/wrong.cl" spatial 1 --compare --device any --queries range_distance
-    says "range_distance on gpu: FAILED"
+    says "range_distance on gpu FAILED"
     says "closest_m"
     results '.system == "gpu"' '.status == "FAILED" and .median_ms == null' 1
     results '.system != "gpu"' '.status == "ok"' 2

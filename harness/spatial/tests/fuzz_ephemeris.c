@@ -25,7 +25,7 @@ static bool is_sound(const Ephemeris *ephemeris)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Ephemeris ephemeris = {0};
-    Error error = {""};
+    Error error = {0};
     Buffer bytes = {.bytes = (char *)data, .length = size};
     bool read = assay_ephemeris_parse(&ephemeris, "input", &bytes, &(EphemerisHints){0}, &error);
     if (read ? !is_sound(&ephemeris) : !*error.text)

@@ -87,7 +87,7 @@ SQL
     spatial 0 --templates "$templates" --tolerance 1e-8
     echo "-- @scale top = 1e9" >>"$templates/planted.sql"
     spatial 0 --templates "$templates"
-    says "relative to a scale of at least 1e+09"
+    says "relative to a scale of at least top=1000000000"
     results true '.status == "ok" and .scales.top == 1e9' 2
 }
 
@@ -170,4 +170,13 @@ SQL
     template q <<<"SELECT grumble()"
     spatial 0 --size 1000 --templates "$templates" --runs 2
     [[ $(grep --count "q: so much work" <<<"$output") == 1 ]]
+}
+
+@test "one file is a query, and its saved answer checks a later run" {
+    planted_template
+    cd "$BATS_TEST_TMPDIR"
+    spatial 1 --queries "$templates/planted.sql,range_distance" --save-output saved
+    [[ $(wc -l <saved/stock/planted.jsonl) -gt 7 && -s saved/cpu/range_distance.jsonl ]]
+    spatial 1 --queries "$templates" --expected saved/cpu
+    results true '.status == {stock: "FAILED", cpu: "ok"}[.system]' 2
 }

@@ -1,5 +1,7 @@
 /* Templates: their directives, and how parameters get into their text. */
 #include "common/tests/unit.h"
+#include "harness/core/files.h"
+#include "harness/core/workdir.h"
 #include "harness/spatial/data/dataset.h"
 #include "harness/spatial/query/statement.h"
 
@@ -14,11 +16,19 @@ static char *bind_text(const char *text, const char *name, const char *value)
     Template template;
     Statement statement = {0};
     Error error;
-    bool ok = assay_template_parse(&template, "dir/q.sql", text, &error) &&
+    WorkDir work;
+    assert_true(assay_workdir_open(&work, NULL, &error));
+    OWNED char *path = assay_format("%s/q.sql", work.path);
+    QueryFiles files = {0};
+    assert_true(assay_file_write(path, text, &error) && assay_query_files_read(&files, path, true, &error));
+    assay_workdir_close(&work);
+    if (!files.items)
+        return NULL;
+    files.items->path = "dir/q.sql";
+    bool ok = assay_template_parse(&template, files.items, &error) &&
               assay_statement_bind(&statement, &template, &given, dataset.facts, &error);
     char *outcome = assay_copy(ok ? statement.sql : error.text);
-    assay_statement_free(&statement);
-    assay_template_free(&template);
+
     assay_dataset_free(&dataset);
     return outcome;
 }
@@ -108,11 +118,10 @@ TEST(a_definition_joins_the_with_clause_and_keeps_the_lines)
         {"WITH /**/ Recursive a AS (y)\nTABLE t", "WITH /**/ Recursive t AS (x),\na AS (y)\nTABLE t"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Statement statement = {.sql = assay_copy(cases[i][0])};
+        Statement statement = {.sql = (char *)cases[i][0]};
         assay_statement_define(&statement, "t AS (x)");
         assert_string_equal(statement.sql, cases[i][1]);
         assert_int_equal(assay_statement_line(&statement, (long)strlen(statement.sql)), 2);
-        assay_statement_free(&statement);
     }
 }
 

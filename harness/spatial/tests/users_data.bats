@@ -226,7 +226,7 @@ other_gpu() {
     sql "CREATE EXTENSION postgis"
     other_gpu --gpu-pattern 'Hash(Agg|Join)' --gpu-setting enable_hashagg=on --cpu-setting enable_hashagg=off
     results true '.status == "ok" and .path == (if .system == "gpu" then "gpu" else "stock" end)' 3
-    grep -E '^sums( +[0-9.,]+){3} +[0-9.,]+x' <<<"$output"
+    grep -E '^sums +gpu +ok .* [0-9.,]+x$' <<<"$output"
 
     other_gpu --gpu-pattern GpuPreAgg --cpu-setting enable_hashagg=off
     says "nothing in EXPLAIN matches --gpu-pattern"

@@ -44,7 +44,8 @@ visit() {
 @test "without pg_ecef, --compare shows no ratio" {
     visit postgis
     spatial 0 --compare --device any --queries proximity_search
-    grep -E '^proximity_search +[0-9.,]+( +-){6} +device did not run' <<<"$output"
+    says "proximity_search on gpu skipped: the database has no pg_ecef"
+    [[ ! $output =~ [0-9]x ]]
 }
 
 @test "without TimescaleDB, a plain table is measured" {

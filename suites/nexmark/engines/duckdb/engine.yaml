@@ -1,14 +1,27 @@
-# DuckDB, through its makers' Node.js package, which `make duckdb` installs.
+# DuckDB's own shell, which `make duckdb` installs. The suite's queries that it cannot run as they stand have a text here.
 format: 1
 name: duckdb
 kind: batch
 sources: [files]
-# Its JSON writer would round the decimals of q1, and q12 needs a clock.
-queries: [q0, q2, q3, q4, q4w, q5, q6, q7, q8, q11]
-version: node {dir}/run.mjs --version
-run: >
-  node {dir}/run.mjs --mode={mode} --query={query} --params={params} --threads={threads}
-  --person={person} --auction={auction} --bid={bid} --output={output} --metrics={metrics}
+version: duckdb --version
+run: duckdb -no-init -bail -batch
 ready: ready
-done: done
-digest: true
+sql:
+  setup: |
+    SET threads = {threads};
+    SET preserve_insertion_order = false;
+    SET autoinstall_known_extensions = false;
+    SET temp_directory = {work};
+    SET default_null_order = 'nulls_first_on_asc_last_on_desc';
+    SET TimeZone = 'UTC';
+    CREATE MACRO window_of(moment, size) AS time_bucket(size, moment, TIMESTAMP '1970-01-01');
+    CREATE MACRO whole_mean(price) AS (sum(price) // count(price))::BIGINT;
+    CREATE MACRO date_format(moment, pattern) AS
+        strftime(moment, replace(replace(pattern, 'yyyy-MM-dd', '%Y-%m-%d'), 'HH:mm', '%H:%M'));
+    {tables}
+    .print ready
+  table: "CREATE VIEW {table} AS FROM read_ndjson({path}, auto_detect = false, columns = { {columns} });"
+  column: "{column}: '{type}'"
+  types: { TIMESTAMP: TIMESTAMP, TIMESTAMP_LTZ: TIMESTAMPTZ, BYTES: VARCHAR, ROW: JSON, ARRAY: JSON, MAP: JSON }
+  query: COPY ({sql}) TO {output} (FORMAT json);
+  digest: COPY (SELECT md5(concat(sum(hash(result)))) AS digest FROM ({sql}) result) TO {metrics} (FORMAT json);

@@ -1,6 +1,6 @@
 WITH marked AS (
     SELECT bidder, dateTime,
-        dateTime - span('gap') > lag(dateTime) OVER (PARTITION BY bidder ORDER BY dateTime) AS after_pause
+        dateTime - ${gap} > lag(dateTime) OVER (PARTITION BY bidder ORDER BY dateTime) AS after_pause
     FROM bid
 ),
 numbered AS (
@@ -8,6 +8,6 @@ numbered AS (
         count(*) FILTER (after_pause) OVER (PARTITION BY bidder ORDER BY dateTime) AS pauses
     FROM marked
 )
-SELECT bidder, count(*) AS bid_count, min(dateTime) AS starttime, max(dateTime) + span('gap') AS endtime
+SELECT bidder, count(*) AS bid_count, min(dateTime) AS starttime, max(dateTime) + ${gap} AS endtime
 FROM numbered
 GROUP BY bidder, pauses

@@ -1,13 +1,15 @@
-// The connector "assay-lookup", for tests of lookup joins: Flink's filesystem connector cannot look a row up.
+// The connector "assay-lookup", for lookup joins: Flink's filesystem connector cannot look a row up.
 package assay.flink;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
 import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
@@ -79,9 +81,10 @@ public final class FileLookup implements DynamicTableSourceFactory {
     }
 
     private record Key(RowData.FieldGetter inRow, RowData.FieldGetter inKey) implements java.io.Serializable {
-        boolean matches(RowData row, RowData key) {
-            Object wanted = inKey.getFieldOrNull(key);
-            return wanted != null && Objects.deepEquals(wanted, inRow.getFieldOrNull(row));
+        /** Equal for equal values, which an array is not. */
+        Object of(RowData row, boolean isKey) {
+            Object value = (isKey ? inKey : inRow).getFieldOrNull(row);
+            return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
         }
     }
 
@@ -92,7 +95,7 @@ public final class FileLookup implements DynamicTableSourceFactory {
         private final String path;
         private final DeserializationSchema<RowData> decoder;
         private final List<Key> keys;
-        private final List<RowData> rows = new ArrayList<>();
+        private final Map<List<Object>, List<RowData>> rows = new HashMap<>();
 
         private Scan(String path, DeserializationSchema<RowData> decoder, List<Key> keys) {
             this.path = path;
@@ -103,14 +106,23 @@ public final class FileLookup implements DynamicTableSourceFactory {
         @Override
         public void open(FunctionContext context) throws Exception {
             decoder.open(null);
+            List<RowData> all = new ArrayList<>();
             for (String line : Files.readAllLines(Path.of(path.replaceFirst("^file:", "")))) {
-                decoder.deserialize(line.getBytes(StandardCharsets.UTF_8), new ListCollector<>(rows));
+                decoder.deserialize(line.getBytes(StandardCharsets.UTF_8), new ListCollector<>(all));
             }
+            all.forEach(row -> rows.computeIfAbsent(keyOf(row, false), key -> new ArrayList<>()).add(row));
+        }
+
+        private List<Object> keyOf(RowData row, boolean isKey) {
+            List<Object> values = new ArrayList<>(keys.size());
+            keys.forEach(key -> values.add(key.of(row, isKey)));
+            return values;
         }
 
         @Override
         public Collection<RowData> lookup(RowData wanted) {
-            return rows.stream().filter(row -> keys.stream().allMatch(key -> key.matches(row, wanted))).toList();
+            List<Object> key = keyOf(wanted, true);
+            return key.contains(null) ? List.of() : rows.getOrDefault(key, List.of());
         }
     }
 }

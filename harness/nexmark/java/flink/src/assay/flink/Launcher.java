@@ -14,7 +14,8 @@ import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.Obje
 /**
  * Prints a line with its versions, then two for each request: one when the job is running, and one with its
  * measurements. A line with "error" takes the place of either, and ends that request. A request with "only_plan" runs
- * nothing, and gets one line. SqlScript describes the requests that have a "script".
+ * nothing, and gets one line, with its "columns".
+ * SqlScript describes the requests that have a "script".
  */
 public final class Launcher {
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -40,7 +41,7 @@ public final class Launcher {
             if (request.has("script")) {
                 SqlScript.run(request, reply);
             } else if (request.path("only_plan").asBoolean()) {
-                new SqlJob(request).plan().explain();
+                new SqlJob(request).explain(reply.putObject("columns"));
             } else {
                 SqlJob job = new SqlJob(request);
                 job.start();

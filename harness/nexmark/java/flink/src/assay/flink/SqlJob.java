@@ -19,12 +19,13 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TablePipeline;
 
 /**
- * A request has "settings", "tables" (statements), "query" and "sink" (connector options). A job whose sources
+ * A request has "settings", "definitions" (statements), "query" and "sink" (connector options). A job whose sources
  * never end also has "hold": it runs until it has read "rows" rows and, if "column" is given, until that column of
  * its results adds up to them. After "linger_ms" more, a snapshot goes to "dir", and with "drain" the final
  * watermark is sent. "profile" names a file for the job's sampled stacks.
@@ -52,21 +53,36 @@ final class SqlJob {
         return map;
     }
 
-    TablePipeline plan() {
+    /** Plans the job, and gives the type of each column of its results. */
+    void explain(ObjectNode columns) {
+        Table query = query();
+        toSink(query).explain();
+        query.getResolvedSchema()
+                .getColumns()
+                .forEach(column -> columns.put(column.getName(), column.getDataType().toString()));
+    }
+
+    private Table query() {
         Configuration settings = Configuration.fromMap(texts(request.path("settings")));
+        // Any other sink than the client's takes a row with two time attributes only with this setting.
+        settings.setString("table.exec.sink.rowtime-inserter", "DISABLED");
         settings.setString("metrics.reporter.tap.factory.class", MetricTap.class.getName());
         settings.set(DeploymentOptions.TARGET, SharedCluster.TARGET);
         TableEnvironment tables = TableEnvironment.create(
                 EnvironmentSettings.newInstance().inStreamingMode().withConfiguration(settings).build());
-        request.path("tables").forEach(statement -> tables.executeSql(statement.asText()));
+        request.path("definitions").forEach(statement -> tables.executeSql(statement.asText()));
+        return tables.sqlQuery(request.path("query").asText());
+    }
+
+    private TablePipeline toSink(Table query) {
         Map<String, String> options = texts(request.path("sink"));
         TableDescriptor.Builder sink = TableDescriptor.forConnector(options.remove("connector"));
         options.forEach(sink::option);
-        return tables.sqlQuery(request.path("query").asText()).insertInto(sink.build());
+        return query.insertInto(sink.build());
     }
 
     void start() throws InterruptedException {
-        TablePipeline pipeline = plan();
+        TablePipeline pipeline = toSink(query());
         System.gc(); // The last job's garbage is not this one's cost.
         Observations.resetPeakMemory();
         client = pipeline.execute().getJobClient().orElseThrow();

@@ -1,1 +1,0 @@
-SELECT auction, bidder, price, dateTime, extra FROM bid

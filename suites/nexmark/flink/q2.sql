@@ -1,7 +1,0 @@
--- Selection: the bids on auctions whose id is a multiple of 123.
---
--- @streams bid
--- @trigger row columns=auction,price
-SELECT auction, price
-FROM bid
-WHERE MOD(auction, 123) = 0
