@@ -41,7 +41,7 @@ load helpers
         and .latency_ms == {p50: null, p95: null, p99: null}' 4
     results true "(.samples_ms | length) == $runs" 4
     results '.query == "q5"' '.events == 255000 and .params.top_n == "3"' 2
-    results '.query == "q6" and .system == "flink"' '.lean and .state_bytes > 5 * 1024 * 1024' 1
+    results '.query == "q6" and .system == "flink"' '.lean and .state_bytes > 5 * 1024 * 1024 and .peak_memory_bytes < 8e8' 1
     jq --exit-status '.format == 1 and (.environment.versions.flink | startswith("2.2."))' "$json"
     run -0 "$ASSAY" diff "the 'answers'"/{flink,isotope}/q6.jsonl
     run -1 grep _retract "the 'answers'"/{flink,isotope}/q6.jsonl

@@ -66,12 +66,13 @@ has_partitions() {
 }
 
 @test "both engines run live over TLS and SASL, and the password stays out of the results" {
-    local queries=q8,q12 count=4
-    [[ -z ${LONG:-} ]] || queries=q3,q8,q12 count=6
+    local queries=q8,q12 count=4 skip=checkpoints,state state='== null'
+    [[ -z ${LONG:-} ]] || queries=q3,q8,q12 count=6 skip=checkpoints state='> 0'
     client_config "$password"
     nexmark 0 --kafka "$SECURED" --kafka-config client.properties --events 20K --rate 1000 --live 3s --disorder 0 \
-        --queries $queries --param q12.window_size=200ms --skip checkpoints --partitions 1
-    results true '.status == "ok" and .state_bytes > 0 and .live.verified and .live.triggers > 0' $count
+        --queries $queries --param q12.window_size=200ms --skip $skip --partitions 1
+    results true '.status == "ok" and .live.verified and .live.triggers > 0' $count
+    results '.system == "flink"' ".state_bytes $state" $((count / 2))
     results '.query == "q8"' '.live.shortened == {tumble_size: "50ms"}' 2
     [[ $output != *s3cr* ]]
     run -1 grep s3cr "$json"
@@ -131,6 +132,22 @@ EOF
     run -0 grep -A 5 '^Latency' <<<"$output"
     says "it fell behind"
     [[ ! $output =~ [0-9]x ]]
+}
+
+@test "an engine runs live unmeasured before it is measured" {
+    printf '%s\n' 'name: mine' 'sources: [kafka]' 'run: bash {dir}/mine.sh {kafka} {bid} {events} {output}' \
+        'live: bash {dir}/mine.sh {kafka} {bid} {events} {output} live' >mine.yaml
+    # Its first live run starts late, as on a cold path.
+    cat >mine.sh <<'EOF'
+bids() { kcat -C -b "$1" -t "$2" -o beginning -c "$3" -q -u -X fetch.wait.max.ms=10; }
+[[ $5 ]] || { bids "$@" >"$4" && exit; }
+[[ -e lives ]] || sleep 2.5
+echo >>lives
+bids "$@" | kcat -P -b "$1" -t "$4" -X linger.ms=0
+EOF
+    nexmark 0 --kafka "$KAFKA" --engines mine.yaml --queries q0 --events 100 --rate 100 --live 1s --warmups 1
+    lives=$(wc -l <lives)
+    ((lives >= 3 && lives <= 6))
 }
 
 @test "without a rate, the highest that is sustained is found, and SQL that updates runs live" {
@@ -217,20 +234,4 @@ EOF
     nexmark 2 --kafka "$KAFKA" --events 100
     says "cannot reach Kafka at $KAFKA"
     no_scratch_folder
-}
-
-@test "an engine runs live unmeasured before it is measured" {
-    printf '%s\n' 'name: mine' 'sources: [kafka]' 'run: bash {dir}/mine.sh {kafka} {bid} {events} {output}' \
-        'live: bash {dir}/mine.sh {kafka} {bid} {events} {output} live' >mine.yaml
-    # Its first live run starts late, as on a cold path.
-    cat >mine.sh <<'EOF'
-bids() { kcat -C -b "$1" -t "$2" -o beginning -c "$3" -q -u -X fetch.wait.max.ms=10; }
-[[ $5 ]] || { bids "$@" >"$4" && exit; }
-[[ -e lives ]] || sleep 2.5
-echo >>lives
-bids "$@" | kcat -P -b "$1" -t "$4" -X linger.ms=0
-EOF
-    nexmark 0 --kafka "$KAFKA" --engines mine.yaml --queries q0 --events 100 --rate 100 --live 1s --warmups 1
-    lives=$(wc -l <lives)
-    ((lives >= 3 && lives <= 6))
 }

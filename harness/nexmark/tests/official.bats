@@ -18,12 +18,15 @@ load helpers
     results .lean '.query | IN("q4", "q4w", "q6", "q7", "q9")' 5
 }
 
-@test "Flink runs the same texts, and its state and memory are those of the lean one" {
+@test "Flink runs the same texts" {
     local queries=(--queries "q9,q13,q16,q18" --skip state) count=8
     [[ -z ${LONG:-} ]] || queries=(--param q12.window_size=1s) count=48
     nexmark 0 --api sql --events 20K "${queries[@]}"
     results true '.status == "ok"' $count
+}
 
+@test "Flink's state and memory are those of the lean text" {
+    [[ ${LONG:-} ]] || skip "nexmark_answers has q6"
     nexmark 0 --api sql --events 100K --rate 1000 --queries q7
     results '.system == "flink"' '.lean and .state_bytes < 4e6 and .peak_memory_bytes > 1e8 and .peak_memory_bytes < 8e8' 1
 }
