@@ -1,12 +1,12 @@
 /* Sets a job up, runs its threads, and ends it. */
 #include <errno.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/random.h>
 
 #include "base/clock.h"
+#include "base/cores.h"
 #include "common/memory_limit.h"
 #include "io/formats.h"
 #include "runtime/checkpoint.h"
@@ -25,13 +25,6 @@
 
 #define MOST_KEPT_NOTICE_BYTES 65536
 
-static int count_cores(void)
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? MIN(CPU_COUNT(&allowed), ISO_MAX_THREADS)
-                                                               : 1;
-}
-
 static void check_options(void *context)
 {
     IsoJob *job = context;
@@ -49,7 +42,7 @@ static void check_options(void *context)
     job->stats.simd = iso_format_simd(options->simd);
     job->stats.threads = options->threads                  ? options->threads
                          : job->plan->logical->parallelism ? job->plan->logical->parallelism
-                                                           : count_cores();
+                                                           : MIN(iso_cores_count(), ISO_MAX_THREADS);
 }
 
 static void add_warnings(IsoJob *job, const char *lines, const char *ending)
@@ -142,8 +135,8 @@ static void prepare(void *context)
 static bool run_workers(IsoJob *job)
 {
     int started = 1;
-    while (started < job->stats.threads &&
-           pthread_create(&job->workers[started].thread, NULL, iso_worker_run, &job->workers[started]) == 0)
+    while (started < job->stats.threads && iso_cores_start_thread(&job->workers[started].thread, started,
+                                                                  iso_worker_run, &job->workers[started]))
         started++;
     if (started == job->stats.threads)
         iso_worker_run(&job->workers[0]);
