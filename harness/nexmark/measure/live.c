@@ -9,6 +9,7 @@
 
 #define MAX_ATTEMPTS 4
 #define MAX_WARMUPS 3
+#define FIRST_WARMUPS 5 /* a JVM keeps up long before it has compiled its way through Kafka */
 
 /* The entries that run live, the slowest first. */
 typedef struct {
@@ -103,12 +104,15 @@ static bool run_at(Field *field, int64_t rate, bool final)
 static void warm(Field *field, int64_t rate)
 {
     Load *load = field->trial->run->settings->warmups ? assay_load_open(field->trial, rate) : NULL;
+    Bench *bench = (Bench *)field->trial->run;
+    int least = bench->has_run_live ? 1 : FIRST_WARMUPS;
+    bench->has_run_live = true;
     for (size_t i = 0; load && i < field->count; i++) {
         bool done = false;
-        for (int left = MAX_WARMUPS; left > 0 && !done; left--) {
+        for (int turns = 1; turns < least + MAX_WARMUPS && !done; turns++) {
             Turn turn = {0};
-            done =
-                !assay_turn_take(field->entries[i], load, false, &field->idle_ms[i], &turn) || turn.sustained;
+            done = !assay_turn_take(field->entries[i], load, false, &field->idle_ms[i], &turn) ||
+                   (turn.sustained && turns >= least);
             assay_turn_close(&turn);
         }
     }

@@ -147,7 +147,7 @@ bids "$@" | kcat -P -b "$1" -t "$4" -X linger.ms=0
 EOF
     nexmark 0 --kafka "$KAFKA" --engines mine.yaml --queries q0 --events 100 --rate 100 --live 1s --warmups 1
     lives=$(wc -l <lives)
-    ((lives >= 3 && lives <= 6))
+    ((lives >= 6 && lives <= 9))
 }
 
 @test "without a rate, the highest that is sustained is found, and SQL that updates runs live" {
