@@ -8,7 +8,7 @@ pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
 set(stage ${CMAKE_CURRENT_BINARY_DIR}/stage)
 
 # The kernels are compiled at run time from one text, which is built into the library and installed beside it.
-set(kernel_parts kernels/rotation.h kernels/steps.h kernels/task.h kernels/aggregate.cl)
+set(kernel_parts kernels/rotation.h kernels/steps.h kernels/task.h kernels/margins.cl kernels/aggregate.cl)
 set(kernel_file ${stage}${PG_sharedir}/extension/pg_ecef.cl)
 add_custom_command(OUTPUT ${kernel_file} DEPENDS ${kernel_parts} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
                    COMMAND ${CMAKE_COMMAND} -E cat ${kernel_parts} > ${kernel_file})
@@ -26,7 +26,8 @@ target_link_options(pg_ecef PRIVATE -Wl,-Bsymbolic-functions)
 # PostgreSQL needs the first two. Without contraction, every path rounds as PostGIS does.
 target_compile_options(pg_ecef PRIVATE -fno-strict-aliasing -fwrapv -ffp-contract=off
                        -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
-set_source_files_properties(src/executor/lanes.c src/executor/folds.c PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(src/executor/lanes.c src/executor/folds.c src/executor/machine.c src/storage/builder.c
+                            src/storage/codecs.c PROPERTIES COMPILE_OPTIONS -O3)
 
 file(GLOB scripts CONFIGURE_DEPENDS sql/*.sql)
 foreach(file pg_ecef.control ${scripts})
@@ -34,9 +35,10 @@ foreach(file pg_ecef.control ${scripts})
     configure_file(${file} ${stage}${PG_sharedir}/extension/${name} COPYONLY)
 endforeach()
 
-foreach(test frames orientation upgrade planner selections errors values hypertables compression changes cache privileges namesakes
-             device differential)
+foreach(test frames orientation upgrade planner selections joins rankings streaming workers errors values hypertables compression changes cache privileges namesakes
+             device differential stress)
     add_test(NAME pg_ecef_${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PG_bindir}
              ${CMAKE_CURRENT_SOURCE_DIR}/tests/${test}.sql ${stage})
     set_tests_properties(pg_ecef_${test} PROPERTIES LABELS pg_ecef TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 endforeach()
+set_tests_properties(pg_ecef_stress PROPERTIES TIMEOUT 7200)

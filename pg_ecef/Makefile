@@ -24,12 +24,12 @@ ifneq ($(filter 9.% 10 11 12 13 14,$(MAJORVERSION)),)
 $(error pg_ecef needs PostgreSQL 15 or later, and $(PG_CONFIG) is that of $(MAJORVERSION): set PG_CONFIG)
 endif
 
-src/executor/lanes.o src/executor/folds.o: override CFLAGS += -O3
+$(addprefix src/,executor/lanes.o executor/folds.o executor/machine.o storage/builder.o storage/codecs.o): override CFLAGS += -O3
 src/device/source.o: pg_ecef.cl
 src/frames/eop.o: data/eop.inc
 $(OBJS): $(wildcard src/*.h src/*/*.h kernels/*.h)
 
-pg_ecef.cl: $(addprefix kernels/,rotation.h steps.h task.h aggregate.cl)
+pg_ecef.cl: $(addprefix kernels/,rotation.h steps.h task.h margins.cl aggregate.cl)
 	cat $^ > $@
 
 installcheck:

@@ -1,6 +1,6 @@
 /*
- * The device's side of a batch: filter, join, group and reduce. The build puts rotation.h, steps.h and
- * task.h before this file.
+ * The device's side of a batch: filter, join, group and reduce. The build puts rotation.h, steps.h, task.h
+ * and margins.cl before this file.
  *
  * A work-item interprets the query's steps for its rows. All items take the same path through the steps,
  * and no query waits for a compiler.
@@ -30,6 +30,7 @@ typedef struct Item {
     bool invariants_hold;
     uint rows[2];
     EcefWord registers[ECEF_MAX_REGISTERS];
+    double margins[ECEF_MAX_REGISTERS]; /* only for a task that is inexact */
 
     /* Rows of one group are folded here until the group changes, which spares most atomic operations. */
     long key[ECEF_MAX_KEYS + 1];
@@ -102,6 +103,7 @@ static int run_step(Item *item, global const EcefStep *step)
     case ECEF_OP_SPIN:
         return spin(item, step) ? ALIVE : DEFERRED;
         ECEF_LANE_OPS(RUN_OP)
+        ECEF_HOST_OPS(RUN_OP)
     default:
         return DEFERRED;
     }
@@ -119,8 +121,14 @@ static int run_steps(Item *item, long first, long count)
 {
     int fate = ALIVE;
 
-    for (long s = first; s < first + count && fate == ALIVE; s++)
-        fate = run_step(item, &item->task->steps[s]);
+    for (long s = first; s < first + count && fate == ALIVE; s++) {
+        global const EcefStep *step = &item->task->steps[s];
+
+        fate = run_step(item, step);
+        if (step->op > ECEF_OP_MEMO && step->immediate == ECEF_INEXACT &&
+            !follow_margins(step, item->registers, item->margins))
+            fate = DEFERRED;
+    }
     return fate;
 }
 
@@ -244,6 +252,11 @@ static void aggregate_row(Item *item)
         changed |= item->registers[task->keys[k]].i != item->key[k];
         reserved |= item->registers[task->keys[k]].i == EMPTY_KEY;
     }
+    for (long w = 1; task->is_inexact && w < task->word_count; w++) {
+        int source = task->accumulators[w].source;
+
+        reserved |= source >= 0 && item->margins[source] > SUMMED_ERROR * fabs(item->registers[source].f);
+    }
     if (reserved) {
         defer(item);
         return;
@@ -314,6 +327,8 @@ KERNEL void aggregate(global const EcefTask *task, global long *table, global Ec
     for (long w = 0; w < task->word_count; w++)
         item.state[w].i = 0;
 
+    for (int r = 0; task->is_inexact && r < ECEF_MAX_REGISTERS; r++)
+        item.margins[r] = 0;
     item.invariants_hold = run_steps(&item, 0, task->invariant_steps) == ALIVE;
     item.key[task->key_count] = get_global_id(0) % task->stripes;
     flush(&item);

@@ -76,6 +76,17 @@ ECEF_INLINE double ecef_product_error(double a, double b)
     return fma(a, b, -(a * b));
 }
 
+/*
+ * pow(x, two), which is slow, and wrong by at most 0.52 of the last place. So it can differ from the product
+ * only where that was rounded by nearly half of it.
+ */
+ECEF_INLINE double ecef_square(double x, double two)
+{
+    EcefWord square = {.f = x * x}, power_of_two = {.i = (square.i - 1) & 0x7FF0000000000000L};
+
+    return fabs(ecef_product_error(x, x)) < power_of_two.f * (0.47 * 0x1p-52) ? square.f : pow(x, two);
+}
+
 /* OpenCL has no -fwrapv, so its compiler could drop a test for the overflow of signed integers. */
 #define ECEF_WRAPPED(sign) ((int64_t)((uint64_t)I(0) sign(uint64_t) I(1)))
 
@@ -99,6 +110,7 @@ ECEF_INLINE double ecef_product_error(double a, double b)
     OP(FLOOR,    1, f, floor(F(0)), 0) \
     OP(CEIL,     1, f, ceil(F(0)), 0) \
     OP(ROUND,    1, f, rint(F(0)), 0) \
+    OP(TRUNC,    1, f, trunc(F(0)), 0) \
     OP(TO_FLOAT, 1, f, (double)I(0), 0) \
     OP(TO_INT,   1, i, (int64_t)rint(ECEF_BEYOND(F(0), 0x1p62) ? 0.0 : F(0)), ECEF_BEYOND(F(0), 0x1p62)) \
     OP(SORTABLE, 1, i, ecef_sortable(I(0)), 0) \
@@ -127,15 +139,19 @@ ECEF_INLINE double ecef_product_error(double a, double b)
     OP(RANGE,    3, i, I(0), (I(0) < I(1)) | (I(0) > I(2))) \
     OP(BOUND,    2, f, F(0), ECEF_BEYOND(F(0), F(1)))
 
-/* Steps that must round as the host's C library does, so they run on no device. */
+/* Steps whose results are those of the host's C library. A device's may differ in their last bits. */
 #define ECEF_HOST_OPS(OP) \
     OP(POWER,    2, f, pow(F(0), F(1)), ECEF_BEYOND(r, ECEF_MAX_FLOAT) | ((fabs(r) < 1e-300) & (F(0) != 0))) \
+    OP(SQUARE,   2, f, ecef_square(F(0), F(1)), ECEF_BEYOND(r, ECEF_MAX_FLOAT) | ((r < 1e-300) & (F(0) != 0))) \
     OP(ASIN,     1, f, asin(F(0)), ECEF_BEYOND(F(0), 1)) \
     OP(ACOS,     1, f, acos(F(0)), ECEF_BEYOND(F(0), 1)) \
     OP(ATAN,     1, f, atan(F(0)), 0) \
     OP(SIN,      1, f, sin(F(0)), 0) \
     OP(COS,      1, f, cos(F(0)), 0) \
+    OP(TAN,      1, f, tan(F(0)), 0) \
+    OP(EXP,      1, f, exp(F(0)), ECEF_BEYOND(F(0), 200)) \
     OP(LN,       1, f, log(F(0)), F(0) <= 0) \
+    OP(LOG10,    1, f, log10(F(0)), F(0) <= 0) \
     OP(ATAN2,    2, f, atan2(F(0), F(1)), 0)
 
 typedef enum EcefOp {
@@ -144,6 +160,7 @@ typedef enum EcefOp {
     ECEF_OP_SRID,     /* the SRID of the ordinary points of input in[0] */
     ECEF_OP_KEEP,     /* drops the rows where operand 0 is false */
     ECEF_OP_SPIN,     /* x, y, z, epoch, extra turns to three registers; the immediate is the way to spin */
+    ECEF_OP_MEMO,     /* the immediate is the number of a call that PostgreSQL makes once for each operand 0 */
 #define ECEF_OP_NAME(name, operands, member, value, defers) ECEF_OP_##name,
     ECEF_LANE_OPS(ECEF_OP_NAME)
     ECEF_FIRST_HOST_OP,

@@ -16,6 +16,9 @@
 /* In place of a held row, for a row that was deferred before it found its partners. */
 #define ECEF_NO_PARTNER 0xFFFFFFFFU
 
+/* The immediate of a step whose result, or an operand, may differ from the host's. */
+#define ECEF_INEXACT 1
+
 typedef struct EcefTaskInput {
     int64_t words[3], kinds; /* in the column's buffer */
     int64_t recode;          /* in the task's buffer */
@@ -46,6 +49,7 @@ typedef struct EcefTask {
     int64_t stripes;    /* copies of each group in it, so that fewer work-items contend for one */
     int64_t deferred_capacity;
     int64_t selects;             /* the rows that pass are handed back, like the deferred ones */
+    int64_t is_inexact;          /* some steps are marked so */
     double probe, probe_squared; /* a number, and its square as the host rounds it */
     EcefTaskJoin join;
     EcefTaskInput inputs[ECEF_MAX_INPUTS];

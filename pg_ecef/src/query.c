@@ -8,29 +8,36 @@
 #include "utils/acl.h"
 #include "utils/fmgroids.h"
 
-/* An EcefQuery is lists, and then a flag. */
+/* An EcefQuery is lists, then integers, then its feeder. */
 typedef union Fields {
     EcefQuery query;
-    List *list[offsetof(EcefQuery, selects) / sizeof(List *)];
+    struct {
+        List *lists[offsetof(EcefQuery, sources) / sizeof(List *)];
+        int integers[(offsetof(EcefQuery, feeder) - offsetof(EcefQuery, sources)) / sizeof(int)];
+    };
 } Fields;
 
 List *ecef_query_pack(const EcefQuery *query)
 {
     Fields fields = {.query = *query};
-    List *packed = NIL;
+    List *lists = NIL, *integers = NIL;
 
-    for (size_t i = 0; i < lengthof(fields.list); i++)
-        packed = lappend(packed, fields.list[i]);
-    return lappend(packed, makeBoolean(query->selects));
+    for (size_t i = 0; i < lengthof(fields.lists); i++)
+        lists = lappend(lists, fields.lists[i]);
+    for (size_t i = 0; i < lengthof(fields.integers); i++)
+        integers = lappend_int(integers, fields.integers[i]);
+    return list_make3(lists, integers, query->feeder ? ecef_query_pack(query->feeder) : NIL);
 }
 
 EcefQuery *ecef_query_unpack(List *packed)
 {
     Fields *fields = palloc(sizeof *fields);
 
-    for (size_t i = 0; i < lengthof(fields->list); i++)
-        fields->list[i] = list_nth(packed, i);
-    fields->query.selects = boolVal(llast(packed));
+    for (int i = 0; i < (int)lengthof(fields->lists); i++)
+        fields->lists[i] = list_nth(linitial(packed), i);
+    for (int i = 0; i < (int)lengthof(fields->integers); i++)
+        fields->integers[i] = list_nth_int(lsecond(packed), i);
+    fields->query.feeder = lthird(packed) ? ecef_query_unpack(lthird(packed)) : NULL;
     return &fields->query;
 }
 
@@ -51,10 +58,13 @@ static bool calls_forbidden(Node *node, void *context)
 
 Node *ecef_query_expressions(const EcefQuery *query)
 {
-    List *filters =
-        list_make4(query->side_filters[0], query->side_filters[1], query->join_keys, query->filters);
+    if (!query)
+        return NULL;
 
-    return (Node *)list_make3(filters, query->keys, query->aggregates);
+    List *all = list_make5(query->filters, query->keys, query->aggregates, query->rank, query->rank_limit);
+    for (int side = 0; side < ECEF_SIDES; side++)
+        all = lappend(all, list_make3(query->side_filters[side], query->join_keys[side], query->bands[side]));
+    return (Node *)lappend(all, ecef_query_expressions(query->feeder));
 }
 
 bool ecef_query_is_permitted(const EcefQuery *query)

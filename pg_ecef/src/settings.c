@@ -107,6 +107,9 @@ void ecef_settings_define(void)
 
     DefineCustomBoolVariable("pg_ecef.enable", "Lets the planner use the batch executor.", NULL, &s->enable,
                              true, PGC_USERSET, 0, NULL, replan, NULL);
+    DefineCustomRealVariable("pg_ecef.setup_time",
+                             "The planner's estimate of the time that a node takes to start.", NULL,
+                             &s->setup_ms, 0.1, 0, 1e9, PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
     DefineCustomIntVariable(
         "pg_ecef.work_mem", "Memory for the groups of a query and the smaller side of its join.",
         "A query that needs more runs on PostgreSQL's own plan.", &s->work_mem_kb, 256 * MEGABYTE_IN_KB, 64,

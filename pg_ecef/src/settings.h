@@ -10,6 +10,7 @@ typedef enum EcefDeviceKind {
 
 typedef struct EcefSettings {
     bool enable;
+    double setup_ms;
     int work_mem_kb;
     bool cache;
     int cache_size_kb;

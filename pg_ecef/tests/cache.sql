@@ -12,7 +12,8 @@ CREATE PROCEDURE check_fixes(warm boolean) LANGUAGE sql BEGIN ATOMIC
     SELECT expect_rows(:'query');
 END;
 
-CALL check_fixes(false);
+-- It needs no VACUUM.
+CALL check_fixes(true);
 VACUUM fixes;
 CALL check_fixes(true);
 SELECT expect('the view shows the four columns', array_agg(column_name ORDER BY column_name) = '{at,class,geom,id}'
@@ -29,7 +30,7 @@ CREATE TABLE writes AS SELECT * FROM unnest(ARRAY[
     'DELETE FROM fixes WHERE ctid >= (SELECT max(ctid) FROM fixes)',
     'TRUNCATE fixes; INSERT INTO fixes SELECT at, id + (random() * 9)::int, class, geom FROM orbits(50, 100)',
     'ALTER TABLE fixes ALTER id TYPE int USING id + 1']) write;
-SELECT write, 'CALL check_fixes(false)', 'VACUUM fixes', 'CALL check_fixes(true)',
+SELECT write, 'CALL check_fixes(true)', 'VACUUM fixes', 'CALL check_fixes(true)',
        write, 'VACUUM fixes', 'CALL check_fixes(true)'
 FROM writes \gexec
 VACUUM FULL fixes;
@@ -37,9 +38,20 @@ SELECT expect_rows(:'query');
 VACUUM fixes;
 
 -- A transaction sees its own writes, and nobody sees them after it rolls back.
-SELECT 'CALL check_fixes(true)', 'BEGIN', write, 'CALL check_fixes(false)', 'ROLLBACK',
+SELECT 'CALL check_fixes(true)', 'BEGIN', write, format('CALL check_fixes(%L)', write !~ '^(TRUNCATE|ALTER)'), 'ROLLBACK',
        format('SELECT expect_rows(%L)', :'query'), 'VACUUM fixes'
 FROM writes \gexec
+
+-- What a serializable transaction takes from the cache counts as read.
+CALL check_fixes(true);
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT expect('it is cached', node_of(:'query') -> 'Cache Hits' = '1');
+SELECT dblink_exec('other', 'BEGIN ISOLATION LEVEL SERIALIZABLE');
+SELECT FROM dblink('other', 'SELECT count(*) FROM writes') t(n int);
+SELECT dblink_exec('other', 'INSERT INTO fixes SELECT * FROM orbits(1, 1); COMMIT');
+SELECT expect_error('DELETE FROM writes', 'could not serialize%');
+ROLLBACK;
+VACUUM fixes;
 
 -- An added column's default is in no page.
 BEGIN;
@@ -77,10 +89,10 @@ FROM generate_series(1, 60), unnest(ARRAY[
      WHERE ctid IN ((SELECT min(ctid) FROM fixes), (SELECT max(ctid) FROM fixes))', 'VACUUM fixes']) action;
 SELECT unnest(steps) FROM rounds \gexec
 
--- Without WAL nothing proves a page unchanged.
+-- Without WAL the tuples themselves show a change, even one that refills their places.
 ALTER TABLE fixes SET UNLOGGED;
-VACUUM fixes;
-CALL check_fixes(false);
+SELECT 'VACUUM fixes', 'CALL check_fixes(true)', 'UPDATE fixes SET id = id + 1', 'VACUUM fixes', 'UPDATE fixes SET id = id + 1'
+FROM generate_series(1, 3) \gexec
 DROP TABLE fixes;
 SELECT expect('a dropped table is gone from the cache', pg_ecef_cache_bytes() = 0);
 
@@ -90,6 +102,15 @@ VACUUM fixes;
 SELECT expect('a part is cached', (node -> 'Cache Hits')::int > 0 AND (node -> 'Cache Misses')::int > 0)
 FROM expect_rows(:'query') node;
 SELECT expect('the limit holds', pg_ecef_cache_bytes() BETWEEN 1 AND 6 * 1024 * 1024);
+
+-- A write costs only its own segment, and so does the VACUUM after it, even one that leaves the indexes for later.
+CREATE INDEX ON fixes (id);
+\set narrow 'SELECT sum(id) FROM fixes'
+SELECT pg_ecef_cache_reset(), node_of(:'narrow') -> 'Batches' AS segments \gset
+SELECT step, format('SELECT expect(%L, node_of(%L) -> ''Cache Misses'' <@ %L)', step, :'narrow', misses)
+FROM (VALUES ($$DELETE FROM fixes WHERE ctid = '(0,1)'$$, '[1]'), ('VACUUM (INDEX_CLEANUP OFF) fixes', '[0, 1]'),
+             ('VACUUM (INDEX_CLEANUP ON) fixes', '[1]'), ('ANALYZE fixes', '[0]')) steps(step, misses) \gexec
+SELECT expect('there are other segments', :segments > 1), expect_rows(:'narrow');
 
 SELECT endless('fixes', 'fixes') \gset
 SET statement_timeout = '300ms';

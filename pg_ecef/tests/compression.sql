@@ -33,15 +33,30 @@ VACUUM ANALYZE;
 CALL check_all(true);
 SELECT expect('compressed chunks are cached', (node_of(shape) -> 'Cache Misses')::int = 0) FROM shapes('fixes') shape;
 
-SELECT expect_rows(query, 'cpu', 'EcefScan') FROM selections('fixes') query;
+SELECT expect_rows(query, 'cpu', :'rows') FROM selections('fixes') query;
 
 -- A window touches every batch of its chunk, however short it is. One object is a batch in each.
-SELECT expect_rows($$SELECT id FROM fixes WHERE at < '2024-02-28 13:00Z' AND ST_3DDWithin(geom, geom, 1)$$, 'cpu', 'EcefScan'),
-       expect_rows('SELECT at FROM fixes WHERE id = 3 AND ST_3DDWithin(geom, geom, 1)', NULL, 'EcefScan');
+SET pg_ecef.setup_time = '0.15ms';
+SELECT expect_rows($$SELECT id FROM fixes WHERE at < '2024-02-28 13:00Z' AND ST_3DDWithin(geom, geom, 1)$$, 'cpu', :'rows'),
+       expect_rows('SELECT at FROM fixes WHERE id = 3 AND ST_3DDWithin(geom, geom, 1)', NULL, :'rows');
+RESET pg_ecef.setup_time;
+
+-- Batches that their ranges or their segmenting column rule out are not read, and the others are cached apart.
+SELECT pg_ecef_cache_reset();
+SELECT expect(filter, (node -> 'Rows Processed')::int = rows AND (node -> 'Rows Skipped')::int > 0 AND node -> 'Cache Misses' = '0')
+FROM (VALUES ('id BETWEEN 3 AND 4', 600), ('id IN (7, 8, 11)', 900), ('id < (SELECT 3)', 600)) cases(filter, rows),
+     expect_rows('SELECT id, max(ST_Z(geom)) FROM fixes WHERE ' || filter || ' GROUP BY 1') node;
+
+\set filled 'SELECT time_bucket_gapfill($$10 min$$, at) AS bucket, id, locf(max(ST_Z(geom))), count(*) + 1 AS n FROM fixes'
+\set filled :filled ' WHERE at >= $$2024-02-28 11:00Z$$ AND at < $$2024-03-02Z$$ AND ST_X(geom) > 0 GROUP BY 1, 2'
+SELECT expect_rows(:'filled');
+SET pg_ecef.work_mem = '64kB';
+SELECT expect_rows(:'filled', 'stock');
+RESET pg_ecef.work_mem;
 
 -- A chunk may be named, and then its filters on the segmenting column move to the scan of its batches.
 SELECT expect_rows(format('SELECT a.at, a.id AS a, b.id AS b FROM %1$s a JOIN %1$s b USING (at)
-                           WHERE a.id > 20 AND b.id < 25 AND ST_3DDWithin(a.geom, b.geom, 5e6)', chunk), NULL, 'EcefScan'),
+                           WHERE a.id > 20 AND b.id < 25 AND ST_3DDWithin(a.geom, b.geom, 5e6)', chunk), 'cpu', 'EcefJoin'),
        expect_rows(format('SELECT count(*), max(ST_Z(geom)) FROM %s WHERE id > 20', chunk))
 FROM (SELECT show_chunks('fixes') LIMIT 1) first(chunk);
 
@@ -49,15 +64,15 @@ ALTER TABLE fixes ADD added int DEFAULT 42;
 -- With bulk decompression, TimescaleDB 2.21 fails to group by a boolean.
 SET timescaledb.enable_bulk_decompression = off;
 
--- Floats and booleans need a decoder that TimescaleDB offers from 2.25 on.
+-- From 2.22 UUIDs have an encoding that needs a decoder which TimescaleDB offers from 2.25 on.
 SELECT expect_answer(query),
-       CASE WHEN name NOT IN ('level', 'ratio', 'flag') OR to_regproc('_timescaledb_functions.compressed_data_to_array') IS NOT NULL
-            THEN expect_rows(query) END
+       CASE WHEN name <> 'tag' OR to_regproc('_timescaledb_functions.compressed_data_to_array') IS NOT NULL THEN expect_rows(query) END
 FROM unnest('{id,class,small,big,day,level,ratio,flag,tag,note,nothing,added}'::text[]) name,
-     format('SELECT %s, count(*), max(ST_Z(geom)) FROM fixes GROUP BY 1', name) query;
+     format('SELECT %s, count(*), max(ST_Z(geom)) FROM fixes WHERE %s GROUP BY 1', name, CASE name WHEN 'nothing' THEN 'id < 10' ELSE 'true' END) query;
 
 INSERT INTO fixes SELECT at + interval '1 s', id, class, geom FROM orbits(4, 200);
 CALL check_all(true);
+SELECT expect_rows('SELECT id, at FROM fixes ORDER BY ST_X(geom), id, at LIMIT 5', 'cpu', 'EcefScan');
 DELETE FROM fixes WHERE id = 2;
 UPDATE fixes SET geom = ST_PointZ(7e6, 1, 1, 4978) WHERE id = 7;
 CALL check_all(true);

@@ -24,7 +24,8 @@ SELECT expect('the device reports', (node -> 'Peak Device Bytes')::int > 0 AND n
 FROM shapes('fixes') shape, expect_rows(shape, :'path') node;
 SELECT expect('cached columns stay on the device', count(*) = 4 AND bool_and(device_bytes = bytes)) FROM pg_ecef_cache;
 
-SELECT expect_rows(query, :'path', 'EcefScan') FROM selections('fixes') query;
+SELECT expect_rows(query, CASE WHEN query ~ 'LIKE|LIMIT' THEN 'cpu' ELSE :'path' END, :'rows') FROM selections('fixes') query;
+SELECT expect_rows(replace(query, '8e6', '1e6'), :'path', 'EcefJoin') FROM selections('fixes') query WHERE query ~ 'LIMIT';
 
 -- More groups than the device's first table has room for, and a key that is its mark of an empty slot.
 SELECT expect_rows('SELECT max(n), count(*) FROM (SELECT count(ST_X(geom)) AS n FROM fixes GROUP BY id, at) s', :'path'),
@@ -40,7 +41,15 @@ SELECT expect_rows(:'query', :'path');
 SET timescaledb.gpu_min_batch_rows = 30001;
 SELECT expect_cpu(:'query', 'no batch has%');
 SET timescaledb.gpu_min_batch_rows = 1000;
-SELECT expect_cpu('SELECT max(ST_X(geom) ^ 2) FROM fixes', '%round differently');
+-- Angles decide and are summed on the device. One that lies at an edge, as 45 degrees does here, goes to the host.
+CREATE TABLE diagonal AS SELECT geom FROM fixes UNION ALL SELECT ST_PointZ(n, n, n, 4978) FROM generate_series(1, 50) n;
+ANALYZE diagonal;
+SELECT expect('the edges are deferred', (node -> 'Deferred Rows')::int BETWEEN 50 AND 60)
+FROM expect_rows($$SELECT floor(degrees(atan2(ST_Y(geom), ST_X(geom))) / 15), count(*) FILTER (WHERE cos(ST_Z(geom)) ^ 2 > 0.3),
+                          avg(asin(ST_Z(geom) / sqrt(ST_X(geom) ^ 2 + ST_Y(geom) ^ 2 + ST_Z(geom) ^ 2))) * 1e7 AS sum1
+                   FROM diagonal GROUP BY 1$$, :'path') node;
+SELECT expect_cpu('SELECT max(ST_X(geom) ^ 2) FROM fixes', '%round differently'),
+       expect_cpu('SELECT sin(ST_X(geom)), count(*) FROM fixes GROUP BY 1', '%round differently');
 \if :is_gpu
 \else
 RESET pg_ecef.device;

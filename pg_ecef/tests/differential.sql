@@ -1,6 +1,7 @@
--- 1,100 random queries give the same rows, or fail alike, on PostgreSQL's plan and on each of ours.
+-- 1,400 random queries give the same rows, or fail alike, on PostgreSQL's plan and on each of ours.
 -- conf: max_parallel_workers_per_gather = 0
 SET client_min_messages = error;
+\set count 1400
 \ir support/random_queries.sql
 
 CREATE TABLE outcomes (system text, n int, result jsonb, path text);
@@ -8,15 +9,13 @@ CREATE TABLE outcomes (system text, n int, result jsonb, path text);
 CREATE PROCEDURE run_all(system text) LANGUAGE sql BEGIN ATOMIC
     INSERT INTO outcomes
     SELECT system, n, result, CASE WHEN system <> 'stock' AND NOT result ? 'error'
-        THEN coalesce(node_of(statement), node_of(statement, 'EcefScan')) ->> 'Path' END
+        THEN node_of(statement, 'EcefAggregate,' || :'rows') ->> 'Path' END
     FROM queries, outcome(statement) result;
 END;
 
--- Where several rows are bad, the order of reading decides which error comes first.
 CREATE PROCEDURE compare(checked text, wanted_path text, at_least int) LANGUAGE sql BEGIN ATOMIC
     SELECT expect(format('on %s, %s gives %s, not %s', checked, query, left(stock.result::text, 200), left(ours.result::text, 200)),
-                  CASE WHEN stock.result ? 'error' OR ours.result ? 'error' THEN stock.result ? 'error' AND ours.result ? 'error'
-                       ELSE stock.result = ours.result OR same_rows(stock.result, ours.result) END)
+                  agree(stock.result, ours.result, may_spare))
     FROM queries JOIN outcomes stock USING (n) JOIN outcomes ours USING (n)
     WHERE stock.system = 'stock' AND ours.system = checked;
 
@@ -28,12 +27,12 @@ SET pg_ecef.enable = off;
 CALL run_all('stock');
 RESET pg_ecef.enable;
 SELECT expect('some queries fail, and most have rows',
-              count(*) FILTER (WHERE result ? 'error') BETWEEN 20 AND 250
+              count(*) FILTER (WHERE result ? 'error') BETWEEN 20 AND 320
               AND count(*) FILTER (WHERE jsonb_typeof(result -> 0) = 'object') > 600)
 FROM outcomes;
 
 CALL run_all('cpu');
-CALL compare('cpu', 'cpu', 700);
+CALL compare('cpu', 'cpu', 900);
 
 SET pg_ecef.device = 'any';
 SET timescaledb.gpu_min_batch_rows = 1;

@@ -54,8 +54,18 @@ RESET plan_cache_mode;
 
 -- PostgreSQL carries the filter on one table's key over to the other, and so never comes to the line.
 INSERT INTO fixes VALUES (NULL, 9, NULL, 'SRID=4978;LINESTRING(0 0 0, 1e7 0 0)');
+SELECT expect_rows('SELECT count(*) FROM fixes f JOIN stations s USING (id) WHERE s.id = 2 AND ST_X(f.geom) > 0');
+
+-- Nor does it when it looks the rows up by the other table's.
+CREATE INDEX by_id ON fixes (id);
+SET enable_hashjoin = off;
+SET enable_mergejoin = off;
 SELECT expect('the reason is given', node ->> 'Fallback Reason' = 'a row might raise an error')
-FROM expect_rows('SELECT count(*) FROM fixes f JOIN stations s USING (id) WHERE s.id = 2 AND ST_X(f.geom) > 0', 'stock') node;
+FROM expect_rows($$SELECT max(ST_3DDistance(f.geom, s.geom)) FROM fixes f JOIN (SELECT id, geom FROM stations, generate_series(1, 9) OFFSET 0) s
+                   USING (id) WHERE ST_X(f.geom) > 0$$, 'stock') node;
+RESET enable_hashjoin;
+RESET enable_mergejoin;
+DROP INDEX by_id;
 SELECT expect_error('SELECT count(*) FROM fixes WHERE ST_X(geom) > 0', 'Argument to ST_X() must have type POINT');
 
 -- An index or the other side of a join spares every row that would need the constant.
@@ -101,7 +111,7 @@ CREATE TABLE points AS SELECT at, id, geom::geometry(PointZ, 4978) FROM orbits(2
 CREATE INDEX ON points (id);
 ANALYZE points;
 SELECT expect_rows($$SELECT a.at, w.id FROM points a JOIN points b USING (at) LEFT JOIN wanted w ON w.id = a.id
-                     WHERE a.id < b.id AND ST_3DDWithin(a.geom, b.geom, 1e6)$$, 'cpu', 'EcefScan');
+                     WHERE a.id < b.id AND ST_3DDWithin(a.geom, b.geom, 1e6)$$, 'cpu', 'EcefJoin');
 
 -- Each function on edge values, in a row that a NULL defers and that PostgreSQL's plan spares or not.
 CREATE TABLE edges AS

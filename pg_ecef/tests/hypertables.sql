@@ -15,7 +15,7 @@ SELECT expect_rows(format('SELECT time_bucket(%s) AS bucket, max(ST_Z(geom)) FRO
 FROM unnest(ARRAY[$$'1 hour', at$$, $$'1 week', at$$, $$'47 min', at - interval '300000 hours'$$,
                   $$'5 hours', at, origin => '2031-05-05 01:02:03Z'$$, $$'5 hours', at, "offset" => '-17 min'$$,
                   '7, id - 30', '7, id - 30, 3']) arguments;
-SELECT expect_rows($$SELECT time_bucket('1 month', at), max(ST_Z(geom)) FROM fixes GROUP BY 1$$, NULL);
+SELECT expect_rows($$SELECT time_bucket('1 month', at), max(ST_Z(geom)) FROM fixes GROUP BY 1$$);
 
 -- TimescaleDB adds filters of its own to these.
 SELECT expect_rows('SELECT count(*), max(ST_Z(geom)) FROM fixes WHERE ' || filter)
@@ -25,4 +25,4 @@ FROM unnest(ARRAY['id IN (3, 4) OR id > 9', 'id = 3', $$at > now() - interval '8
 SELECT expect('chunks are excluded at run time', (node -> 'Rows Processed')::int = 72 * 60)
 FROM expect_rows($$SELECT max(ST_X(geom)) FROM fixes WHERE at < (SELECT timestamptz '2024-02-28 23:00Z')$$) node;
 
-SELECT expect_rows(query, 'cpu', 'EcefScan') FROM selections('fixes') query;
+SELECT expect_rows(query, 'cpu', :'rows') FROM selections('fixes') query;

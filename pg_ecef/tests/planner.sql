@@ -24,7 +24,7 @@ SELECT expect_rows(query) FROM unnest(ARRAY[
 SET timezone = 'Europe/Berlin';
 SELECT expect_rows($$SELECT date_trunc('hour', at + interval '750 hours'), max(ST_X(geom)) FROM fixes
                      WHERE at >= date '2024-02-29' AND timestamp '2024-03-01 03:00' > at GROUP BY 1$$),
-       expect_rows($$SELECT (at + interval '750 hours')::date, max(ST_X(geom)) FROM fixes GROUP BY 1$$, NULL);
+       expect_rows($$SELECT (at + interval '750 hours')::date, max(ST_X(geom)) FROM fixes GROUP BY 1$$);
 SET timezone = 'Asia/Kolkata';
 SELECT expect_rows($$SELECT at::date, date_trunc('week', at), date_trunc('hour', at) AS hour, max(ST_X(geom)) FROM fixes
                      WHERE at < current_date - interval '1 day' GROUP BY 1, 2, 3$$);
@@ -47,7 +47,7 @@ SELECT expect_rows(query, NULL) FROM unnest(ARRAY[
     $$SELECT ST_Extent(geom)::text, max(ST_X(geom)) FROM fixes$$,
     $$SELECT max(ST_X(geom)) FROM fixes WHERE random() < 2$$,
     $$SELECT max(ST_X(geom)) FROM fixes TABLESAMPLE SYSTEM (50) REPEATABLE (1)$$,
-    $$SELECT count(*), max(ST_X(f.geom)) FROM fixes f LEFT JOIN stations s USING (id)$$,
+    $$SELECT count(*), max(ST_X(f.geom)) FROM fixes f FULL JOIN stations s USING (id)$$,
     $$SELECT count(*) FROM fixes WHERE ST_3DDWithin(geom, 'SRID=4978;LINESTRING Z (0 0 0, 1e7 0 0)', 1e6)$$]) query;
 
 -- Selective indexes keep their queries.
@@ -78,7 +78,7 @@ SET plan_cache_mode = force_generic_plan;
 PREPARE near(geometry, float8, int) AS SELECT to_jsonb(count(*)) FROM fixes
     WHERE ST_3DDWithin(geom, $1, $2) AND ($3 = 0 OR id < 100 / $3);
 SELECT expect(call, outcome(call) = stock_outcome(call) AND node_of(call) ->> 'Path' = path)
-FROM (VALUES ($$'SRID=4978;POINT(7e6 0 0)', 1e6, 2$$, 'cpu'), ($$'SRID=4978;POINT(0 7e6 0)', 4e6, 0$$, 'cpu'),
+FROM (VALUES ($$'SRID=4978;POINT(7e6 0 0)', 1e6, 2$$, 'cpu'), ($$'SRID=4978;POINT(0 7e6 0)', 4e6, 0$$, 'stock'),
              ($$'SRID=4978;LINESTRING(0 0 0, 1e7 0 0)', 1e6, 1$$, 'stock'), ($$NULL, 1e6, 1$$, 'stock'),
              ($$'SRID=4978;POINT(0 0 0)', 'Infinity', 1$$, 'stock')) calls(arguments, path),
      format('EXECUTE near(%s)', arguments) call;
@@ -92,9 +92,52 @@ SELECT expect('the reason is given', node ->> 'Fallback Reason' LIKE '%pg_ecef.w
 FROM expect_rows('SELECT at, id % 20 AS k, max(ST_X(geom)) FROM fixes GROUP BY 1, 2 HAVING count(*) > 1', 'stock') node;
 RESET pg_ecef.work_mem;
 
-BEGIN ISOLATION LEVEL SERIALIZABLE;
-SELECT expect_rows('SELECT max(ST_X(geom)) FROM fixes', 'stock');
-COMMIT;
+-- EXPLAIN says why, and only of queries on positions.
+CREATE FUNCTION reasons(query text) RETURNS jsonb LANGUAGE sql
+RETURN outcome('EXPLAIN (FORMAT JSON) ' || query) -> 0 -> 'Left to PostgreSQL';
+SELECT expect(format('%s has the reason %s, not %s', query, reason, reasons(query)), reasons(query) ->> 0 IS NOT DISTINCT FROM reason)
+FROM (VALUES ('SELECT ST_Extent(geom) FROM fixes', 'the aggregation (this aggregate)'),
+             ('SELECT id FROM fixes WHERE ST_X(geom) > 0 LIMIT 1', 'the scan (the first rows may be all that is wanted)'),
+             ('SELECT max(ST_X(geom)) FROM fixes', NULL), ('SELECT count(*) FROM pg_class', NULL)) cases(query, reason);
+
+-- A node takes time to start, which a few rows do not repay. Nor would the JIT.
+SET pg_ecef.setup_time = '0.15ms';
+SELECT expect_rows('SELECT max(ST_X(geom)) FROM stations', NULL), expect_rows('SELECT max(ST_X(geom)) FROM fixes');
+RESET pg_ecef.setup_time;
+SET jit = on;
+SET jit_above_cost = 0;
+SELECT expect('there is no JIT', NOT outcome('EXPLAIN (FORMAT JSON) SELECT max(ST_X(geom)) + 1 FROM fixes') -> 0 ? 'JIT');
+RESET jit;
+
+-- Only at run time does a generic plan learn that the index would fetch few rows.
+CREATE INDEX ON indexed (at);
+SET plan_cache_mode = force_generic_plan;
+PREPARE since(timestamptz) AS SELECT to_jsonb(max(ST_3DDistance(geom, ST_PointZ(1, 2, 3, 4978)))) FROM indexed WHERE at >= $1;
+SET enable_seqscan = off;
+SELECT expect(call, outcome(call) = stock_outcome(call) AND node_of(call) ->> 'Path' = path)
+FROM (VALUES ('2024-03-01 05:00Z', 'stock'), ('2024-02-29 00:00Z', 'cpu')) calls(time, path), format('EXECUTE since(%L)', time) call;
+RESET enable_seqscan;
+RESET plan_cache_mode;
+
+-- Without a spatial function it takes only a large table, of points or of three floats.
+CREATE TABLE floats AS SELECT at::timestamp, 'object ' || id AS name, ST_X(geom) x, ST_Y(geom) y, ST_Z(geom) z FROM orbits(200, 300);
+CREATE TABLE others AS SELECT at, name, x FROM floats;
+ANALYZE floats, others;
+SELECT expect_rows('SELECT name, max(sqrt(x ^ 2 + y ^ 2 + z ^ 2)) FROM floats GROUP BY 1'),
+       expect_rows('SELECT name, max(x) FROM others GROUP BY 1', NULL);
+
+-- Calls that PostgreSQL makes once for each value, and the rarer steps.
+CREATE TABLE fewer AS SELECT * FROM orbits(120, 25);
+ANALYZE fewer;
+SELECT expect_rows(format('SELECT %s AS key, count(*), max(ST_Z(geom)) FROM fewer GROUP BY 1', key)) FROM unnest(ARRAY[
+    $$upper(class) || '!'$$, $$class ~ '^[lm]'$$, $$class LIKE '%i%'$$, $$class < 'low'$$, 'extract(hour FROM at)',
+    $$date_part('dow', at)$$, $$at AT TIME ZONE 'Asia/Tokyo'$$, $$date_trunc('month', at)$$, 'id / 7.0 > 3.5',
+    $$at - timestamptz '2024-02-20'$$, $$extract(epoch FROM at - timestamptz '2024-02-29')::float8$$, 'nullif(id, 3)',
+    'width_bucket(ST_X(geom), -1e7, 2e7, 9)', 'width_bucket(id::float8, 100, 20, 8)', 'sign(ST_Y(geom))', 'trunc(ST_Y(geom) / 1e7)',
+    'ST_Y(geom) ^ 2', 'tan(ST_X(geom)) + exp(ST_Y(geom) / 1e7) + log(abs(ST_X(geom)))', 'geom <<->> ST_PointZ(1, 2, 3, 4978)',
+    'geom <-> ST_PointZ(1, 2, 3, 4978)']) key;
+SELECT expect_rows('SELECT CASE WHEN id < 9 THEN 1.0 ELSE 1.00 END = 1 AS one, count(*), max(ST_Z(geom)) FROM fewer GROUP BY 1'),
+       expect_rows('SELECT count(DISTINCT CASE WHEN id < 9 THEN 1.0 ELSE 1.00 END), max(ST_Z(geom)) FROM fewer', 'stock');
 
 -- PostgreSQL drops a left join to one row that nothing reads. Its condition never filtered the left side.
 SELECT expect_rows($$SELECT count(*), max(ST_X(geom)) FROM fixes f LEFT JOIN (SELECT max(id) FROM stations) s ON f.id > 100$$);

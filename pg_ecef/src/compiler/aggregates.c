@@ -1,8 +1,26 @@
 /* Compiles aggregate calls to accumulators. */
 #include "compiler/compiler.h"
 
+#include "access/htup_details.h"
 #include "access/transam.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_type.h"
+#include "utils/array.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+/* That of the function which takes in each row, or NULL. */
+static const char *timescaledb_symbol(Oid aggregate)
+{
+    HeapTuple row = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggregate));
+    const FormData_pg_aggregate *form = (Form_pg_aggregate)GETSTRUCT(row);
+    const char *symbol = ecef_function_symbol(form->aggfinalfn, "timescaledb")
+                             ? ecef_function_symbol(form->aggtransfn, "timescaledb")
+                             : NULL;
+
+    ReleaseSysCache(row);
+    return symbol;
+}
 
 static bool find_kind(const Aggref *call, EcefAggregateKind *kind)
 {
@@ -24,10 +42,15 @@ static bool find_kind(const Aggref *call, EcefAggregateKind *kind)
         {"stddev_pop", ECEF_AGGREGATE_STDDEV_POP},
         {"stddev_samp", ECEF_AGGREGATE_STDDEV_SAMP},
         {"stddev", ECEF_AGGREGATE_STDDEV_SAMP},
+        {"percentile_cont", ECEF_AGGREGATE_PERCENTILE_CONT},
+        {"percentile_disc", ECEF_AGGREGATE_PERCENTILE_DISC},
+        {"ts_first_sfunc", ECEF_AGGREGATE_FIRST},
+        {"ts_last_sfunc", ECEF_AGGREGATE_LAST},
     };
-    const char *name = call->aggfnoid < FirstGenbkiObjectId ? get_func_name(call->aggfnoid) : "";
+    const char *name = call->aggfnoid < FirstGenbkiObjectId ? get_func_name(call->aggfnoid)
+                                                            : timescaledb_symbol(call->aggfnoid);
 
-    for (size_t i = 0; i < lengthof(kinds); i++) {
+    for (size_t i = 0; name && i < lengthof(kinds); i++) {
         if (strcmp(name, kinds[i].name) == 0) {
             *kind = kinds[i].kind;
             return true;
@@ -91,6 +114,9 @@ static int add_state(EcefCompiler *c, EcefAggregateKind kind, EcefValue value, i
             ecef_type_is_float(value.type) ? ecef_emit(c, ECEF_OP_SORTABLE, value.reg) : value.reg, filter);
     }
 
+    if (!ecef_type_is_integer(value.type) && !ecef_type_is_float(value.type))
+        return ecef_refuse(c, "a sum of this type").reg;
+
     /* sum(real) rounds to real after every row, so its answer depends on their order. */
     if (kind == ECEF_AGGREGATE_SUM && value.type == ECEF_TYPE_FLOAT4)
         return ecef_refuse(c, "a sum of reals").reg;
@@ -133,11 +159,60 @@ static bool is_conditional(const Node *argument)
            IsA(choice->defresult, Const) && ((const Const *)choice->defresult)->constisnull;
 }
 
+int ecef_fractions_of(const Aggref *percentile, double **fractions)
+{
+    const Const *given = linitial(percentile->aggdirectargs);
+    int count = 1;
+
+    if (!IsA(given, Const) || given->constisnull)
+        return 0;
+    *fractions = (double *)&given->constvalue;
+    if (given->consttype != FLOAT8OID) {
+        ArrayType *array = DatumGetArrayTypeP(given->constvalue);
+
+        count =
+            ARR_NDIM(array) == 1 && !ARR_HASNULL(array) && ARR_LBOUND(array)[0] == 1 ? ARR_DIMS(array)[0] : 0;
+        *fractions = (double *)ARR_DATA_PTR(array);
+    }
+    for (int i = 0; i < count; i++)
+        if (!((*fractions)[i] >= 0 && (*fractions)[i] <= 1))
+            return 0;
+    return count;
+}
+
+static bool is_plain_percentile(const Aggref *call, EcefType type)
+{
+    Oid order = linitial_node(SortGroupClause, call->aggorder)->sortop;
+    double *fractions;
+
+    return type == ECEF_TYPE_FLOAT8 && order < FirstGenbkiObjectId && strcmp(get_opname(order), "<") == 0 &&
+           ecef_fractions_of(call, &fractions) > 0;
+}
+
+/* The last argument ranks the first. */
+static void compile_keeper(EcefCompiler *c, const Aggref *call, EcefAggregate *aggregate)
+{
+    EcefValue order = ecef_compile_expression(c, (Node *)llast_node(TargetEntry, call->args)->expr);
+
+    c->code->keeps_values = true;
+    aggregate->filter = call->aggfilter ? ecef_compile_expression(c, (Node *)call->aggfilter).reg : -1;
+    aggregate->kept = ecef_compile_expression(c, (Node *)linitial_node(TargetEntry, call->args)->expr);
+    aggregate->order = (EcefKey){order.type, ecef_emit_sortable(c, order), 0};
+    if (aggregate->kind >= ECEF_AGGREGATE_PERCENTILE_CONT ? !is_plain_percentile(call, order.type)
+                                                          : call->aggorder || call->aggdistinct)
+        ecef_refuse(c, "this form of the aggregate");
+}
+
 void ecef_compile_aggregate(EcefCompiler *c, const Aggref *call, EcefAggregate *aggregate)
 {
     Node *argument = call->args ? (Node *)linitial_node(TargetEntry, call->args)->expr : NULL;
 
-    if (!find_kind(call, &aggregate->kind) || call->aggorder ||
+    bool known = find_kind(call, &aggregate->kind);
+    if (known && ecef_aggregate_keeps_values(aggregate->kind)) {
+        compile_keeper(c, call, aggregate);
+        return;
+    }
+    if (!known || call->aggorder ||
         (call->aggdistinct && (aggregate->kind != ECEF_AGGREGATE_COUNT || call->aggfilter))) {
         ecef_refuse(c, "this aggregate");
         return;

@@ -11,6 +11,14 @@ typedef struct EcefProgram {
     EcefStep steps[ECEF_MAX_REGISTERS];
 } EcefProgram;
 
+/* A compiled expression. */
+typedef struct EcefValue {
+    EcefType type;
+    int reg;        /* for a point, its x */
+    int ordinal;    /* as in EcefKey */
+    int y, z, srid; /* of a point */
+} EcefValue;
+
 typedef struct EcefKey {
     EcefType type;
     int value;   /* a register */
@@ -24,10 +32,14 @@ typedef enum EcefAggregateKind {
     ECEF_AGGREGATE_AVG,
     ECEF_AGGREGATE_MIN,
     ECEF_AGGREGATE_MAX,
-    ECEF_AGGREGATE_VAR_POP, /* from here on, spreads */
+    ECEF_AGGREGATE_VAR_POP, /* this and the next three are spreads */
     ECEF_AGGREGATE_VAR_SAMP,
     ECEF_AGGREGATE_STDDEV_POP,
-    ECEF_AGGREGATE_STDDEV_SAMP
+    ECEF_AGGREGATE_STDDEV_SAMP,
+    ECEF_AGGREGATE_FIRST, /* from here on they keep values, and have no accumulators */
+    ECEF_AGGREGATE_LAST,
+    ECEF_AGGREGATE_PERCENTILE_CONT,
+    ECEF_AGGREGATE_PERCENTILE_DISC
 } EcefAggregateKind;
 
 /*
@@ -42,16 +54,34 @@ typedef struct EcefAggregate {
     int skipped; /* the word that counts rows left out as NULL or by FILTER, or 0 if there can be none */
     int squared; /* the word with the MIN or MAX of a distance's square, or 0; deferred rows use `word` */
     int key;     /* COUNT_DISTINCT groups by its argument as well, in this key */
+
+    /* Of one that keeps values. */
+    EcefValue kept;
+    EcefKey order; /* what ranks them: its `value` is a register that sorts as integers do */
+    int filter;    /* a register, or -1 */
 } EcefAggregate;
 
 static inline bool ecef_aggregate_is_spread(EcefAggregateKind kind)
 {
-    return kind >= ECEF_AGGREGATE_VAR_POP;
+    return kind >= ECEF_AGGREGATE_VAR_POP && kind <= ECEF_AGGREGATE_STDDEV_SAMP;
 }
+
+static inline bool ecef_aggregate_keeps_values(EcefAggregateKind kind)
+{
+    return kind >= ECEF_AGGREGATE_FIRST;
+}
+
+/* A call whose one varying argument is a Var, and that argument's type. */
+typedef struct EcefMemoCall {
+    Node *call;
+    EcefType argument, result;
+} EcefMemoCall;
 
 typedef struct EcefCode {
     EcefProgram sides[ECEF_SIDES]; /* of a join: each side's filters and key */
-    EcefKey join_keys[ECEF_SIDES];
+    int join_key_count;
+    EcefKey join_keys[ECEF_SIDES][ECEF_MAX_KEYS];
+    EcefKey bands[ECEF_SIDES][2];
     EcefProgram main; /* the filters, keys and aggregates' arguments */
 
     List *key_expressions; /* the query's keys, then the arguments of COUNT_DISTINCT */
@@ -59,6 +89,11 @@ typedef struct EcefCode {
     int accumulator_count;
     EcefAccumulator accumulators[ECEF_MAX_ACCUMULATORS];
     EcefAggregate *aggregates;
+
+    bool keeps_values; /* some aggregate does */
+    bool ranks;        /* a selection's keys and rank have compiled */
+    int rank;          /* a register in which less is better, or -1 */
+    List *memos;       /* EcefMemoCall */
 
     bool spatial; /* whether it does anything with a geometry */
     bool partial; /* a selection's programs lack some filters, so PostgreSQL must test the rows that pass */
@@ -72,3 +107,9 @@ const char *ecef_compile(const EcefQuery *query, EcefDictionary *dictionary, Ece
 
 /* Whether the clause is an equality that holds exactly when its operands' words are equal. */
 bool ecef_is_word_equality(Node *clause);
+
+/* Whether the clause compares words of one scale by their order. Sets its lesser and its greater operand. */
+bool ecef_is_word_order(Node *clause, Node **lesser, Node **greater);
+
+/* Returns how many fractions a percentile asks for, or 0 unless they are constant and valid. */
+int ecef_fractions_of(const Aggref *percentile, double **fractions);

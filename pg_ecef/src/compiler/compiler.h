@@ -3,20 +3,14 @@
 
 #include "compiler/code.h"
 
-/* A compiled expression. */
-typedef struct EcefValue {
-    EcefType type;
-    int reg;        /* for a point, its x */
-    int ordinal;    /* as in EcefKey */
-    int y, z, srid; /* of a point */
-} EcefValue;
-
 /* After a refusal, compiling goes on with stand-ins, so callers need not check. */
 typedef struct EcefCompiler {
     EcefCode *code;
     EcefProgram *program;
     EcefDictionary *dictionary;
     const char *refusal;
+    bool argument_refused; /* and not the call that is being compiled */
+    int visits;
 } EcefCompiler;
 
 typedef struct EcefCall {
@@ -74,6 +68,26 @@ EcefValue ecef_compile_time_shift(EcefCompiler *c, const EcefCall *call, EcefOp 
 
 /* A constant date or timestamp, as the later type of time that it is compared with. */
 EcefValue ecef_compile_time_as(EcefCompiler *c, const EcefCall *call, int position, EcefType type);
+
+/* The difference of two times; and as a float, extract(epoch FROM) it, which may be refused. */
+EcefValue ecef_compile_span(EcefCompiler *c, const EcefCall *call);
+EcefValue ecef_compile_seconds(EcefCompiler *c, Node *extraction);
+
+/* For a call that has no steps of its own. It is refused unless PostgreSQL can make it once for each value.
+ */
+EcefValue ecef_compile_memo(EcefCompiler *c, Node *call);
+
+/* A register that sorts as the value does, as integers, with -0 equal to 0. */
+int ecef_emit_sortable(EcefCompiler *c, EcefValue value);
+
+/* What has been compiled so far, to go back to after a refusal. */
+typedef struct EcefMark {
+    int step_count, register_count, key_count;
+    bool spatial;
+} EcefMark;
+
+EcefMark ecef_mark(const EcefCompiler *c);
+void ecef_back_out(EcefCompiler *c, EcefMark mark);
 
 void ecef_compile_aggregate(EcefCompiler *c, const Aggref *call, EcefAggregate *aggregate);
 

@@ -14,6 +14,9 @@
 
 #include "frames/geometry.h"
 
+/* A call may be compiled twice, which in a deep expression would take time without end. */
+#define MAX_VISITS 20000
+
 static EcefType type_of(const Node *node)
 {
     return ecef_type_of(exprType(node), exprTypmod(node));
@@ -141,7 +144,8 @@ static EcefValue compile_call(EcefCompiler *c, const EcefFunction *function, Lis
 
 static const EcefFunction *find_operator(Oid operator_oid)
 {
-    return is_built_in(operator_oid) ? find_in(ecef_scalar_functions, get_opname(operator_oid)) : NULL;
+    return is_built_in(operator_oid) ? find_in(ecef_scalar_functions, get_opname(operator_oid))
+                                     : find_function(get_opcode(operator_oid));
 }
 
 static EcefValue compile_logic(EcefCompiler *c, const BoolExpr *logic)
@@ -207,7 +211,7 @@ static EcefValue compile_case(EcefCompiler *c, const CaseExpr *choice)
 {
     EcefType type = type_of((const Node *)choice);
 
-    if (choice->arg || type == ECEF_TYPE_GEOMETRY)
+    if (choice->arg || type == ECEF_TYPE_GEOMETRY || type == ECEF_TYPE_NONE)
         return ecef_refuse(c, "this form of CASE");
 
     int reg = ecef_compile_expression(c, (Node *)choice->defresult).reg;
@@ -271,14 +275,17 @@ static EcefValue compile_coalesce(EcefCompiler *c, const CoalesceExpr *choice)
     return value.type == type_of((const Node *)choice) ? value : ecef_refuse(c, "COALESCE of this type");
 }
 
-EcefValue ecef_compile_expression(EcefCompiler *c, Node *expression)
+/* The rows for which it is NULL are deferred. */
+static EcefValue compile_null_if(EcefCompiler *c, const NullIfExpr *call)
 {
-    check_stack_depth();
-    if (c->refusal)
-        return ecef_refuse(c, NULL);
-    if (ecef_is_constant(expression))
-        return compile_constant(c, expression);
+    EcefValue equal = compile_call(c, find_operator(call->opno), call->args, BOOLOID, call->inputcollid);
 
+    ecef_emit(c, ECEF_OP_REQUIRE, ecef_emit(c, ECEF_OP_NOT, equal.reg));
+    return ecef_compile_expression(c, linitial(call->args));
+}
+
+static EcefValue compile_node(EcefCompiler *c, Node *expression)
+{
     switch (nodeTag(expression)) {
     case T_Var:
         return compile_column(c, (Var *)expression);
@@ -291,6 +298,8 @@ EcefValue ecef_compile_expression(EcefCompiler *c, Node *expression)
         const OpExpr *call = (OpExpr *)expression;
         return compile_call(c, find_operator(call->opno), call->args, call->opresulttype, call->inputcollid);
     }
+    case T_NullIfExpr:
+        return compile_null_if(c, (NullIfExpr *)expression);
     case T_BoolExpr:
         return compile_logic(c, (BoolExpr *)expression);
     case T_ScalarArrayOpExpr:
@@ -312,18 +321,54 @@ EcefValue ecef_compile_expression(EcefCompiler *c, Node *expression)
     }
 }
 
-bool ecef_is_word_equality(Node *clause)
+EcefValue ecef_compile_expression(EcefCompiler *c, Node *expression)
+{
+    check_stack_depth();
+    if (c->refusal || ++c->visits > MAX_VISITS)
+        return ecef_refuse(c, "so many operations");
+    if (ecef_is_constant(expression))
+        return compile_constant(c, expression);
+
+    EcefMark mark = ecef_mark(c);
+    EcefValue value = compile_node(c, expression);
+    const char *refusal = c->refusal;
+
+    if (refusal && !c->argument_refused) {
+        ecef_back_out(c, mark);
+        value = ecef_compile_memo(c, expression);
+        c->refusal = c->refusal ? refusal : NULL;
+    }
+    c->argument_refused = c->refusal != NULL;
+    return value;
+}
+
+/* The name of a built-in operator between two values whose words have one meaning, or "". */
+static const char *operator_on_words(Node *clause)
 {
     const OpExpr *test = (OpExpr *)clause;
 
-    if (!IsA(clause, OpExpr) || list_length(test->args) != 2 || !is_built_in(test->opno) ||
-        strcmp(get_opname(test->opno), "=") != 0)
-        return false;
+    if (!IsA(clause, OpExpr) || list_length(test->args) != 2 || !is_built_in(test->opno))
+        return "";
 
     EcefType left = type_of(linitial(test->args)), right = type_of(lsecond(test->args));
-    if (ecef_type_is_integer(left) && ecef_type_is_integer(right))
-        return true;
-    if (left == ECEF_TYPE_TEXT)
-        return right == left && ecef_collation_is_bytewise(test->inputcollid);
-    return right == left && left != ECEF_TYPE_NONE && left != ECEF_TYPE_PADDED && !ecef_type_is_float(left);
+    bool alike = (ecef_type_is_integer(left) && ecef_type_is_integer(right)) ||
+                 (left == right && ecef_type_is_canonical(left) &&
+                  (left != ECEF_TYPE_TEXT || ecef_collation_is_bytewise(test->inputcollid)));
+    return alike ? get_opname(test->opno) : "";
+}
+
+bool ecef_is_word_equality(Node *clause)
+{
+    return strcmp(operator_on_words(clause), "=") == 0;
+}
+
+bool ecef_is_word_order(Node *clause, Node **lesser, Node **greater)
+{
+    const char *name = operator_on_words(clause);
+
+    if ((*name != '<' && *name != '>') || (name[1] && name[1] != '='))
+        return false;
+    *lesser = list_nth(((OpExpr *)clause)->args, *name == '>');
+    *greater = list_nth(((OpExpr *)clause)->args, *name == '<');
+    return ecef_type_is_ordered(type_of(*lesser));
 }

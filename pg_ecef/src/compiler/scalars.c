@@ -2,6 +2,8 @@
  * types. */
 #include "compiler/compiler.h"
 
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/float.h"
 
 enum {
@@ -20,8 +22,8 @@ static bool comparable(EcefType left, EcefType right, const EcefCall *call)
         return false;
     if (call->variant & COMPARE_LESS)
         return ecef_type_is_ordered(left);
-    return left == ECEF_TYPE_TEXT ? ecef_collation_is_bytewise(call->collation)
-                                  : left != ECEF_TYPE_PADDED && left != ECEF_TYPE_GEOMETRY;
+    return ecef_type_is_canonical(left) &&
+           (left != ECEF_TYPE_TEXT || ecef_collation_is_bytewise(call->collation));
 }
 
 /* Whether PostgreSQL compares the two by converting the first. */
@@ -108,6 +110,8 @@ static EcefValue compile_arithmetic(EcefCompiler *c, const EcefCall *call)
 
     if (ecef_type_is_timestamp(call->result))
         return ecef_compile_time_shift(c, call, op);
+    if (call->result == ECEF_TYPE_NONE && op == ECEF_OP_SUB_I && !unary)
+        return ecef_compile_span(c, call);
     if (call->result != ECEF_TYPE_FLOAT8)
         return compile_as_integer(c, call, op);
     if (unary)
@@ -131,6 +135,51 @@ static EcefValue compile_abs(EcefCompiler *c, const EcefCall *call)
                                                negated, value));
 }
 
+static EcefValue compile_power(EcefCompiler *c, const EcefCall *call)
+{
+    const Const *exponent = lsecond(call->args);
+    bool squares =
+        IsA(exponent, Const) && !exponent->constisnull && exponent->constvalue == Float8GetDatum(2);
+
+    return compile_as_float(c, call, squares ? ECEF_OP_SQUARE : ECEF_OP_POWER);
+}
+
+static EcefValue compile_sign(EcefCompiler *c, const EcefCall *call)
+{
+    if (call->result != ECEF_TYPE_FLOAT8)
+        return ecef_refuse(c, "arithmetic in this type");
+
+    int value = ecef_compile_argument(c, call, 0).reg, zero = ecef_emit_float(c, 0);
+    int sign = ecef_emit(c, ECEF_OP_SUB_I, ecef_emit(c, ECEF_OP_LT_F, zero, value),
+                         ecef_emit(c, ECEF_OP_LT_F, value, zero));
+    return ecef_scalar(call->result, ecef_emit(c, ECEF_OP_TO_FLOAT, sign));
+}
+
+/* (value, low, high, count). PostgreSQL's versions round differently, so a value at an edge is left to it. */
+static EcefValue compile_width_bucket(EcefCompiler *c, const EcefCall *call)
+{
+    EcefValue value = ecef_compile_argument(c, call, 0);
+
+    if (list_length(call->args) != 4 || value.type != ECEF_TYPE_FLOAT8)
+        return ecef_refuse(c, "this form of width_bucket");
+
+    int low = ecef_compile_argument(c, call, 1).reg, high = ecef_compile_argument(c, call, 2).reg;
+    int count = ecef_compile_argument(c, call, 3).reg, zero = ecef_emit_int(c, 0);
+    int share = ecef_emit(c, ECEF_OP_DIV_F, ecef_emit(c, ECEF_OP_SUB_F, value.reg, low),
+                          ecef_emit(c, ECEF_OP_SUB_F, high, low));
+    int place = ecef_emit(c, ECEF_OP_MUL_F, share, ecef_emit(c, ECEF_OP_TO_FLOAT, count));
+    int gap =
+        ecef_emit(c, ECEF_OP_ABS, ecef_emit(c, ECEF_OP_SUB_F, place, ecef_emit(c, ECEF_OP_ROUND, place)));
+    int number = ecef_emit(c, ECEF_OP_TO_INT, ecef_emit(c, ECEF_OP_CEIL, place));
+    int last = ecef_emit(c, ECEF_OP_ADD_I, count, ecef_emit_int(c, 1));
+
+    ecef_require_range(c, count, 1, 1000000);
+    ecef_emit(c, ECEF_OP_REQUIRE, ecef_emit(c, ECEF_OP_LT_F, ecef_emit_float(c, 1e-8), gap));
+    number = ecef_emit(c, ECEF_OP_SELECT, ecef_emit(c, ECEF_OP_LT_I, number, zero), zero, number);
+    return ecef_scalar(call->result,
+                       ecef_emit(c, ECEF_OP_SELECT, ecef_emit(c, ECEF_OP_LT_I, last, number), last, number));
+}
+
 static EcefValue compile_angle_unit(EcefCompiler *c, const EcefCall *call)
 {
     int angle = ecef_compile_argument(c, call, 0).reg;
@@ -141,6 +190,9 @@ static EcefValue compile_angle_unit(EcefCompiler *c, const EcefCall *call)
 
 static EcefValue compile_cast(EcefCompiler *c, const EcefCall *call)
 {
+    if (call->result == ECEF_TYPE_FLOAT8 && exprType(linitial(call->args)) == NUMERICOID)
+        return ecef_compile_seconds(c, linitial(call->args));
+
     EcefValue value = ecef_compile_argument(c, call, 0);
     bool from_float = ecef_type_is_float(value.type);
 
@@ -170,15 +222,22 @@ const EcefFunction ecef_scalar_functions[] = {
     {"ceil", compile_float_function, ECEF_OP_CEIL},
     {"ceiling", compile_float_function, ECEF_OP_CEIL},
     {"round", compile_float_function, ECEF_OP_ROUND},
-    {"^", compile_float_function, ECEF_OP_POWER},
-    {"pow", compile_float_function, ECEF_OP_POWER},
-    {"power", compile_float_function, ECEF_OP_POWER},
+    {"^", compile_power, 0},
+    {"pow", compile_power, 0},
+    {"power", compile_power, 0},
     {"asin", compile_float_function, ECEF_OP_ASIN},
     {"acos", compile_float_function, ECEF_OP_ACOS},
     {"atan", compile_float_function, ECEF_OP_ATAN},
     {"sin", compile_float_function, ECEF_OP_SIN},
     {"cos", compile_float_function, ECEF_OP_COS},
+    {"tan", compile_float_function, ECEF_OP_TAN},
+    {"exp", compile_float_function, ECEF_OP_EXP},
     {"ln", compile_float_function, ECEF_OP_LN},
+    {"log", compile_float_function, ECEF_OP_LOG10},
+    {"log10", compile_float_function, ECEF_OP_LOG10},
+    {"trunc", compile_float_function, ECEF_OP_TRUNC},
+    {"sign", compile_sign, 0},
+    {"width_bucket", compile_width_bucket, 0},
     {"atan2", compile_float_function, ECEF_OP_ATAN2},
     {"degrees", compile_angle_unit, ECEF_OP_DIV_F},
     {"radians", compile_angle_unit, ECEF_OP_MUL_F},

@@ -161,12 +161,19 @@ static EcefValue compile_conversion(EcefCompiler *c, const EcefCall *call)
 }
 
 const EcefFunction ecef_postgis_functions[] = {
-    {"LWGEOM_x_point", compile_part, PART_X}, {"LWGEOM_y_point", compile_part, PART_Y},
-    {"LWGEOM_z_point", compile_part, PART_Z}, {"LWGEOM_get_srid", compile_part, PART_SRID},
-    {"LWGEOM_set_srid", compile_set_srid, 0}, {"LWGEOM_makepoint", compile_make_point, 3},
-    {"ST_PointZ", compile_make_point, 4},     {"ST_3DDistance", compile_distance, 3},
-    {"LWGEOM_dwithin3d", compile_within, 3},  {"ST_Distance", compile_distance, 2},
-    {"LWGEOM_dwithin", compile_within, 2},    {NULL, NULL, 0},
+    {"LWGEOM_x_point", compile_part, PART_X},
+    {"LWGEOM_y_point", compile_part, PART_Y},
+    {"LWGEOM_z_point", compile_part, PART_Z},
+    {"LWGEOM_get_srid", compile_part, PART_SRID},
+    {"LWGEOM_set_srid", compile_set_srid, 0},
+    {"LWGEOM_makepoint", compile_make_point, 3},
+    {"ST_PointZ", compile_make_point, 4},
+    {"ST_3DDistance", compile_distance, 3},
+    {"LWGEOM_dwithin3d", compile_within, 3},
+    {"ST_Distance", compile_distance, 2},
+    {"gserialized_distance_nd", compile_distance, 3},
+    {"LWGEOM_dwithin", compile_within, 2},
+    {NULL, NULL, 0},
 };
 
 const EcefFunction ecef_frame_functions[] = {

@@ -6,6 +6,7 @@
 #include "pgtime.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
+#include "utils/fmgroids.h"
 #include "utils/timestamp.h"
 
 /* With this, times from the years 1 to 9999 stay valid whatever is done to them here. */
@@ -46,9 +47,41 @@ static EcefValue time_argument(EcefCompiler *c, const EcefCall *call, int positi
 EcefValue ecef_compile_time_shift(EcefCompiler *c, const EcefCall *call, EcefOp op)
 {
     EcefValue time = time_argument(c, call, 0);
-    int64 shift = ecef_interval_argument(c, call, 1, time.type == ECEF_TYPE_TIMESTAMP);
+    long offset;
+    bool days_are_fixed =
+        time.type == ECEF_TYPE_TIMESTAMP || pg_get_timezone_offset(session_timezone, &offset);
+    int64 shift = ecef_interval_argument(c, call, 1, days_are_fixed);
 
     return ecef_scalar(time.type, ecef_emit(c, op, time.reg, ecef_emit_int(c, shift)));
+}
+
+EcefValue ecef_compile_span(EcefCompiler *c, const EcefCall *call)
+{
+    EcefValue later = ecef_compile_argument(c, call, 0), earlier = ecef_compile_argument(c, call, 1);
+
+    if (!ecef_type_is_timestamp(later.type) || later.type != earlier.type)
+        return ecef_refuse(c, "time arithmetic on this type");
+    ecef_require_range(c, later.reg, ECEF_FIRST_EPOCH, ECEF_LAST_EPOCH);
+    ecef_require_range(c, earlier.reg, ECEF_FIRST_EPOCH, ECEF_LAST_EPOCH);
+    return ecef_scalar(ECEF_TYPE_SPAN, ecef_emit(c, ECEF_OP_SUB_I, later.reg, earlier.reg));
+}
+
+/* The numeric is exact, so its nearest float is the quotient of two exact ones. */
+EcefValue ecef_compile_seconds(EcefCompiler *c, Node *extraction)
+{
+    const FuncExpr *call = (FuncExpr *)extraction;
+    const Const *unit =
+        IsA(call, FuncExpr) && call->funcid == F_EXTRACT_TEXT_INTERVAL ? linitial(call->args) : NULL;
+    const int64 exact = INT64CONST(1) << 53;
+
+    if (!unit || !IsA(unit, Const) || unit->constisnull ||
+        pg_strcasecmp(TextDatumGetCString(unit->constvalue), "epoch") != 0)
+        return ecef_refuse(c, "this cast");
+
+    int span = ecef_compile_expression(c, lsecond(call->args)).reg;
+    ecef_require_range(c, span, -exact, exact);
+    return ecef_scalar(ECEF_TYPE_FLOAT8, ecef_emit(c, ECEF_OP_DIV_F, ecef_emit(c, ECEF_OP_TO_FLOAT, span),
+                                                   ecef_emit_float(c, USECS_PER_SEC)));
 }
 
 /* The start of the bucket that holds `value`. Its ordinal is the bucket's number. */

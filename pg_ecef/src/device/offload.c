@@ -7,7 +7,6 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "clock.h"
 #include "executor/join.h"
 #include "executor/rowwise.h"
 #include "frames/eop.h"
@@ -17,6 +16,9 @@
 #define FIRST_STRIPES 64
 #define TABLE_GROWTH 4
 #define MAX_IN_FLIGHT 4
+
+/* The rows that a device selects are not ranked, which does no harm while they are one in this many. */
+#define RANKED_SHARE 8
 
 /* A GPU needs thousands of items at once to hide its latency. A CPU driver pays for each item's start. */
 typedef struct Sizing {
@@ -29,6 +31,7 @@ static const Sizing for_gpu = {4, 16 * 1024 * 1024, 8192}, for_cpu = {16, 512 * 
 #define MAX_PARTNERS 32768
 #define MAX_INDEX_ROWS (16 * 1024 * 1024)
 
+#define RANKS_ON_HOST "ranks and percentiles are found on the CPU"
 #define NO_ROOM "pg_ecef.cache_size leaves no room to hand the batch over"
 
 /* A segment on its way. Its pins keep its columns after the scan has moved on. */
@@ -71,6 +74,14 @@ static const char *share_index(EcefRun *run, EcefOffload *offload)
     return offload->index ? NULL : NO_ROOM;
 }
 
+static const char *find_host_part(const EcefRun *run)
+{
+    if (run->join &&
+        (run->query->pairing != ECEF_PAIR_INNER || run->code.join_key_count > 1 || run->join->lows))
+        return "the device takes only inner joins on one key or none";
+    return run->code.keeps_values || (run->code.ranks && !run->query->filters) ? RANKS_ON_HOST : NULL;
+}
+
 static const char *start(EcefRun *run)
 {
     EcefOffload *offload = run->offload = palloc(sizeof *offload);
@@ -87,7 +98,8 @@ static const char *start(EcefRun *run)
         return offload->status.problem;
     if (!offload->status.info.is_gpu && ecef_settings.device == ECEF_DEVICE_GPU)
         return "there is no GPU, and pg_ecef.device does not allow another OpenCL device";
-    return run->join ? share_index(run, offload) : NULL;
+    const char *problem = find_host_part(run);
+    return problem || !run->join ? problem : share_index(run, offload);
 }
 
 /* Columns that the cache does not hold go through scratch entries, which last as long as the columns. */
@@ -177,11 +189,11 @@ static void merge_result(EcefRun *run, EcefJob *job)
         uint32 rows[ECEF_SIDES] = {(uint64)deferred[d].i >> 32, (uint32)deferred[d].i};
 
         if (rows[1] == ECEF_NO_PARTNER)
-            ecef_join_probe_row(run, rows[0]);
+            ecef_pairs_of_row(run, rows[0]);
         else
             ecef_rowwise_take(run, rows);
     }
-    ecef_run_check_memory(run, run->join ? run->join->bytes : 0);
+    ecef_run_check_memory(run, 0);
 }
 
 static const char *submit(EcefRun *run, Flight *flight, uint32 rows)
@@ -214,6 +226,8 @@ static const char *complete(EcefRun *run, Flight *flight, uint32 rows)
         if (ecef_job_result(job)->deferred > task->deferred_capacity)
             return run->selection ? "too many pairs pass the filters"
                                   : "too many rows are NULL or not ordinary points";
+        if (run->code.ranks && ecef_job_result(job)->deferred > rows / RANKED_SHARE)
+            return RANKS_ON_HOST;
         if (!ecef_job_result(job)->table_full) {
             account(run, job);
             merge_result(run, job);
@@ -259,7 +273,8 @@ static void land(EcefRun *run)
     const char *problem = run->problem || offload->closed ? "" : complete(run, flight, rows);
     if (problem && !run->problem) {
         leave_device(run, problem);
-        ecef_run_on_cpu(run, rows);
+        if (!run->selection)
+            ecef_run_on_cpu(run, rows);
     }
     memcpy(run->columns, current, sizeof current);
     ecef_pins_release_all(flight->pins);
@@ -289,9 +304,11 @@ static const char *take_off(EcefRun *run, uint32 rows)
         ecef_pins_add(flight->pins, run->columns[input].entry);
     offload->submitted++;
 
-    /* The first segment shows how large a table the others need, and whether the device works at all. */
-    land_all_but(run, offload->landed == 0 ? 0 : MAX_IN_FLIGHT - 1);
-    return NULL;
+    /* The first segment shows how large a table the others need, and whether the device works at all. A
+     * selection returns each segment's rows before the next, and does one that fails here a block at a time.
+     */
+    land_all_but(run, offload->landed == 0 || run->selection ? 0 : MAX_IN_FLIGHT - 1);
+    return run->selection && offload->closed ? "" : NULL;
 }
 
 bool ecef_offload_segment(EcefRun *run, uint32 rows)
@@ -309,11 +326,6 @@ bool ecef_offload_segment(EcefRun *run, uint32 rows)
 
 void ecef_offload_finish(EcefRun *run)
 {
-    EcefStatistics *statistics = run->statistics;
-    double start = ecef_clock_ms(), transfers = statistics->transfer_time;
-
-    if (!run->offload)
-        return;
-    land_all_but(run, 0);
-    statistics->kernel_time += Max(0, ecef_clock_ms() - start - (statistics->transfer_time - transfers));
+    if (run->offload)
+        land_all_but(run, 0);
 }

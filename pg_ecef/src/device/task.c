@@ -28,7 +28,7 @@ void ecef_task_write_index(const EcefRun *run, EcefTaskJoin *join, StringInfo bu
     join->keys = append(buffer, keys->keys, keys->count * 2 * sizeof *keys->keys);
     join->starts = append(buffer, run->join->held.starts, (keys->count + 1) * sizeof(uint32));
     join->rows = append(buffer, run->join->held.rows, run->join->rows * sizeof(uint32));
-    join->key_register = run->code.join_keys[0].value;
+    join->key_register = run->code.join_keys[0][0].value;
 }
 
 typedef struct Span {
@@ -82,12 +82,41 @@ typedef struct Linker {
     StringInfo buffer;
     int registers;
     bool invariant[ECEF_MAX_REGISTERS];
+    bool inexact[ECEF_MAX_REGISTERS];
+    bool has_inexact;
     EcefProgram invariants, per_row;
 } Linker;
 
 static int register_operands(const EcefStep *step)
 {
     return step->op == ECEF_OP_SPIN ? 5 : step->op == ECEF_OP_KEEP ? 1 : ecef_lane_ops[step->op].operands;
+}
+
+#define INEXACT_RESULT "the result has a value that a device would round differently"
+
+/* Marks the steps that margins.cl must follow. Returns false for one that it cannot. */
+static bool mark_inexact(Linker *linker, EcefStep *step)
+{
+    static const EcefOp deciding[] = {ECEF_OP_LT_F, ECEF_OP_LE_F,  ECEF_OP_EQ_F,  ECEF_OP_FLOOR,
+                                      ECEF_OP_CEIL, ECEF_OP_TRUNC, ECEF_OP_ROUND, ECEF_OP_TO_INT};
+    static const EcefOp following[] = {ECEF_OP_SELECT, ECEF_OP_ADD_F,  ECEF_OP_SUB_F, ECEF_OP_MUL_F,
+                                       ECEF_OP_DIV_F,  ECEF_OP_SQUARE, ECEF_OP_SQRT,  ECEF_OP_ASIN,
+                                       ECEF_OP_ACOS,   ECEF_OP_ATAN2,  ECEF_OP_ATAN,  ECEF_OP_SIN,
+                                       ECEF_OP_COS,    ECEF_OP_NEGATE, ECEF_OP_ABS};
+    bool tainted = false, decides = false, follows = false;
+
+    for (int i = 0; i < register_operands(step); i++)
+        tainted |= linker->inexact[step->in[i]];
+    if (!tainted && step->op < ECEF_FIRST_HOST_OP)
+        return true;
+    for (size_t i = 0; i < lengthof(deciding); i++)
+        decides |= step->op == (int32)deciding[i];
+    for (size_t i = 0; i < lengthof(following); i++)
+        follows |= step->op == (int32)following[i];
+    step->immediate = ECEF_INEXACT;
+    linker->inexact[step->out] = !decides;
+    linker->has_inexact = true;
+    return !tainted || decides || follows;
 }
 
 static const char *link_program(Linker *linker, const EcefProgram *program)
@@ -101,8 +130,8 @@ static const char *link_program(Linker *linker, const EcefProgram *program)
         EcefStep step = program->steps[s];
         bool invariant = step.op != ECEF_OP_LOAD && step.op != ECEF_OP_KEEP && step.op != ECEF_OP_SPIN;
 
-        if (step.op >= ECEF_FIRST_HOST_OP)
-            return "the query uses a function that a device would round differently";
+        if (step.op == ECEF_OP_MEMO)
+            return "the query has a call that only PostgreSQL can make";
         if (step.op == ECEF_OP_SPIN) {
             step.in[5] =
                 append_days(linker->buffer, (int)step.immediate, span_of(linker->run, program, step.in[3]));
@@ -115,6 +144,8 @@ static const char *link_program(Linker *linker, const EcefProgram *program)
         }
         step.out += base;
         linker->invariant[step.out] = invariant;
+        if (!mark_inexact(linker, &step))
+            return INEXACT_RESULT;
 
         EcefProgram *part = invariant ? &linker->invariants : &linker->per_row;
         part->steps[part->step_count++] = step;
@@ -131,6 +162,9 @@ static const char *write_steps(const EcefRun *run, EcefTask *task, StringInfo bu
     if (!problem)
         problem = link_program(&linker, &run->code.main);
     task->main_steps = linker.per_row.step_count - task->side_steps;
+    for (int k = 0; k < task->key_count && !problem; k++)
+        problem = linker.inexact[task->keys[k]] ? INEXACT_RESULT : NULL;
+    task->is_inexact = linker.has_inexact;
     task->invariant_steps = linker.invariants.step_count;
     memcpy(task->steps, linker.invariants.steps, task->invariant_steps * sizeof(EcefStep));
     memcpy(task->steps + task->invariant_steps, linker.per_row.steps,

@@ -8,7 +8,6 @@
 #include "utils/lsyscache.h"
 
 #include "executor/fallible.h"
-#include "executor/guarded.h"
 
 static Const *constant_of(Node *expression, NullableDatum result)
 {
@@ -35,9 +34,9 @@ static Const *evaluate(EcefConstants *constants, int position, bool needed)
 
     MemoryContext caller = MemoryContextSwitchTo(constants->memory);
     ExprState *state = ExecInitExpr((Expr *)expression, NULL);
-    result.value = ExecEvalExprSwitchContext(needed ? state : ecef_guard(state, &constants->rejected),
+    result.value = ExecEvalExprSwitchContext(needed ? state : ecef_guard(state, &constants->guarding),
                                              constants->context, &result.isnull);
-    if (needed || !constants->rejected)
+    if (needed || !constants->guarding.rejected)
         lfirst(value) = constant_of(expression, result);
     MemoryContextSwitchTo(caller);
     return lfirst(value);
@@ -50,7 +49,7 @@ static ParamExternData *fetch_pending(ParamListInfo pending, int id, bool specul
     Node *expression = list_nth(constants->expressions, id - 1);
 
     *workspace = (ParamExternData){.isnull = true, .ptype = exprType(expression)};
-    if (constants->rejected)
+    if (constants->guarding.rejected)
         return workspace;
 
     const Const *value = evaluate(constants, id - 1, true);
@@ -145,18 +144,29 @@ static Node *bind_constants(Node *node, void *context)
     return (Node *)pending;
 }
 
-EcefQuery *ecef_constants_bind(EcefConstants *constants)
+static EcefQuery *bind_query(EcefConstants *constants, const EcefQuery *query)
 {
     EcefQuery *bound = palloc(sizeof *bound);
-    List **expressions[] = {
-        &bound->side_filters[0], &bound->side_filters[1], &bound->join_keys, &bound->filters, &bound->keys,
-        &bound->aggregates};
+    List **lists = ecef_query_lists(bound);
 
-    *bound = *constants->query;
-    constants->learned = false;
-    for (size_t i = 0; i < lengthof(expressions); i++)
-        *expressions[i] = (List *)bind_constants((Node *)*expressions[i], constants);
-    constants->problem = constants->rejected ? "a constant might raise an error"
-                                             : ecef_fallible_arrange(bound, constants->stops_early);
+    *bound = *query;
+    for (int i = 0; i < ECEF_BOUND_LISTS; i++)
+        lists[i] = (List *)bind_constants((Node *)lists[i], constants);
+    bound->feeder = query->feeder ? bind_query(constants, query->feeder) : NULL;
     return bound;
+}
+
+EcefQuery *ecef_constants_bind(EcefConstants *constants)
+{
+    EcefQuery *bound = bind_query(constants, constants->query);
+
+    constants->learned = false;
+    constants->problem = constants->guarding.rejected ? "a constant might raise an error"
+                                                      : ecef_fallible_arrange(bound, constants->stops_early);
+    return bound;
+}
+
+bool ecef_constants_are_known(const EcefConstants *constants)
+{
+    return !list_member_ptr(constants->values, NULL);
 }

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "compiler/guarded.h"
 #include "query.h"
 
 typedef struct EcefConstants {
@@ -19,7 +20,7 @@ typedef struct EcefConstants {
     ParamListInfo pending; /* evaluates the Params that stand for those */
     List *harmless;        /* the numbers of the Params whose subqueries cannot fail */
     bool stops_early;      /* PostgreSQL's plan may leave rows unread */
-    bool rejected;         /* a guard has stopped a call, so nothing more may be evaluated */
+    EcefGuarding guarding; /* once it has rejected a call, nothing more may be evaluated */
     bool learned;          /* a pending one has been evaluated since the query was last bound */
     const char *problem;   /* why PostgreSQL's plan must take the query */
 } EcefConstants;
@@ -30,3 +31,5 @@ EcefConstants *ecef_constants_create(const EcefQuery *query, ExprContext *contex
 
 /* A copy of the query with a Const, or a Param of `pending`, in place of each constant. */
 EcefQuery *ecef_constants_bind(EcefConstants *constants);
+
+bool ecef_constants_are_known(const EcefConstants *constants);

@@ -1,5 +1,5 @@
 /* What EXPLAIN shows of the node. Other programs read these names, so they do not change. */
-#include "executor/node.h"
+#include "executor/state.h"
 
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -39,37 +39,87 @@ static Node *with_plain_parameters(Node *node, void *context)
     return (Node *)parameter;
 }
 
-static void show_expressions(const char *label, const EcefQuery *query, List *expressions,
-                             ExplainState *explain)
+/* The texts that one part of the query and of its feeders gives, lowest first. */
+static List *texts_of(const EcefQuery *query, List *(*part)(const EcefQuery *), bool qualified)
 {
-    List *texts = NIL;
+    List *texts = query->feeder ? texts_of(query->feeder, part, qualified) : NIL;
     ListCell *cell;
 
-    foreach (cell, expressions)
+    foreach (cell, part(query))
         texts = lappend(texts, deparse_expression(with_plain_parameters(lfirst(cell), NULL),
-                                                  naming_context(query), ecef_query_is_join(query), false));
-    if (texts)
-        ExplainPropertyList(label, texts, explain);
+                                                  naming_context(query), qualified, false));
+    return texts;
 }
 
-void ecef_explain_query(const EcefQuery *query, ExplainState *explain)
+static List *join_keys(const EcefQuery *query)
 {
-    List *leaves = list_concat_copy(query->leaves[0], query->leaves[1]), *tables = NIL;
-    List *filters =
-        list_concat(list_concat_copy(query->side_filters[0], query->side_filters[1]), query->filters);
+    return list_concat_copy(query->join_keys[0], query->join_keys[1]);
+}
+
+static List *bands(const EcefQuery *query)
+{
+    return list_concat_copy(query->bands[0], query->bands[1]);
+}
+
+static List *filters(const EcefQuery *query)
+{
+    return list_concat(list_concat_copy(query->side_filters[0], query->side_filters[1]), query->filters);
+}
+
+static List *keys(const EcefQuery *query)
+{
+    return query->keys;
+}
+
+static List *rank(const EcefQuery *query)
+{
+    return query->rank;
+}
+
+static List *rank_limit(const EcefQuery *query)
+{
+    return query->rank_limit;
+}
+
+static bool has_join(const EcefQuery *query)
+{
+    return query && (ecef_query_is_join(query) || has_join(query->feeder));
+}
+
+static void explain_query(const EcefQuery *query, ExplainState *explain)
+{
+    static const char *const pairings[] = {NULL, "Inner", "Neighbours", "Left", "Semi", "Anti"};
+    static const struct {
+        const char *label;
+        List *(*part)(const EcefQuery *);
+    } parts[] = {{"Join Key", join_keys}, {"Join Band", bands}, {"Row Filter", filters},
+                 {"Group Key", keys},     {"Rank", rank},       {"Rank Limit", rank_limit}};
+    List *leaves = NIL, *tables = NIL, *joins = NIL;
     int compressed = 0;
     ListCell *cell;
 
-    foreach (cell, query->aliases)
-        tables = lappend(tables, strVal(lfirst(cell)));
+    for (const EcefQuery *stage = query; stage; stage = stage->feeder) {
+        for (int side = list_length(stage->aliases) - 1; side >= 0; side--) {
+            leaves = list_concat(leaves, stage->leaves[side]);
+            if (stage->sources[side] == ECEF_SOURCE_TABLE || stage->sources[side] == ECEF_SOURCE_PLAN)
+                tables = lcons(strVal(list_nth(stage->aliases, side)), tables);
+        }
+        if (ecef_query_is_join(stage))
+            joins = lcons((void *)pairings[stage->pairing], joins);
+    }
     foreach (cell, leaves)
         compressed += linitial_oid(lfirst(cell)) != lsecond_oid(lfirst(cell));
     ExplainPropertyList("Tables", tables, explain);
     ExplainPropertyInteger("Plain Relations", NULL, list_length(leaves) - compressed, explain);
     ExplainPropertyInteger("Compressed Relations", NULL, compressed, explain);
-    show_expressions("Join Key", query, query->join_keys, explain);
-    show_expressions("Row Filter", query, filters, explain);
-    show_expressions("Group Key", query, query->keys, explain);
+    if (joins)
+        ExplainPropertyList("Joins", joins, explain);
+    for (size_t i = 0; i < lengthof(parts); i++) {
+        List *texts = texts_of(query, parts[i].part, joins != NIL);
+
+        if (texts)
+            ExplainPropertyList(parts[i].label, texts, explain);
+    }
 }
 
 static const char *path_name(const EcefStatistics *statistics)
@@ -81,7 +131,7 @@ static const char *path_name(const EcefStatistics *statistics)
     return statistics->device_is_gpu ? "gpu" : "opencl-cpu";
 }
 
-void ecef_explain_statistics(const EcefStatistics *statistics, bool joined, ExplainState *explain)
+static void explain_statistics(const EcefStatistics *statistics, bool joined, ExplainState *explain)
 {
     ExplainPropertyText("Path", path_name(statistics), explain);
     if (statistics->fallback_reason[0])
@@ -89,6 +139,8 @@ void ecef_explain_statistics(const EcefStatistics *statistics, bool joined, Expl
     else if (statistics->batches > 0 && statistics->device_batches == 0)
         ExplainPropertyText("Fallback Reason", "no batch has timescaledb.gpu_min_batch_rows rows", explain);
     ExplainPropertyInteger("Rows Processed", NULL, statistics->rows, explain);
+    if (statistics->skipped_rows > 0)
+        ExplainPropertyInteger("Rows Skipped", NULL, statistics->skipped_rows, explain);
     if (joined)
         ExplainPropertyInteger("Pairs", NULL, statistics->pairs, explain);
     ExplainPropertyInteger("Deferred Rows", NULL, statistics->deferred_rows, explain);
@@ -106,4 +158,15 @@ void ecef_explain_statistics(const EcefStatistics *statistics, bool joined, Expl
     if (explain->timing)
         ExplainPropertyFloat("Transfer Time", "ms", statistics->transfer_time, 3, explain);
     ExplainPropertyInteger("Peak Device Bytes", NULL, statistics->peak_device_bytes, explain);
+}
+
+void ecef_explain(CustomScanState *state, List *ancestors pg_attribute_unused(), ExplainState *explain)
+{
+    const EcefNode *node = (EcefNode *)state;
+
+    if (node->role == ECEF_ROLE_HELPER)
+        return;
+    explain_query(node->query, explain);
+    if (explain->analyze)
+        explain_statistics(&node->statistics, has_join(node->query), explain);
 }

@@ -8,7 +8,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/rel.h"
 
-#include "executor/guarded.h"
+#include "compiler/guarded.h"
 #include "storage/types.h"
 
 /* In a bound query, a Param is a constant that is still pending. */
@@ -58,7 +58,7 @@ static bool may_come_first(const EcefQuery *query, Node *filter)
 
     foreach (cell, pull_var_clause(filter, 0))
         reads_geometry |= ecef_type_of(exprType(lfirst(cell)), -1) == ECEF_TYPE_GEOMETRY;
-    if (ecef_query_is_join(query) || !reads_geometry)
+    if (ecef_query_is_join(query) || query->feeder || !reads_geometry)
         return true;
     foreach (cell, query->leaves[0])
         if (has_index_on_geometry(linitial_oid(lfirst(cell))))
@@ -97,7 +97,11 @@ const char *ecef_fallible_arrange(EcefQuery *query, bool stops_early)
 {
     ListCell *cell;
 
-    if (is_fallible((Node *)query->join_keys))
+    if (is_fallible(ecef_query_expressions(query->feeder)) ||
+        (query->pairing == ECEF_PAIR_NEIGHBOURS && is_fallible((Node *)query->side_filters[1])))
+        return "what might raise an error lies below a join or a window";
+    if (is_fallible(
+            (Node *)list_make4(query->join_keys[0], query->join_keys[1], query->bands[0], query->bands[1])))
         return "the key of the join has a constant that might raise an error";
     if (stops_early && (has_conditional_param(ecef_query_expressions(query), NULL) ||
                         !ecef_is_guarded(ecef_query_expressions(query))))

@@ -9,17 +9,46 @@ typedef struct EcefPartition {
     uint32 *starts;
 } EcefPartition;
 
+/* What a join that is not an inner one has found out about a streamed row. */
+typedef enum EcefRowMark {
+    ECEF_ROW_FILTERED,
+    ECEF_ROW_ALONE,
+    ECEF_ROW_PAIRED
+} EcefRowMark;
+
+/* Where the rows of a segment belong. */
+typedef struct EcefPlaces {
+    uint32 *groups;   /* 0 if a row fails its side's filters or has no partner */
+    int64 *bounds[2]; /* of its band, as far as the query has them */
+    uint8 *marks;     /* EcefRowMark; or NULL */
+} EcefPlaces;
+
+/* Rows of each side that all pair up, and how far that has come. */
+typedef struct EcefMatch {
+    const uint32 *rows[ECEF_SIDES];
+    uint32 count[ECEF_SIDES];
+    int wide;           /* the side that fills the lanes */
+    uint32 start, turn; /* in the wide side's rows and in the other's */
+    EcefRows lanes;
+} EcefMatch;
+
 typedef struct EcefJoin {
     EcefGroups *keys;
     uint32 rows; /* of side 1 that pass its filters; the run's columns for that side hold just these */
     EcefPartition held;
+    int64 *lows;        /* for each of held.rows, the first bound of its band. They rise within a group */
+    uint64 widest;      /* of those bands */
+    uint32 *neighbours; /* for each of held.rows; where there is none, a row of NULLs */
     size_t bytes;
 
-    /* Private. */
     EcefMachine *machines[ECEF_SIDES];
-    EcefBuilder builders[ECEF_MAX_INPUTS];
-    uint32 *held_groups;
-    MemoryContext scratch;
+    MemoryContext scratch; /* for one segment */
+
+    /* The pairing of the current segment. */
+    EcefPlaces places;
+    const uint32 *waiting, *waiting_end; /* streamed rows, in an order that brings equal keys together */
+    const uint32 *sorted_starts;         /* of each group among them, if they were sorted */
+    EcefMatch match;
     uint64 names; /* of row lists, given out so far */
     int pending_count;
     uint32 pending[ECEF_SIDES][ECEF_LANES];
@@ -28,8 +57,16 @@ typedef struct EcefJoin {
 /* Reads side 1 and sets run->join. */
 void ecef_join_build(EcefRun *run);
 
-/* Aggregates the pairs of the current segment of side 0. */
-void ecef_join_probe(EcefRun *run, uint32 rows);
+/* For the current segment of a side, in the join's scratch memory. Side 1's keys are added to the table. */
+EcefPlaces ecef_join_locate(EcefRun *run, int side, uint32 rows);
 
-/* The same for one deferred row of it. */
-void ecef_join_probe_row(EcefRun *run, uint32 row);
+/* A counting sort, which keeps each group's rows in order. */
+EcefPartition ecef_join_partition(const uint32 *groups, uint32 rows, uint32 group_count,
+                                  MemoryContext memory);
+
+/* Takes the pairs of the current segment of side 0 through the main program, about a batch at each step. */
+void ecef_pairs_begin(EcefRun *run);
+bool ecef_pairs_step(EcefRun *run);
+
+/* All those of one row that the device has deferred. */
+void ecef_pairs_of_row(EcefRun *run, uint32 row);

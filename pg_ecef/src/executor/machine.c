@@ -36,23 +36,43 @@ static void *aligned_lanes(int arrays)
     return (void *)CACHELINEALIGN(palloc(arrays * ECEF_LANES * sizeof(EcefWord) + PG_CACHE_LINE_SIZE));
 }
 
+/* Until the first run, only constants are uniform. */
+static bool compute_ahead(EcefMachine *machine, const EcefStep *step)
+{
+    const EcefLaneOp *op = &ecef_lane_ops[step->op];
+    const EcefWord *in[ECEF_MAX_OPERANDS] = {0};
+    EcefWord result = {.i = step->immediate};
+    int64 fate = ECEF_LANE_ALIVE;
+
+    for (int i = 0; i < op->operands; i++) {
+        if (!machine->registers[step->in[i]].uniform)
+            return false;
+        in[i] = machine->registers[step->in[i]].values;
+    }
+    if (step->op != ECEF_OP_CONSTANT && (!op->run || op->run(1, &result, in, &fate)))
+        return false;
+    set_uniform(&machine->registers[step->out], result);
+    return true;
+}
+
 EcefMachine *ecef_machine_create(const EcefProgram *program, const EcefQuery *query,
-                                 const EcefColumn *columns)
+                                 const EcefColumn *columns, EcefMemos *memos)
 {
     EcefMachine *machine = palloc0(sizeof *machine);
     EcefWord *lanes = aligned_lanes(program->register_count);
 
-    machine->program = program;
     machine->columns = columns;
+    machine->memos = memos;
     machine->fates = aligned_lanes(1);
     machine->registers = palloc0(program->register_count * sizeof *machine->registers);
     for (int input = 0; input < list_length(query->inputs); input++)
         machine->side_of_input[input] = ecef_input_side(query, input);
     for (int reg = 0; reg < program->register_count; reg++)
         machine->registers[reg].lanes = lanes + reg * ECEF_LANES;
+    machine->steps = machine->steps_end = palloc(program->step_count * sizeof(EcefStep *));
     for (const EcefStep *step = program->steps; step < program->steps + program->step_count; step++)
-        if (step->op == ECEF_OP_CONSTANT)
-            set_uniform(&machine->registers[step->out], (EcefWord){.i = step->immediate});
+        if (!compute_ahead(machine, step))
+            *machine->steps_end++ = step;
     return machine;
 }
 
@@ -69,10 +89,15 @@ void ecef_machine_fetch_ahead(EcefMachine *machine)
 
 static void defer_unless_ordinary(EcefMachine *machine, const uint8 *kinds, const EcefRows *rows)
 {
-    machine->deferring = true;
-    for (int lane = 0; lane < machine->batch.count; lane++)
-        machine->fates[lane] +=
-            machine->fates[lane] & (kinds[ecef_row_in_lane(rows, lane)] != ECEF_ROW_ORDINARY);
+    const EcefRows fixed = *rows;
+    int count = machine->batch.count;
+
+    for (int lane = 0; lane < count; lane++) {
+        if (unlikely(kinds[ecef_row_in_lane(&fixed, lane)] != ECEF_ROW_ORDINARY)) {
+            machine->fates[lane] += machine->fates[lane] & ECEF_LANE_ALIVE;
+            machine->deferring = true;
+        }
+    }
 }
 
 static void load(EcefMachine *machine, const EcefStep *step)
@@ -130,6 +155,10 @@ static bool settle(EcefMachine *machine, const EcefStep *step)
         always = a->max <= b->min;
         never = a->min > b->max;
         break;
+    case ECEF_OP_EQ_I:
+        always = false;
+        never = a->min > b->max || a->max < b->min;
+        break;
     default:
         return false;
     }
@@ -172,6 +201,13 @@ static bool measure_to_point(EcefMachine *machine, const EcefStep *step)
     return false;
 }
 
+/* Spares the grouping a look at every lane. The width is constant, and division rounds up by at most one. */
+static void bound_buckets(EcefRegister *buckets, const EcefRegister *values, int64 width)
+{
+    buckets->min = values->min / width - (values->min % width < 0);
+    buckets->max = values->max / width;
+}
+
 static void compute(EcefMachine *machine, const EcefStep *step)
 {
     const EcefLaneOp *op = &ecef_lane_ops[step->op];
@@ -195,6 +231,16 @@ static void compute(EcefMachine *machine, const EcefStep *step)
         ecef_machine_values(machine, step->in[i]);
     machine->deferring |=
         op->run(machine->batch.count, writable(&machine->registers[step->out]), in, machine->fates);
+    if (step->op == ECEF_OP_BUCKET)
+        bound_buckets(&machine->registers[step->out], &machine->registers[step->in[0]], in[1]->i);
+}
+
+static void recall(EcefMachine *machine, const EcefStep *step)
+{
+    const EcefWord *in = ecef_machine_values(machine, step->in[0]);
+
+    machine->deferring |= ecef_memos_run(machine->memos, (int)step->immediate, machine->batch.count,
+                                         writable(&machine->registers[step->out]), in, machine->fates);
 }
 
 /* Returns whether enough lanes are left to go on. */
@@ -273,6 +319,14 @@ static void note_outcome(EcefMachine *machine)
     }
 }
 
+void ecef_rows_in_lanes(const EcefRows *rows, const uint32 *lanes, int count, uint32 *out)
+{
+    const EcefRows fixed = *rows;
+
+    for (int i = 0; i < count; i++)
+        out[i] = ecef_row_in_lane(&fixed, (int)lanes[i]);
+}
+
 static void keep_survivors(EcefMachine *machine)
 {
     uint32 lanes[ECEF_LANES];
@@ -283,8 +337,7 @@ static void keep_survivors(EcefMachine *machine)
 
         if (rows->repeated)
             continue;
-        for (int i = 0; i < machine->alive; i++)
-            machine->survivors[side][i] = ecef_row_in_lane(rows, lanes[i]);
+        ecef_rows_in_lanes(rows, lanes, machine->alive, machine->survivors[side]);
         *rows = (EcefRows){.list = machine->survivors[side]};
     }
     machine->batch.count = machine->alive;
@@ -293,17 +346,16 @@ static void keep_survivors(EcefMachine *machine)
 /* Returns false if it stopped at a filter that few lanes passed. */
 static bool run_steps(EcefMachine *machine)
 {
-    const EcefProgram *program = machine->program;
     int count = machine->batch.count;
 
     if (machine->untouched < count)
         ecef_lanes_fill(count, machine->fates, ECEF_LANE_ALIVE);
     machine->alive = count;
     machine->deferring = false;
-    for (const EcefStep *step = program->steps; step < program->steps + program->step_count; step++) {
+    for (const EcefStep **next = machine->steps; next < machine->steps_end; next++) {
+        const EcefStep *step = *next;
+
         switch (step->op) {
-        case ECEF_OP_CONSTANT:
-            break;
         case ECEF_OP_LOAD:
             load(machine, step);
             break;
@@ -317,6 +369,9 @@ static bool run_steps(EcefMachine *machine)
             break;
         case ECEF_OP_SPIN:
             spin(machine, step);
+            break;
+        case ECEF_OP_MEMO:
+            recall(machine, step);
             break;
         default:
             compute(machine, step);

@@ -3,6 +3,7 @@
 
 #include "compiler/code.h"
 #include "executor/lanes.h"
+#include "executor/memos.h"
 #include "storage/column.h"
 
 /* Which rows of one side's columns are in the lanes. */
@@ -28,8 +29,8 @@ typedef struct EcefRegister {
 } EcefRegister;
 
 typedef struct EcefMachine {
-    const EcefProgram *program;
     const EcefColumn *columns;
+    EcefMemos *memos;
     uint8 side_of_input[ECEF_MAX_INPUTS];
     EcefRegister *registers;
 
@@ -41,15 +42,16 @@ typedef struct EcefMachine {
     uint32 deferred[ECEF_LANES][ECEF_SIDES];
 
     /* Private. */
-    bool deferring; /* whether a lane may have been deferred in this pass */
-    int untouched;  /* how many leading fates are known to be alive */
+    const EcefStep **steps, **steps_end; /* those whose results are not constant */
+    bool deferring;                      /* whether a lane may have been deferred in this pass */
+    int untouched;                       /* how many leading fates are known to be alive */
     uint32 survivors[ECEF_SIDES][ECEF_LANES];
     const EcefWord *ahead[ECEF_MAX_INPUTS * ECEF_MAX_WORDS]; /* what the next batch is likely to read */
     int ahead_count, fetched_words;
 } EcefMachine;
 
 EcefMachine *ecef_machine_create(const EcefProgram *program, const EcefQuery *query,
-                                 const EcefColumn *columns);
+                                 const EcefColumn *columns, EcefMemos *memos);
 void ecef_machine_run(EcefMachine *machine, const EcefBatch *batch);
 
 /*
@@ -78,3 +80,6 @@ static inline uint32 ecef_row_in_lane(const EcefRows *rows, int lane)
 {
     return rows->list ? rows->list[lane] : rows->first + (rows->repeated ? 0 : lane);
 }
+
+/* The rows in these lanes. `out` may be the list of `rows`. */
+void ecef_rows_in_lanes(const EcefRows *rows, const uint32 *lanes, int count, uint32 *out);

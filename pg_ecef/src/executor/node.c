@@ -1,207 +1,124 @@
-/*
- * The node's entry points. It returns nothing until it has read everything, so a run that gives up can hand
- * the whole query to PostgreSQL's plan, which is not even initialized otherwise.
- */
-#include "executor/node.h"
+/* The nodes' entry points. A run that gives up before its first row hands the query to PostgreSQL's plan. */
+#include "executor/state.h"
 
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/memutils.h"
 
-#include "executor/selection.h"
-#include "executor/sorting.h"
-
-typedef struct NodeState {
-    CustomScanState base;
-    const EcefQuery *query;
-    int flags;
-    MemoryContext constant_memory, run_memory;
-    EcefRun *run;
-    uint32 next_group;
-    EcefSorting *sorting;
-    EcefStatistics statistics;
-} NodeState;
-
-static CustomScan *plan_of(const NodeState *state)
+List *ecef_plan_children(const Plan *plan)
 {
-    return (CustomScan *)state->base.ss.ps.plan;
+    return IsA(plan, CustomScan) && !plan->lefttree ? ((const CustomScan *)plan)->custom_plans
+                                                    : list_make2(plan->lefttree, plan->righttree);
 }
 
-static List *private_item(const NodeState *state, int item)
+static void begin(CustomScanState *state, EState *estate, int flags)
 {
-    return list_nth(plan_of(state)->custom_private, item);
-}
+    EcefNode *node = (EcefNode *)state;
 
-static PlanState *stock_plan(const NodeState *state)
-{
-    return state->base.custom_ps ? linitial(state->base.custom_ps) : NULL;
-}
-
-static void begin(CustomScanState *node, EState *estate, int flags)
-{
-    NodeState *state = (NodeState *)node;
-
-    state->query = ecef_query_unpack(private_item(state, ECEF_PRIVATE_QUERY));
-    state->flags = flags;
-    state->constant_memory =
+    node->query = ecef_query_unpack(ecef_node_private(node, ECEF_PRIVATE_QUERY));
+    node->role = linitial_int(ecef_node_private(node, ECEF_PRIVATE_FLAGS));
+    node->flags = flags;
+    node->constant_memory =
         AllocSetContextCreate(estate->es_query_cxt, "pg_ecef constants", ALLOCSET_SMALL_SIZES);
-    state->run_memory = AllocSetContextCreate(estate->es_query_cxt, "pg_ecef run", ALLOCSET_DEFAULT_SIZES);
+    node->run_memory = AllocSetContextCreate(estate->es_query_cxt, "pg_ecef run", ALLOCSET_DEFAULT_SIZES);
+    ecef_drive_open_plans(node);
 }
 
-static void drop_run(NodeState *state)
+/* PostgreSQL's plan has the same subqueries as the sources, and expects to find them unread. */
+static bool rewind_subqueries(PlanState *state, void *context)
 {
-    if (state->run && state->run->selection)
-        ecef_selection_end(state->run);
-    if (state->sorting)
-        ecef_sorting_end(state->sorting);
-    MemoryContextReset(state->run_memory);
-    state->sorting = NULL;
-    state->run = NULL;
+    ListCell *cell;
+
+    foreach (cell, state->initPlan)
+        if (lfirst_node(SubPlanState, cell)->subplan->subLinkType != CTE_SUBLINK)
+            ExecReScan(lfirst_node(SubPlanState, cell)->planstate);
+    return planstate_tree_walker(state, rewind_subqueries, context);
 }
 
-static void give_up(NodeState *state, const char *reason)
+static void hand_back(EcefNode *node)
 {
-    EState *estate = state->base.ss.ps.state;
+    EState *estate = node->base.ss.ps.state;
+    ListCell *cell;
+
+    if (node->context.committed)
+        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                errmsg("pg_ecef cannot go on: %s", node->run->problem),
+                errhint("Set pg_ecef.enable to off for this query."));
+    node->statistics.gave_up = true;
+    strlcpy(node->statistics.fallback_reason, node->run->problem, sizeof node->statistics.fallback_reason);
+
     MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
-
-    state->statistics.gave_up = true;
-    strlcpy(state->statistics.fallback_reason, reason, sizeof state->statistics.fallback_reason);
-    state->base.custom_ps =
-        list_make1(ExecInitNode(linitial(plan_of(state)->custom_plans), estate, state->flags));
-    MemoryContextSwitchTo(caller);
-    drop_run(state);
-}
-
-static TupleTableSlot *next_group(NodeState *state)
-{
-    TupleTableSlot *slot = ExecClearTuple(state->base.ss.ss_ScanTupleSlot);
-
-    if (state->next_group == state->run->groups->count)
-        return slot;
-
-    MemoryContext caller = MemoryContextSwitchTo(state->base.ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
-    ecef_results_row(state->run, state->next_group++, slot->tts_values, slot->tts_isnull);
-    MemoryContextSwitchTo(caller);
-    return ExecStoreVirtualTuple(slot);
-}
-
-static void sort_groups(NodeState *state, List *order)
-{
-    state->sorting = ecef_sorting_start(state->base.ss.ss_ScanTupleSlot->tts_tupleDescriptor, order);
-    while (state->next_group < state->run->groups->count) {
-        CHECK_FOR_INTERRUPTS();
-        ecef_sorting_add(state->sorting, next_group(state));
-        ResetExprContext(state->base.ss.ps.ps_ExprContext);
+    ecef_drive_close(node);
+    foreach (cell, node->base.custom_ps) {
+        ExecShutdownNode(lfirst(cell));
+        rewind_subqueries(lfirst(cell), NULL);
     }
-    ecef_sorting_finish(state->sorting);
-}
-
-static void start_run(NodeState *state)
-{
-    PlanState *node = &state->base.ss.ps;
-    const EcefStatistics before = state->statistics;
-    List *order = private_item(state, ECEF_PRIVATE_ORDER);
-
-    MemoryContextReset(state->constant_memory);
-    MemoryContext caller = MemoryContextSwitchTo(state->constant_memory);
-    EcefConstants *constants = ecef_constants_create(
-        state->query, node->ps_ExprContext, private_item(state, ECEF_PRIVATE_HARMLESS), order != NIL);
-
-    MemoryContextSwitchTo(state->run_memory);
-    do {
-        drop_run(state);
-        state->statistics = before;
-        state->run = ecef_run(constants, node->state->es_snapshot, &state->statistics);
-    } while (constants->learned && !constants->rejected);
-    state->next_group = 1;
-    if (order && !state->run->problem)
-        sort_groups(state, order);
+    node->stock = ExecInitNode(linitial(ecef_node_plan(node)->custom_plans), estate, node->flags);
+    node->base.custom_ps = list_make1(node->stock);
     MemoryContextSwitchTo(caller);
-    if (state->run->problem)
-        give_up(state, state->run->problem);
-}
-
-static TupleTableSlot *next_row(ScanState *node)
-{
-    NodeState *state = (NodeState *)node;
-    TupleTableSlot *slot = ExecClearTuple(node->ss_ScanTupleSlot);
-
-    if (state->run->selection)
-        ecef_selection_next(state->run, slot);
-    else if (state->sorting)
-        ecef_sorting_next(state->sorting, slot);
-    else
-        next_group(state);
-    return slot;
 }
 
 /* Not ExecScan: while a concurrent update is rechecked, that would look for a test tuple of ours. */
-static TupleTableSlot *next_result(ScanState *node)
+static TupleTableSlot *next_result(EcefNode *node)
 {
-    ExprContext *context = node->ps.ps_ExprContext;
+    PlanState *state = &node->base.ss.ps;
+    ExprContext *context = state->ps_ExprContext;
 
     for (;;) {
         CHECK_FOR_INTERRUPTS();
         ResetExprContext(context);
-        context->ecxt_scantuple = next_row(node);
-        if (TupIsNull(context->ecxt_scantuple))
-            return NULL;
-        if (ExecQual(node->ps.qual, context))
-            return node->ps.ps_ProjInfo ? ExecProject(node->ps.ps_ProjInfo) : context->ecxt_scantuple;
+
+        TupleTableSlot *row = ecef_output_next(node);
+        if (!row || node->role == ECEF_ROLE_HELPER)
+            return row;
+        context->ecxt_scantuple = row;
+        if (ExecQual(state->qual, context))
+            return state->ps_ProjInfo ? ExecProject(state->ps_ProjInfo) : row;
         InstrCountFiltered1(node, 1);
     }
 }
 
-static TupleTableSlot *execute(CustomScanState *node)
+static TupleTableSlot *execute(CustomScanState *state)
 {
-    NodeState *state = (NodeState *)node;
+    EcefNode *node = (EcefNode *)state;
+    TupleTableSlot *row = node->stock ? NULL : next_result(node);
 
-    if (!state->run && !stock_plan(state))
-        start_run(state);
-    if (state->run)
-        return next_result(&node->ss);
-
-    TupleTableSlot *slot = ExecProcNode(stock_plan(state));
-    return TupIsNull(slot) ? NULL : ExecCopySlot(node->ss.ps.ps_ResultTupleSlot, slot);
+    /* The helper of an aggregation has told its leader. */
+    if (!row && node->run && node->run->problem && (node->role != ECEF_ROLE_HELPER || node->query->selects))
+        hand_back(node);
+    if (!node->stock)
+        return row;
+    row = ExecProcNode(node->stock);
+    return TupIsNull(row) ? NULL : ExecCopySlot(state->ss.ps.ps_ResultTupleSlot, row);
 }
 
-static void rescan(CustomScanState *node)
+static void rescan(CustomScanState *state)
 {
-    NodeState *state = (NodeState *)node;
-    PlanState *stock = stock_plan(state);
+    EcefNode *node = (EcefNode *)state;
+    ListCell *cell;
 
-    state->next_group = 1;
-    if (node->ss.ps.chgParam) {
-        drop_run(state);
-        if (stock)
-            UpdateChangedParamSet(stock, node->ss.ps.chgParam);
-    }
-    if (state->run && state->run->selection)
-        ecef_selection_rewind(state->run);
-    if (state->sorting)
-        ecef_sorting_rewind(state->sorting);
-    if (stock && !stock->chgParam)
-        ExecReScan(stock);
+    if (state->ss.ps.chgParam || !ecef_output_rewind(node))
+        ecef_drive_close(node);
+    if (state->ss.ps.chgParam)
+        foreach (cell, state->custom_ps)
+            UpdateChangedParamSet(lfirst(cell), state->ss.ps.chgParam);
+    if (node->stock && !node->stock->chgParam)
+        ExecReScan(node->stock);
 }
 
-static void end(CustomScanState *node)
+static void end(CustomScanState *state)
 {
-    NodeState *state = (NodeState *)node;
+    EcefNode *node = (EcefNode *)state;
+    ListCell *cell;
 
-    drop_run(state);
-    MemoryContextDelete(state->run_memory);
-    MemoryContextDelete(state->constant_memory);
-    if (stock_plan(state))
-        ExecEndNode(stock_plan(state));
-}
-
-static void explain(CustomScanState *node, List *ancestors pg_attribute_unused(), ExplainState *output)
-{
-    const NodeState *state = (NodeState *)node;
-
-    ecef_explain_query(state->query, output);
-    if (output->analyze)
-        ecef_explain_statistics(&state->statistics, ecef_query_is_join(state->query), output);
+    ecef_drive_close(node);
+    if (node->stock)
+        ExecEndNode(node->stock);
+    foreach (cell, node->context.plans)
+        ExecEndNode(((EcefPlanInput *)lfirst(cell))->state);
+    MemoryContextDelete(node->run_memory);
+    MemoryContextDelete(node->constant_memory);
 }
 
 static const CustomExecMethods exec_methods = {
@@ -210,17 +127,23 @@ static const CustomExecMethods exec_methods = {
     .ExecCustomScan = execute,
     .ReScanCustomScan = rescan,
     .EndCustomScan = end,
-    .ExplainCustomScan = explain,
+    .EstimateDSMCustomScan = ecef_share_estimate,
+    .InitializeDSMCustomScan = ecef_share_create,
+    .ReInitializeDSMCustomScan = ecef_share_create,
+    .InitializeWorkerCustomScan = ecef_share_attach,
+    .ShutdownCustomScan = ecef_share_detach,
+    .ExplainCustomScan = ecef_explain,
 };
 
 static Node *create_state(CustomScan *plan pg_attribute_unused())
 {
-    NodeState *state = (NodeState *)newNode(sizeof(NodeState), T_CustomScanState);
+    EcefNode *node = (EcefNode *)newNode(sizeof(EcefNode), T_CustomScanState);
 
-    state->base.methods = &exec_methods;
-    return (Node *)state;
+    node->base.methods = &exec_methods;
+    return (Node *)node;
 }
 
-const CustomScanMethods ecef_aggregate_methods = {.CustomName = "EcefAggregate",
-                                                  .CreateCustomScanState = create_state};
-const CustomScanMethods ecef_scan_methods = {.CustomName = "EcefScan", .CreateCustomScanState = create_state};
+const CustomScanMethods ecef_scan_methods = {"EcefScan", create_state},
+                        ecef_join_methods = {"EcefJoin", create_state},
+                        ecef_aggregate_methods = {"EcefAggregate", create_state},
+                        ecef_helper_methods = {"EcefHelper", create_state};

@@ -1,22 +1,28 @@
-/* The plan node. Its one child is PostgreSQL's own plan. */
+/* The plan nodes. Each has PostgreSQL's own plan as its first child, and starts that only to hand back to it.
+ */
 #pragma once
 
 #include "postgres.h"
 
-#include "commands/explain.h"
 #include "nodes/extensible.h"
 
-#include "executor/run.h"
+typedef enum EcefRole {
+    ECEF_ROLE_WHOLE,  /* gives all the rows or groups. If its second child is a Gather, it may start that */
+    ECEF_ROLE_HELPER, /* below that Gather: takes segments off its hands */
+    ECEF_ROLE_PARTIAL /* a scan below one of PostgreSQL's Gathers; it has no child */
+} EcefRole;
 
-/* The items of its custom_private. */
+/* The items of custom_private. */
 enum {
     ECEF_PRIVATE_QUERY,    /* packed */
     ECEF_PRIVATE_HARMLESS, /* the numbers of the Params whose subqueries cannot fail */
-    ECEF_PRIVATE_ORDER     /* for ecef_sorting_start, or NIL if the groups may come in any order */
+    ECEF_PRIVATE_ORDER,    /* for ecef_sorting_start, or NIL if the groups may come in any order */
+    ECEF_PRIVATE_PLANS,    /* for each source that is a plan, the route to it and its columns' numbers */
+    ECEF_PRIVATE_FLAGS     /* integers: the EcefRole, and whether PostgreSQL's plan reads through an index */
 };
 
-/* One node under two names: EcefScan runs a query that selects. */
-extern const CustomScanMethods ecef_aggregate_methods, ecef_scan_methods;
+extern const CustomScanMethods ecef_scan_methods, ecef_join_methods, ecef_aggregate_methods,
+    ecef_helper_methods;
 
-void ecef_explain_query(const EcefQuery *query, ExplainState *explain);
-void ecef_explain_statistics(const EcefStatistics *statistics, bool joined, ExplainState *explain);
+/* A route is a list of positions among these. */
+List *ecef_plan_children(const Plan *plan);

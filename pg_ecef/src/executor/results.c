@@ -6,6 +6,7 @@
 #include "utils/numeric.h"
 
 #include "executor/folds.h"
+#include "executor/keepers.h"
 
 #define NEGATIVE_ZERO PG_INT64_MIN
 
@@ -78,14 +79,43 @@ static bool has_negative_zero(const EcefRun *run)
     return false;
 }
 
+/* Numerics that are equal but for their scale have different codes. */
+static bool has_mixed_scales(const EcefRun *run, int k)
+{
+    int32 scale = -1;
+
+    for (uint32 group = 1; group < run->groups->count; group++) {
+        const int64 *key = ecef_group_key(run->groups, group);
+        Numeric value = key[run->groups->key_count] >> k & 1 ? NULL : (Numeric)run->dictionary->texts[key[k]];
+
+        if (!value || numeric_is_nan(value) || numeric_is_inf(value))
+            continue;
+
+        int32 earlier = scale;
+        scale = DatumGetInt32(DirectFunctionCall1(numeric_scale, NumericGetDatum(value)));
+        if (earlier >= 0 && earlier != scale)
+            return true;
+    }
+    return false;
+}
+
 void ecef_results_prepare(EcefRun *run)
 {
-    if (run->groups->key_count > list_length(run->query->keys) || has_negative_zero(run))
+    bool merges = run->groups->key_count > list_length(run->query->keys) || has_negative_zero(run);
+
+    for (int k = 0; k < run->groups->key_count; k++)
+        if (run->code.keys[k].type == ECEF_TYPE_NUMERIC && has_mixed_scales(run, k))
+            run->problem = "a key has numerics of several scales";
+    if (merges && run->keepers)
+        run->problem = "a key has zeros of both signs";
+    if (merges && !run->problem)
         run->groups = merge_groups(run);
 
     /* Without GROUP BY there is one result even for no rows. */
     if (run->query->keys == NIL)
         ecef_groups_find(run->groups, (EcefKeyWords){0}, true);
+    if (run->keepers && !run->problem)
+        ecef_keepers_finish(run);
 }
 
 static Datum numeric_of(int64 value)
@@ -195,8 +225,11 @@ void ecef_results_row(const EcefRun *run, uint32 group, Datum *values, bool *nul
         int source = list_nth_int(run->query->outputs, i);
 
         if (source >= key_count) {
-            values[i] = aggregate_value(&run->code.aggregates[source - key_count], run->groups->states, group,
-                                        &nulls[i]);
+            const EcefAggregate *aggregate = &run->code.aggregates[source - key_count];
+
+            values[i] = ecef_aggregate_keeps_values(aggregate->kind)
+                            ? ecef_keepers_value(run, source - key_count, group, &nulls[i])
+                            : aggregate_value(aggregate, run->groups->states, group, &nulls[i]);
             continue;
         }
         nulls[i] = key[key_count] >> source & 1;

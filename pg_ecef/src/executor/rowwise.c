@@ -4,26 +4,33 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 
-#include "executor/guarded.h"
+#include "executor/join.h"
+#include "executor/keepers.h"
 #include "executor/selection.h"
 
+/* The lists hold an ExprState for each of the query's expressions. */
 typedef struct EcefRowwise {
     ExprContext *context;
-    ExprState *side_filters[ECEF_SIDES];
-    List *join_keys;
-    ExprState *filters;
+    List *side_filters[ECEF_SIDES], *join_keys[ECEF_SIDES], *bands[ECEF_SIDES];
+    List *filters;
     List *keys;
-    List *aggregate_filters, *aggregate_arguments; /* with NULL where an aggregate has none */
+    List *aggregate_filters, *first_arguments, *last_arguments; /* with NULL where an aggregate has none */
 } EcefRowwise;
+
+typedef enum Verdict {
+    FAILS,
+    PASSES,
+    UNSURE
+} Verdict;
+
+static EcefGuarding *guarding_of(const EcefRun *run)
+{
+    return &run->context->constants->guarding;
+}
 
 static ExprState *prepare(const EcefRun *run, Expr *expression)
 {
-    return ecef_guard(ExecInitExpr(expression, NULL), &run->constants->rejected);
-}
-
-static ExprState *prepare_filters(const EcefRun *run, List *filters)
-{
-    return ecef_guard(ExecInitQual(filters, NULL), &run->constants->rejected);
+    return ecef_guard(ExecInitExpr(expression, NULL), guarding_of(run));
 }
 
 static List *prepare_each(const EcefRun *run, List *expressions)
@@ -44,22 +51,27 @@ static EcefRowwise *create(const EcefRun *run)
     ListCell *cell;
 
     rowwise->context = CreateStandaloneExprContext();
-    rowwise->context->ecxt_param_list_info = run->constants->pending;
+    rowwise->context->ecxt_param_list_info = run->context->constants->pending;
     rowwise->context->ecxt_scantuple =
         MakeSingleTupleTableSlot(ExecTypeFromExprList(query->inputs), &TTSOpsVirtual);
-    for (int side = 0; side < ECEF_SIDES; side++)
-        rowwise->side_filters[side] = prepare_filters(run, query->side_filters[side]);
-    rowwise->join_keys = prepare_each(run, query->join_keys);
+    for (int side = 0; side < ECEF_SIDES; side++) {
+        rowwise->side_filters[side] = prepare_each(run, query->side_filters[side]);
+        rowwise->join_keys[side] = prepare_each(run, query->join_keys[side]);
+        rowwise->bands[side] = prepare_each(run, query->bands[side]);
+    }
     if (run->code.partial)
         filters = list_concat(list_concat_copy(query->side_filters[0], query->side_filters[1]), filters);
-    rowwise->filters = prepare_filters(run, filters);
-    rowwise->keys = prepare_each(run, run->code.key_expressions);
+    rowwise->filters = prepare_each(run, filters);
+    rowwise->keys = prepare_each(run, run->code.ranks ? list_concat_copy(query->keys, query->rank)
+                                                      : run->code.key_expressions);
     foreach (cell, query->aggregates) {
         const Aggref *call = lfirst(cell);
-        Expr *argument = call->args ? linitial_node(TargetEntry, call->args)->expr : NULL;
+        Expr *first = call->args ? linitial_node(TargetEntry, call->args)->expr : NULL;
+        Expr *last = list_length(call->args) > 1 ? llast_node(TargetEntry, call->args)->expr : NULL;
 
         rowwise->aggregate_filters = lappend(rowwise->aggregate_filters, prepare(run, call->aggfilter));
-        rowwise->aggregate_arguments = lappend(rowwise->aggregate_arguments, prepare(run, argument));
+        rowwise->first_arguments = lappend(rowwise->first_arguments, prepare(run, first));
+        rowwise->last_arguments = lappend(rowwise->last_arguments, prepare(run, last));
     }
     return rowwise;
 }
@@ -100,10 +112,10 @@ static Datum evaluate(EcefRun *run, ExprState *expression, bool *is_null)
         return 0;
 
     Datum value = ExecEvalExpr(expression, run->rowwise->context, is_null);
-    if (run->constants->rejected)
-        run->problem = "a row might raise an error";
-    else if (run->constants->learned)
-        run->problem = "a constant has become known";
+    if (guarding_of(run)->rejected)
+        ecef_run_give_up(run, "a row might raise an error");
+    else if (run->context->constants->learned)
+        ecef_run_give_up(run, "a constant has become known");
     return value;
 }
 
@@ -113,6 +125,47 @@ static bool holds(EcefRun *run, ExprState *condition)
     bool is_null = false;
 
     return !condition || (DatumGetBool(evaluate(run, condition, &is_null)) && !is_null);
+}
+
+/*
+ * Once rows have been returned, no other plan can take over. A rejected filter then waits until the others
+ * have been tested, since no plan spares a row that passes them all. One without a guard may rely on it, and
+ * waits too.
+ */
+static Verdict screen(EcefRun *run, List *filters)
+{
+    EcefGuarding *guarding = guarding_of(run);
+    Verdict verdict = PASSES;
+    ListCell *cell;
+
+    guarding->lifted = false;
+    foreach (cell, filters) {
+        ExprState *filter = lfirst(cell);
+
+        if (verdict == UNSURE && !ecef_is_guarded((Node *)filter->expr))
+            continue;
+
+        bool passes = holds(run, filter);
+        if (guarding->rejected && run->context->committed) {
+            guarding->rejected = false;
+            verdict = UNSURE;
+        } else if (!passes) {
+            return FAILS;
+        }
+    }
+    guarding->lifted = run->context->committed;
+    return verdict;
+}
+
+/* Tests filters that the screen was unsure of, and raises their errors. */
+static bool confirm(EcefRun *run, List *filters)
+{
+    ListCell *cell;
+
+    foreach (cell, filters)
+        if (!holds(run, lfirst(cell)))
+            return false;
+    return true;
 }
 
 /* Returns false for NULL. */
@@ -126,17 +179,33 @@ static bool evaluate_key(EcefRun *run, ExprState *expression, EcefType type, int
     return !is_null;
 }
 
-bool ecef_rowwise_join_key(EcefRun *run, int side, uint32 row, int64 *key)
+/* Returns false if any is NULL. */
+static bool evaluate_keys(EcefRun *run, List *expressions, const EcefKey *compiled, int64 *words)
+{
+    bool known = true;
+
+    for (int k = 0; k < list_length(expressions); k++)
+        known &= evaluate_key(run, list_nth(expressions, k), compiled[k].type, &words[k]);
+    return known;
+}
+
+EcefRowPlace ecef_rowwise_locate(EcefRun *run, int side, uint32 row)
 {
     MemoryContext caller = start_row(run, (uint32[]){row, row}, side, side);
     EcefRowwise *rowwise = run->rowwise;
-    bool joins = holds(run, rowwise->side_filters[side]);
+    Verdict verdict = screen(run, rowwise->side_filters[side]);
+    bool needs_partner = run->query->pairing == ECEF_PAIR_INNER || run->query->pairing == ECEF_PAIR_SEMI;
+    EcefRowPlace place = {0};
+    EcefKeyWords key = {0};
 
-    *key = 0;
-    if (joins && rowwise->join_keys)
-        joins = evaluate_key(run, list_nth(rowwise->join_keys, side), run->code.join_keys[side].type, key);
+    if (verdict != FAILS && evaluate_keys(run, rowwise->join_keys[side], run->code.join_keys[side], key) &&
+        evaluate_keys(run, rowwise->bands[side], run->code.bands[side], place.bounds))
+        place.group = ecef_groups_find(run->join->keys, key, side == 1);
+    place.passes = verdict == PASSES || (verdict == UNSURE && (place.group != 0 || !needs_partner) &&
+                                         confirm(run, rowwise->side_filters[side]));
+    place.group = place.passes ? place.group : 0;
     MemoryContextSwitchTo(caller);
-    return joins;
+    return place;
 }
 
 /* Sets the words that the compiled steps would have given the aggregate's accumulators. */
@@ -160,11 +229,25 @@ static void take_value(EcefRun *run, const EcefAggregate *aggregate, EcefWord va
     }
 }
 
+static void keep_value(EcefRun *run, int position, uint32 group)
+{
+    ExprState *last = list_nth(run->rowwise->last_arguments, position);
+    NullableDatum kept, order;
+
+    if (!holds(run, list_nth(run->rowwise->aggregate_filters, position)))
+        return;
+    kept.value = evaluate(run, list_nth(run->rowwise->first_arguments, position), &kept.isnull);
+    order = kept;
+    if (last)
+        order.value = evaluate(run, last, &order.isnull);
+    ecef_keepers_take_row(run, position, group, kept, order);
+}
+
 static void evaluate_aggregate(EcefRun *run, int position, EcefWord *state)
 {
     const EcefAggregate *aggregate = &run->code.aggregates[position];
     ExprState *filter = list_nth(run->rowwise->aggregate_filters, position);
-    ExprState *argument = list_nth(run->rowwise->aggregate_arguments, position);
+    ExprState *argument = list_nth(run->rowwise->first_arguments, position);
     bool skipped;
     Datum value = 0;
 
@@ -193,18 +276,37 @@ static void fold_row(EcefRun *run)
             key[key_count] |= 1 << k;
     for (int word = 0; word < code->accumulator_count; word++)
         state[word].i = word == 0 ? 1 : ecef_fold_identity(code->accumulators[word].fold);
-    for (int position = 0; position < list_length(run->query->aggregates); position++)
-        evaluate_aggregate(run, position, state);
-    ecef_groups_merge(run->groups, ecef_groups_find(run->groups, key, true), state);
+
+    uint32 group = ecef_groups_find(run->groups, key, true);
+    for (int position = 0; position < list_length(run->query->aggregates); position++) {
+        if (ecef_aggregate_keeps_values(code->aggregates[position].kind))
+            keep_value(run, position, group);
+        else
+            evaluate_aggregate(run, position, state);
+    }
+    ecef_groups_merge(run->groups, group, state);
+}
+
+/* The row passes whatever its rank. But that may be what needs a pending constant, which the steps await. */
+static void select_row(EcefRun *run, const uint32 *rows)
+{
+    bool is_null;
+    ListCell *cell;
+
+    if (!ecef_constants_are_known(run->context->constants))
+        foreach (cell, run->rowwise->keys)
+            evaluate(run, lfirst(cell), &is_null);
+    ecef_selection_take_row(run, rows);
 }
 
 void ecef_rowwise_take(EcefRun *run, const uint32 *rows)
 {
     MemoryContext caller = start_row(run, rows, 0, ECEF_SIDES - 1);
+    Verdict verdict = screen(run, run->rowwise->filters);
 
-    if (holds(run, run->rowwise->filters)) {
+    if (verdict == PASSES || (verdict == UNSURE && confirm(run, run->rowwise->filters))) {
         if (run->selection)
-            ecef_selection_add(run, rows);
+            select_row(run, rows);
         else
             fold_row(run);
     }

@@ -1,25 +1,41 @@
-/* Drives a run: compiles the query, scans its tables, and sends each segment to the device or the CPU. */
+/* Drives a run: compiles the query, takes its segments, and sends each to the device or the CPU. */
 #include "executor/run.h"
 
-#include "access/xact.h"
 #include "miscadmin.h"
 
-#include "clock.h"
 #include "device/offload.h"
 #include "executor/join.h"
+#include "executor/keepers.h"
 #include "executor/rowwise.h"
 #include "executor/selection.h"
+#include "executor/source.h"
 #include "settings.h"
 
-/* Past this many deferred rows, if they are most rows, PostgreSQL's parallel plan is the faster way. */
-#define TOLERATED_DEFERRALS 50000
+/* Past this many deferred rows, or calls for memos, if that is most rows, PostgreSQL's plan is faster. */
+#define TOLERATED_DEFERRALS 5000
+#define TOLERATED_CALLS 50000
+
+void ecef_run_give_up(EcefRun *run, const char *reason)
+{
+    if (!run->context->committed && !run->problem)
+        run->problem = reason;
+}
 
 void ecef_run_check_memory(EcefRun *run, size_t other_bytes)
 {
-    size_t bytes = ecef_groups_bytes(run->groups) + run->dictionary->bytes + other_bytes;
+    size_t bytes = ecef_groups_bytes(run->groups) + run->dictionary->bytes + other_bytes +
+                   (run->join ? run->join->bytes : 0) + (run->keepers ? ecef_keepers_bytes(run) : 0);
 
     if (bytes > (size_t)ecef_settings.work_mem_kb * 1024)
-        run->problem = "the groups or the smaller side of the join exceed pg_ecef.work_mem";
+        ecef_run_give_up(run, "the groups or the held side of the join exceed pg_ecef.work_mem");
+}
+
+void ecef_run_check_deferrals(EcefRun *run, int64 tolerated)
+{
+    if (run->lanes_deferred > tolerated && run->lanes_deferred > run->lanes_run / 2)
+        ecef_run_give_up(run, "most rows are NULL or not ordinary points");
+    if (run->memos->calls > TOLERATED_CALLS && run->memos->calls > run->lanes_run / 2)
+        ecef_run_give_up(run, "most rows need a call of their own");
 }
 
 void ecef_run_machine(EcefRun *run, EcefMachine *machine, const EcefBatch *batch)
@@ -28,25 +44,7 @@ void ecef_run_machine(EcefRun *run, EcefMachine *machine, const EcefBatch *batch
     ecef_machine_run(machine, batch);
     run->lanes_run += batch->count;
     run->lanes_deferred += machine->deferred_count;
-    if (run->lanes_deferred > TOLERATED_DEFERRALS && run->lanes_deferred > run->lanes_run / 2)
-        run->problem = "most rows are NULL or not ordinary points";
-}
-
-static void select_lanes(EcefRun *run)
-{
-    const EcefBatch *batch = &run->machine->batch;
-    uint32 lanes[ECEF_LANES];
-
-    ecef_lanes_list_alive(batch->count, run->machine->fates, lanes);
-    for (int i = 0; i < run->machine->alive; i++) {
-        uint32 rows[ECEF_SIDES] = {ecef_row_in_lane(&batch->sides[0], lanes[i]),
-                                   ecef_row_in_lane(&batch->sides[1], lanes[i])};
-
-        if (run->code.partial)
-            ecef_rowwise_take(run, rows);
-        else
-            ecef_selection_add(run, rows);
-    }
+    ecef_run_check_deferrals(run, TOLERATED_DEFERRALS);
 }
 
 void ecef_run_batch(EcefRun *run, const EcefBatch *batch)
@@ -56,110 +54,142 @@ void ecef_run_batch(EcefRun *run, const EcefBatch *batch)
 
     ecef_run_machine(run, machine, batch);
     if (machine->alive > 0 && run->selection) {
-        select_lanes(run);
+        ecef_selection_take_lanes(run);
     } else if (machine->alive > 0) {
         ecef_groups_find_lanes(run->groups, machine, run->code.keys, true, groups);
         ecef_groups_fold_lanes(run->groups, machine, groups);
+        if (run->keepers)
+            ecef_keepers_take_lanes(run, groups);
     }
     for (int i = 0; i < machine->deferred_count; i++)
         ecef_rowwise_take(run, machine->deferred[i]);
-    ecef_run_check_memory(run, run->join ? run->join->bytes : 0);
+    ecef_run_check_memory(run, 0);
+}
+
+static void begin_segment(EcefRun *run, uint32 rows)
+{
+    run->rows = rows;
+    run->next_row = 0;
+    if (run->join)
+        ecef_pairs_begin(run);
+}
+
+/* Runs about one batch. Returns false if the segment had none left. */
+static bool step(EcefRun *run)
+{
+    uint32 first = run->next_row, count = Min(ECEF_LANES, run->rows - first);
+
+    if (run->join)
+        return ecef_pairs_step(run);
+    run->next_row += count;
+    if (count > 0)
+        ecef_run_batch(run, &(EcefBatch){(int)count, {{.first = first}, {.repeated = true}}});
+    return count > 0;
 }
 
 void ecef_run_on_cpu(EcefRun *run, uint32 rows)
 {
-    if (run->join) {
-        ecef_join_probe(run, rows);
-        return;
-    }
-    for (uint32 first = 0; first < rows && !run->problem; first += ECEF_LANES)
-        ecef_run_batch(run,
-                       &(EcefBatch){Min(ECEF_LANES, rows - first), {{.first = first}, {.repeated = true}}});
+    begin_segment(run, rows);
+    while (!run->problem && step(run))
+        continue;
 }
 
-static void aggregate_segment(EcefRun *run, uint32 rows)
+static void end(EcefRun *run)
 {
-    run->statistics->batches++;
-    if (!ecef_offload_segment(run, rows))
-        ecef_run_on_cpu(run, rows);
+    run->ended = true;
+    ecef_offload_finish(run);
+    if (run->pins)
+        ecef_pins_release_all(run->pins);
+    if (run->statistics->device_batches > 0)
+        ecef_device_wake();
 }
 
-void ecef_run_scan(EcefRun *run, int side, void (*process)(EcefRun *run, uint32 rows))
+static void take_segment(EcefRun *run)
 {
-    EcefStatistics *statistics = run->statistics;
-    EcefScan scan = {.query = run->query,
-                     .side = side,
-                     .snapshot = run->snapshot,
-                     .pins = run->pins,
-                     .dictionary = run->dictionary,
-                     .columns = run->columns};
+    uint32 rows;
 
-    ecef_scan_begin(&scan);
-    while (!run->problem) {
-        double start = ecef_clock_ms();
-        bool more = ecef_scan_next(&scan);
-        double read = ecef_clock_ms(), transfers = statistics->transfer_time;
-
-        statistics->read_time += read - start;
-        run->problem = scan.problem;
-        if (!more)
-            break;
-        statistics->rows += scan.rows;
-        process(run, scan.rows);
-        statistics->kernel_time += Max(0, ecef_clock_ms() - read - (statistics->transfer_time - transfers));
+    if (!ecef_source_next(run, run->stream, &rows)) {
+        end(run);
+    } else if (rows > 0) {
+        run->statistics->batches++;
+        run->in_segment = !ecef_offload_segment(run, rows);
+        if (run->in_segment)
+            begin_segment(run, rows);
     }
-    ecef_scan_end(&scan);
-    statistics->cache_hits += scan.cache_hits;
-    statistics->cache_misses += scan.cache_misses;
+}
+
+bool ecef_run_advance(EcefRun *run)
+{
+    if (!run->in_segment && !run->ended && !run->problem)
+        take_segment(run);
+    while (run->in_segment && !run->problem && !(run->selection && ecef_selection_is_full(run)))
+        run->in_segment = step(run);
+    return !run->ended && !run->problem;
+}
+
+bool ecef_run_is_between_segments(const EcefRun *run)
+{
+    return !run || (!run->in_segment && ecef_run_is_between_segments(run->feeder));
+}
+
+EcefScan *ecef_run_scan(const EcefRun *run)
+{
+    return run->feeder ? ecef_run_scan(run->feeder) : ecef_source_scan(run->stream);
+}
+
+void ecef_run_start(EcefRun *run)
+{
+    int pairing = run->query->pairing;
+
+    if (ecef_query_is_join(run->query) && !run->problem)
+        ecef_join_build(run);
+    if (run->join && run->join->rows == 0 && pairing != ECEF_PAIR_LEFT && pairing != ECEF_PAIR_ANTI) {
+        end(run);
+    } else if (run->feeder && !run->problem) {
+        ecef_run_start(run->feeder);
+        run->problem = run->feeder->problem;
+    }
 }
 
 static void compile(EcefRun *run)
 {
     const char *refusal = ecef_compile(run->query, run->dictionary, &run->code);
 
-    if (run->constants->problem)
-        run->problem = run->constants->problem;
-    else if (refusal)
+    if (refusal)
         run->problem = psprintf("pg_ecef does not handle %s", refusal);
-    else if (!run->code.spatial && run->query->selects)
-        run->problem = "pg_ecef does not handle the spatial filter with these values";
-    else if (!ecef_query_is_permitted(run->constants->query))
-        run->problem = "the user may not execute one of its functions";
-    else if (IsolationIsSerializable())
-        run->problem = "a serializable transaction must track what it reads";
+    else if (run->code.partial && !run->code.spatial)
+        ecef_run_give_up(run, "pg_ecef does not handle the filters with these values");
 }
 
-EcefRun *ecef_run(EcefConstants *constants, Snapshot snapshot, EcefStatistics *statistics)
+EcefRun *ecef_run_create(EcefContext *context, const EcefQuery *query)
 {
-    const EcefQuery *query = ecef_constants_bind(constants);
     EcefRun *run = palloc0(sizeof *run);
     EcefCode *code = &run->code;
 
     run->query = query;
-    run->constants = constants;
-    run->snapshot = snapshot;
-    run->statistics = statistics;
-    run->dictionary = ecef_dictionary_create(CurrentMemoryContext);
-    compile(run);
+    run->context = context;
+    run->statistics = context->statistics;
+    run->dictionary = context->dictionary;
+    if (context->constants->problem)
+        ecef_run_give_up(run, context->constants->problem);
+    if (!run->problem)
+        compile(run);
     if (run->problem)
         return run;
 
     run->pins = ecef_cache_exists() ? ecef_pins_create() : NULL;
-    run->machine = ecef_machine_create(&code->main, query, run->columns);
+    run->memos = ecef_memos_create(code, run->dictionary);
+    run->machine = ecef_machine_create(&code->main, query, run->columns, run->memos);
     run->groups =
         ecef_groups_create(list_length(code->key_expressions), code->accumulators, code->accumulator_count);
     if (query->selects)
         ecef_selection_start(run);
-    if (ecef_query_is_join(query))
-        ecef_join_build(run);
-    if (!run->join || run->join->rows > 0)
-        ecef_run_scan(run, 0, aggregate_segment);
-    ecef_offload_finish(run);
-    if (run->pins)
-        ecef_pins_release_all(run->pins);
-    if (statistics->device_batches > 0)
-        ecef_device_wake();
-    if (!run->problem)
-        ecef_results_prepare(run);
+    if (code->keeps_values)
+        ecef_keepers_start(run);
+    if (query->feeder) {
+        run->feeder = ecef_run_create(context, query->feeder);
+        run->problem = run->feeder->problem;
+    }
+    run->stream = ecef_source_open(run, 0);
     return run;
 }

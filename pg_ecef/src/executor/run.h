@@ -1,13 +1,13 @@
-/* One execution of a query: it reads every row into groups or a selection, which the node then returns. */
+/* One execution of a query: it takes rows, a segment at a time, into groups or a selection. */
 #pragma once
 
 #include "executor/constants.h"
 #include "executor/groups.h"
 #include "storage/scan.h"
 
-/* What EXPLAIN ANALYZE reports, summed over all runs of a node. Times are in milliseconds. */
+/* What EXPLAIN ANALYZE reports, summed over all runs of a node and its workers. Times are in milliseconds. */
 typedef struct EcefStatistics {
-    int64 rows, pairs, deferred_rows;
+    int64 rows, skipped_rows, pairs, deferred_rows;
     int64 batches, device_batches;
     int64 cache_hits, cache_misses;
     double read_time, kernel_time, transfer_time;
@@ -18,44 +18,82 @@ typedef struct EcefStatistics {
     bool gave_up;
 } EcefStatistics;
 
-typedef struct EcefRun {
-    const EcefQuery *query; /* bound */
+/* One of PostgreSQL's plans, as a source of rows. */
+typedef struct EcefPlanInput {
+    PlanState *state;
+    List *columns; /* for each that it returns, its number in the relation */
+    bool is_used;
+} EcefPlanInput;
+
+/* What a run shares with those that feed it. */
+typedef struct EcefContext {
     EcefConstants *constants;
     Snapshot snapshot;
     EcefStatistics *statistics;
+    EcefDictionary *dictionary;
+    List *plans;            /* EcefPlanInput */
+    EcefSegments *segments; /* of the streamed table, if another process has surveyed it */
+    bool committed;         /* rows have been returned, so PostgreSQL's plan can no longer take over */
+} EcefContext;
+
+typedef struct EcefRun {
+    const EcefQuery *query; /* bound */
+    EcefContext *context;
+    EcefStatistics *statistics; /* these two are the context's */
+    EcefDictionary *dictionary;
 
     EcefCode code;
-    EcefDictionary *dictionary;
     EcefPins *pins;
     EcefColumn columns[ECEF_MAX_INPUTS];
+    EcefMemos *memos;
     EcefMachine *machine; /* of the main program */
     EcefGroups *groups;
+    struct EcefRun *feeder;
+    struct EcefSource *stream;
+    struct EcefKeepers *keepers;
     struct EcefSelection *selection;
     struct EcefRowwise *rowwise;
     struct EcefJoin *join;
     struct EcefOffload *offload;
 
+    uint32 rows, next_row; /* of the current segment */
+    bool in_segment, ended;
     int64 lanes_run, lanes_deferred;
     const char *problem; /* once set, the run winds down and PostgreSQL's plan takes its place */
 } EcefRun;
 
 /* Allocates in the current memory context, whose reset also releases what the run holds of shared memory. */
-EcefRun *ecef_run(EcefConstants *constants, Snapshot snapshot, EcefStatistics *statistics);
+EcefRun *ecef_run_create(EcefContext *context, const EcefQuery *query);
 
-/* Calls `process` for each segment of one side. */
-void ecef_run_scan(EcefRun *run, int side, void (*process)(EcefRun *run, uint32 rows));
+/* Reads the held sides. */
+void ecef_run_start(EcefRun *run);
 
-/* Takes the current segment of side 0 through the join, if any, and the main program. */
+/* Works until a segment ends or the selection is full. Returns false if nothing was left, or for a problem.
+ */
+bool ecef_run_advance(EcefRun *run);
+
+/* Whether neither it nor a feeder is in the middle of a segment. */
+bool ecef_run_is_between_segments(const EcefRun *run);
+
+/* The scan of the streamed table, or NULL if the rows come from elsewhere. */
+EcefScan *ecef_run_scan(const EcefRun *run);
+
+/* Sets the problem, unless it is too late for that and the run must make do. */
+void ecef_run_give_up(EcefRun *run, const char *reason);
+
+/* Gives up if most of the rows so far were deferred, and at least this many. */
+void ecef_run_check_deferrals(EcefRun *run, int64 tolerated);
+
+/* Gives up if the groups, the held side and `other_bytes` pass pg_ecef.work_mem. */
+void ecef_run_check_memory(EcefRun *run, size_t other_bytes);
+
+/* Takes all of the current segment through the join, if any, and the main program. */
 void ecef_run_on_cpu(EcefRun *run, uint32 rows);
 
-/* Runs one of the run's machines, and gives up if most rows turn out to be deferred. */
 void ecef_run_machine(EcefRun *run, EcefMachine *machine, const EcefBatch *batch);
 
 /* Takes a batch through the main program into its groups or the selection. */
 void ecef_run_batch(EcefRun *run, const EcefBatch *batch);
-
-/* Gives up if the groups and `other_bytes` pass pg_ecef.work_mem. */
-void ecef_run_check_memory(EcefRun *run, size_t other_bytes);
 
 /* Merges groups that differ only in the sign of a zero, or in the keys that count(DISTINCT) added. */
 void ecef_results_prepare(EcefRun *run);

@@ -8,7 +8,7 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
-#include "executor/guarded.h"
+#include "compiler/guarded.h"
 #include "frames/geometry.h"
 #include "storage/types.h"
 

@@ -7,9 +7,11 @@
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "access/tableam.h"
 #include "catalog/pg_extension.h"
 #include "nodes/extensible.h"
-#include "optimizer/cost.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
@@ -17,14 +19,15 @@
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 
-/* Starting a scan again, as for each probe of an index, takes as long as fetching about this many rows. */
-#define ROWS_PER_RESCAN 20
-
 #define ROWS_PER_BATCH 1000
 
 /* The releases of TimescaleDB 2 whose compressed chunks and paths have been checked. */
 #define FIRST_MINOR_VERSION 18
 #define LAST_MINOR_VERSION 28
+
+/* These have an encoding of UUIDs, and no decoder for it that can be called from outside. */
+#define FIRST_WITH_UUIDS 22
+#define FIRST_WITH_DECODER 25
 
 static bool is_custom(const Path *path, const char *name)
 {
@@ -53,14 +56,26 @@ static double rows_stored(const Path *path)
                : path->parent->tuples;
 }
 
-bool ecef_leaves_are_readable(List *leaves)
+static bool is_heap(Oid relation)
+{
+    Relation table = table_open(relation, AccessShareLock);
+    bool heap = table->rd_tableam == GetHeapamTableAmRoutine() && RelationIsScannable(table);
+
+    table_close(table, NoLock);
+    return heap;
+}
+
+bool ecef_leaves_are_readable(List *leaves, bool has_uuid)
 {
     bool compressed = false, is_null;
     ScanKeyData name;
     ListCell *cell;
 
-    foreach (cell, leaves)
+    foreach (cell, leaves) {
+        if (!is_heap(lsecond_oid(lfirst(cell))))
+            return false;
         compressed |= linitial_oid(lfirst(cell)) != lsecond_oid(lfirst(cell));
+    }
     if (!compressed)
         return true;
 
@@ -76,11 +91,11 @@ bool ecef_leaves_are_readable(List *leaves)
 
     systable_endscan(scan);
     table_close(extensions, AccessShareLock);
-    return minor >= FIRST_MINOR_VERSION && minor <= LAST_MINOR_VERSION;
+    return minor >= FIRST_MINOR_VERSION && minor <= LAST_MINOR_VERSION &&
+           !(has_uuid && minor >= FIRST_WITH_UUIDS && minor < FIRST_WITH_DECODER);
 }
 
-/* The paths whose rows this one passes on unchanged, or NIL. */
-static List *sources_of(Path *path)
+List *ecef_path_sources(Path *path)
 {
     switch (nodeTag(path)) {
     case T_AppendPath:
@@ -101,10 +116,10 @@ static List *sources_of(Path *path)
     case T_MemoizePath:
         return list_make1(((MemoizePath *)path)->subpath);
     default:
-        if (is_custom(path, "ChunkAppend") || is_custom(path, "ConstraintAwareAppend") ||
-            is_custom(path, ecef_path_methods.CustomName))
+        if (is_custom(path, "ChunkAppend") || is_custom(path, "ConstraintAwareAppend"))
             return ((CustomPath *)path)->custom_paths;
-        return NIL;
+        return ecef_path_time(path) >= 0 ? list_truncate(list_copy(((CustomPath *)path)->custom_paths), 1)
+                                         : NIL;
     }
 }
 
@@ -112,27 +127,6 @@ static bool is_heap_scan(const Path *path)
 {
     return path->pathtype == T_SeqScan || path->pathtype == T_IndexScan ||
            path->pathtype == T_IndexOnlyScan || path->pathtype == T_BitmapHeapScan;
-}
-
-bool ecef_leaves_find(PlannerInfo *root, Path *path, List **leaves, double *rows)
-{
-    Path *batches = batches_of(path);
-    ListCell *cell;
-
-    if (batches || is_heap_scan(path)) {
-        Oid table = planner_rt_fetch(path->parent->relid, root)->relid;
-        Oid storage = batches ? planner_rt_fetch(batches->parent->relid, root)->relid : table;
-
-        *leaves = lappend(*leaves, list_make2_oid(table, storage));
-        *rows += rows_stored(path);
-        return true;
-    }
-
-    List *sources = sources_of(path);
-    foreach (cell, sources)
-        if (!ecef_leaves_find(root, lfirst(cell), leaves, rows))
-            return false;
-    return sources != NIL;
 }
 
 /*
@@ -154,48 +148,55 @@ static double share_of_batches(PlannerInfo *root, const Path *batches)
     return share;
 }
 
-/* The pairs that a hash join or a merge join forms before its other filters. */
-static double pairs_formed(const JoinPath *join, List *equalities)
+double ecef_path_rows_decompressed(PlannerInfo *root, const Path *path)
 {
-    double pairs = join->outerjoinpath->parent->rows * join->innerjoinpath->parent->rows;
-    ListCell *cell;
-
-    foreach (cell, equalities)
-        if (lfirst_node(RestrictInfo, cell)->norm_selec >= 0)
-            pairs *= lfirst_node(RestrictInfo, cell)->norm_selec;
-    return pairs;
+    return batches_of(path) ? rows_stored(path) * share_of_batches(root, batches_of(path)) : -1;
 }
 
-double ecef_path_rows_fetched(PlannerInfo *root, Path *path)
+static List *filters_of_batches(const Path *batches)
 {
-    double rows = 0;
+    List *filters = NIL;
     ListCell *cell;
 
-    if (batches_of(path))
-        return rows_stored(path) * share_of_batches(root, batches_of(path));
-    if (IsA(path, IndexPath) || IsA(path, BitmapHeapPath)) {
-        Cost cost;
-        Selectivity share;
-        cost_bitmap_tree_node(IsA(path, IndexPath) ? path : ((BitmapHeapPath *)path)->bitmapqual, &cost,
-                              &share);
-        return path->parent->tuples * share;
-    }
-    if (IsA(path, NestPath) || IsA(path, HashPath) || IsA(path, MergePath)) {
-        const JoinPath *join = (JoinPath *)path;
-        double outer = ecef_path_rows_fetched(root, join->outerjoinpath),
-               inner = ecef_path_rows_fetched(root, join->innerjoinpath);
+    foreach (cell, batches ? extract_actual_clauses(batches->parent->baserestrictinfo, false) : NIL)
+        if (!contain_subplans(lfirst(cell)) && !contain_volatile_functions(lfirst(cell)))
+            filters = lappend(filters, copyObjectImpl(lfirst(cell)));
+    fix_opfuncids((Node *)filters);
+    return filters;
+}
 
-        if (IsA(path, NestPath))
-            return outer + join->outerjoinpath->parent->rows * (inner + ROWS_PER_RESCAN);
-        return outer + inner +
-               pairs_formed(join, IsA(path, HashPath) ? ((HashPath *)path)->path_hashclauses
-                                                      : ((MergePath *)path)->path_mergeclauses);
-    }
-    if (path->pathtype == T_SeqScan)
-        return path->parent->tuples;
+bool ecef_leaves_find(PlannerInfo *root, Path *path, EcefLeaves *found)
+{
+    Path *batches = batches_of(path);
+    ListCell *cell;
 
-    List *sources = sources_of(path);
+    if (batches || is_heap_scan(path)) {
+        Oid table = planner_rt_fetch(path->parent->relid, root)->relid;
+        Oid storage = batches ? planner_rt_fetch(batches->parent->relid, root)->relid : table;
+
+        found->leaves = lappend(found->leaves, list_make2_oid(table, storage));
+        found->batch_filters = lappend(found->batch_filters, filters_of_batches(batches));
+        double decompressed = batches ? ecef_path_rows_decompressed(root, path) : 0;
+        found->batch_rows += decompressed;
+        *(batches ? &found->skipped_rows : &found->heap_rows) += rows_stored(path) - decompressed;
+        return true;
+    }
+
+    List *sources = ecef_path_sources(path);
     foreach (cell, sources)
-        rows += ecef_path_rows_fetched(root, lfirst(cell));
-    return rows;
+        if (!ecef_leaves_find(root, lfirst(cell), found))
+            return false;
+    return sources != NIL;
+}
+
+bool ecef_path_uses_index(Path *path)
+{
+    ListCell *cell;
+
+    if (IsA(path, BitmapHeapPath) || (IsA(path, IndexPath) && ((IndexPath *)path)->indexclauses))
+        return true;
+    foreach (cell, ecef_path_sources(path))
+        if (ecef_path_uses_index(lfirst(cell)))
+            return true;
+    return false;
 }

@@ -15,6 +15,23 @@ static bool wants_first_groups(const PlannerInfo *root)
            (!root->sort_pathkeys || linitial(root->sort_pathkeys) == linitial(root->group_pathkeys));
 }
 
+/* TimescaleDB offers each chunk sorted, in whatever order is wanted. It reads them one by one only for times.
+ */
+static bool sorts_everything(const Path *path)
+{
+    ListCell *cell;
+
+    if (!IsA(path, MergeAppendPath))
+        return IsA(path, SortPath);
+    foreach (cell, ((const MergeAppendPath *)path)->subpaths)
+        if (pathkeys_contained_in(path->pathkeys, ((Path *)lfirst(cell))->pathkeys) && !sorts_everything(lfirst(cell)))
+            return false;
+    return !IsA(
+        linitial_node(EquivalenceMember, linitial_node(PathKey, path->pathkeys)->pk_eclass->ec_members)
+            ->em_expr,
+        Var);
+}
+
 bool ecef_limit_can_stop_scan(PlannerInfo *root, const RelOptInfo *rel)
 {
     /* With this setting a cursor looks like any query, and WHERE CURRENT OF needs PostgreSQL's own scan. */
@@ -24,8 +41,11 @@ bool ecef_limit_can_stop_scan(PlannerInfo *root, const RelOptInfo *rel)
     if ((root->tuple_fraction <= 0 && !may_be_cursor) || (root->parse->hasAggs && !wants_first_groups(root)))
         return false;
     foreach (cell, rel->pathlist) {
-        List *order = ((Path *)lfirst(cell))->pathkeys;
-        if (!root->query_pathkeys || (order && linitial(order) == linitial(root->query_pathkeys)))
+        const Path *path = lfirst(cell);
+
+        if (!root->query_pathkeys ||
+            (path->pathkeys && linitial(path->pathkeys) == linitial(root->query_pathkeys) &&
+             !sorts_everything(path)))
             return true;
     }
     return false;

@@ -1,5 +1,5 @@
 /* Turns datums into a column, and decides which rows are ordinary. */
-#include "storage/column.h"
+#include "storage/builder.h"
 
 #include "utils/memutils.h"
 
@@ -10,29 +10,45 @@
 
 void ecef_builder_init(EcefBuilder *builder, EcefType type)
 {
-    *builder = (EcefBuilder){.shape.type = type, .capacity = FIRST_CAPACITY, .kinds = palloc(FIRST_CAPACITY)};
+    *builder = (EcefBuilder){.shape.type = type,
+                             .limit = ECEF_MAX_EXTRA_BYTES,
+                             .capacity = FIRST_CAPACITY,
+                             .kinds = palloc(FIRST_CAPACITY)};
     for (int word = 0; word < ecef_column_width(type); word++)
         builder->words[word] = palloc(FIRST_CAPACITY * sizeof(EcefWord));
     initStringInfo(&builder->extra);
 }
 
-void ecef_builder_start(EcefBuilder *builder, MemoryContext memory)
+void ecef_builder_start_in(EcefBuilder *builder, EcefDictionary *dictionary)
 {
-    EcefType type = builder->shape.type;
-
-    builder->shape = (EcefColumnShape){.type = type, .all_ordinary = true, .srid = NO_SRID_YET};
-    builder->dictionary = ecef_type_is_coded(type) ? ecef_dictionary_create(memory) : NULL;
+    builder->shape =
+        (EcefColumnShape){.type = builder->shape.type, .all_ordinary = true, .srid = NO_SRID_YET};
+    builder->dictionary = dictionary;
+    builder->owns_dictionary = builder->overflowed = false;
     resetStringInfo(&builder->extra);
 }
 
-static void reserve(EcefBuilder *builder, uint32 rows)
+void ecef_builder_start(EcefBuilder *builder, MemoryContext memory)
 {
-    if (rows <= builder->capacity)
-        return;
-    builder->capacity = Max(rows, 2 * builder->capacity);
-    builder->kinds = repalloc_huge(builder->kinds, builder->capacity);
-    for (int word = 0; word < ecef_column_width(builder->shape.type); word++)
-        builder->words[word] = repalloc_huge(builder->words[word], builder->capacity * sizeof(EcefWord));
+    bool coded = ecef_type_is_coded(builder->shape.type);
+
+    ecef_builder_start_in(builder, coded ? ecef_dictionary_create(memory) : NULL);
+    builder->owns_dictionary = coded;
+}
+
+uint32 ecef_builder_extend(EcefBuilder *builder, uint32 count)
+{
+    uint32 first = builder->shape.rows;
+
+    builder->shape.rows += count;
+    if (builder->shape.rows > builder->capacity) {
+        builder->capacity = Max(builder->shape.rows, builder->capacity + builder->capacity / 2);
+        builder->kinds = repalloc_huge(builder->kinds, builder->capacity);
+        for (int word = 0; word < ecef_column_width(builder->shape.type); word++)
+            builder->words[word] = repalloc_huge(builder->words[word], builder->capacity * sizeof(EcefWord));
+    }
+    memset(builder->kinds + first, ECEF_ROW_ORDINARY, count);
+    return first;
 }
 
 /* Returns the offset of an aligned copy with a full header. */
@@ -55,13 +71,16 @@ static void set_aside(EcefBuilder *builder, uint32 row, EcefRowKind kind, EcefWo
         builder->words[word][row] = word == 0 ? first : (EcefWord){0};
 }
 
-static inline bool is_ordinary_point(EcefBuilder *builder, const EcefStoredPoint *point)
+static inline bool takes_srid(EcefBuilder *builder, int32 srid)
 {
-    if (!point || ECEF_BEYOND(fabs(point->x) + fabs(point->y) + fabs(point->z), ECEF_MAX_COORDINATE))
-        return false;
     if (builder->shape.srid == NO_SRID_YET)
-        builder->shape.srid = ecef_geometry_srid(point->srid);
-    return ecef_geometry_srid(point->srid) == builder->shape.srid;
+        builder->shape.srid = srid;
+    return srid == builder->shape.srid;
+}
+
+static inline bool is_too_far(const EcefStoredPoint *point)
+{
+    return ECEF_BEYOND(fabs(point->x) + fabs(point->y) + fabs(point->z), ECEF_MAX_COORDINATE);
 }
 
 static inline void put_geometry(EcefBuilder *builder, uint32 row, Datum value)
@@ -72,13 +91,32 @@ static inline void put_geometry(EcefBuilder *builder, uint32 row, Datum value)
         geometry = pg_detoast_datum_packed(geometry);
 
     const EcefStoredPoint *point = ecef_geometry_as_point(geometry);
-    if (likely(is_ordinary_point(builder, point))) {
+    if (likely(point && !is_too_far(point) && takes_srid(builder, ecef_geometry_srid(point->srid)))) {
         builder->words[0][row].f = point->x;
         builder->words[1][row].f = point->y;
         builder->words[2][row].f = point->z;
-    } else if ((size_t)builder->extra.len <= ECEF_MAX_EXTRA_BYTES) {
+    } else {
         set_aside(builder, row, ECEF_ROW_ODD, (EcefWord){.i = keep_extra(builder, geometry)});
+        builder->overflowed = (size_t)builder->extra.len > builder->limit;
     }
+}
+
+/* Copies values whose datums are their words, and returns whether they were. */
+static bool copy_words(EcefType type, EcefWord *words, const Datum *values, uint32 count)
+{
+    bool beyond = false;
+
+    if (type == ECEF_TYPE_INT4 || type == ECEF_TYPE_DATE) {
+        for (uint32 i = 0; i < count; i++)
+            words[i].i = DatumGetInt32(values[i]);
+        return true;
+    }
+    if (type != ECEF_TYPE_INT8 && type != ECEF_TYPE_FLOAT8 && !ecef_type_is_timestamp(type))
+        return false;
+    memcpy(words, values, count * sizeof *words);
+    for (uint32 i = 0; type == ECEF_TYPE_FLOAT8 && i < count; i++)
+        beyond |= ECEF_BEYOND(words[i].f, ECEF_MAX_FLOAT);
+    return !beyond;
 }
 
 static void put_scalars(EcefBuilder *builder, uint32 first, const Datum *values, const bool *nulls,
@@ -87,55 +125,158 @@ static void put_scalars(EcefBuilder *builder, uint32 first, const Datum *values,
     EcefType type = builder->shape.type;
     EcefWord *words = builder->words[0] + first;
 
-    if (type == ECEF_TYPE_INT8 || ecef_type_is_timestamp(type)) {
-        memcpy(words, values, count * sizeof *words);
+    if (copy_words(type, words, values, count))
         return;
-    }
-    for (uint32 i = 0; i < count; i++) {
-        if (nulls[i])
+    for (uint32 i = 0; i < count && !builder->overflowed; i++) {
+        if (nulls && nulls[i])
             continue;
         /* Compressed batches repeat one datum for many rows. */
-        bool repeats = i > 0 && values[i] == values[i - 1] && !nulls[i - 1];
+        bool repeats = i > 0 && values[i] == values[i - 1] && !(nulls && nulls[i - 1]);
         words[i] = repeats ? words[i - 1] : ecef_word_from_datum(type, values[i], builder->dictionary);
         if (ecef_type_is_float(type) && ECEF_BEYOND(words[i].f, ECEF_MAX_FLOAT))
             set_aside(builder, first + i, ECEF_ROW_ODD, words[i]);
+        builder->overflowed = builder->owns_dictionary && builder->dictionary->bytes > builder->limit;
     }
 }
 
-bool ecef_builder_append(EcefBuilder *builder, const Datum *values, const bool *nulls, uint32 count)
+void ecef_builder_append(EcefBuilder *builder, const Datum *values, const bool *nulls, uint32 count)
 {
-    uint32 first = builder->shape.rows;
+    uint32 first = ecef_builder_extend(builder, count);
 
-    reserve(builder, first + count);
-    builder->shape.rows += count;
-    memset(builder->kinds + first, ECEF_ROW_ORDINARY, count);
-
+    if (nulls && !memchr(nulls, true, count))
+        nulls = NULL;
     if (builder->shape.type != ECEF_TYPE_GEOMETRY) {
         put_scalars(builder, first, values, nulls, count);
     } else {
-        for (uint32 i = 0; i < count; i++)
-            if (!nulls[i])
+        for (uint32 i = 0; i < count && !builder->overflowed; i++)
+            if (!nulls || !nulls[i])
                 put_geometry(builder, first + i, values[i]);
     }
-    if (memchr(nulls, true, count))
+    for (uint32 i = 0; nulls && i < count; i++)
+        if (nulls[i])
+            set_aside(builder, first + i, ECEF_ROW_NULL, (EcefWord){0});
+}
+
+void ecef_builder_repeat(EcefBuilder *builder, Datum value, bool is_null, uint32 count)
+{
+    if (count == 0)
+        return;
+    ecef_builder_append(builder, &value, &is_null, 1);
+
+    uint32 first = ecef_builder_extend(builder, count - 1);
+    memset(builder->kinds + first, builder->kinds[first - 1], count - 1);
+    for (int word = 0; word < ecef_column_width(builder->shape.type); word++) {
+        int64 *words = &builder->words[word][first].i, repeated = words[-1];
+        for (uint32 i = 0; i < count - 1; i++)
+            words[i] = repeated;
+    }
+}
+
+bool ecef_builder_append_points(EcefBuilder *builder, const char *first, size_t stride, uint32 count)
+{
+    const size_t head = 1 + offsetof(EcefStoredPoint, x);
+    const EcefStoredPoint *model =
+        stride == 1 + sizeof *model && VARATT_IS_SHORT(first) && !VARATT_IS_EXTERNAL(first)
+            ? ecef_geometry_as_point((const struct varlena *)first)
+            : NULL;
+
+    if (!model || !takes_srid(builder, ecef_geometry_srid(model->srid)))
+        return false;
+
+    uint32 row = ecef_builder_extend(builder, count);
+    EcefWord *x = builder->words[0] + row, *y = builder->words[1] + row, *z = builder->words[2] + row;
+    for (uint32 i = 0; i < count; i++) {
+        const char *stored = first + i * stride;
+        const EcefStoredPoint *point = (const EcefStoredPoint *)(stored + 1);
+
+        if (unlikely(memcmp(stored, first, head) != 0 || is_too_far(point))) {
+            builder->shape.rows = row;
+            return false;
+        }
+        x[i].f = point->x;
+        y[i].f = point->y;
+        z[i].f = point->z;
+    }
+    return true;
+}
+
+/* For a geometry that is not ordinary here or there. */
+static void copy_geometry(EcefBuilder *builder, uint32 row, const EcefColumn *column, uint32 from)
+{
+    bool is_null;
+    Datum geometry = ecef_column_datum(column, from, NULL, &is_null);
+
+    if (!builder->overflowed)
+        put_geometry(builder, row, geometry);
+    pfree(DatumGetPointer(geometry));
+}
+
+void ecef_builder_gather(EcefBuilder *builder, const EcefColumn *column, const uint32 *rows, uint32 count)
+{
+    uint32 first = ecef_builder_extend(builder, count);
+    bool is_geometry = builder->shape.type == ECEF_TYPE_GEOMETRY;
+    bool moves = is_geometry && !takes_srid(builder, column->shape.srid);
+
+    for (int word = 0; word < ecef_column_width(builder->shape.type); word++) {
+        EcefWord *words = builder->words[word] + first;
+        const EcefWord *source = column->words[word];
+
         for (uint32 i = 0; i < count; i++)
-            if (nulls[i])
-                set_aside(builder, first + i, ECEF_ROW_NULL, (EcefWord){0});
-    return (builder->dictionary ? builder->dictionary->bytes : (size_t)builder->extra.len) <=
-           ECEF_MAX_EXTRA_BYTES;
+            words[i] = source[rows[i]];
+        for (uint32 i = 0; column->recode && i < count; i++)
+            words[i].i = column->recode[words[i].i];
+    }
+    for (uint32 i = 0; (column->kinds || moves) && i < count; i++) {
+        EcefRowKind kind = column->kinds ? column->kinds[rows[i]] : ECEF_ROW_ORDINARY;
+
+        if (is_geometry && (kind == ECEF_ROW_ODD || (kind == ECEF_ROW_ORDINARY && moves)))
+            copy_geometry(builder, first + i, column, rows[i]);
+        else if (kind != ECEF_ROW_ORDINARY)
+            set_aside(builder, first + i, kind, builder->words[0][first + i]);
+    }
+}
+
+void ecef_builder_reorder(EcefBuilder *builder, const uint32 *order)
+{
+    uint32 rows = builder->shape.rows;
+    EcefWord *spare =
+        MemoryContextAllocHuge(GetMemoryChunkContext(builder->kinds), builder->capacity * sizeof *spare);
+
+    for (int word = 0; word < ecef_column_width(builder->shape.type); word++) {
+        EcefWord *ordered = spare;
+
+        spare = builder->words[word];
+        for (uint32 row = 0; row < rows; row++)
+            ordered[row] = spare[order[row]];
+        builder->words[word] = ordered;
+    }
+    if (!builder->shape.all_ordinary) {
+        const uint8 *kinds = memcpy(spare, builder->kinds, rows);
+
+        for (uint32 row = 0; row < rows; row++)
+            builder->kinds[row] = kinds[order[row]];
+    }
+    pfree(spare);
+}
+
+size_t ecef_builder_bytes(const EcefBuilder *builder)
+{
+    return builder->capacity * (ecef_column_width(builder->shape.type) * sizeof(EcefWord) + 1) +
+           builder->extra.len;
 }
 
 static void find_bounds(EcefBuilder *builder)
 {
     EcefColumnShape *shape = &builder->shape;
     int64 min = PG_INT64_MAX, max = PG_INT64_MIN;
+    const EcefWord *words = builder->words[0];
     bool worthwhile =
-        shape->type != ECEF_TYPE_GEOMETRY && !ecef_type_is_float(shape->type) && !builder->dictionary;
+        shape->type != ECEF_TYPE_GEOMETRY && !ecef_type_is_float(shape->type) && !builder->owns_dictionary;
 
     for (uint32 row = 0; worthwhile && row < shape->rows; row++) {
-        if (builder->kinds[row] == ECEF_ROW_ORDINARY) {
-            min = Min(min, builder->words[0][row].i);
-            max = Max(max, builder->words[0][row].i);
+        if (shape->all_ordinary || builder->kinds[row] == ECEF_ROW_ORDINARY) {
+            min = Min(min, words[row].i);
+            max = Max(max, words[row].i);
         }
     }
     shape->min = min <= max ? min : PG_INT64_MIN;
@@ -145,7 +286,7 @@ static void find_bounds(EcefBuilder *builder)
 void ecef_builder_finish(EcefBuilder *builder, EcefColumn *column)
 {
     find_bounds(builder);
-    if (builder->dictionary) {
+    if (builder->owns_dictionary) {
         builder->shape.texts = builder->dictionary->count;
         for (uint32 code = 0; code < builder->shape.texts; code++)
             keep_extra(builder, builder->dictionary->texts[code]);

@@ -2,6 +2,9 @@
  */
 #include "storage/cache.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "miscadmin.h"
 #include "storage/lwlock.h"
 #include "storage/shmem.h"
@@ -86,6 +89,19 @@ char *ecef_entry_data(const EcefEntry *entry)
 size_t ecef_entry_size(const EcefEntry *entry)
 {
     return entry->pages * FPM_PAGE_SIZE;
+}
+
+void ecef_entry_map(const EcefEntry *entry pg_attribute_unused())
+{
+#ifdef MADV_POPULATE_WRITE
+    static size_t mapped; /* the allocator prefers low pages, so this process has probably seen those below */
+
+    if (entry->first_page + entry->pages <= mapped)
+        return;
+    mapped = entry->first_page + entry->pages;
+    (void)madvise((void *)TYPEALIGN_DOWN(sysconf(_SC_PAGESIZE), ecef_entry_data(entry)),
+                  ecef_entry_size(entry), MADV_POPULATE_WRITE);
+#endif
 }
 
 /* Makes the entry unfindable, and frees it unless somebody still reads it. */
@@ -175,6 +191,17 @@ void ecef_pins_add(EcefPins *pins, EcefEntry *entry)
     LWLockRelease(cache->lock);
 }
 
+bool ecef_cache_peek(const EcefCacheKey *key, XLogRecPtr *map_lsn)
+{
+    LWLockAcquire(cache->lock, LW_SHARED);
+    const EcefEntry *entry = hash_search(entries, key, HASH_FIND, NULL);
+    bool found = entry && entry->findable;
+    if (found)
+        *map_lsn = entry->stamp.map_lsn;
+    LWLockRelease(cache->lock);
+    return found;
+}
+
 EcefEntry *ecef_cache_find(EcefPins *pins, const EcefCacheKey *key, EcefStamp stamp)
 {
     EcefEntry *current = NULL;
@@ -184,6 +211,7 @@ EcefEntry *ecef_cache_find(EcefPins *pins, const EcefCacheKey *key, EcefStamp st
     if (entry && entry->findable) {
         if (ecef_stamp_proves(entry->stamp, stamp)) {
             hold(pins, entry);
+            entry->stamp.map_lsn = stamp.map_lsn;
             entry->hits++;
             current = entry;
         } else {

@@ -16,6 +16,7 @@
 /* It has no padding, since it is hashed as bytes. */
 typedef struct EcefCacheKey {
     uint64 scratch; /* a serial number for scratch space; 0 for a column */
+    uint64 choice;  /* a hash of the compressed batches that it holds, or 0 for all in its blocks */
     Oid database, tablespace, filenode;
     BlockNumber first_block;
     int32 attnum;
@@ -52,6 +53,9 @@ void ecef_pins_add(EcefPins *pins, EcefEntry *entry); /* one that is pinned alre
 void ecef_pins_release(EcefPins *pins, EcefEntry *entry);
 void ecef_pins_release_all(EcefPins *pins);
 
+/* Whether there is such a column, current or not. Sets the LSN of the map in its stamp. */
+bool ecef_cache_peek(const EcefCacheKey *key, XLogRecPtr *map_lsn);
+
 /* The pinned column, if `stamp` proves it current. */
 EcefEntry *ecef_cache_find(EcefPins *pins, const EcefCacheKey *key, EcefStamp stamp);
 
@@ -61,6 +65,9 @@ void ecef_cache_publish(EcefEntry *entry, EcefStamp stamp, Oid table, AttrNumber
 
 char *ecef_entry_data(const EcefEntry *entry);
 size_t ecef_entry_size(const EcefEntry *entry);
+
+/* Before it is filled: spares a new process a fault for each page. */
+void ecef_entry_map(const EcefEntry *entry);
 
 /* Pins that outlive the backend's run: the device worker's. The entry must be pinned already. */
 void ecef_entry_pin(EcefEntry *entry);

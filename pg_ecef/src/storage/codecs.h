@@ -5,9 +5,11 @@
 
 #include "catalog/pg_attribute.h"
 
+#include "storage/builder.h"
+
 /*
- * Fills `rows` values and nulls from a detoasted value, into which they may point. Returns false if it does
- * not know the encoding, or if the value is not what that encoding would write.
+ * Appends the `rows` values of a detoasted list. Returns false, and appends nothing, if it does not know the
+ * encoding, or if the list is not what that encoding would write.
  */
 bool ecef_codec_decode(const struct varlena *compressed, Form_pg_attribute attribute, uint32 rows,
-                       Datum *values, bool *nulls);
+                       EcefBuilder *builder);

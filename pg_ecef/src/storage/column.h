@@ -8,14 +8,9 @@
 
 #include "postgres.h"
 
-#include "lib/stringinfo.h"
-
 #include "storage/types.h"
 
 #define ECEF_MAX_WORDS 3
-
-/* A column with more than this of texts or other shapes is better read a row at a time. */
-#define ECEF_MAX_EXTRA_BYTES ((size_t)64 * 1024 * 1024)
 
 typedef enum EcefRowKind {
     ECEF_ROW_ORDINARY,
@@ -63,24 +58,3 @@ typedef struct EcefFlatLayout {
 EcefFlatLayout ecef_column_layout(const EcefColumnShape *shape);
 void ecef_column_flatten(const EcefColumn *column, char *flat);
 void ecef_column_open(EcefColumn *column, const char *flat);
-
-/* Makes columns from datums. Its arrays are reused from one column to the next. */
-typedef struct EcefBuilder {
-    EcefColumnShape shape;
-    uint32 capacity;
-    EcefWord *words[ECEF_MAX_WORDS];
-    uint8 *kinds;
-    StringInfoData extra;
-    EcefDictionary *dictionary;
-} EcefBuilder;
-
-void ecef_builder_init(EcefBuilder *builder, EcefType type);
-
-/* Starts a column. Its texts, and nothing else, are allocated in `memory`. */
-void ecef_builder_start(EcefBuilder *builder, MemoryContext memory);
-
-/* Returns false once the column's extra bytes pass their limit. */
-bool ecef_builder_append(EcefBuilder *builder, const Datum *values, const bool *nulls, uint32 count);
-
-/* The column is valid until the next start. */
-void ecef_builder_finish(EcefBuilder *builder, EcefColumn *column);

@@ -4,6 +4,9 @@
 #include "common/hashfn.h"
 #include "utils/memutils.h"
 
+/* What a text takes besides its bytes: its chunk's header, its place in the list, and its slots. */
+#define OVERHEAD 64
+
 typedef struct Bytes {
     const char *start;
     size_t length;
@@ -62,7 +65,7 @@ static void add_text(EcefDictionary *dictionary, Code *entry)
     entry->bytes = text_bytes(text);
     entry->code = dictionary->count++;
     dictionary->texts[entry->code] = text;
-    dictionary->bytes += size;
+    dictionary->bytes += size + OVERHEAD;
 }
 
 uint32 ecef_dictionary_code(EcefDictionary *dictionary, const char *bytes, size_t length)
@@ -78,4 +81,16 @@ uint32 ecef_dictionary_code(EcefDictionary *dictionary, const char *bytes, size_
         add_text(dictionary, entry);
     dictionary->latest = entry->code;
     return entry->code;
+}
+
+void ecef_dictionary_truncate(EcefDictionary *dictionary, uint32 count)
+{
+    while (dictionary->count > count) {
+        struct varlena *text = dictionary->texts[--dictionary->count];
+
+        codes_delete(dictionary->codes, text_bytes(text));
+        dictionary->bytes -= VARSIZE(text) + OVERHEAD;
+        pfree(text);
+    }
+    dictionary->latest = 0;
 }

@@ -7,10 +7,6 @@
 #include "varatt.h"
 #endif
 
-#if PG_VERSION_NUM >= 160000
-#include "varatt.h"
-#endif
-
 typedef struct EcefDictionary {
     MemoryContext memory;
     struct codes_hash *codes;
@@ -22,3 +18,6 @@ typedef struct EcefDictionary {
 
 EcefDictionary *ecef_dictionary_create(MemoryContext memory);
 uint32 ecef_dictionary_code(EcefDictionary *dictionary, const char *bytes, size_t length);
+
+/* Forgets all but the first `count` texts. */
+void ecef_dictionary_truncate(EcefDictionary *dictionary, uint32 count);

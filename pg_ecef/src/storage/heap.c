@@ -5,10 +5,11 @@
 #include "access/htup_details.h"
 #include "miscadmin.h"
 #include "pgstat.h"
+#include "storage/predicate.h"
 #include "utils/memutils.h"
 
 /* The rules are those of a sequential scan. The tuples stay in place for as long as the page is pinned. */
-static int find_visible(EcefReader *reader, Buffer buffer, HeapTupleData *tuples)
+static int find_visible(EcefReader *reader, Buffer buffer, EcefStamping *stamping, HeapTupleData *tuples)
 {
     Page page = BufferGetPage(buffer);
     BlockNumber block = BufferGetBlockNumber(buffer);
@@ -19,6 +20,7 @@ static int find_visible(EcefReader *reader, Buffer buffer, HeapTupleData *tuples
     TestForOldSnapshot(reader->snapshot, reader->storage, page);
 #endif
     bool all_visible = PageIsAllVisible(page) && !reader->snapshot->takenDuringRecovery;
+    bool tracked = !all_visible && CheckForSerializableConflictOutNeeded(reader->storage, reader->snapshot);
     OffsetNumber last = PageGetMaxOffsetNumber(page);
 
     for (OffsetNumber offset = FirstOffsetNumber; offset <= last; offset++) {
@@ -32,49 +34,46 @@ static int find_visible(EcefReader *reader, Buffer buffer, HeapTupleData *tuples
         tuple->t_tableOid = RelationGetRelid(reader->storage);
         ItemPointerSet(&tuple->t_self, block, offset);
         __builtin_prefetch((char *)tuple->t_data + SizeofHeapTupleHeader);
-        count += all_visible || HeapTupleSatisfiesVisibility(tuple, reader->snapshot, buffer);
+
+        bool visible = all_visible || HeapTupleSatisfiesVisibility(tuple, reader->snapshot, buffer);
+        if (tracked)
+            HeapCheckForSerializableConflictOut(visible, reader->storage, tuple, buffer, reader->snapshot);
+        count += visible;
     }
+    if (stamping)
+        ecef_stamping_add(stamping, buffer, tuples, count);
     LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
     return count;
 }
 
-BlockNumber ecef_blocks_in_use(Relation storage)
+static void count_returned(Relation storage, int tuples)
 {
-    BlockNumber count = RelationGetNumberOfBlocks(storage);
-
-    for (bool blank = true; blank && count > 0; count -= blank) {
-        CHECK_FOR_INTERRUPTS();
-        Buffer buffer = ReadBuffer(storage, count - 1);
-
-        LockBuffer(buffer, BUFFER_LOCK_SHARE);
-        blank = PageIsNew(BufferGetPage(buffer));
-        UnlockReleaseBuffer(buffer);
-    }
-    return count;
+    if (storage->pgstat_info)
+#if PG_VERSION_NUM >= 160000
+        storage->pgstat_info->counts.tuples_returned += tuples;
+#else
+        storage->pgstat_info->t_counts.t_tuples_returned += tuples;
+#endif
 }
 
-const char *ecef_read_pages(EcefReader *reader, BlockNumber first, BlockNumber count, EcefPageVisitor visit)
+const char *ecef_read_pages(EcefReader *reader, EcefStamping *stamping, EcefPageVisitor visit)
 {
     HeapTupleData tuples[MaxHeapTuplesPerPage + 1];
     MemoryContext caller = MemoryContextSwitchTo(reader->scratch);
     const char *problem = NULL;
 
-    for (BlockNumber block = first; block < first + count && !problem; block++) {
+    for (BlockNumber block = reader->first; block < reader->first + reader->blocks && !problem; block++) {
+        if (!visit && !ecef_stamping_needs(stamping, block))
+            continue;
         CHECK_FOR_INTERRUPTS();
         Buffer buffer =
             ReadBufferExtended(reader->storage, MAIN_FORKNUM, block, RBM_NORMAL, reader->strategy);
-        int visible = find_visible(reader, buffer, tuples);
+        int visible = find_visible(reader, buffer, stamping, tuples);
 
-        if (reader->storage->pgstat_info)
-            reader->storage->pgstat_info
-                ->
-#if PG_VERSION_NUM >= 160000
-                counts.tuples_returned
-#else
-                t_counts.t_tuples_returned
-#endif
-                += visible;
-        problem = visit(reader, tuples, visible);
+        if (visit) {
+            count_returned(reader->storage, visible);
+            problem = visit(reader, tuples, visible);
+        }
         ReleaseBuffer(buffer);
         MemoryContextReset(reader->scratch);
     }
@@ -135,15 +134,18 @@ const char *ecef_read_heap_page(EcefReader *reader, HeapTupleData *tuples, int c
     uint32 offsets[MaxHeapTuplesPerPage] = {0};
     Datum values[MaxHeapTuplesPerPage];
     bool nulls[MaxHeapTuplesPerPage];
-    int remaining = reader->column_count;
+    int last = 0;
 
-    for (int index = 0; remaining > 0; index++) {
-        take_column(RelationGetDescr(reader->storage), tuples, count, index, offsets, values, nulls);
-        for (int c = 0; c < reader->column_count; c++) {
-            if (reader->columns[c].attnum != index + 1)
+    for (int c = 0; c < reader->column_count; c++)
+        last = reader->columns[c].wanted ? Max(last, reader->columns[c].attnum) : last;
+    for (int attnum = 1; attnum <= last; attnum++) {
+        take_column(RelationGetDescr(reader->storage), tuples, count, attnum - 1, offsets, values, nulls);
+        for (EcefReadColumn *column = reader->columns; column < reader->columns + reader->column_count;
+             column++) {
+            if (!column->wanted || column->attnum != attnum)
                 continue;
-            remaining--;
-            if (!ecef_builder_append(reader->columns[c].builder, values, nulls, count))
+            ecef_builder_append(&column->builder, values, nulls, count);
+            if (column->builder.overflowed)
                 return ECEF_VALUES_TOO_LARGE;
         }
     }

@@ -4,34 +4,37 @@
 #include "query.h"
 #include "storage/cache.h"
 #include "storage/reader.h"
+#include "storage/segments.h"
 
 typedef struct EcefScan {
     const EcefQuery *query;
     int side;
     Snapshot snapshot;
+    EcefSegments *segments;
     EcefPins *pins; /* NULL without shared memory */
     EcefDictionary *dictionary;
-    EcefColumn *columns; /* by input; the scan sets those of its side */
+    EcefColumn *columns;         /* by input; the scan sets those of its side */
+    bool (*cannot_fail)(Node *); /* picks the filters that may be asked of compressed batches */
+    size_t value_limit;          /* on the texts and shapes of one column of a segment */
 
     uint32 rows;         /* of the current segment */
     const char *problem; /* why the scan ended early */
-    int64 cache_hits, cache_misses;
+    int64 cache_hits, cache_misses, skipped_rows;
 
     /* Private. */
     MemoryContext segment_memory;
     int inputs[ECEF_MAX_INPUTS]; /* for each of the reader's columns */
     EcefReader reader;
-    int next_leaf;
-    BlockNumber next_block, block_count, segment_blocks;
+    BufferAccessStrategy ring;
+    EcefStamping stamping;
     bool cacheable;
 } EcefScan;
 
-/* The caller sets the fields up to `columns` first, and zeroes the rest. */
+/* The caller sets the fields up to `value_limit` first, and zeroes the rest. */
 void ecef_scan_begin(EcefScan *scan);
 
-/* Moves to the next segment that has rows. Its columns are valid until the next call. */
+/* Moves to the next segment, which may have no rows. Its columns are valid until the next call. */
 bool ecef_scan_next(EcefScan *scan);
-void ecef_scan_end(EcefScan *scan);
 
-/* Whether the table's constraints rule out every row that passes the filters of its side. */
-bool ecef_table_is_excluded(Relation table, const EcefQuery *query, List *filters);
+/* Whether the indexes of the relations would fetch so few of their rows that reading all is slower. */
+bool ecef_scan_is_beaten_by_index(const EcefScan *scan);

@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
+#include "utils/timestamp.h"
 #include "utils/uuid.h"
 
 StaticAssertDecl(SIZEOF_DATUM == 8, "pg_ecef needs a 64-bit server");
@@ -68,6 +69,7 @@ EcefType ecef_type_of(Oid type, int32 typmod)
         {TEXTOID, ECEF_TYPE_TEXT},
         {VARCHAROID, ECEF_TYPE_TEXT},
         {UUIDOID, ECEF_TYPE_UUID},
+        {NUMERICOID, ECEF_TYPE_NUMERIC},
     };
 
     type = getBaseTypeAndTypmod(type, &typmod);
@@ -78,7 +80,9 @@ EcefType ecef_type_of(Oid type, int32 typmod)
         return ECEF_TYPE_PADDED;
     if (type_is_enum(type))
         return ECEF_TYPE_ENUM;
-    return may_hold_points(type, typmod) ? ECEF_TYPE_GEOMETRY : ECEF_TYPE_NONE;
+    if (get_typlen(type) != -1 || get_typtype(type) == TYPTYPE_PSEUDO)
+        return ECEF_TYPE_NONE;
+    return may_hold_points(type, typmod) ? ECEF_TYPE_GEOMETRY : ECEF_TYPE_OPAQUE;
 }
 
 static EcefWord float_word(double value)
@@ -103,8 +107,13 @@ EcefWord ecef_word_from_datum(EcefType type, Datum datum, EcefDictionary *dictio
         return float_word(DatumGetFloat8(datum));
     case ECEF_TYPE_UUID:
         return (EcefWord){.i = ecef_dictionary_code(dictionary, DatumGetPointer(datum), UUID_LEN)};
+    case ECEF_TYPE_SPAN:
+        return (EcefWord){.i =
+                              DatumGetIntervalP(datum)->day * USECS_PER_DAY + DatumGetIntervalP(datum)->time};
     case ECEF_TYPE_TEXT:
-    case ECEF_TYPE_PADDED: {
+    case ECEF_TYPE_PADDED:
+    case ECEF_TYPE_NUMERIC:
+    case ECEF_TYPE_OPAQUE: {
         const struct varlena *text = PG_DETOAST_DATUM_PACKED(datum);
         return (EcefWord){.i = ecef_dictionary_code(dictionary, VARDATA_ANY(text), VARSIZE_ANY_EXHDR(text))};
     }
@@ -124,8 +133,15 @@ Datum ecef_word_to_datum(EcefType type, EcefWord word, const EcefDictionary *dic
         return Float8GetDatum(word.f);
     case ECEF_TYPE_UUID:
         return PointerGetDatum(VARDATA(dictionary->texts[word.i]));
+    case ECEF_TYPE_SPAN: {
+        Interval *span = palloc(sizeof *span);
+        *span = (Interval){.time = word.i % USECS_PER_DAY, .day = (int32)(word.i / USECS_PER_DAY)};
+        return IntervalPGetDatum(span);
+    }
     case ECEF_TYPE_TEXT:
     case ECEF_TYPE_PADDED:
+    case ECEF_TYPE_NUMERIC:
+    case ECEF_TYPE_OPAQUE:
         return PointerGetDatum(dictionary->texts[word.i]);
     default:
         return Int64GetDatum(word.i);

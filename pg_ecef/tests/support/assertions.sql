@@ -47,15 +47,17 @@ END $$;
 CREATE FUNCTION stock_outcome(statement text) RETURNS jsonb LANGUAGE sql SET pg_ecef.enable = off
 RETURN outcome(statement);
 
--- What EXPLAIN ANALYZE says of our node, or NULL if the plan has none.
+-- What EXPLAIN ANALYZE says of our highest node with one of these names, or NULL if the plan has none.
 CREATE FUNCTION node_of(statement text, name text DEFAULT 'EcefAggregate') RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     plan jsonb;
 BEGIN
     EXECUTE 'EXPLAIN (ANALYZE, VERBOSE, FORMAT JSON) ' || statement INTO plan;
-    RETURN jsonb_path_query_first(plan, 'strict $.** ? (@."Custom Plan Provider" == $name)',
-                                  jsonb_build_object('name', name), true);
+    RETURN jsonb_path_query_first(plan, 'strict $.** ? (@."Custom Plan Provider" == $names[*])',
+                                  jsonb_build_object('names', string_to_array(name, ',')), true);
 END $$;
+
+\set rows EcefScan,EcefJoin
 
 -- Results match as multisets, and exactly but for the columns sum1 and sum2. Those hold sums of floats, which
 -- depend on the order of rows, and may differ by 1e-10 of their value or of a coordinate's size.
@@ -86,7 +88,7 @@ DECLARE
 BEGIN
     PERFORM expect(format('%s has rows', query), jsonb_array_length(expected) > 0);
     PERFORM expect(format('%s gives %s, not %s', query, left(expected::text, 300), left(actual::text, 300)),
-                   same_rows(expected, actual));
+                   CASE WHEN jsonb_typeof(actual) = 'array' THEN same_rows(expected, actual) END);
     PERFORM expect(format('%s runs on %s, not as %s', query, path, node), node ->> 'Path' IS NOT DISTINCT FROM path);
     RETURN node;
 END $$;

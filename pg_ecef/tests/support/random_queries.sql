@@ -1,4 +1,4 @@
--- Fills `queries` with seeded random queries over tables of different layouts and of clean and odd data.
+-- Fills `queries` with :count seeded random queries over tables of different layouts and of clean and odd data.
 SELECT setseed(0.2024);
 
 CREATE FUNCTION pick(VARIADIC choices text[]) RETURNS text LANGUAGE sql VOLATILE
@@ -117,14 +117,50 @@ BEGIN
         maybe(0.15, ' HAVING count(*) > 3')), 'a', a.columns);
 END $$;
 
+-- Rankings, windows, kept values and the other joins. In a join's condition, ! marks the other table's columns.
+CREATE FUNCTION any_other_query() RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    a layouts := any_layout();
+    b layouts := any_layout();
+    condition text := concat_ws(' AND ',
+        pick('@n = !n', '@n = !n AND @t = !t', '@t = !t AND @n < !n', '!n = 2 AND ST_3DDWithin(@g, !g, #radius)',
+             $x$@n = !n AND @t BETWEEN !t - interval '10 min' AND !t + interval '25 min'$x$,
+             $x$!t > @t AND !t <= @t + interval '10 min' AND !n < 4$x$),
+        maybe(0.4, pick($x$@b <> 'low'$x$, '@f > 0', '!f < @f', '!n > 2')));
+BEGIN
+    RETURN with_columns(format(pick(
+        'SELECT %3$s AS m, @n, @t FROM %1$I a WHERE %2$s ORDER BY 1 %5$s, 2, 3 LIMIT 7 OFFSET 2',
+        'SELECT DISTINCT ON (1) %4$s AS k, %3$s AS m FROM %1$I a WHERE %2$s ORDER BY 1, 2 %5$s',
+        'SELECT DISTINCT %4$s AS k FROM %1$I a WHERE %2$s AND ST_SRID(@g) > 0',
+        'SELECT * FROM (SELECT %4$s AS k, %3$s AS m, rank() OVER (PARTITION BY %4$s ORDER BY %3$s %5$s) n FROM %1$I a WHERE %2$s) r WHERE n < 3',
+        'SELECT k, count(*), max(m - before) FROM (SELECT %4$s AS k, %3$s AS m, lag(ST_Y(@g)) OVER (PARTITION BY @n ORDER BY @t %5$s) AS before
+         FROM %1$I a WHERE %2$s AND @n IS NOT NULL) w GROUP BY 1',
+        'SELECT %4$s AS k, percentile_cont(0.4) WITHIN GROUP (ORDER BY %3$s) AS p FROM %1$I a WHERE %2$s GROUP BY 1',
+        'SELECT extract(minute FROM @t) AS minute, @n / 2.0 > 2 AS late, max(%3$s) FROM %1$I a WHERE %2$s GROUP BY 1, 2',
+        'SELECT %4$s AS k, count(*), count(%8$s) AS n, min(%3$s) FROM %1$I a %9$s JOIN %6$s ON %7$s WHERE %2$s GROUP BY 1',
+        'SELECT @n, @t, %8$s AS partner FROM %1$I a %9$s JOIN %6$s ON %7$s WHERE %2$s AND ST_3DDWithin(@g, @g, 1)',
+        'SELECT %4$s AS k, count(*), min(%3$s) FROM %1$I a WHERE %2$s AND %10$s EXISTS (SELECT FROM %6$s WHERE %7$s) GROUP BY 1',
+        'SELECT v.n, count(*), min(%3$s) FROM %1$I a %9$s JOIN %6$s ON %7$s JOIN (VALUES (0), (1), (1)) v(n) ON v.n = @n %% 3 WHERE %2$s GROUP BY 1'),
+        a.name, coalesce(maybe(0.6, any_test()), 'true'), any_measure(), any_key(), pick('ASC', 'DESC', 'DESC NULLS LAST'),
+        format(pick('%I b', '%I b', '(SELECT * FROM %I OFFSET 0) b'), b.name),
+        replace(with_columns(translate(condition, '@!', '!@'), 'b', b.columns), '!', '@'),
+        with_columns('@f', 'b', b.columns), pick('INNER', 'LEFT'), pick('', 'NOT')), 'a', a.columns);
+END $$;
+
 -- A third are prepared statements, which run on their generic plans.
 CREATE TABLE queries AS
-SELECT n, any_query() AS query, pick('5e6', '5e6', '2.5e7', '0') AS radius,
+SELECT n, n % 4 = 0 AS may_spare, CASE WHEN n % 4 = 0 THEN any_other_query() ELSE any_query() END AS query, pick('5e6', '5e6', '2.5e7', '0') AS radius,
        quote_literal(timestamptz '2024-02-28 12:00Z' + floor(random() * 12) * interval '10 min') AS since
-FROM generate_series(1, 1100) n;
+FROM generate_series(1, :count) n;
 ALTER TABLE queries ADD statement text;
 UPDATE queries SET statement = CASE WHEN n % 3 = 0 THEN format('EXECUTE q%s(%s, %s)', n, radius, since)
     ELSE collecting(replace(replace(query, '#radius', radius), '#since', 'timestamptz ' || since)) END;
 SELECT format('PREPARE q%s(float8, timestamptz) AS %s', n, collecting(replace(replace(query, '#radius', '$1'), '#since', '$2')))
 FROM queries WHERE n % 3 = 0 \gexec
 SET plan_cache_mode = force_generic_plan;
+
+-- Where several rows are bad, the order of reading decides which error comes first. A ranking or a first partner
+-- may spare a row that PostgreSQL's plan fails on.
+CREATE FUNCTION agree(stock jsonb, ours jsonb, may_spare boolean) RETURNS boolean LANGUAGE sql
+RETURN CASE WHEN stock ? 'error' THEN ours ? 'error' OR may_spare WHEN ours ? 'error' THEN false
+            ELSE stock = ours OR same_rows(stock, ours) END;

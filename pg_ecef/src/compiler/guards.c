@@ -2,12 +2,14 @@
  * A guard for each function that the steps have, and for those that constants often call. Every argument
  * must be moderate, which rules out overflow and underflow. The function's own guard then tests its domain.
  */
-#include "executor/guards.h"
+#include "compiler/guards.h"
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "common/int.h"
 #include "nodes/nodeFuncs.h"
+#include "pgtime.h"
+#include "regex/regex.h"
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/lsyscache.h"
@@ -148,7 +150,8 @@ enum {
     POSITIVE,
     UP_TO_ONE,
     FINITE,
-    UNIX_SECONDS
+    UNIX_SECONDS,
+    EXPONENT
 };
 
 static bool accepts_domain(const EcefGuard *guard, FunctionCallInfo call)
@@ -156,7 +159,8 @@ static bool accepts_domain(const EcefGuard *guard, FunctionCallInfo call)
     double value = number_at(guard, call, 0);
     const bool rejected[] = {[NOT_NEGATIVE] = value<0, [POSITIVE] = value <= 0, [UP_TO_ONE] = fabs(value)> 1,
                              [FINITE] = isinf(value),
-                             [UNIX_SECONDS] = ECEF_BEYOND(value, 1e11)};
+                             [UNIX_SECONDS] = ECEF_BEYOND(value, 1e11),
+                             [EXPONENT] = ECEF_BEYOND(value, 700)};
 
     return !rejected[guard->variant];
 }
@@ -211,6 +215,58 @@ static bool accepts_pattern(const EcefGuard *guard pg_attribute_unused(), Functi
            (length == 0 || VARDATA_ANY(pattern)[length - 1] != '\\');
 }
 
+/* (unit, time or interval) */
+static bool accepts_extraction(const EcefGuard *guard, FunctionCallInfo call)
+{
+    static const char *const units[] = {"hour", "minute",  "second", "epoch", "day",    "month",
+                                        "year", "quarter", "dow",    "doy",   "isodow", "week"};
+    const int first_of_dates = 3, first_of_calendar = 8;
+    const char *unit = TextDatumGetCString(call->args[0].value);
+    int end = guard->types[1] == INTERVALOID ? first_of_calendar : (int)lengthof(units);
+
+    for (int i = guard->types[1] == DATEOID ? first_of_dates : 0; i < end; i++)
+        if (pg_strcasecmp(unit, units[i]) == 0)
+            return true;
+    return false;
+}
+
+/* (zone, time) */
+static bool accepts_zone(const EcefGuard *guard, FunctionCallInfo call)
+{
+    return call->nargs == 2 && guard->types[0] == TEXTOID &&
+           pg_tzset(TextDatumGetCString(call->args[0].value));
+}
+
+/* (value, low, high, count) */
+static bool accepts_histogram(const EcefGuard *guard, FunctionCallInfo call)
+{
+    double width = number_at(guard, call, 2) - number_at(guard, call, 1), count = number_at(guard, call, 3);
+
+    return !isnan(number_at(guard, call, 0)) && isnormal(width) && count > 0 && count < PG_INT32_MAX;
+}
+
+/* The variant holds the flags that PostgreSQL compiles it with. The last one that was valid is remembered. */
+static bool accepts_regex(const EcefGuard *guard, FunctionCallInfo call)
+{
+    static char valid[256];
+    char *pattern = TextDatumGetCString(call->args[1].value);
+    size_t length = strlen(pattern);
+    regex_t compiled;
+
+    if (length >= sizeof valid || !get_collation_isdeterministic(call->fncollation))
+        return false;
+    if (strcmp(pattern, valid) == 0)
+        return true;
+
+    pg_wchar *wide = palloc((length + 1) * sizeof *wide);
+    if (pg_regcomp(&compiled, wide, pg_mb2wchar_with_len(pattern, wide, (int)length), guard->variant,
+                   call->fncollation) != REG_OKAY)
+        return false;
+    pg_regfree(&compiled);
+    strlcpy(valid, pattern, sizeof valid);
+    return true;
+}
+
 static const EcefGuardRow built_in_guards[] = {
     {"=", NULL, 0},
     {"<>", NULL, 0},
@@ -249,6 +305,13 @@ static const EcefGuardRow built_in_guards[] = {
     {"acos", accepts_domain, UP_TO_ONE},
     {"sin", accepts_domain, FINITE},
     {"cos", accepts_domain, FINITE},
+    {"tan", accepts_domain, FINITE},
+    {"exp", accepts_domain, EXPONENT},
+    {"log", accepts_domain, POSITIVE},
+    {"log10", accepts_domain, POSITIVE},
+    {"trunc", accepts_cast, 0},
+    {"sign", accepts_cast, 0},
+    {"numeric", accepts_cast, 0},
     {"to_timestamp", accepts_domain, UNIX_SECONDS},
     {"^", accepts_power, 0},
     {"pow", accepts_power, 0},
@@ -257,6 +320,23 @@ static const EcefGuardRow built_in_guards[] = {
     {"date_trunc", accepts_truncation, 0},
     {"~~", accepts_pattern, 0},
     {"!~~", accepts_pattern, 0},
+    {"~~*", accepts_pattern, 0},
+    {"!~~*", accepts_pattern, 0},
+    {"~", accepts_regex, REG_ADVANCED},
+    {"!~", accepts_regex, REG_ADVANCED},
+    {"~*", accepts_regex, REG_ADVANCED | REG_ICASE},
+    {"!~*", accepts_regex, REG_ADVANCED | REG_ICASE},
+    {"upper", NULL, 0},
+    {"lower", NULL, 0},
+    {"left", NULL, 0},
+    {"right", NULL, 0},
+    {"btrim", NULL, 0},
+    {"length", NULL, 0},
+    {"||", NULL, 0},
+    {"extract", accepts_extraction, 0},
+    {"date_part", accepts_extraction, 0},
+    {"timezone", accepts_zone, 0},
+    {"width_bucket", accepts_histogram, 0},
     {NULL, NULL, 0},
 };
 
@@ -300,8 +380,9 @@ static const EcefGuardRow *row_of(Oid function, Oid operator_oid)
 /* The names above are overloaded, and hold only for these types. */
 static bool is_understood(Oid type)
 {
-    return type == NUMERICOID || type == INTERVALOID || type == BPCHAROID ||
-           ecef_type_of(type, -1) != ECEF_TYPE_NONE;
+    EcefType ours = ecef_type_of(type, -1);
+
+    return type == INTERVALOID || type == BPCHAROID || (ours != ECEF_TYPE_NONE && ours != ECEF_TYPE_OPAQUE);
 }
 
 /* These forms share a name with a guarded one. */
@@ -311,19 +392,21 @@ static bool is_other_form(const EcefGuardRow *row, int arguments, Oid result)
         return result != FLOAT8OID;
     if (row->accepts == accepts_truncation)
         return arguments != 2;
+    if (row->accepts == accepts_regex)
+        return arguments != 2;
     return arguments != 1 &&
-           (row->accepts == accepts_cast || (row->accepts == accepts_domain && row->variant == UNIX_SECONDS));
+           (row->accepts == accepts_cast || (row->accepts == accepts_domain && row->variant != ANY_NUMBER));
 }
 
 bool ecef_guard_find(Node *call, EcefGuard *guard)
 {
-    Oid operator_oid = IsA(call, FuncExpr) ? InvalidOid
-                       : IsA(call, OpExpr) ? ((OpExpr *)call)->opno
-                                           : ((ScalarArrayOpExpr *)call)->opno;
+    Oid operator_oid = IsA(call, FuncExpr)            ? InvalidOid
+                       : IsA(call, ScalarArrayOpExpr) ? ((ScalarArrayOpExpr *)call)->opno
+                                                      : ((OpExpr *)call)->opno;
     Oid function = IsA(call, FuncExpr) ? ((FuncExpr *)call)->funcid : get_opcode(operator_oid);
-    List *args = IsA(call, FuncExpr) ? ((FuncExpr *)call)->args
-                 : IsA(call, OpExpr) ? ((OpExpr *)call)->args
-                                     : list_make1(linitial(((ScalarArrayOpExpr *)call)->args));
+    List *args = IsA(call, FuncExpr)            ? ((FuncExpr *)call)->args
+                 : IsA(call, ScalarArrayOpExpr) ? list_make1(linitial(((ScalarArrayOpExpr *)call)->args))
+                                                : ((OpExpr *)call)->args;
     const EcefGuardRow *row = row_of(function, operator_oid);
     ListCell *cell;
 

@@ -1,14 +1,14 @@
 /* Routes the function calls among an expression's steps through their guards. */
-#include "executor/guarded.h"
+#include "compiler/guarded.h"
 
 #include "executor/execExpr.h"
 #include "nodes/nodeFuncs.h"
 
-#include "executor/guards.h"
+#include "compiler/guards.h"
 
 static bool is_call(const Node *node)
 {
-    return IsA(node, FuncExpr) || IsA(node, OpExpr) || IsA(node, ScalarArrayOpExpr);
+    return IsA(node, FuncExpr) || IsA(node, OpExpr) || IsA(node, NullIfExpr) || IsA(node, ScalarArrayOpExpr);
 }
 
 /* These only choose among values, or gather them. */
@@ -61,25 +61,36 @@ bool ecef_is_total(Node *node)
     return is_call(node) ? ecef_guard_find(node, &guard) && !guard.accepts : is_plain(node);
 }
 
+static bool is_partial(Node *node, void *context)
+{
+    return node &&
+           (IsA(node, Param) || !ecef_is_total(node) || expression_tree_walker(node, is_partial, context));
+}
+
+bool ecef_cannot_fail(Node *expression)
+{
+    return !is_partial(expression, NULL);
+}
+
 /* It takes the place of a call's FmgrInfo, which is how the call finds it. */
 typedef struct GuardedCall {
     FmgrInfo function;
     EcefGuard guard; /* which accepts anything if the function has none */
-    bool *rejected;
+    EcefGuarding *guarding;
 } GuardedCall;
 
 static Datum call_if_accepted(FunctionCallInfo fcinfo)
 {
     const GuardedCall *call = (GuardedCall *)fcinfo->flinfo;
 
-    if (*call->rejected || !ecef_guard_accepts(&call->guard, fcinfo)) {
-        *call->rejected = true;
+    if (!call->guarding->lifted && (call->guarding->rejected || !ecef_guard_accepts(&call->guard, fcinfo))) {
+        call->guarding->rejected = true;
         PG_RETURN_NULL();
     }
     return FunctionCallInvoke(fcinfo);
 }
 
-ExprState *ecef_guard(ExprState *expression, bool *rejected)
+ExprState *ecef_guard(ExprState *expression, EcefGuarding *guarding)
 {
     for (int i = 0; expression && i < expression->steps_len; i++) {
         ExprEvalStep *step = &expression->steps[i];
@@ -90,7 +101,7 @@ ExprState *ecef_guard(ExprState *expression, bool *rejected)
             continue;
 
         GuardedCall *call = palloc(sizeof *call);
-        *call = (GuardedCall){.function = *step->d.func.finfo, .rejected = rejected};
+        *call = (GuardedCall){.function = *step->d.func.finfo, .guarding = guarding};
         if (!call->function.fn_expr || !is_call(call->function.fn_expr) ||
             !ecef_guard_find(call->function.fn_expr, &call->guard))
             call->guard.accepts = NULL;

@@ -25,7 +25,7 @@ typedef struct EcefGuardRow {
 
 extern const EcefGuardRow ecef_postgis_guards[], ecef_frame_guards[];
 
-/* For a FuncExpr, OpExpr or ScalarArrayOpExpr. False if nothing is known of its function. */
+/* For a FuncExpr, OpExpr, NullIfExpr or ScalarArrayOpExpr. False if nothing is known of its function. */
 bool ecef_guard_find(Node *call, EcefGuard *guard);
 
 /* A guard may reject arguments that would have done no harm. None of them is NULL. */

@@ -1,5 +1,5 @@
 /* The guards of PostGIS's functions and of our own, which look at the stored form of a geometry. */
-#include "executor/guards.h"
+#include "compiler/guards.h"
 
 #include "frames/convert.h"
 #include "frames/geometry.h"
@@ -92,6 +92,7 @@ const EcefGuardRow ecef_postgis_guards[] = {
     {"LWGEOM_dwithin3d", accepts_distance, 0},
     {"ST_Distance", accepts_distance, 0},
     {"LWGEOM_dwithin", accepts_distance, 0},
+    {"gserialized_distance_nd", accepts_distance, 0},
     {NULL, NULL, 0},
 };
 

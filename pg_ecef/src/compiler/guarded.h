@@ -15,8 +15,13 @@ bool ecef_is_guarded(Node *expression);
 /* Whether the node itself, whatever lies below it, fails on no values. */
 bool ecef_is_total(Node *node);
 
-/*
- * Puts the guards into a prepared expression, which may be NULL, and returns it. The first call that one
- * rejects sets `*rejected`. That call and all later ones are not made, and give NULL.
- */
-ExprState *ecef_guard(ExprState *expression, bool *rejected);
+/* Whether all of it is so, and it has no parameter. */
+bool ecef_cannot_fail(Node *expression);
+
+typedef struct EcefGuarding {
+    bool rejected; /* a guard has stopped a call. That call and all later ones are not made, and give NULL */
+    bool lifted;   /* every call is made */
+} EcefGuarding;
+
+/* Puts the guards into a prepared expression, which may be NULL, and returns it. */
+ExprState *ecef_guard(ExprState *expression, EcefGuarding *guarding);

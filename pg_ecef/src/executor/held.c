@@ -1,0 +1,198 @@
+/* Builds the held side of a join: copies the rows that pass, and orders them by key and by band. */
+#include "executor/join.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "executor/source.h"
+
+typedef struct Holder {
+    EcefBuilder builders[ECEF_MAX_INPUTS];
+    uint32 *groups;
+    int64 *lows;
+} Holder;
+
+typedef struct Placed {
+    int64 low;
+    uint32 row;
+} Placed;
+
+static bool is_held(const EcefRun *run, int input)
+{
+    return ecef_input_side(run->query, input) == 1;
+}
+
+static void note_bands(EcefJoin *join, Holder *holder, const EcefPlaces *places, const uint32 *rows,
+                       uint32 count)
+{
+    holder->lows = repalloc_huge(holder->lows, ((size_t)join->rows + count) * sizeof(int64));
+    for (uint32 i = 0; i < count; i++) {
+        int64 low = holder->lows[join->rows + i] = places->bounds[0][rows[i]];
+        int64 high = places->bounds[1] ? places->bounds[1][rows[i]] : low;
+
+        join->widest = Max(join->widest, high > low ? (uint64)high - (uint64)low : 0);
+    }
+}
+
+static void hold_segment(EcefRun *run, Holder *holder, uint32 rows)
+{
+    EcefJoin *join = run->join;
+    EcefPlaces places = ecef_join_locate(run, 1, rows);
+    uint32 *passing = MemoryContextAlloc(join->scratch, rows * sizeof *passing), count = 0;
+
+    for (uint32 row = 0; row < rows; row++) {
+        passing[count] = row;
+        count += places.groups[row] != 0;
+    }
+    holder->groups = repalloc_huge(holder->groups, ((size_t)join->rows + count) * sizeof(uint32));
+    for (uint32 i = 0; i < count; i++)
+        holder->groups[join->rows + i] = places.groups[passing[i]];
+    if (places.bounds[0])
+        note_bands(join, holder, &places, passing, count);
+    join->rows += count;
+    join->bytes = ecef_groups_bytes(join->keys) +
+                  (size_t)join->rows * (places.bounds[0] ? 2 * sizeof(Placed) : 2 * sizeof(uint32));
+    for (int input = 0; input < list_length(run->query->inputs); input++) {
+        if (!is_held(run, input))
+            continue;
+        ecef_builder_gather(&holder->builders[input], &run->columns[input], passing, count);
+        join->bytes += ecef_builder_bytes(&holder->builders[input]);
+        if (holder->builders[input].overflowed)
+            run->problem = ECEF_VALUES_TOO_LARGE;
+    }
+    MemoryContextReset(join->scratch);
+    ecef_run_check_memory(run, 0);
+}
+
+static uint32 end_of_rise(const Placed *items, uint32 first, uint32 count)
+{
+    while (++first < count && items[first - 1].low <= items[first].low)
+        continue;
+    return Min(first, count);
+}
+
+static void reverse_falls(Placed *items, uint32 count)
+{
+    for (uint32 first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && items[end - 1].low > items[end].low;)
+            end++;
+        for (uint32 left = first, right = end - 1; left < right; left++, right--) {
+            Placed swapped = items[left];
+            items[left] = items[right];
+            items[right] = swapped;
+        }
+    }
+}
+
+/* A merge sort of the runs that are there, since tracks are stored by time, rising or falling. */
+static const Placed *sort_items(Placed *items, Placed *spare, uint32 count)
+{
+    reverse_falls(items, count);
+    while (end_of_rise(items, 0, count) < count) {
+        Placed *merged = spare;
+
+        CHECK_FOR_INTERRUPTS();
+        for (uint32 at = 0; at < count;) {
+            uint32 left = at, middle = end_of_rise(items, at, count), right = middle;
+
+            for (uint32 end = end_of_rise(items, middle, count); at < end; at++)
+                merged[at] =
+                    items[right == end || (left < middle && items[left].low <= items[right].low) ? left++
+                                                                                                 : right++];
+        }
+        spare = items;
+        items = merged;
+    }
+    return items;
+}
+
+static void sort_by_band(EcefJoin *join, const int64 *lows)
+{
+    const EcefPartition *held = &join->held;
+    size_t most = 0;
+
+    for (uint32 group = 1; group < join->keys->count; group++)
+        most = Max(most, held->starts[group + 1] - held->starts[group]);
+
+    Placed *items = MemoryContextAllocHuge(join->scratch, 2 * most * sizeof *items);
+    join->lows = MemoryContextAllocHuge(CurrentMemoryContext, join->rows * sizeof(int64));
+    for (uint32 group = 1; group < join->keys->count; group++) {
+        uint32 first = held->starts[group], count = held->starts[group + 1] - first;
+
+        for (uint32 i = 0; i < count; i++)
+            items[i] = (Placed){lows[held->rows[first + i]], held->rows[first + i]};
+
+        const Placed *sorted = sort_items(items, items + most, count);
+        for (uint32 i = 0; i < count; i++) {
+            join->lows[first + i] = sorted[i].low;
+            held->rows[first + i] = sorted[i].row;
+        }
+    }
+    MemoryContextReset(join->scratch);
+}
+
+static void find_neighbours(EcefJoin *join, int offset)
+{
+    const EcefPartition *held = &join->held;
+
+    join->neighbours = MemoryContextAllocHuge(CurrentMemoryContext, join->rows * sizeof(uint32));
+    for (uint32 group = 1; group < join->keys->count; group++) {
+        int64 first = held->starts[group], end = held->starts[group + 1];
+
+        for (int64 at = first; at < end; at++)
+            join->neighbours[at] = at + offset >= first && at + offset < end ? at + offset : join->rows;
+    }
+}
+
+/* The columns are put in the order of the index, so that a key's rows are read without gathering. */
+static void finish(EcefRun *run, Holder *holder)
+{
+    EcefJoin *join = run->join;
+    bool of_neighbours = run->query->pairing == ECEF_PAIR_NEIGHBOURS;
+
+    join->held = ecef_join_partition(holder->groups, join->rows, join->keys->count, CurrentMemoryContext);
+    if (run->query->bands[1])
+        sort_by_band(join, holder->lows);
+    pfree(holder->groups);
+    pfree(holder->lows);
+    for (int input = 0; input < list_length(run->query->inputs); input++) {
+        if (!is_held(run, input))
+            continue;
+        CHECK_FOR_INTERRUPTS();
+        ecef_builder_reorder(&holder->builders[input], join->held.rows);
+        ecef_builder_repeat(&holder->builders[input], 0, true, of_neighbours);
+        ecef_builder_finish(&holder->builders[input], &run->columns[input]);
+    }
+    for (uint32 row = 0; row < join->rows; row++)
+        join->held.rows[row] = row;
+    if (of_neighbours)
+        find_neighbours(join, run->query->offset);
+}
+
+void ecef_join_build(EcefRun *run)
+{
+    const EcefQuery *query = run->query;
+    EcefJoin *join = run->join = palloc0(sizeof *join);
+    Holder holder = {.groups = palloc(0), .lows = palloc(0)};
+    uint32 rows;
+
+    join->keys = ecef_groups_create(run->code.join_key_count, NULL, 0);
+    join->scratch = AllocSetContextCreate(CurrentMemoryContext, "pg_ecef join", ALLOCSET_DEFAULT_SIZES);
+    for (int side = 0; side < ECEF_SIDES; side++)
+        join->machines[side] = ecef_machine_create(&run->code.sides[side], query, run->columns, run->memos);
+    for (int input = 0; input < list_length(query->inputs); input++) {
+        const Var *column = list_nth(query->inputs, input);
+
+        if (!is_held(run, input))
+            continue;
+        ecef_builder_init(&holder.builders[input], ecef_type_of(column->vartype, column->vartypmod));
+        ecef_builder_start_in(&holder.builders[input], run->dictionary);
+    }
+
+    EcefSource *source = ecef_source_open(run, 1);
+    while (!run->problem && ecef_source_next(run, source, &rows))
+        if (rows > 0)
+            hold_segment(run, &holder, rows);
+    if (!run->problem)
+        finish(run, &holder);
+}
