@@ -18,14 +18,22 @@ static bool ran_live_alike(json_object *entry, json_object *rival)
            assay_json_number(ours, "rate") == assay_json_number(theirs, "rate");
 }
 
+/* The everyday queries ask what having pg_ecef does to a mix, so those that it leaves alone count too. */
+static bool counts_on_any_path(json_object *entry)
+{
+    return assay_json_is(entry, "workload", "everyday") && assay_json_is(entry, "system", "cpu");
+}
+
 static Ratio measure(const StoredRun *run, json_object *entry, const char *base, MetricId id, Samples *rounds)
 {
     json_object *rival = assay_run_rival(run, entry, base);
     if (!assay_json_is(entry, "status", "ok") || !assay_json_is(rival, "status", "ok") ||
-        assay_json_is(entry, "path", "stock") ||
+        (assay_json_is(entry, "path", "stock") && !counts_on_any_path(entry)) ||
         !json_object_equal(json_object_object_get(entry, "sink"), json_object_object_get(rival, "sink")) ||
         (id == METRIC_P99 && !ran_live_alike(entry, rival)))
         return (Ratio){NAN, {NAN, NAN}};
+    if (id == METRIC_COLD_MS && assay_json_is(entry, "path", "stock"))
+        id = METRIC_MEDIAN_MS;
     /* A base with no cache to empty has only the one time. */
     MetricId base_id = id == METRIC_COLD_MS && isnan(assay_metric_get(rival, id)) ? METRIC_MEDIAN_MS : id;
     double power = assay_metrics[id].direction == LESS_IS_BETTER ? 1 : -1;

@@ -45,7 +45,10 @@ static char *title_of(const StoredRun *run)
         bool compressed = true;
         FOR_EACH_ENTRY (run)
             compressed &= assay_json_flag(entry, "compressed");
-        assay_buffer_print(&title, "Spatial, on %s table%s", compressed ? "a compressed" : "an uncompressed",
+        assay_buffer_print(&title, "%s, on %s table%s",
+                           assay_json_is(first, "workload", "everyday") ? "Everyday spatial queries"
+                                                                        : "Spatial",
+                           compressed ? "a compressed" : "an uncompressed",
                            assay_json_is(settings, "index", "gist") ? " with a GiST index" : "");
     } else {
         assay_buffer_print(&title, "%s", assay_json_text(first, "suite"));

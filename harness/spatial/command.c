@@ -12,6 +12,8 @@
 
 static const char *const ORBITS[] = {
     [ORBIT_LEO] = "LEO", [ORBIT_MEO] = "MEO", [ORBIT_GEO] = "GEO", [FLEET_MIXED] = "mixed", NULL};
+static const char *const WORKLOADS[] = {
+    [WORKLOAD_TEMPLATES] = "templates", [WORKLOAD_EVERYDAY] = "everyday", NULL};
 static const char *const INDEXES[] = {[INDEX_BTREE] = "btree", [INDEX_GIST] = "gist", NULL};
 static const char *const DEVICES[] = {[DEVICE_GPU] = "gpu", [DEVICE_ANY] = "any", NULL};
 static const char *const UNITS[] = {[UNITS_UNSTATED] = "auto", [UNITS_M] = "m", [UNITS_KM] = "km", NULL};
@@ -39,6 +41,8 @@ static const Option options[] = {
     {OPTION("to", TEXT, SpatialSettings, to), "TIME", "Leave out the table's rows from this time on"},
     {OPTION("keep", FLAG, SpatialSettings, keep), NULL,
      "Leave the last data set in assay.positions; without --dsn, on the server of `assay up postgres`"},
+    {OPTION("workload", CHOICE, SpatialSettings, workload), NULL,
+     "Assay's four templates, or its 60 everyday queries", .preset = "templates", .choices = WORKLOADS},
     {OPTION("templates", TEXT, SpatialSettings, templates), "DIR",
      "The folder whose queries --queries chooses from, in place of Assay's"},
     {OPTION("dry-run", FLAG, SpatialSettings, dry_run), NULL, "Print the SQL, and measure nothing"},
@@ -78,6 +82,7 @@ static const struct {
     {"ephemeris", {"size", "orbit", "timespan", "seed"}},
     {"table", {"size", "orbit", "timespan", "seed", "ephemeris", "index", "keep"}},
     {"gpu-pattern", {"device"}},
+    {"templates", {"workload"}},
     {"dry-run", {"create-baseline", "check-regression"}},
 };
 

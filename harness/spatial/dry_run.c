@@ -36,6 +36,10 @@ void assay_print_dry_run(Workload *const *workloads, size_t count, size_t querie
         if (i >= queries && strcmp(sql, ((SpatialWorkload *)workloads[i - queries])->statement.sql) == 0)
             continue;
         print_heading(workload);
+        if (workload->statement.preparation)
+            print_statement(workload->statement.preparation);
         print_statement(sql);
+        if (workload->statement.preparation)
+            print_statement("DEALLOCATE ALL");
     }
 }

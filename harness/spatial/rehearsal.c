@@ -11,6 +11,8 @@ static bool writes(const char *plan)
 
 static bool check(PGconn *db, const Statement *statement, Error *error)
 {
+    if (!assay_session_prepare(db, statement, error))
+        return false;
     Execution planning = assay_session_execute(db, "EXPLAIN (FORMAT JSON) ", statement, error);
     OWNED_RESULT *plan = planning.rows;
     if (!plan)

@@ -2,6 +2,7 @@
 #include "harness/spatial/session.h"
 
 #include "harness/core/clock.h"
+#include "harness/spatial/query/answer.h"
 #include "harness/spatial/server/budget.h"
 #include "harness/spatial/server/usage.h"
 
@@ -11,6 +12,8 @@
 #define NEVER_DISPATCH "2147483647"
 #define ALWAYS_DISPATCH "1"
 #define SQLSTATE_QUERY_CANCELED "57014"
+
+#define NO_SETUP_TIME "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'pg_ecef.setup_time'"
 
 /* Raises what a cautious default holds down, and never lowers what a server's owner has raised. */
 #define GENEROUS_SETTINGS                                                                                    \
@@ -23,6 +26,10 @@ static const char SPEED_SETTINGS[] =
     "WHERE name IN ('shared_buffers', 'work_mem', 'effective_cache_size', 'random_page_cost',"
     "               'max_parallel_workers', 'max_parallel_workers_per_gather', 'pg_ecef.cache_size') "
     "UNION SELECT 'jit_available', pg_jit_available()::text ORDER BY name";
+
+static const char RESET_SCHEMA[] =
+    "SELECT pg_ecef_cache_reset(oid) FROM pg_class "
+    "WHERE relkind = 'r' AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = $1::regclass)";
 
 const char *assay_system_name(SystemKind system)
 {
@@ -58,6 +65,7 @@ static bool become(PGconn *db, const SessionSpec *spec, SystemKind system, Error
          batched = system != SYSTEM_STOCK && features->versions[EXTENSION_PG_ECEF];
     return assay_features_activate(features, db, error) &&
            (!features->has_executor || assay_db_set(db, ENABLE_SETTING, batched ? "on" : "off", error)) &&
+           (!batched || !spec->takes_few_rows || assay_db_run(db, error, NO_SETUP_TIME)) &&
            (!features->has_dispatch ||
             assay_db_set(db, DISPATCH_SETTING, on_device ? ALWAYS_DISPATCH : NEVER_DISPATCH, error)) &&
            (!on_device || !features->has_executor || assay_db_set(db, DEVICE_SETTING, spec->device, error)) &&
@@ -101,7 +109,8 @@ bool assay_session_chill(PGconn *db, const SessionSpec *spec, Error *error)
     if (!spec->table)
         return assay_db_set(db, USE_CACHE_SETTING, "off", error);
     OWNED_RESULT *dropped =
-        assay_db_query(db, "SELECT pg_ecef_cache_reset($1::regclass)", spec->table, error);
+        assay_db_query(db, spec->has_companions ? RESET_SCHEMA : "SELECT pg_ecef_cache_reset($1::regclass)",
+                       spec->table, error);
     return dropped != NULL;
 }
 
@@ -143,16 +152,11 @@ static void blame(PGconn *db, const PGresult *result, const char *prefix, const 
         assay_error_prefix(error, "%s", statement->template->path);
 }
 
-Execution assay_session_execute(PGconn *db, const char *prefix, const Statement *statement, Error *error)
+static Execution outcome(PGconn *db, PGresult *result, const char *prefix, const Statement *statement,
+                         double start_ms, double cpu_before, Error *error)
 {
-    OWNED char *sql = assay_format("%s%s", prefix, statement->sql);
-    Execution execution = {0};
-    double cpu_before = assay_usage_cpu_seconds(db), start = assay_clock_ms();
-    /* Unlike PQexec, this refuses a second statement. */
-    PGresult *result = PQexecParams(db, sql, 0, NULL, NULL, NULL, NULL, 0);
-    execution.wall_ms = assay_clock_ms() - start;
+    Execution execution = {.wall_ms = assay_clock_ms() - start_ms};
     execution.cpu_seconds = assay_usage_cpu_seconds(db) - cpu_before;
-
     if (PQresultStatus(result) == PGRES_TUPLES_OK) {
         execution.rows = result;
         return execution;
@@ -163,8 +167,49 @@ Execution assay_session_execute(PGconn *db, const char *prefix, const Statement 
     return execution;
 }
 
+Execution assay_session_execute(PGconn *db, const char *prefix, const Statement *statement, Error *error)
+{
+    OWNED char *sql = assay_format("%s%s", prefix, statement->sql);
+    double cpu_before = assay_usage_cpu_seconds(db), start = assay_clock_ms();
+    /* Unlike PQexec, this refuses a second statement. */
+    return outcome(db, PQexecParams(db, sql, 0, NULL, NULL, NULL, NULL, 0), prefix, statement, start,
+                   cpu_before, error);
+}
+
+Execution assay_session_stream(PGconn *db, const Statement *statement, Answer *answer, Error *error)
+{
+    double cpu_before = assay_usage_cpu_seconds(db), start = assay_clock_ms();
+    PGresult *result = NULL;
+    OWNED_STRINGS names = {0};
+    bool stored = true;
+    if (PQsendQueryParams(db, statement->sql, 0, NULL, NULL, NULL, NULL, 0) && PQsetSingleRowMode(db)) {
+        for (; PQresultStatus(result = PQgetResult(db)) == PGRES_SINGLE_TUPLE; PQclear(result))
+            stored = stored && assay_answer_read(answer, result, &names, error);
+        PQclear(PQgetResult(db));
+    }
+    if (stored)
+        return outcome(db, result, "", statement, start, cpu_before, error);
+    PQclear(result);
+    return (Execution){0};
+}
+
+bool assay_session_prepare(PGconn *db, const Statement *statement, Error *error)
+{
+    if (!statement->preparation)
+        return true;
+    if (!assay_db_run(db, error, "DEALLOCATE ALL; SET plan_cache_mode = force_generic_plan"))
+        return false;
+    OWNED_RESULT *result = PQexecParams(db, statement->preparation, 0, NULL, NULL, NULL, NULL, 0);
+    if (PQresultStatus(result) == PGRES_COMMAND_OK)
+        return true;
+    blame(db, result, "", statement, error);
+    return false;
+}
+
 bool assay_session_explain(PGconn *db, const Statement *statement, bool timing, Plan *plan, Error *error)
 {
+    if (!assay_session_prepare(db, statement, error))
+        return false;
     OWNED char *prefix =
         assay_format("EXPLAIN (ANALYZE, SETTINGS, TIMING %s, FORMAT JSON) ", timing ? "on" : "off");
     Execution execution = assay_session_execute(db, prefix, statement, error);

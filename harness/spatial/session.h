@@ -1,6 +1,7 @@
 /* A connection set up as one of the measured systems, and the running of a statement on it. */
 #pragma once
 
+#include "harness/compare/answer.h"
 #include "harness/spatial/other_gpu.h"
 #include "harness/spatial/query/plan.h"
 #include "harness/spatial/query/statement.h"
@@ -17,6 +18,8 @@ typedef enum {
 typedef struct {
     const Visit *visit;
     const char *table;         /* whose column cache a cold run empties; NULL if this role may not */
+    bool has_companions;       /* in its schema, whose cache is emptied too */
+    bool takes_few_rows;       /* pg_ecef's executor is wanted even where starting it does not pay */
     const char *device;        /* for pg_ecef.device */
     const OtherGpu *other_gpu; /* NULL if the GPU path is pg_ecef's */
     int64_t timeout_ms;
@@ -49,6 +52,12 @@ bool assay_session_release(PGconn *db, Error *error);
 /* An execution between these two finds nothing in pg_ecef's column cache. */
 bool assay_session_chill(PGconn *db, const SessionSpec *spec, Error *error);
 bool assay_session_thaw(PGconn *db, const SessionSpec *spec, Error *error);
+
+/* If the statement has a preparation, it gets a generic plan, under the settings of its next execution. */
+bool assay_session_prepare(PGconn *db, const Statement *statement, Error *error);
+
+/* Runs it, and adds each row to the answer as it arrives, within the time. The result has no rows. */
+Execution assay_session_stream(PGconn *db, const Statement *statement, Answer *answer, Error *error);
 
 /* Runs `prefix` ("" or an EXPLAIN) and the statement. An error names the template's file and line. */
 Execution assay_session_execute(PGconn *db, const char *prefix, const Statement *statement, Error *error);

@@ -11,6 +11,7 @@ typedef struct {
     const char *dsn, *templates;
     bool keep, compare;
 
+    int workload;
     int index;
     int device;
     bool dry_run;
@@ -21,6 +22,11 @@ typedef struct {
     const char *gpu_pattern;
     PairList gpu_settings, cpu_settings;
 } SpatialSettings;
+
+enum {
+    WORKLOAD_TEMPLATES,
+    WORKLOAD_EVERYDAY,
+};
 
 enum {
     INDEX_BTREE,

@@ -19,6 +19,7 @@ typedef struct {
     const SpatialSettings *settings;
     Templates templates;
     bool has_own_templates;
+    Companions companions; /* that they use */
     Source source;
     OtherGpu other_gpu;
     SpatialSystem systems[SYSTEMS];
@@ -36,7 +37,9 @@ static bool read_templates(Spatial *spatial, Error *error)
     const char *dir =
         settings->templates
             ? settings->templates
-            : assay_keep(assay_resource_require("suites/spatial", "name a folder with --templates", error));
+            : assay_keep(assay_resource_require(
+                  settings->workload == WORKLOAD_EVERYDAY ? "suites/spatial/everyday" : "suites/spatial",
+                  "name a folder with --templates", error));
     QueryFiles offered = {0}, chosen = {0};
     if (!dir || !assay_query_files_read(&offered, dir, settings->templates != NULL, error) ||
         !assay_query_files_choose(&offered, &settings->suite.queries, &chosen, error))
@@ -47,6 +50,7 @@ static bool read_templates(Spatial *spatial, Error *error)
         spatial->has_own_templates &= chosen.items[i].is_users;
         if (!assay_template_parse(&spatial->templates.items[i], &chosen.items[i], error))
             return false;
+        spatial->companions |= spatial->templates.items[i].companions;
     }
     return assay_statement_check_given(&spatial->templates, &settings->suite.params, error);
 }
@@ -72,6 +76,8 @@ static bool add_workload(Spatial *spatial, Dataset *dataset, const Template *tem
     OWNED char *digest = assay_template_digest(template);
     assay_json_set_number(fields, "size", (double)dataset->rows);
     assay_json_set_text(fields, "template_digest", digest);
+    if (spatial->settings->workload == WORKLOAD_EVERYDAY)
+        assay_json_set_text(fields, "workload", "everyday");
     json_object_object_add(fields, "parameters", json_object_get(workload->statement.parameters));
     json_object_object_add(fields, "scales", json_object_get(template->scales));
     json_object_object_add(fields, "answer_rows", NULL);
@@ -126,13 +132,27 @@ static bool plan(Run *run, Error *error)
 }
 
 /* Why the server cannot run the template at all, or NULL. */
-static const char *obstacle_of(const Template *template, const Features *features)
+static const char *obstacle_of(const Template *template, const Spatial *spatial)
 {
+    const Features *features = &spatial->features;
+    if (template->companions && spatial->settings->table)
+        return "it uses a table that Assay makes only beside its own data";
+    if (template->needs_community && !features->can_compress)
+        return "the database has no Community edition of TimescaleDB";
     for (Extension extension = 0; extension < EXTENSIONS; extension++)
         if (template->needs[extension] &&
             !(extension == EXTENSION_PG_ECEF ? features->has_frames : features->versions[extension] != NULL))
             return KEEP_FORMAT("the database has no %s extension", assay_extension_name(extension));
     return NULL;
+}
+
+static bool renew_companions(const Spatial *spatial, Error *error)
+{
+    if (!spatial->companions)
+        return true;
+    OWNED_CONNECTION *db = assay_visit_connect(&spatial->visit, error);
+    return db && assay_companions_drop(db, spatial->schema.name, error) &&
+           assay_companions_create(spatial->companions, db, error);
 }
 
 /* The templates are tried on the first table while that is still empty. */
@@ -150,15 +170,18 @@ static bool open_suite(Run *run, Error *error)
                                      .table = !settings->table ? "positions"
                                               : table->owned   ? table->name
                                                                : NULL,
+                                     .has_companions = spatial->companions && !settings->table,
+                                     .takes_few_rows = settings->workload != WORKLOAD_EVERYDAY,
                                      .device = settings->device == DEVICE_ANY ? "any" : "gpu",
                                      .other_gpu = settings->gpu_pattern ? &spatial->other_gpu : NULL,
                                      .timeout_ms = settings->suite.timeout_ms};
     for (size_t i = 0; i < run->workload_count; i++)
         run->workloads[i]->obstacle =
-            obstacle_of(((SpatialWorkload *)run->workloads[i])->statement.template, &spatial->features);
+            obstacle_of(((SpatialWorkload *)run->workloads[i])->statement.template, spatial);
     assay_json_set_bool(assay_run_conditions(run), "own_queries", spatial->has_own_templates);
     return assay_conditions_record(run, &spatial->source, &spatial->session, error) &&
-           (settings->table || assay_hypertable_create(spatial->source.datasets, &spatial->schema, error)) &&
+           (settings->table || (assay_hypertable_create(spatial->source.datasets, &spatial->schema, error) &&
+                                renew_companions(spatial, error))) &&
            assay_rehearse(run->workloads, spatial->templates.count, &spatial->session, error);
 }
 
@@ -170,7 +193,8 @@ static bool load(Run *run, Workload *workload, Error *error)
         if (!spatial->settings->table &&
             !((!spatial->loaded || assay_hypertable_create(dataset, &spatial->schema, error)) &&
               assay_hypertable_load(dataset, &spatial->schema, spatial->settings->index == INDEX_GIST,
-                                    error)))
+                                    error) &&
+              renew_companions(spatial, error)))
             return false;
         assay_progress_clear();
         printf("%s rows: %s, %s\n", assay_figure_count((double)dataset->rows).text, dataset->objects,

@@ -9,6 +9,10 @@
 
 #include <math.h>
 
+/* A larger answer is not held as libpq gives it, but stored row by row, which spills to disk. */
+#define MOST_HELD_BYTES 64e6
+#define ROW_OVERHEAD_BYTES 100
+
 static SpatialSystem *system_of(const Entry *entry)
 {
     return (SpatialSystem *)entry->system;
@@ -105,16 +109,22 @@ static bool execute(Entry *entry, SampleKind kind, Sample *sample, Error *error)
     const SpatialSystem *system = system_of(entry);
     if (kind == SAMPLE_COLD && !assay_session_chill(system->db, system->spec, error))
         return blame(entry, error);
-    Execution execution = assay_session_execute(system->db, "", statement_of(entry), error);
+    sample->answer = assay_answer_new(entry->trial->run->spill_dir, 0);
+    Execution execution = system->plan.rows * (system->plan.row_bytes + ROW_OVERHEAD_BYTES) > MOST_HELD_BYTES
+                              ? assay_session_stream(system->db, statement_of(entry), sample->answer, error)
+                              : assay_session_execute(system->db, "", statement_of(entry), error);
     OWNED_RESULT *rows = execution.rows;
+    OWNED_STRINGS names = {0};
     if (!rows || (kind == SAMPLE_COLD && !assay_session_thaw(system->db, system->spec, error)))
         return blame(entry, error);
     sample->elapsed_ms = execution.wall_ms;
     sample->cpu_seconds = execution.cpu_seconds;
-    sample->answer = assay_answer_new(entry->trial->run->spill_dir, 0);
+    if (!assay_answer_read(sample->answer, rows, &names, error))
+        return false;
     if (kind == SAMPLE_VERIFIED)
-        assay_json_set_number(entry->result->fields, "answer_rows", PQntuples(rows));
-    return assay_answer_read(sample->answer, rows, error);
+        assay_json_set_number(entry->result->fields, "answer_rows",
+                              (double)assay_answer_total(sample->answer));
+    return true;
 }
 
 static void record_plans(const SpatialSystem *system, json_object *fields)
@@ -134,12 +144,14 @@ static void record_plans(const SpatialSystem *system, json_object *fields)
         assay_json_set_number(shares, "cold_kernels", cold->kernel_ms / cold->execution_ms);
         assay_json_set_number(shares, "cold_transfers", cold->transfer_ms / cold->execution_ms);
     }
-    const char *why = plan->fallback_reason;
-    OWNED char *note = system->kind == SYSTEM_STOCK
-                           ? assay_format("%.0f worker%s%s", plan->workers, plan->workers == 1 ? "" : "s",
-                                          plan->jit ? ", JIT" : "")
-                           : assay_format("no speed-up is shown, as it ran on PostgreSQL's own plan%s%s",
-                                          why ? ": " : "", why ? why : "");
+    const char *why = plan->fallback_reason ? plan->fallback_reason : plan->reason_left;
+    OWNED char *note =
+        system->kind == SYSTEM_STOCK
+            ? assay_format("%.0f worker%s%s", plan->workers, plan->workers == 1 ? "" : "s",
+                           plan->jit ? ", JIT" : "")
+            : assay_format("%sit ran on PostgreSQL's own plan%s%s",
+                           assay_json_is(fields, "workload", "everyday") ? "" : "no speed-up is shown, as ",
+                           why ? ": " : "", why ? why : "");
     assay_json_set_text(fields, "note", assay_plan_took(plan, "stock") ? note : NULL);
 }
 

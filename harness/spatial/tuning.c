@@ -48,5 +48,5 @@ bool assay_tuning_choose(PGconn *db, const Statement *statement, Plan *best, Err
             chosen = i;
         }
     }
-    return apply(db, chosen, workers, error);
+    return apply(db, chosen, workers, error) && assay_session_prepare(db, statement, error);
 }

@@ -3,6 +3,7 @@
 
 #include "harness/core/progress.h"
 #include "harness/core/table.h"
+#include "harness/spatial/data/companions.h"
 #include "harness/spatial/data/copy.h"
 
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 bool assay_hypertable_create(const Dataset *dataset, const Schema *schema, Error *error)
 {
     OWNED_CONNECTION *db = assay_visit_connect(schema->visit, error);
-    if (!db ||
+    if (!db || !assay_companions_drop(db, schema->name, error) ||
         !assay_db_run(db, error,
                       "DROP TABLE IF EXISTS %s.positions;"
                       "CREATE TABLE %s.positions (time timestamptz NOT NULL, object_id integer NOT NULL,"

@@ -3,6 +3,7 @@
 
 #include "harness/core/cleanup.h"
 #include "harness/core/progress.h"
+#include "harness/spatial/data/companions.h"
 
 #define NAME_PREFIX "assay_run_"
 
@@ -25,7 +26,8 @@ static const char OBSTACLE_TO_KEEPING[] =
 
 static bool drop(PGconn *db, const char *name, Error *error)
 {
-    return assay_db_run(db, error, "DROP TABLE IF EXISTS %s.positions; DROP SCHEMA IF EXISTS %s", name, name);
+    return assay_companions_drop(db, name, error) &&
+           assay_db_run(db, error, "DROP TABLE IF EXISTS %s.positions; DROP SCHEMA IF EXISTS %s", name, name);
 }
 
 /* May run on the signal thread, so it has its own connection, and first ends any statement in flight. */

@@ -56,17 +56,18 @@ static void add_cell(RowSet *rows, const char *column, Oid type, const char *tex
     assay_rows_cell(rows, column, kind_of(type, text), text, strlen(text));
 }
 
-bool assay_answer_read(Answer *answer, const PGresult *result, Error *error)
+bool assay_answer_read(Answer *answer, const PGresult *result, Strings *names, Error *error)
 {
-
-    OWNED_STRINGS names = distinct_names(result);
+    if (names->count == 0)
+        *names = distinct_names(result);
     for (int row = 0; row < PQntuples(result); row++) {
         RowSet *rows = assay_answer_rows(answer);
-        for (int column = 0; column < (int)names.count; column++) {
+        for (int column = 0; column < (int)names->count; column++) {
             if (PQgetisnull(result, row, column))
-                assay_rows_null(rows, names.items[column]);
+                assay_rows_null(rows, names->items[column]);
             else
-                add_cell(rows, names.items[column], PQftype(result, column), PQgetvalue(result, row, column));
+                add_cell(rows, names->items[column], PQftype(result, column),
+                         PQgetvalue(result, row, column));
         }
         if (!assay_answer_end_row(answer, error))
             return false;

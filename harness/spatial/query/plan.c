@@ -9,7 +9,9 @@
 
 Plan assay_plan_none(void)
 {
-    return (Plan){.rows_processed = NAN,
+    return (Plan){.rows = NAN,
+                  .row_bytes = NAN,
+                  .rows_processed = NAN,
                   .workers = NAN,
                   .execution_ms = NAN,
                   .kernel_ms = NAN,
@@ -103,6 +105,11 @@ bool assay_plan_read(Plan *plan, const char *text)
     plan->jit = json_object_object_get(explained, "JIT") != NULL;
     plan->execution_ms = assay_json_number(explained, "Execution Time");
     add(&plan->execution_ms, assay_json_number(explained, "Planning Time"));
+    plan->rows = assay_json_number(root, "Actual Rows");
+    plan->row_bytes = assay_json_number(root, "Plan Width");
+    json_object *reasons = json_object_object_get(explained, "Left to PostgreSQL");
+    if (json_object_is_type(reasons, json_type_array))
+        plan->reason_left = json_object_get_string(json_object_array_get_idx(reasons, 0));
     read_node(plan, root);
     return true;
 }

@@ -8,6 +8,8 @@ typedef struct {
     json_object *explained;
     const char *path; /* "stock", "cpu", "gpu" or "opencl-cpu" */
     const char *device, *fallback_reason;
+    const char *reason_left; /* why pg_ecef's planner stood aside */
+    double rows, row_bytes;  /* of the answer; the second is the planner's guess */
     double rows_processed, workers;
     bool rows_rounded; /* PostgreSQL rounds the counts of a scan that ran more than once */
     bool jit;

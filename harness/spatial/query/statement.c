@@ -40,6 +40,20 @@ static bool append_value(Buffer *sql, PlaceholderKind kind, const char *name, co
     return true;
 }
 
+/* Both parts keep their places in the text, so that an error's position gives its line. */
+static void split_preparation(Statement *statement)
+{
+    Token token = assay_sql_token(statement->sql);
+    if (!assay_sql_is_keyword(token, "PREPARE"))
+        return;
+    while (token.length && *token.start != ';')
+        token = assay_sql_token_after(token);
+    size_t length = token.start + token.length - statement->sql;
+    statement->preparation = KEEP_FORMAT("%.*s", (int)length, statement->sql);
+    for (size_t i = 0; i < length; i++)
+        statement->sql[i] = statement->sql[i] == '\n' ? '\n' : ' ';
+}
+
 bool assay_statement_bind(Statement *statement, const Template *template, const PairList *given,
                           json_object *facts, Error *error)
 {
@@ -59,21 +73,27 @@ bool assay_statement_bind(Statement *statement, const Template *template, const 
     }
     assay_buffer_print(&sql, "%s", copied);
     statement->sql = assay_keep(assay_buffer_take(&sql));
+    split_preparation(statement);
     return true;
 }
 
 void assay_statement_define(Statement *statement, const char *definition)
 {
-    Token first = assay_sql_token(statement->sql), next = first;
+    char **text = statement->preparation ? &statement->preparation : &statement->sql;
+    Token first = assay_sql_token(*text);
+    for (bool in_head = statement->preparation; in_head && first.length; first = assay_sql_token_after(first))
+        in_head = !assay_sql_is_keyword(first, "AS");
+    Token next = first;
     bool has_with = assay_sql_is_keyword(first, "WITH");
     if (has_with)
         next = assay_sql_token_after(first);
     if (has_with && assay_sql_is_keyword(next, "RECURSIVE"))
         next = assay_sql_token_after(next);
-    const char *before = statement->sql;
-    statement->sql = KEEP_FORMAT("%.*s%s%s%s\n%s", (int)(next.start - before), before,
-                                 has_with ? "" : "WITH ", definition, has_with ? "," : "", next.start);
-    statement->added_lines = assay_sql_line(definition, definition + strlen(definition));
+    const char *before = *text;
+    *text = KEEP_FORMAT("%.*s%s%s%s\n%s", (int)(next.start - before), before, has_with ? "" : "WITH ",
+                        definition, has_with ? "," : "", next.start);
+    statement->added_lines =
+        statement->preparation ? 0 : assay_sql_line(definition, definition + strlen(definition));
 }
 
 static bool check_read(const char *name, const Strings *read, Error *error)

@@ -7,6 +7,7 @@
 typedef struct {
     const Template *template;
     char *sql;
+    char *preparation;       /* the PREPARE before it, if it is an EXECUTE; or NULL */
     json_object *parameters; /* the values used, by name */
     int added_lines;         /* by assay_statement_define */
 } Statement;

@@ -28,13 +28,21 @@ static bool read_requires(void *template, char *name, Error *error)
             return true;
         }
     }
-    return assay_fail(error, "@requires takes postgis, timescaledb or pg_ecef, not \"%s\"", name);
+    if (strcmp(name, "community") != 0)
+        return assay_fail(error, "@requires takes postgis, timescaledb, community or pg_ecef, not \"%s\"",
+                          name);
+    return ((Template *)template)->needs_community = true;
+}
+
+static bool read_uses(void *template, char *name, Error *error)
+{
+    return assay_companions_add(&((Template *)template)->companions, name, error);
 }
 
 bool assay_template_parse(Template *template, const QueryFile *file, Error *error)
 {
     static const Directive directives[] = {
-        {"param", read_param}, {"scale", read_scale}, {"requires", read_requires}, {0}};
+        {"param", read_param}, {"scale", read_scale}, {"requires", read_requires}, {"uses", read_uses}, {0}};
     *template =
         (Template){file->name, file->path, file->text, assay_json_lasting(), .scales = assay_json_lasting()};
     return assay_directives_read(file, directives, template, error);

@@ -3,6 +3,7 @@
 
 #include "harness/runner/directives.h"
 #include "harness/runner/query_files.h"
+#include "harness/spatial/data/companions.h"
 #include "harness/spatial/server/installation.h"
 
 /* It lasts as long as the command. */
@@ -12,6 +13,8 @@ typedef struct {
     CompareRules rules;     /* from "-- @scale COLUMN = NUMBER" */
     json_object *scales;    /* the same, for the results */
     bool needs[EXTENSIONS]; /* from "-- @requires EXTENSION" */
+    bool needs_community;   /* from "-- @requires community" */
+    Companions companions;  /* from "-- @uses TABLE" */
 } Template;
 
 typedef struct {

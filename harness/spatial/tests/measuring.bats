@@ -19,6 +19,29 @@ teardown_file() {
     done
 }
 
+@test "every everyday query matches, and counts on whichever path it took" {
+    spatial 0 --workload everyday --size 2000 --warmups 0
+    results true '.status != "FAILED" and (.status != "skipped" or .query == "gap_filling")' 120
+    results '.query == "contacts_by_operator" and .system == "cpu"' '.status == "ok" and .path == "cpu"' 1
+    results '.query == "prepared_proximity" and .system == "cpu"' '.status == "ok" and (.plan | tostring | contains("\u00244"))' 1
+    results '.query == "latest_lateral" and .system == "cpu"' '.path == "stock" and (.note | contains("first rows"))' 1
+    grep -E '^latest_lateral +cpu +ok .* [0-9.]+x ' <<<"$output"
+    no_run_schema
+
+    template unknown <<<$'-- @uses moons\nSELECT 1'
+    refused '@uses takes one of altitudes, catalogue, events, stations, tracks, not "moons"' --templates "$templates"
+}
+
+@test "a large answer is compared without being held" {
+    template wide <<'SQL'
+SELECT n, repeat('x', 40) AS filler, current_setting('pg_ecef.enable')::bool AND n = 499999 AS planted
+FROM generate_series(1, 500000) n
+SQL
+    spatial 1 --size 100 --warmups 0 --templates "$templates"
+    says 499999
+    results '.system == "stock"' '.answer_rows == 500000' 1
+}
+
 @test "results carry the path, the plan and the conditions" {
     spatial 0 --size 2000,4000 --runs 2 --queries timebucket_spatial_agg --param 'bucket=6 hours'
     results '.system == "stock"' '.path == "stock" and .cold_ms == null and .peak_device_bytes == null' 2

@@ -1,0 +1,2 @@
+-- Where everything was at the first instant.
+SELECT object_id, ST_AsText(geom) AS position FROM positions WHERE time <= :'start';
