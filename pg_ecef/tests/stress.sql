@@ -36,6 +36,7 @@ BEGIN
         END IF;
         IF compresses AND random() < 0.05 THEN
             COMMIT;
+            PERFORM pg_advisory_xact_lock(1);
             PERFORM compress_chunk(chunk) FROM show_chunks('clean') chunk;
         END IF;
         UPDATE writes SET done = done + 1;
@@ -48,18 +49,20 @@ SELECT dblink_exec('other', 'SET client_min_messages = error; SET max_parallel_w
        dblink_send_query('other', format('CALL keep_writing(%L)', :'can_compress'));
 
 -- PostgreSQL's plan runs without workers, which would only take longer. TimescaleDB plans by a chunk's latest state,
--- whatever the snapshot, so a compression between two statements may change its own answer. Ours is then the later one.
+-- so its own plan loses rows in a snapshot that is older than a compression. The lock puts those between snapshots.
 CREATE TABLE outcomes (n int, path text, agrees boolean, stock jsonb, ours jsonb);
 CREATE FUNCTION serial_outcome(statement text) RETURNS jsonb LANGUAGE sql SET max_parallel_workers_per_gather = 0
 RETURN stock_outcome(statement);
 CREATE PROCEDURE run_some(first int) LANGUAGE sql BEGIN ATOMIC
     INSERT INTO outcomes
     SELECT n, CASE WHEN n % 10 = 1 AND NOT ours ? 'error' THEN node_of(statement, 'EcefAggregate,' || :'rows') ->> 'Path' END,
-           CASE WHEN agree(stock, ours, true) THEN true ELSE agree(serial_outcome(statement), ours, false) END, stock, ours
+           agree(stock, ours, true), stock, ours
     FROM queries, serial_outcome(statement) stock, outcome(statement) ours WHERE n BETWEEN first AND first + 4;
 END;
 CREATE INDEX ON queries (n);
-SELECT 'BEGIN ISOLATION LEVEL REPEATABLE READ', format('CALL run_some(%s)', first), 'COMMIT' FROM generate_series(1, :count, 5) first \gexec
+SELECT 'SELECT pg_advisory_lock(1)', 'BEGIN ISOLATION LEVEL REPEATABLE READ', format('CALL run_some(%s)', first), 'COMMIT',
+       'SELECT pg_advisory_unlock(1)'
+FROM generate_series(1, :count, 5) first \gexec
 
 INSERT INTO stop DEFAULT VALUES;
 SELECT FROM dblink_get_result('other') t(status text);
@@ -68,4 +71,4 @@ SELECT expect('the other client wrote', done > 20) FROM writes;
 SELECT expect('most ran on the steps', count(*) FILTER (WHERE path = 'cpu') > :count / 20) FROM outcomes;
 
 \o
-SELECT count(*) AS queries, count(*) FILTER (WHERE NOT agree(stock, ours, true)) AS between_compressions, max(done) AS writes FROM outcomes, writes;
+SELECT count(*) AS queries, max(done) AS writes FROM outcomes, writes;
