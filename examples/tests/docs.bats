@@ -248,7 +248,7 @@ SQL
 
     assay spatial --keep
     run -0 sql -c "EXPLAIN ANALYZE $(block "AS metres")"
-    says EcefScan
+    says EcefJoin
 
     without sudo "it needs root"
     run_shell_blocks
