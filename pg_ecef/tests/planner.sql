@@ -126,6 +126,11 @@ ANALYZE floats, others;
 SELECT expect_rows('SELECT name, max(sqrt(x ^ 2 + y ^ 2 + z ^ 2)) FROM floats GROUP BY 1'),
        expect_rows('SELECT name, max(x) FROM others GROUP BY 1', NULL);
 
+-- Points may be made from numbers of any type.
+CREATE TABLE mixed AS SELECT id, ST_X(geom)::real x, ST_Y(geom) y, ST_Z(geom)::int z FROM orbits(30, 50);
+SELECT expect_rows(format(query, 'ST_SetSRID(ST_MakePoint(x, y, z), 4978), ST_PointZ(7e6, 0, 0, 4978)')) FROM unnest(ARRAY[
+    'SELECT id, count(*) FROM mixed WHERE ST_3DDWithin(%s, 9e6) GROUP BY 1', 'SELECT min(ST_3DDistance(%s)) FROM mixed']) query;
+
 -- Calls that PostgreSQL makes once for each value, and the rarer steps.
 CREATE TABLE fewer AS SELECT * FROM orbits(120, 25);
 ANALYZE fewer;

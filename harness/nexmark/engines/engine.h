@@ -15,7 +15,7 @@ typedef struct {
     Input input;
     bool has_file_sink; /* for every engine's timed jobs */
     Engine *witness;    /* one that is not among the systems, once it has been needed */
-bool has_run_live;
+    bool has_run_live;
 } Bench;
 
 typedef enum {

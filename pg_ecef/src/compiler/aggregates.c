@@ -208,7 +208,7 @@ void ecef_compile_aggregate(EcefCompiler *c, const Aggref *call, EcefAggregate *
     Node *argument = call->args ? (Node *)linitial_node(TargetEntry, call->args)->expr : NULL;
 
     bool known = find_kind(call, &aggregate->kind);
-    if (known && ecef_aggregate_keeps_values(aggregate->kind)) {
+    if (known && argument && ecef_aggregate_keeps_values(aggregate->kind)) {
         compile_keeper(c, call, aggregate);
         return;
     }

@@ -24,7 +24,8 @@ static bool sorts_everything(const Path *path)
     if (!IsA(path, MergeAppendPath))
         return IsA(path, SortPath);
     foreach (cell, ((const MergeAppendPath *)path)->subpaths)
-        if (pathkeys_contained_in(path->pathkeys, ((Path *)lfirst(cell))->pathkeys) && !sorts_everything(lfirst(cell)))
+        if (pathkeys_contained_in(path->pathkeys, ((Path *)lfirst(cell))->pathkeys) &&
+            !sorts_everything(lfirst(cell)))
             return false;
     return !IsA(
         linitial_node(EquivalenceMember, linitial_node(PathKey, path->pathkeys)->pk_eclass->ec_members)

@@ -61,7 +61,7 @@ typedef struct EcefReading {
     JoinType type;
 } EcefReading;
 
-/* Whether the query reads a relation with points, or with three floats. Others are not looked at. */
+/* Whether the query makes points, or reads a relation with points or three floats. No other is looked at. */
 bool ecef_query_has_positions(PlannerInfo *root);
 
 /* These note what the planner knows only at that moment. */

@@ -104,6 +104,13 @@ static bool has_positions(PlannerInfo *root, const RelOptInfo *rel)
     return coordinates >= 3;
 }
 
+static bool makes_points(Node *node, void *unused)
+{
+    if (node && IsA(node, FuncExpr) && is_point(exprType(node), exprTypmod(node)))
+        return contain_var_clause(node);
+    return expression_tree_walker(node, makes_points, unused);
+}
+
 bool ecef_query_has_positions(PlannerInfo *root)
 {
     return find_level(root) != NULL;
@@ -117,7 +124,8 @@ static void open_level_if_needed(PlannerInfo *root)
         return;
     for (int id = -1; !needed && (id = bms_next_member(root->all_baserels, id)) >= 0;)
         needed = has_positions(root, root->simple_rel_array[id]);
-    if (!needed)
+    if (!needed && !makes_points((Node *)root->parse->jointree, NULL) &&
+        !makes_points((Node *)root->processed_tlist, NULL))
         return;
 
     Level *level = MemoryContextAlloc(root->planner_cxt, sizeof *level);
