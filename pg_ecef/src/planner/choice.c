@@ -222,14 +222,7 @@ const char *ecef_offer_aggregation(PlannerInfo *root, RelOptInfo *input, RelOptI
  */
 static bool join_can_spare_rows(const PlannerInfo *root, const RelOptInfo *rel)
 {
-    ListCell *cell;
-
-    if (IS_JOIN_REL(rel))
-        return !bms_is_subset(root->all_baserels, rel->relids);
-    foreach (cell, rel->pathlist)
-        if (((Path *)lfirst(cell))->param_info)
-            return true;
-    return false;
+    return IS_JOIN_REL(rel) ? !bms_is_subset(root->all_baserels, rel->relids) : ecef_is_probed(rel);
 }
 
 static bool is_harmless(const EcefReading *reading)

@@ -64,6 +64,9 @@ typedef struct EcefReading {
 /* Whether the query makes points, or reads a relation with points or three floats. No other is looked at. */
 bool ecef_query_has_positions(PlannerInfo *root);
 
+/* Whether one of its paths takes values from another relation. */
+bool ecef_is_probed(const RelOptInfo *rel);
+
 /* These note what the planner knows only at that moment. */
 void ecef_readings_note_table(PlannerInfo *root, RelOptInfo *rel);
 void ecef_readings_note_join(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,

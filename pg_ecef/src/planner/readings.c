@@ -275,7 +275,7 @@ EcefReading *ecef_reading_of_table(PlannerInfo *root, RelOptInfo *rel, Path *pat
     return reading;
 }
 
-static bool is_probed(const RelOptInfo *rel)
+bool ecef_is_probed(const RelOptInfo *rel)
 {
     ListCell *cell;
 
@@ -300,7 +300,7 @@ static EcefReading *in_join(PlannerInfo *root, EcefReading *reading)
 
     EcefReading *plan = read_plan(root, reading->rel, reading->restrictions);
     return !plan->problem && (must || plan->time < reading->time) &&
-                   (!is_probed(reading->rel) || ecef_filters_are_harmless(reading->restrictions))
+                   (!ecef_is_probed(reading->rel) || ecef_filters_are_harmless(reading->restrictions))
                ? plan
                : reading;
 }
