@@ -13,6 +13,9 @@
 #include "nodes/primnodes.h"
 
 #define ECEF_SIDES 2
+/* A held side that does not fit is taken in up to this many parts, or more if its keys have many rows each.
+ */
+#define ECEF_MOST_PARTS 32
 
 typedef enum EcefSourceKind {
     ECEF_SOURCE_TABLE,

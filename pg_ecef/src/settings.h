@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum EcefDeviceKind {
     ECEF_DEVICE_GPU,
@@ -19,6 +20,11 @@ typedef struct EcefSettings {
 } EcefSettings;
 
 extern EcefSettings ecef_settings;
+
+static inline size_t ecef_work_bytes(void)
+{
+    return (size_t)ecef_settings.work_mem_kb * 1024;
+}
 
 void ecef_settings_define(void);
 

@@ -81,5 +81,15 @@ CALL check_all(true);
 SELECT compress_chunk(chunk) FROM show_chunks('fixes') chunk;
 VACUUM;
 CALL check_all(true);
+-- TimescaleDB's own plan loses the rows that were still in the heap when an older snapshot was taken.
+INSERT INTO fixes SELECT at + interval '2 s', id, class, geom FROM orbits(4, 200);
+CALL connect_other();
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+\set tally 'SELECT id, count(*), max(ST_Z(geom)) FROM fixes GROUP BY 1'
+SELECT rows AS before FROM dblink('other', collecting(:'tally')) t(rows jsonb) \gset
+SELECT FROM dblink('other', $$SELECT compress_chunk(chunk) FROM show_chunks('fixes') chunk$$) t(chunk text);
+SELECT expect('a snapshot keeps its rows through a recompression', same_rows(outcome(collecting(:'tally')), :'before'));
+COMMIT;
+
 SELECT decompress_chunk(chunk) FROM show_chunks('fixes') chunk;
 CALL check_all(false);

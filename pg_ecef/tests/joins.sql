@@ -56,6 +56,21 @@ SELECT expect_rows(query, 'stock') FROM unnest(ARRAY[
       SELECT f.at, f.id, max(ST_X(f.geom)) FROM fixes f JOIN c USING (id) GROUP BY 1, 2$$]) query;
 RESET pg_ecef.work_mem;
 
+-- A held table that does not fit is taken a few keys at a time, unless a streamed row could be left without a partner.
+CREATE TABLE many AS SELECT at, id, class, geom::geometry(PointZ, 4978) FROM orbits(30, 300);
+VACUUM ANALYZE many;
+SET pg_ecef.work_mem = '384kB';
+SELECT expect(query, (node -> 'Held Parts')::int > 1)
+FROM unnest(ARRAY[
+         'SELECT a.class, b.id, count(*), min(ST_3DDistance(a.geom, b.geom)) FROM many a JOIN many b ON a.at = b.at AND a.id < b.id GROUP BY 1, 2',
+         'SELECT a.at, a.id, b.class FROM many a JOIN many b ON a.at = b.at AND a.id < b.id WHERE ST_3DDWithin(a.geom, b.geom, 2e6)',
+         'SELECT a.class, count(*) FROM many a WHERE EXISTS (SELECT FROM many b
+              WHERE a.at = b.at AND a.id <> b.id AND ST_3DDWithin(a.geom, b.geom, 4e6)) GROUP BY 1']) query,
+     expect_rows(query, 'cpu', 'EcefAggregate,EcefJoin') node;
+SELECT expect_rows('SELECT a.class, count(*) FROM many a WHERE NOT EXISTS (SELECT FROM many b
+                        WHERE a.at = b.at AND a.id <> b.id AND ST_3DDWithin(a.geom, b.geom, 4e6)) GROUP BY 1', 'stock');
+RESET pg_ecef.work_mem;
+
 -- Each outer row starts the join and its sources again.
 SELECT expect_rows($$SELECT s.id, (SELECT max(ST_3DDistance(f.geom, s.geom)) FROM fixes f
                                    JOIN (SELECT id FROM catalogue WHERE owner = s.id OFFSET 0) c USING (id)) FROM stations s$$);

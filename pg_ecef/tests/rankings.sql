@@ -41,6 +41,16 @@ FROM unnest(ARRAY[
 SELECT expect_rows('SELECT max(step) FROM (SELECT ST_X(geom) - lag(ST_X(geom)) OVER (PARTITION BY class, id ORDER BY at) AS step FROM fixes) s', 'stock'),
        expect_rows('SELECT count(step) FROM (SELECT lag(coalesce(ST_X(geom), 0)) OVER (PARTITION BY id ORDER BY at) AS step FROM fixes) s', NULL);
 
+-- Rows that do not fit at once are taken a few partitions at a time. One partition must fit.
+SET pg_ecef.work_mem = '256kB';
+SELECT expect(query, (node -> 'Held Parts')::int > 1)
+FROM unnest(ARRAY['SELECT id, count(*), count(step) AS steps, max(step) FROM (%s) s GROUP BY 1',
+                  'SELECT id, class, at, step FROM (%s) s WHERE step > 2e6 OR step IS NULL']) query,
+     expect_rows(format(query, 'SELECT *, ST_3DDistance(geom, lag(geom) OVER (PARTITION BY id ORDER BY at)) AS step FROM fixes'),
+                 'cpu', 'EcefAggregate,EcefJoin') node;
+SELECT expect_rows('SELECT count(step) FROM (SELECT lag(ST_X(geom)) OVER (PARTITION BY id / 100 ORDER BY at) AS step FROM fixes) s', 'stock');
+RESET pg_ecef.work_mem;
+
 SELECT expect_rows(format($$SELECT %2$s AS key, percentile_cont(0.5) WITHIN GROUP (ORDER BY %1$s) AS a,
                                    percentile_cont(ARRAY[0.99, 0, 0.123, 1]) WITHIN GROUP (ORDER BY %1$s) AS b,
                                    percentile_disc(0.3) WITHIN GROUP (ORDER BY floor(ST_X(geom) / 1e7)) FILTER (WHERE id > 30) AS c,

@@ -79,6 +79,8 @@ static const char *find_host_part(const EcefRun *run)
     if (run->join &&
         (run->query->pairing != ECEF_PAIR_INNER || run->code.join_key_count > 1 || run->join->lows))
         return "the device takes only inner joins on one key or none";
+    if (run->join && run->join->parts)
+        return "the held side of the join is taken in parts";
     return run->code.keeps_values || (run->code.ranks && !run->query->filters) ? RANKS_ON_HOST : NULL;
 }
 

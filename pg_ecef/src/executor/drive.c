@@ -85,6 +85,7 @@ static void create_run(EcefNode *node)
     EcefQuery *query = ecef_constants_bind(context->constants);
 
     context->committed = node->role == ECEF_ROLE_PARTIAL;
+    context->stays_alone = false;
     context->constants->guarding.rejected &= !context->committed;
     context->dictionary = ecef_dictionary_create(node->run_memory);
     rewind_plans(node);

@@ -110,7 +110,7 @@ static void explain_query(const EcefQuery *query, ExplainState *explain)
     foreach (cell, leaves)
         compressed += linitial_oid(lfirst(cell)) != lsecond_oid(lfirst(cell));
     ExplainPropertyList("Tables", tables, explain);
-    ExplainPropertyInteger("Plain Relations", NULL, list_length(leaves) - compressed, explain);
+    ExplainPropertyInteger("Plain Relations", NULL, list_length(leaves) - 2 * compressed, explain);
     ExplainPropertyInteger("Compressed Relations", NULL, compressed, explain);
     if (joins)
         ExplainPropertyList("Joins", joins, explain);
@@ -143,6 +143,8 @@ static void explain_statistics(const EcefStatistics *statistics, bool joined, Ex
         ExplainPropertyInteger("Rows Skipped", NULL, statistics->skipped_rows, explain);
     if (joined)
         ExplainPropertyInteger("Pairs", NULL, statistics->pairs, explain);
+    if (statistics->parts > 0)
+        ExplainPropertyInteger("Held Parts", NULL, statistics->parts, explain);
     ExplainPropertyInteger("Deferred Rows", NULL, statistics->deferred_rows, explain);
     ExplainPropertyInteger("Batches", NULL, statistics->batches, explain);
     ExplainPropertyInteger("Device Batches", NULL, statistics->device_batches, explain);

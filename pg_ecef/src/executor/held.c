@@ -4,7 +4,9 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "executor/parts.h"
 #include "executor/source.h"
+#include "settings.h"
 
 typedef struct Holder {
     EcefBuilder builders[ECEF_MAX_INPUTS];
@@ -37,12 +39,16 @@ static void note_bands(EcefJoin *join, Holder *holder, const EcefPlaces *places,
 static void hold_segment(EcefRun *run, Holder *holder, uint32 rows)
 {
     EcefJoin *join = run->join;
+    if (rows == 0)
+        return;
+
     EcefPlaces places = ecef_join_locate(run, 1, rows);
     uint32 *passing = MemoryContextAlloc(join->scratch, rows * sizeof *passing), count = 0;
+    uint32 first = join->parts ? join->parts->first : 1, end = join->parts ? join->parts->end : PG_UINT32_MAX;
 
     for (uint32 row = 0; row < rows; row++) {
         passing[count] = row;
-        count += places.groups[row] != 0;
+        count += places.groups[row] - first < end - first;
     }
     holder->groups = repalloc_huge(holder->groups, ((size_t)join->rows + count) * sizeof(uint32));
     for (uint32 i = 0; i < count; i++)
@@ -61,7 +67,6 @@ static void hold_segment(EcefRun *run, Holder *holder, uint32 rows)
             run->problem = ECEF_VALUES_TOO_LARGE;
     }
     MemoryContextReset(join->scratch);
-    ecef_run_check_memory(run, 0);
 }
 
 static uint32 end_of_rise(const Placed *items, uint32 first, uint32 count)
@@ -115,7 +120,7 @@ static void sort_by_band(EcefJoin *join, const int64 *lows)
         most = Max(most, held->starts[group + 1] - held->starts[group]);
 
     Placed *items = MemoryContextAllocHuge(join->scratch, 2 * most * sizeof *items);
-    join->lows = MemoryContextAllocHuge(CurrentMemoryContext, join->rows * sizeof(int64));
+    join->lows = MemoryContextAllocHuge(join->held_memory, join->rows * sizeof(int64));
     for (uint32 group = 1; group < join->keys->count; group++) {
         uint32 first = held->starts[group], count = held->starts[group + 1] - first;
 
@@ -135,7 +140,7 @@ static void find_neighbours(EcefJoin *join, int offset)
 {
     const EcefPartition *held = &join->held;
 
-    join->neighbours = MemoryContextAllocHuge(CurrentMemoryContext, join->rows * sizeof(uint32));
+    join->neighbours = MemoryContextAllocHuge(join->held_memory, join->rows * sizeof(uint32));
     for (uint32 group = 1; group < join->keys->count; group++) {
         int64 first = held->starts[group], end = held->starts[group + 1];
 
@@ -150,7 +155,7 @@ static void finish(EcefRun *run, Holder *holder)
     EcefJoin *join = run->join;
     bool of_neighbours = run->query->pairing == ECEF_PAIR_NEIGHBOURS;
 
-    join->held = ecef_join_partition(holder->groups, join->rows, join->keys->count, CurrentMemoryContext);
+    join->held = ecef_join_partition(holder->groups, join->rows, join->keys->count, join->held_memory);
     if (run->query->bands[1])
         sort_by_band(join, holder->lows);
     pfree(holder->groups);
@@ -169,30 +174,93 @@ static void finish(EcefRun *run, Holder *holder)
         find_neighbours(join, run->query->offset);
 }
 
+static void start_holding(EcefRun *run, Holder *holder)
+{
+    EcefJoin *join = run->join;
+
+    MemoryContextReset(join->held_memory);
+
+    MemoryContext caller = MemoryContextSwitchTo(join->held_memory);
+
+    *holder = (Holder){.groups = palloc(0), .lows = palloc(0)};
+    join->rows = join->bytes = join->widest = 0;
+    for (int input = 0; input < list_length(run->query->inputs); input++) {
+        const Var *column = list_nth(run->query->inputs, input);
+        EcefBuilder *builder = &holder->builders[input];
+
+        if (!is_held(run, input))
+            continue;
+        ecef_builder_init(builder, ecef_type_of(column->vartype, column->vartypmod));
+        ecef_builder_start_in(builder, run->dictionary);
+        builder->limit = join->parts ? MaxAllocSize / 2 : builder->limit;
+    }
+    MemoryContextSwitchTo(caller);
+}
+
+bool ecef_join_hold_next_part(EcefRun *run)
+{
+    EcefJoin *join = run->join;
+    Holder holder;
+    uint32 rows;
+
+    if (run->problem || !join->parts || !ecef_parts_advance(join->parts, join->keys->count))
+        return false;
+    run->statistics->parts++;
+    start_holding(run, &holder);
+    ecef_source_rewind(join->source);
+    while (!run->problem && ecef_source_next(run, join->source, &rows))
+        hold_segment(run, &holder, rows);
+    if (!run->problem)
+        finish(run, &holder);
+    return !run->problem;
+}
+
+/* Counts the rest of the rows. A part gets two thirds of the memory, and the groups above it the rest. */
+static void hold_in_parts(EcefRun *run, Holder *holder)
+{
+    EcefJoin *join = run->join;
+    uint32 rows;
+
+    join->parts = ecef_parts_create(
+        run, (size_t)((double)ecef_work_bytes() * 2 / 3 * join->rows / (double)join->bytes));
+    ecef_parts_count(join->parts, holder->groups, join->rows, join->keys->count);
+    MemoryContextReset(join->held_memory);
+    while (!run->problem && ecef_source_next(run, join->source, &rows)) {
+        const uint32 *groups = ecef_join_locate(run, 1, rows).groups;
+
+        ecef_parts_count(join->parts, groups, rows, join->keys->count);
+        MemoryContextReset(join->scratch);
+        join->bytes = 3 * ecef_groups_bytes(join->keys);
+        ecef_run_check_memory(run, 0);
+    }
+    if (!run->problem && !ecef_parts_are_worthwhile(join->parts, join->keys->count, !run->query->bands[1]))
+        run->problem = ECEF_OUT_OF_WORK_MEM;
+    ecef_join_hold_next_part(run);
+}
+
 void ecef_join_build(EcefRun *run)
 {
-    const EcefQuery *query = run->query;
     EcefJoin *join = run->join = palloc0(sizeof *join);
-    Holder holder = {.groups = palloc(0), .lows = palloc(0)};
+    Holder holder;
     uint32 rows;
 
     join->keys = ecef_groups_create(run->code.join_key_count, NULL, 0);
     join->scratch = AllocSetContextCreate(CurrentMemoryContext, "pg_ecef join", ALLOCSET_DEFAULT_SIZES);
+    join->held_memory =
+        AllocSetContextCreate(CurrentMemoryContext, "pg_ecef held side", ALLOCSET_DEFAULT_SIZES);
     for (int side = 0; side < ECEF_SIDES; side++)
-        join->machines[side] = ecef_machine_create(&run->code.sides[side], query, run->columns, run->memos);
-    for (int input = 0; input < list_length(query->inputs); input++) {
-        const Var *column = list_nth(query->inputs, input);
-
-        if (!is_held(run, input))
-            continue;
-        ecef_builder_init(&holder.builders[input], ecef_type_of(column->vartype, column->vartypmod));
-        ecef_builder_start_in(&holder.builders[input], run->dictionary);
+        join->machines[side] =
+            ecef_machine_create(&run->code.sides[side], run->query, run->columns, run->memos);
+    join->source = ecef_source_open(run, 1);
+    start_holding(run, &holder);
+    while (!run->problem && ecef_source_next(run, join->source, &rows)) {
+        hold_segment(run, &holder, rows);
+        if (join->bytes > ecef_work_bytes() / 8 * 7 && join->rows > 0 && ecef_parts_are_possible(run)) {
+            hold_in_parts(run, &holder);
+            return;
+        }
+        ecef_run_check_memory(run, 0);
     }
-
-    EcefSource *source = ecef_source_open(run, 1);
-    while (!run->problem && ecef_source_next(run, source, &rows))
-        if (rows > 0)
-            hold_segment(run, &holder, rows);
     if (!run->problem)
         finish(run, &holder);
 }

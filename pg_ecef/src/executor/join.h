@@ -34,6 +34,9 @@ typedef struct EcefMatch {
 
 typedef struct EcefJoin {
     EcefGroups *keys;
+    struct EcefSource *source; /* of side 1 */
+    struct EcefParts *parts;   /* NULL if all of it is held at once */
+    MemoryContext held_memory;
     uint32 rows; /* of side 1 that pass its filters; the run's columns for that side hold just these */
     EcefPartition held;
     int64 *lows;        /* for each of held.rows, the first bound of its band. They rise within a group */
@@ -56,6 +59,8 @@ typedef struct EcefJoin {
 
 /* Reads side 1 and sets run->join. */
 void ecef_join_build(EcefRun *run);
+/* If side 1 is held in parts and one is left, puts that in the place of the last. */
+bool ecef_join_hold_next_part(EcefRun *run);
 
 /* For the current segment of a side, in the join's scratch memory. Side 1's keys are added to the table. */
 EcefPlaces ecef_join_locate(EcefRun *run, int side, uint32 rows);

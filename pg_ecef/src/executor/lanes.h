@@ -1,21 +1,13 @@
-/*
- * The SIMD loops. They are plain C over arrays of words, compiled for AVX-512, for AVX2 and for any CPU, and
- * the dynamic loader picks one. None of them touches PostgreSQL.
- */
+/* The SIMD loops: plain C over arrays of words. None of them touches PostgreSQL. */
 #pragma once
 
 #include <stdbool.h>
 
 #include "kernels/steps.h"
+#include "simd.h"
 
 /* Enough rows to spread a step's overhead, and few enough to keep a program's registers in the L1 cache. */
 #define ECEF_LANES 512
-
-#if defined(__x86_64__) && !defined(__clang__) && !defined(ECEF_ONE_TARGET)
-#define ECEF_SIMD __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define ECEF_SIMD
-#endif
 
 /* What has become of each row of a batch. */
 enum {

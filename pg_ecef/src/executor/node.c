@@ -45,8 +45,7 @@ static void hand_back(EcefNode *node)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("pg_ecef cannot go on: %s", node->run->problem),
                 errhint("Set pg_ecef.enable to off for this query."));
-    node->statistics.gave_up = true;
-    strlcpy(node->statistics.fallback_reason, node->run->problem, sizeof node->statistics.fallback_reason);
+    ecef_run_report_problem(node->run);
 
     MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
     ecef_drive_close(node);

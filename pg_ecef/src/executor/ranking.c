@@ -75,8 +75,7 @@ EcefRanking *ecef_ranking_create(const EcefQuery *query, const EcefCode *code)
     int64 limit = code->ranks ? limit_of(query) : 0;
 
     /* One batch may start a group in each lane. */
-    if (limit == 0 ||
-        (query->keys && limit * ECEF_LANES * sizeof(int64) > (size_t)ecef_settings.work_mem_kb * 1024))
+    if (limit == 0 || (query->keys && limit * ECEF_LANES * sizeof(int64) > ecef_work_bytes()))
         return NULL;
 
     EcefRanking *ranking = palloc(sizeof *ranking);
@@ -113,7 +112,7 @@ static Note *reserve_notes(EcefRanking *ranking, int count)
 static bool is_too_large(const EcefRanking *ranking)
 {
     return ecef_groups_bytes(ranking->groups) + ranking->heap_room * ranking->limit * sizeof(int64) >
-           (size_t)ecef_settings.work_mem_kb * 1024 / 2;
+           ecef_work_bytes() / 2;
 }
 
 int ecef_ranking_sift(EcefRanking *ranking, EcefMachine *machine, uint32 *lanes, int count)

@@ -6,6 +6,7 @@
 #include "device/offload.h"
 #include "executor/join.h"
 #include "executor/keepers.h"
+
 #include "executor/rowwise.h"
 #include "executor/selection.h"
 #include "executor/source.h"
@@ -21,13 +22,19 @@ void ecef_run_give_up(EcefRun *run, const char *reason)
         run->problem = reason;
 }
 
+void ecef_run_report_problem(const EcefRun *run)
+{
+    run->statistics->gave_up = true;
+    strlcpy(run->statistics->fallback_reason, run->problem, sizeof run->statistics->fallback_reason);
+}
+
 void ecef_run_check_memory(EcefRun *run, size_t other_bytes)
 {
     size_t bytes = ecef_groups_bytes(run->groups) + run->dictionary->bytes + other_bytes +
                    (run->join ? run->join->bytes : 0) + (run->keepers ? ecef_keepers_bytes(run) : 0);
 
-    if (bytes > (size_t)ecef_settings.work_mem_kb * 1024)
-        ecef_run_give_up(run, "the groups or the held side of the join exceed pg_ecef.work_mem");
+    if (bytes > ecef_work_bytes())
+        ecef_run_give_up(run, ECEF_OUT_OF_WORK_MEM);
 }
 
 void ecef_run_check_deferrals(EcefRun *run, int64 tolerated)
@@ -109,7 +116,10 @@ static void take_segment(EcefRun *run)
     uint32 rows;
 
     if (!ecef_source_next(run, run->stream, &rows)) {
-        end(run);
+        if (run->join && ecef_join_hold_next_part(run))
+            ecef_source_rewind(run->stream);
+        else
+            end(run);
     } else if (rows > 0) {
         run->statistics->batches++;
         run->in_segment = !ecef_offload_segment(run, rows);

@@ -5,10 +5,13 @@
 #include "executor/groups.h"
 #include "storage/scan.h"
 
+#define ECEF_OUT_OF_WORK_MEM "the groups or the held side of the join exceed pg_ecef.work_mem"
+
 /* What EXPLAIN ANALYZE reports, summed over all runs of a node and its workers. Times are in milliseconds. */
 typedef struct EcefStatistics {
     int64 rows, skipped_rows, pairs, deferred_rows;
     int64 batches, device_batches;
+    int64 parts; /* of held sides that did not fit at once */
     int64 cache_hits, cache_misses;
     double read_time, kernel_time, transfer_time;
     int64 peak_device_bytes;
@@ -33,6 +36,7 @@ typedef struct EcefContext {
     EcefDictionary *dictionary;
     List *plans;            /* EcefPlanInput */
     EcefSegments *segments; /* of the streamed table, if another process has surveyed it */
+    bool stays_alone;       /* workers could not share what is left */
     bool committed;         /* rows have been returned, so PostgreSQL's plan can no longer take over */
 } EcefContext;
 
@@ -81,6 +85,8 @@ EcefScan *ecef_run_scan(const EcefRun *run);
 /* Sets the problem, unless it is too late for that and the run must make do. */
 void ecef_run_give_up(EcefRun *run, const char *reason);
 
+/* Notes in the statistics that it has given up, and why. */
+void ecef_run_report_problem(const EcefRun *run);
 /* Gives up if most of the rows so far were deferred, and at least this many. */
 void ecef_run_check_deferrals(EcefRun *run, int64 tolerated);
 

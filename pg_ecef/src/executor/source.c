@@ -211,6 +211,13 @@ bool ecef_source_next(EcefRun *run, EcefSource *source, uint32 *rows)
     return more;
 }
 
+void ecef_source_rewind(EcefSource *source)
+{
+    source->ended = false;
+    if (source->scan)
+        ecef_segments_rewind(source->scan->segments);
+}
+
 EcefScan *ecef_source_scan(EcefSource *source)
 {
     return source->scan;

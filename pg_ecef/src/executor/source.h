@@ -11,5 +11,7 @@ EcefSource *ecef_source_open(EcefRun *run, int side);
 /* Sets the side's columns in the run, until the next call. There may be no rows. False is for the end. */
 bool ecef_source_next(EcefRun *run, EcefSource *source, uint32 *rows);
 
+/* Starts a table, or the held rows, again. */
+void ecef_source_rewind(EcefSource *source);
 /* NULL unless it reads a table. */
 EcefScan *ecef_source_scan(EcefSource *source);

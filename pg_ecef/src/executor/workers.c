@@ -46,8 +46,8 @@ int ecef_workers_wanted(const EcefNode *node)
     const Gather *gather = node->role == ECEF_ROLE_WHOLE ? gather_of(node) : NULL;
     double ratio;
 
-    if (!gather || node->gather || !node->base.ss.ps.state->es_use_parallel_mode ||
-        !ecef_constants_are_known(node->context.constants))
+    if (!gather || node->gather || node->context.stays_alone ||
+        !node->base.ss.ps.state->es_use_parallel_mode || !ecef_constants_are_known(node->context.constants))
         return 0;
 
     int most =
@@ -134,9 +134,7 @@ void ecef_workers_report(EcefNode *node)
         return;
     if (node->run->problem) {
         ecef_segments_abandon(segments_of(share));
-        node->statistics.gave_up = true;
-        strlcpy(node->statistics.fallback_reason, node->run->problem,
-                sizeof node->statistics.fallback_reason);
+        ecef_run_report_problem(node->run);
     }
     SpinLockAcquire(&share->lock);
     add_statistics(&share->statistics, &node->statistics);

@@ -246,7 +246,7 @@ static double time_of_skipping(PlannerInfo *root, const EcefShape *shape)
             return estimate_num_groups(
                        root, get_sortgrouplist_exprs(root->parse->distinctClause, root->processed_tlist),
                        table->rel->rows, NULL, NULL) *
-                   list_length(table->leaves.leaves) *
+                   bms_num_members(table->leaves.tables) *
                    (table->leaves.batch_rows > table->leaves.heap_rows ? SKIPPING_BATCH : SKIPPING_PROBE);
     return INFINITY;
 }

@@ -165,6 +165,16 @@ static List *filters_of_batches(const Path *batches)
     return filters;
 }
 
+static void add_leaf(EcefLeaves *found, Oid table, Oid storage, List *batch_filters)
+{
+    found->leaves = lappend(found->leaves, list_make2_oid(table, storage));
+    found->batch_filters = lappend(found->batch_filters, batch_filters);
+}
+
+/*
+ * TimescaleDB leaves out the heap of a chunk that is wholly compressed now. A snapshot from before its
+ * recompression still sees rows there, so every chunk's heap is a leaf.
+ */
 bool ecef_leaves_find(PlannerInfo *root, Path *path, EcefLeaves *found)
 {
     Path *batches = batches_of(path);
@@ -172,10 +182,14 @@ bool ecef_leaves_find(PlannerInfo *root, Path *path, EcefLeaves *found)
 
     if (batches || is_heap_scan(path)) {
         Oid table = planner_rt_fetch(path->parent->relid, root)->relid;
-        Oid storage = batches ? planner_rt_fetch(batches->parent->relid, root)->relid : table;
 
-        found->leaves = lappend(found->leaves, list_make2_oid(table, storage));
-        found->batch_filters = lappend(found->batch_filters, filters_of_batches(batches));
+        if (batches)
+            add_leaf(found, table, planner_rt_fetch(batches->parent->relid, root)->relid,
+                     filters_of_batches(batches));
+        if (!bms_is_member((int)path->parent->relid, found->tables))
+            add_leaf(found, table, table, NIL);
+        found->tables = bms_add_member(found->tables, (int)path->parent->relid);
+
         double decompressed = batches ? ecef_path_rows_decompressed(root, path) : 0;
         found->batch_rows += decompressed;
         *(batches ? &found->skipped_rows : &found->heap_rows) += rows_stored(path) - decompressed;

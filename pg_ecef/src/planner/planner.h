@@ -16,6 +16,7 @@ void ecef_planner_install(void);
 /* The relations that PostgreSQL's own path for a table would scan. */
 typedef struct EcefLeaves {
     List *leaves, *batch_filters; /* as in EcefQuery */
+    Relids tables;
     double heap_rows;
     double batch_rows,
         skipped_rows; /* of the compressed batches that pass their filters, and of the others */

@@ -153,7 +153,11 @@ static Notes *notes_on(PlannerInfo *root, RelOptInfo *rel)
  */
 void ecef_readings_note_table(PlannerInfo *root, RelOptInfo *rel)
 {
-    open_level_if_needed(root);
+    const AppendRelInfo *member = root->append_rel_array ? root->append_rel_array[rel->relid] : NULL;
+
+    /* A chunk's hypertable comes after it, and has the same columns. */
+    if (!member || planner_rt_fetch(member->parent_relid, root)->relkind != RELKIND_RELATION)
+        open_level_if_needed(root);
     if (rel->reloptkind == RELOPT_BASEREL && find_level(root))
         notes_on(root, rel)->restrictions = list_copy(rel->baserestrictinfo);
 }
@@ -335,6 +339,23 @@ static double count_pairs(PlannerInfo *root, const Pairing *join)
            (has_band(join->restrictions) ? BAND_SHARE : 1);
 }
 
+/* A held side that does not fit has both tables read for each of its parts. The estimate may be twice too
+ * high. */
+static void add_parts(EcefReading *reading, const Pairing *join)
+{
+    double parts =
+        join->inner->rows * (join->inner->reltarget->width + HELD_ROW_BYTES) / (double)ecef_work_bytes();
+
+    if (parts <= 2)
+        return;
+    if (reading->streamed->kind == ECEF_READING_TABLE && reading->held->kind == ECEF_READING_TABLE &&
+        (join->type == JOIN_INNER || join->type == JOIN_SEMI) &&
+        reading->rows < join->outer->rows * join->inner->rows)
+        reading->time += parts * (reading->streamed->time + reading->held->time);
+    else
+        reading->problem = "both sides of the join exceed pg_ecef.work_mem";
+}
+
 static EcefReading *read_join(PlannerInfo *root, RelOptInfo *rel, const Pairing *join)
 {
     EcefReading *reading = new_reading(rel, ECEF_READING_JOIN, join->restrictions, NULL);
@@ -361,9 +382,7 @@ static EcefReading *read_join(PlannerInfo *root, RelOptInfo *rel, const Pairing 
                     join->outer->rows * (PROBING_ROW + BANDED_ROW * has_band(join->restrictions) +
                                          FED_ROW * (streamed->kind == ECEF_READING_JOIN)) +
                     (streamed->kind == ECEF_READING_PLAN ? streamed->rows * HELD_ROW : 0);
-    if (join->inner->rows * (join->inner->reltarget->width + HELD_ROW_BYTES) >
-        2.0 * ecef_settings.work_mem_kb * 1024)
-        reading->problem = "both sides of the join exceed pg_ecef.work_mem";
+    add_parts(reading, join);
     return reading;
 }
 

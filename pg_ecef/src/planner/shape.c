@@ -254,13 +254,15 @@ static void take_wish(EcefStage *stage)
         stage->shape->quals || stage->shape->problem ? (EcefWish){0} : ecef_wish_for(stage->root, rel);
     EcefQuery *query = stage->query;
 
-    if (!wish.limit || rows_wished(stage->root, rel, &wish) > RANKING_SLACK * rel->rows / 2)
+    double kept = wish.limit ? rows_wished(stage->root, rel, &wish) : INFINITY;
+
+    if (kept > RANKING_SLACK * rel->rows / 2)
         return;
     query->keys = ecef_restate(stage, wish.keys);
     query->rank = wish.rank ? list_make1(ecef_restate(stage, wish.rank)) : NIL;
     query->rank_limit = ecef_restate(stage, wish.limit);
     query->descending = wish.descending;
-    stage->shape->kept = rows_wished(stage->root, rel, &wish);
+    stage->shape->kept = kept;
     if (stage->shape->problem || !ecef_is_guarded((Node *)list_make2(query->keys, query->rank))) {
         query->keys = query->rank = query->rank_limit = NIL;
         stage->shape->problem = NULL;

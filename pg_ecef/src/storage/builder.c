@@ -4,6 +4,7 @@
 #include "utils/memutils.h"
 
 #include "frames/geometry.h"
+#include "simd.h"
 
 #define NO_SRID_YET (-1)
 #define FIRST_CAPACITY 1024
@@ -157,7 +158,7 @@ void ecef_builder_append(EcefBuilder *builder, const Datum *values, const bool *
             set_aside(builder, first + i, ECEF_ROW_NULL, (EcefWord){0});
 }
 
-void ecef_builder_repeat(EcefBuilder *builder, Datum value, bool is_null, uint32 count)
+ECEF_SIMD void ecef_builder_repeat(EcefBuilder *builder, Datum value, bool is_null, uint32 count)
 {
     if (count == 0)
         return;
@@ -265,19 +266,22 @@ size_t ecef_builder_bytes(const EcefBuilder *builder)
            builder->extra.len;
 }
 
-static void find_bounds(EcefBuilder *builder)
+ECEF_SIMD static void find_bounds(EcefBuilder *builder)
 {
     EcefColumnShape *shape = &builder->shape;
     int64 min = PG_INT64_MAX, max = PG_INT64_MIN;
     const EcefWord *words = builder->words[0];
+    const uint8 *kinds = builder->kinds;
     bool worthwhile =
         shape->type != ECEF_TYPE_GEOMETRY && !ecef_type_is_float(shape->type) && !builder->owns_dictionary;
+    size_t rows = worthwhile ? shape->rows : 0;
 
-    for (uint32 row = 0; worthwhile && row < shape->rows; row++) {
-        if (shape->all_ordinary || builder->kinds[row] == ECEF_ROW_ORDINARY) {
-            min = Min(min, words[row].i);
-            max = Max(max, words[row].i);
-        }
+    for (size_t row = 0; row < rows; row++) {
+        int64 counts = -(int64)(kinds[row] == ECEF_ROW_ORDINARY), word = words[row].i & counts;
+        int64 for_min = word | (PG_INT64_MAX & ~counts), for_max = word | (PG_INT64_MIN & ~counts);
+
+        min = Min(min, for_min);
+        max = Max(max, for_max);
     }
     shape->min = min <= max ? min : PG_INT64_MIN;
     shape->max = min <= max ? max : PG_INT64_MAX;

@@ -121,6 +121,11 @@ bool ecef_segments_claim(EcefSegments *segments, EcefSegment *segment)
     return true;
 }
 
+void ecef_segments_rewind(EcefSegments *segments)
+{
+    pg_atomic_write_u32(&segments->next, 0);
+}
+
 void ecef_segments_abandon(EcefSegments *segments)
 {
     pg_atomic_write_u32(&segments->next, count_of(segments));

@@ -36,6 +36,7 @@ EcefSegments *ecef_segments_survey(const EcefQuery *query, int side, Snapshot sn
 
 bool ecef_segments_claim(EcefSegments *segments, EcefSegment *segment);
 
+void ecef_segments_rewind(EcefSegments *segments);
 /* Leaves none to claim. */
 void ecef_segments_abandon(EcefSegments *segments);
 
