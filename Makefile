@@ -12,7 +12,7 @@ GO_MODULES := isotope/sdk/go suites/nexmark/go examples
 ifndef TOGETHER
 .NOTPARALLEL:
 endif
-.PHONY: all setup packages timescaledb configure sdk go build java c-and-java pin-jars duckdb bench bench-full publish \
+.PHONY: all setup packages timescaledb configure sdk go build java c-and-java pin-jars duckdb nvrtc bench bench-full publish \
     bundle manuals install deb test test-long test-go test-aarch64 test-outages sanitize-build sanitize race-build race \
     fuzz lint format clean
 
@@ -57,6 +57,9 @@ pin-jars:
 duckdb: packages
 	@scripts/setup/duckdb $(BUILD)/bin
 
+nvrtc: packages
+	@scripts/setup/nvrtc $(BUILD)/pg_ecef/nvrtc
+
 bench: all
 	$(ASSAY) nexmark run --events 1000000 --runs 3
 	$(ASSAY) spatial --runs 3
@@ -80,7 +83,7 @@ install: manuals
 deb: manuals
 	cd $(BUILD) && cpack
 
-test: all duckdb test-go
+test: all duckdb nvrtc test-go
 	cd $(SDK) && npm test --silent
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $(JOBS)
 

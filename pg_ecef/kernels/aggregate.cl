@@ -10,8 +10,11 @@
 #define EMPTY_KEY (~ECEF_LARGEST + 0x5EED)
 #define MAX_PROBES 128
 
+#ifndef KERNEL
 /* Knowing the size lets a GPU's compiler give each item more registers. */
 #define KERNEL kernel __attribute__((reqd_work_group_size(ECEF_WORK_GROUP, 1, 1)))
+#define WORK_GROUP_ARRAY local
+#endif
 
 #define AT(type, buffer, offset) ((global const type *)((global const char *)(buffer) + (offset)))
 
@@ -269,29 +272,60 @@ static void aggregate_row(Item *item)
     fold(item);
 }
 
-/* The held rows that go with the streamed one are those of the index from .x up to .y. */
-static uint2 find_partners(Item *item)
+/* A stretch of the held rows. */
+typedef struct Partners {
+    long first, end;
+} Partners;
+
+/* Each key's held rows are in order of x. A point that is not ordinary keeps them all, and is deferred. */
+static Partners within_reach(const Item *item, Partners all)
+{
+    global const EcefTaskJoin *join = &item->task->join;
+    global const EcefTaskInput *inputs = item->task->inputs;
+    int streamed = join->points[0][0], held = join->points[1][0];
+
+    for (int axis = 0; axis < 3; axis++) {
+        int input = join->points[0][axis];
+
+        if (input >= 0 && inputs[input].kinds &&
+            AT(uchar, item->buffers[input], inputs[input].kinds)[item->rows[0]] != 0)
+            return all;
+    }
+
+    global const EcefWord *xs = AT(EcefWord, item->buffers[held], inputs[held].words[join->x_words[1]]);
+    double x = AT(double, item->buffers[streamed], inputs[streamed].words[join->x_words[0]])[item->rows[0]];
+
+    all.first = ecef_first_from(xs, all.first, all.end, x - ecef_out_of_reach(x, join->reach));
+    all.end = ecef_first_from(xs, all.first, all.end, x + ecef_out_of_reach(x, join->reach));
+    return all;
+}
+
+static Partners find_partners(Item *item)
 {
     global const EcefTaskJoin *join = &item->task->join;
     global const char *index = item->buffers[ECEF_MAX_INPUTS];
+    Partners partners = {0, !join->slot_mask};
 
-    if (!join->slot_mask)
-        return (uint2)(0, 1);
-    if (!run_program(item, 0, item->task->side_steps))
-        return (uint2)(0, 0);
+    if (!join->slot_mask || !run_program(item, 0, item->task->side_steps))
+        return partners;
 
     long key = item->registers[join->key_register].i;
+
     for (ulong hash = ecef_hash(0, key);; hash++) {
         uint group = AT(uint, index, join->slots)[hash & join->slot_mask];
 
-        if (group == 0 || AT(long, index, join->keys)[2 * (long)group] == key)
-            return vload2(0, AT(uint, index, join->starts) + group);
+        if (group == 0 || AT(long, index, join->keys)[2 * (long)group] == key) {
+            partners.first = AT(uint, index, join->starts)[group];
+            partners.end = AT(uint, index, join->starts)[group + 1];
+            return join->reach < INFINITY ? within_reach(item, partners) : partners;
+        }
     }
 }
 
-KERNEL void clear_table(global const EcefTask *task, global long *table, global EcefTaskResult *result)
+KERNEL void clear_table(long first_slot, global const EcefTask *task, global long *table,
+                        global EcefTaskResult *result)
 {
-    global long *slot = table + get_global_id(0) * slot_width(task);
+    global long *slot = table + (first_slot + get_global_id(0)) * slot_width(task);
 
     for (long k = 0; k <= task->key_count; k++)
         slot[k] = EMPTY_KEY;
@@ -306,10 +340,10 @@ KERNEL void clear_table(global const EcefTask *task, global long *table, global 
 typedef global const char *Buffer;
 
 /* A work-group takes a block of rows, and its items interleave, so that their reads coalesce. */
-KERNEL void aggregate(global const EcefTask *task, global long *table, global EcefTaskResult *result,
-                      long first_row, Buffer b0, Buffer b1, Buffer b2, Buffer b3, Buffer b4, Buffer b5,
-                      Buffer b6, Buffer b7, Buffer b8, Buffer b9, Buffer b10, Buffer b11, Buffer b12,
-                      Buffer b13, Buffer b14, Buffer b15, Buffer index)
+KERNEL void aggregate(long first_row, global const EcefTask *task, global long *table,
+                      global EcefTaskResult *result, Buffer b0, Buffer b1, Buffer b2, Buffer b3, Buffer b4,
+                      Buffer b5, Buffer b6, Buffer b7, Buffer b8, Buffer b9, Buffer b10, Buffer b11,
+                      Buffer b12, Buffer b13, Buffer b14, Buffer b15, Buffer index)
 {
     Buffer buffers[] = {b0, b1, b2, b3, b4, b5, b6, b7, b8, b9, b10, b11, b12, b13, b14, b15, index};
     long block = task->rows_per_item * ECEF_WORK_GROUP, start = first_row + get_group_id(0) * block;
@@ -336,22 +370,22 @@ KERNEL void aggregate(global const EcefTask *task, global long *table, global Ec
         item.rows[0] = row;
         item.rows[1] = ECEF_NO_PARTNER;
 
-        uint2 partners = find_partners(&item);
-        for (uint partner = partners.x; partner < partners.y; partner++) {
-            item.rows[1] = task->join.slot_mask ? AT(uint, index, task->join.rows)[partner] : 0;
+        Partners partners = find_partners(&item);
+        for (long partner = partners.first; partner < partners.end; partner++) {
+            item.rows[1] = partner;
             aggregate_row(&item);
         }
-        pairs += partners.y - partners.x;
+        pairs += partners.end - partners.first;
     }
     flush(&item);
     if (task->join.slot_mask && pairs > 0)
         atom_add((global long *)&result->pairs, pairs);
 }
 
-KERNEL void collect_groups(global const EcefTask *task, global const long *table,
+KERNEL void collect_groups(long first_slot, global const EcefTask *task, global const long *table,
                            global EcefTaskResult *result)
 {
-    global const long *slot = table + get_global_id(0) * slot_width(task),
+    global const long *slot = table + (first_slot + get_global_id(0)) * slot_width(task),
                       *state = slot + task->key_count + 1;
 
     if (state[0] == 0)

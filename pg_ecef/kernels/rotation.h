@@ -14,10 +14,12 @@ typedef long int64_t;
 typedef ulong uint64_t;
 typedef int int32_t;
 #define ECEF_INLINE static inline
+#define ECEF_GLOBAL global
 #else
 #include <math.h>
 #include <stdint.h>
 #define ECEF_INLINE static inline __attribute__((always_inline))
+#define ECEF_GLOBAL
 #endif
 
 #define ECEF_DAY_USECS 86400000000L

@@ -49,6 +49,20 @@ ECEF_INLINE double ecef_squared_length(double dx, double dy, double dz)
     return dx * dx + dy * dy + dz * dz;
 }
 
+/* The first place from `first` up to `end` whose x is not below this one. They rise. */
+ECEF_INLINE int64_t ecef_first_from(ECEF_GLOBAL const EcefWord *xs, int64_t first, int64_t end, double x)
+{
+    for (int64_t count = end - first; count > 0; count /= 2)
+        first += xs[first + count / 2].f < x ? count - count / 2 : 0;
+    return first;
+}
+
+/* Two points whose x differ by this much are farther apart than `reach`, however that is rounded. */
+ECEF_INLINE double ecef_out_of_reach(double x, double reach)
+{
+    return reach + (fabs(x) + reach) * 0x1p-48 + 1e-150;
+}
+
 /* Floor division by way of a float, which vectorizes. Exact for a quotient under 2^50. */
 ECEF_INLINE int64_t ecef_floor_divide(int64_t value, int64_t divisor, double reciprocal)
 {

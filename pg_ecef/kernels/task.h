@@ -34,8 +34,11 @@ typedef struct EcefTaskDays {
 /* The held side's EcefGroups and EcefPartition, in the last buffer. */
 typedef struct EcefTaskJoin {
     int64_t slot_mask; /* 0 if there is no join */
-    int64_t slots, keys, starts, rows;
+    int64_t slots, keys, starts;
     int64_t key_register;
+    /* If pairs must be within a reach: the inputs of each side's point, and the word of x in the first. */
+    double reach; /* or infinity */
+    int32_t points[2][3], x_words[2];
 } EcefTaskJoin;
 
 typedef struct EcefTask {

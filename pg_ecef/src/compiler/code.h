@@ -11,6 +11,9 @@ typedef struct EcefProgram {
     EcefStep steps[ECEF_MAX_REGISTERS];
 } EcefProgram;
 
+/* How many of a step's operands are registers. */
+int ecef_step_operands(const EcefStep *step);
+
 /* A compiled expression. */
 typedef struct EcefValue {
     EcefType type;
@@ -77,6 +80,32 @@ typedef struct EcefMemoCall {
     EcefType argument, result;
 } EcefMemoCall;
 
+/* A word of an input. The input is -1 for the z of a distance in the plane. */
+typedef struct EcefCoordinate {
+    int input, word;
+} EcefCoordinate;
+
+/* What a register of a join's main program depends on. */
+enum {
+    ECEF_ON_DISTANCE = 1,
+    ECEF_ON_KEY = 2, /* or on a call that PostgreSQL makes */
+    ECEF_ON_ROW = 4,
+};
+
+/* What a join's main program does with the distance between a point of each side. */
+typedef struct EcefPairDistance {
+    EcefCoordinate points[ECEF_SIDES][3];
+    double reach; /* no pair farther apart passes; or infinity */
+
+    /* It only counts pairs, by their key and by what their distance decides. The rest is then set. */
+    bool counts;
+    int tags[ECEF_SIDES]; /* the inputs that one filter compares, or -1 */
+    int orders;           /* which that passes, as in tiles.h */
+    uint8 depends[ECEF_MAX_REGISTERS];
+    bool decides[ECEF_MAX_REGISTERS]; /* it depends on the distance alone, and a result or a key's step reads
+                                         it */
+} EcefPairDistance;
+
 typedef struct EcefCode {
     EcefProgram sides[ECEF_SIDES]; /* of a join: each side's filters and key */
     int join_key_count;
@@ -84,6 +113,7 @@ typedef struct EcefCode {
     EcefKey bands[ECEF_SIDES][2];
     EcefProgram main; /* the filters, keys and aggregates' arguments */
 
+    EcefPairDistance distance;
     List *key_expressions; /* the query's keys, then the arguments of COUNT_DISTINCT */
     EcefKey keys[ECEF_MAX_KEYS];
     int accumulator_count;

@@ -11,6 +11,17 @@ EcefValue ecef_refuse(EcefCompiler *c, const char *what)
     return ecef_scalar(ECEF_TYPE_NONE, 0);
 }
 
+int ecef_step_operands(const EcefStep *step)
+{
+#define OPERANDS_OF(name, operands, member, value, defers) [ECEF_OP_##name] = (operands),
+    static const int counts[ECEF_OPS] = {[ECEF_OP_KEEP] = 1,
+                                         [ECEF_OP_SPIN] = 5,
+                                         [ECEF_OP_MEMO] = 1,
+                                         ECEF_LANE_OPS(OPERANDS_OF) ECEF_HOST_OPS(OPERANDS_OF)};
+
+    return counts[step->op];
+}
+
 int ecef_emit_step(EcefCompiler *c, EcefStep step)
 {
     EcefProgram *program = c->program;
@@ -183,5 +194,8 @@ const char *ecef_compile(const EcefQuery *query, EcefDictionary *dictionary, Ece
         compile_aggregation(&c, query);
     else if (query->rank_limit && !code->partial && !c.refusal)
         compile_ranking(&c, query);
+    code->distance.reach = INFINITY;
+    if (!c.refusal && ecef_query_is_join(query) && query->pairing != ECEF_PAIR_NEIGHBOURS)
+        ecef_study_distance(query, code);
     return c.refusal;
 }

@@ -94,4 +94,7 @@ void ecef_compile_aggregate(EcefCompiler *c, const Aggref *call, EcefAggregate *
 /* Adds a grouping key, and returns its position. */
 int ecef_compile_key(EcefCompiler *c, Node *expression);
 
+/* Sets code->distance, once the rest is compiled. */
+void ecef_study_distance(const EcefQuery *query, EcefCode *code);
+
 bool ecef_collation_is_bytewise(Oid collation);

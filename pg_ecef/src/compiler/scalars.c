@@ -155,29 +155,50 @@ static EcefValue compile_sign(EcefCompiler *c, const EcefCall *call)
     return ecef_scalar(call->result, ecef_emit(c, ECEF_OP_TO_FLOAT, sign));
 }
 
-/* (value, low, high, count). PostgreSQL's versions round differently, so a value at an edge is left to it. */
+/* The bucket of a value between the bounds, as a float, rounded as this version of PostgreSQL rounds it. */
+static int emit_bucket(EcefCompiler *c, int offset, int width, int count)
+{
+    int one = ecef_emit_float(c, 1);
+
+#if PG_VERSION_NUM >= 160000
+    int below = ecef_emit(c, ECEF_OP_TRUNC,
+                          ecef_emit(c, ECEF_OP_MUL_F, count, ecef_emit(c, ECEF_OP_DIV_F, offset, width)));
+
+    return ecef_emit(c, ECEF_OP_SELECT, ecef_emit(c, ECEF_OP_LT_F, below, count),
+                     ecef_emit(c, ECEF_OP_ADD_F, below, one), count);
+#else
+    int place = ecef_emit(c, ECEF_OP_DIV_F, ecef_emit(c, ECEF_OP_MUL_F, count, offset), width);
+
+    return ecef_emit(c, ECEF_OP_TRUNC, ecef_emit(c, ECEF_OP_ADD_F, place, one));
+#endif
+}
+
+/* (value, low, high, count). The bounds may fall, so each of the three is taken in their direction. */
 static EcefValue compile_width_bucket(EcefCompiler *c, const EcefCall *call)
 {
-    EcefValue value = ecef_compile_argument(c, call, 0);
+    int zero = ecef_emit_float(c, 0), values[3];
 
-    if (list_length(call->args) != 4 || value.type != ECEF_TYPE_FLOAT8)
+    if (list_length(call->args) != 4 || exprType(linitial(call->args)) != FLOAT8OID)
         return ecef_refuse(c, "this form of width_bucket");
+    for (int i = 0; i < 3; i++)
+        values[i] = ecef_compile_argument(c, call, i).reg;
 
-    int low = ecef_compile_argument(c, call, 1).reg, high = ecef_compile_argument(c, call, 2).reg;
-    int count = ecef_compile_argument(c, call, 3).reg, zero = ecef_emit_int(c, 0);
-    int share = ecef_emit(c, ECEF_OP_DIV_F, ecef_emit(c, ECEF_OP_SUB_F, value.reg, low),
-                          ecef_emit(c, ECEF_OP_SUB_F, high, low));
-    int place = ecef_emit(c, ECEF_OP_MUL_F, share, ecef_emit(c, ECEF_OP_TO_FLOAT, count));
-    int gap =
-        ecef_emit(c, ECEF_OP_ABS, ecef_emit(c, ECEF_OP_SUB_F, place, ecef_emit(c, ECEF_OP_ROUND, place)));
-    int number = ecef_emit(c, ECEF_OP_TO_INT, ecef_emit(c, ECEF_OP_CEIL, place));
-    int last = ecef_emit(c, ECEF_OP_ADD_I, count, ecef_emit_int(c, 1));
+    int count = ecef_compile_argument(c, call, 3).reg, buckets = ecef_emit(c, ECEF_OP_TO_FLOAT, count);
+    int way = ecef_emit(c, ECEF_OP_SELECT, ecef_emit(c, ECEF_OP_LT_F, values[1], values[2]),
+                        ecef_emit_float(c, 1), ecef_emit_float(c, -1));
 
-    ecef_require_range(c, count, 1, 1000000);
-    ecef_emit(c, ECEF_OP_REQUIRE, ecef_emit(c, ECEF_OP_LT_F, ecef_emit_float(c, 1e-8), gap));
-    number = ecef_emit(c, ECEF_OP_SELECT, ecef_emit(c, ECEF_OP_LT_I, number, zero), zero, number);
-    return ecef_scalar(call->result,
-                       ecef_emit(c, ECEF_OP_SELECT, ecef_emit(c, ECEF_OP_LT_I, last, number), last, number));
+    ecef_require_range(c, count, 1, PG_INT32_MAX - 1);
+    for (int i = 0; i < 3; i++)
+        values[i] = ecef_emit(c, ECEF_OP_MUL_F, values[i], way);
+
+    int offset = ecef_emit(c, ECEF_OP_SUB_F, values[0], values[1]),
+        is_inside = ecef_emit(c, ECEF_OP_LT_F, values[0], values[2]);
+    int bucket = emit_bucket(c, offset, ecef_emit(c, ECEF_OP_SUB_F, values[2], values[1]), buckets);
+
+    bucket = ecef_emit(c, ECEF_OP_SELECT, is_inside, bucket,
+                       ecef_emit(c, ECEF_OP_ADD_F, buckets, ecef_emit_float(c, 1)));
+    bucket = ecef_emit(c, ECEF_OP_SELECT, ecef_emit(c, ECEF_OP_LT_F, offset, zero), zero, bucket);
+    return ecef_scalar(call->result, ecef_emit(c, ECEF_OP_TO_INT, bucket));
 }
 
 static EcefValue compile_angle_unit(EcefCompiler *c, const EcefCall *call)

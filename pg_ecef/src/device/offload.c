@@ -28,11 +28,10 @@ typedef struct Sizing {
 static const Sizing for_gpu = {4, 16 * 1024 * 1024, 8192}, for_cpu = {16, 512 * 1024, 1};
 
 /* One work-item takes all the partners of its row. */
-#define MAX_PARTNERS 32768
+#define MAX_PARTNERS 131072
 #define MAX_INDEX_ROWS (16 * 1024 * 1024)
 
 #define RANKS_ON_HOST "ranks and percentiles are found on the CPU"
-#define NO_ROOM "pg_ecef.cache_size leaves no room to hand the batch over"
 
 /* A segment on its way. Its pins keep its columns after the scan has moved on. */
 typedef struct Flight {
@@ -59,9 +58,7 @@ static const char *share_index(EcefRun *run, EcefOffload *offload)
     const EcefJoin *join = run->join;
     StringInfoData index;
 
-    for (uint32 group = 1; group < join->keys->count; group++)
-        offload->most_partners =
-            Max(offload->most_partners, join->held.starts[group + 1] - join->held.starts[group]);
+    offload->most_partners = ecef_join_most_partners(run);
     if (offload->most_partners > MAX_PARTNERS || join->rows > MAX_INDEX_ROWS)
         return "the smaller side of the join is too large for the device";
 
@@ -71,7 +68,7 @@ static const char *share_index(EcefRun *run, EcefOffload *offload)
     if (offload->index)
         memcpy(ecef_entry_data(offload->index), index.data, index.len);
     pfree(index.data);
-    return offload->index ? NULL : NO_ROOM;
+    return offload->index ? NULL : ECEF_NO_ROOM;
 }
 
 static const char *find_host_part(const EcefRun *run)
@@ -82,6 +79,15 @@ static const char *find_host_part(const EcefRun *run)
     if (run->join && run->join->parts)
         return "the held side of the join is taken in parts";
     return run->code.keeps_values || (run->code.ranks && !run->query->filters) ? RANKS_ON_HOST : NULL;
+}
+
+const char *ecef_device_refusal(const EcefDeviceStatus *status)
+{
+    if (status->problem[0])
+        return status->problem;
+    return status->info.is_gpu || ecef_settings.device != ECEF_DEVICE_GPU
+               ? NULL
+               : "there is no GPU, and pg_ecef.device does not allow another OpenCL device";
 }
 
 static const char *start(EcefRun *run)
@@ -96,11 +102,11 @@ static const char *start(EcefRun *run)
     offload->scratch = AllocSetContextCreate(CurrentMemoryContext, "pg_ecef flight", ALLOCSET_SMALL_SIZES);
     for (int i = 0; i < MAX_IN_FLIGHT; i++)
         offload->flights[i].pins = ecef_pins_create();
-    if (offload->status.problem[0])
-        return offload->status.problem;
-    if (!offload->status.info.is_gpu && ecef_settings.device == ECEF_DEVICE_GPU)
-        return "there is no GPU, and pg_ecef.device does not allow another OpenCL device";
-    const char *problem = find_host_part(run);
+
+    const char *problem = ecef_device_refusal(&offload->status);
+
+    if (!problem)
+        problem = find_host_part(run);
     return problem || !run->join ? problem : share_index(run, offload);
 }
 
@@ -114,10 +120,17 @@ static const char *share_columns(EcefRun *run)
             continue;
         column->entry = ecef_cache_reserve(run->pins, NULL, ecef_column_layout(&column->shape).size);
         if (!column->entry)
-            return NO_ROOM;
+            return ECEF_NO_ROOM;
         ecef_column_flatten(column, ecef_entry_data(column->entry));
     }
     return NULL;
+}
+
+EcefJob *ecef_job_create(EcefPins *pins, EcefJob plan)
+{
+    plan.self = ecef_cache_reserve(pins, NULL, MAXALIGN(sizeof plan) + plan.task_bytes + plan.result_bytes);
+    strlcpy(plan.kernel_file, ecef_settings.kernel_file, sizeof plan.kernel_file);
+    return plan.self ? memcpy(ecef_entry_data(plan.self), &plan, sizeof plan) : NULL;
 }
 
 static EcefJob *create_job(EcefRun *run, EcefPins *pins)
@@ -128,6 +141,7 @@ static EcefJob *create_job(EcefRun *run, EcefPins *pins)
     size_t group_bytes = (task->key_count + task->word_count) * sizeof(EcefWord);
 
     task->join = offload->join;
+    task->join.reach = run->join ? ecef_join_reach(run) : INFINITY;
     task->slot_count = offload->slot_count;
     task->stripes = offload->stripes;
     task->rows_per_item = Max(1, sizing->rows_per_item / offload->most_partners);
@@ -142,34 +156,33 @@ static EcefJob *create_job(EcefRun *run, EcefPins *pins)
         .rows_per_launch =
             Max(sizing->least_rows_per_launch, sizing->pairs_per_launch / offload->most_partners),
     };
-    plan.self = ecef_cache_reserve(pins, NULL, MAXALIGN(sizeof plan) + plan.task_bytes + plan.result_bytes);
-    if (!plan.self)
-        return NULL;
     for (int input = 0; input < list_length(run->query->inputs); input++)
         plan.inputs[input] = run->columns[input].entry;
-    strlcpy(plan.kernel_file, ecef_settings.kernel_file, sizeof plan.kernel_file);
 
-    EcefJob *job = (EcefJob *)ecef_entry_data(plan.self);
-    *job = plan;
-    memcpy(ecef_job_task(job), task, offload->task.len);
+    EcefJob *job = ecef_job_create(pins, plan);
+
+    if (job)
+        memcpy(ecef_job_task(job), task, offload->task.len);
     return job;
+}
+
+void ecef_offload_note(EcefStatistics *statistics, const EcefDeviceInfo *info, size_t bytes)
+{
+    statistics->peak_device_bytes = Max(statistics->peak_device_bytes, (int64)Min(bytes, info->memory));
+    statistics->device_batches++;
+    statistics->device_is_gpu = info->is_gpu;
+    strlcpy(statistics->device, info->name, sizeof statistics->device);
 }
 
 static void account(EcefRun *run, const EcefJob *job)
 {
-    EcefStatistics *statistics = run->statistics;
     size_t passing = job->task_bytes + job->table_bytes + job->result_bytes;
 
     for (int i = 0; i < ECEF_TASK_BUFFERS; i++)
         if (job->inputs[i])
             *(job->inputs[i]->key.scratch ? &passing : &run->offload->cached_bytes) +=
                 ecef_entry_size(job->inputs[i]);
-
-    size_t held = Min(run->offload->cached_bytes + passing, run->offload->status.info.memory);
-    statistics->peak_device_bytes = Max(statistics->peak_device_bytes, (int64)held);
-    statistics->device_batches++;
-    statistics->device_is_gpu = run->offload->status.info.is_gpu;
-    strlcpy(statistics->device, run->offload->status.info.name, sizeof statistics->device);
+    ecef_offload_note(run->statistics, &run->offload->status.info, run->offload->cached_bytes + passing);
 }
 
 static void merge_result(EcefRun *run, EcefJob *job)
@@ -206,7 +219,7 @@ static const char *submit(EcefRun *run, Flight *flight, uint32 rows)
     if (!problem)
         problem = share_columns(run);
     if (!problem && !(flight->job = create_job(run, flight->pins)))
-        problem = NO_ROOM;
+        problem = ECEF_NO_ROOM;
     if (!problem)
         ecef_job_submit(flight->job);
     return problem;

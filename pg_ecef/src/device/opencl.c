@@ -148,7 +148,7 @@ static const char *build_failure(cl_int status)
 
 static const char *build(const char *source)
 {
-    static const char *const names[ECEF_KERNELS] = {"clear_table", "aggregate", "collect_groups"};
+
     cl_int status = make_context();
 
     release_program();
@@ -161,7 +161,7 @@ static const char *build(const char *source)
     if (status != CL_SUCCESS)
         return build_failure(status);
     for (int k = 0; k < ECEF_KERNELS && status == CL_SUCCESS; k++)
-        kernels[k] = cl.CreateKernel(program, names[k], &status);
+        kernels[k] = cl.CreateKernel(program, ecef_kernels[k].name, &status);
     return check(status, "finding the kernels");
 }
 
@@ -192,22 +192,14 @@ static const char *read_buffer(EcefBuffer *buffer, size_t offset, void *data, si
                  "copying from the device");
 }
 
-static const char *launch(EcefKernel which, const EcefLaunch *arguments, size_t work_groups)
+static const char *launch(EcefKernel which, int64_t first, EcefBuffer *const *buffers, size_t work_groups)
 {
-    EcefBuffer *const common[] = {arguments->task, arguments->table, arguments->result};
     size_t local = ECEF_WORK_GROUP, global = work_groups * local;
     cl_kernel kernel = kernels[which];
-    cl_int status = CL_SUCCESS;
-    cl_uint next = 0;
+    cl_int status = cl.SetKernelArg(kernel, 0, sizeof first, &first);
 
-    for (; next < sizeof common / sizeof *common && status == CL_SUCCESS; next++)
-        status = cl.SetKernelArg(kernel, next, sizeof(cl_mem), &common[next]);
-    if (which == ECEF_KERNEL_AGGREGATE && status == CL_SUCCESS) {
-        status = cl.SetKernelArg(kernel, next++, sizeof arguments->first_row, &arguments->first_row);
-        for (int i = 0; i < ECEF_TASK_BUFFERS && status == CL_SUCCESS; i++)
-            status = cl.SetKernelArg(kernel, next++, sizeof(cl_mem),
-                                     arguments->inputs[i] ? &arguments->inputs[i] : &arguments->task);
-    }
+    for (int i = 0; i < ecef_kernels[which].buffers && status == CL_SUCCESS; i++)
+        status = cl.SetKernelArg(kernel, i + 1, sizeof(cl_mem), &buffers[i]);
     if (status == CL_SUCCESS)
         status = cl.EnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
     return check(status, "starting a kernel");

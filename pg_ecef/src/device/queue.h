@@ -12,6 +12,7 @@
 #include "storage/cache.h"
 
 #define ECEF_PROBLEM_SIZE 256
+#define ECEF_FUSES "the device's compiler fuses products with sums, and so rounds unlike PostGIS"
 
 /* A job fills a scratch entry of the cache: this, the task's buffer, and room for the packed result. */
 typedef struct EcefJob {
@@ -19,6 +20,9 @@ typedef struct EcefJob {
     EcefEntry *inputs[ECEF_TASK_BUFFERS];
     size_t task_bytes, table_bytes, result_bytes;
     int64 rows_per_launch;
+    /* If there are any, it has no task: it counts these streamed tiles of the EcefTiling in its first input.
+     */
+    int64 first_tile, tiles;
     char kernel_file[MAXPGPATH];
 
     char problem[ECEF_PROBLEM_SIZE]; /* empty if it ran */
@@ -29,6 +33,12 @@ typedef struct EcefJob {
     Latch *waiter;
     bool done;
 } EcefJob;
+
+/* A job's buffers on the device. */
+typedef struct EcefLaunch {
+    EcefBuffer *task, *table, *result;
+    EcefBuffer *inputs[ECEF_TASK_BUFFERS]; /* NULL where unused */
+} EcefLaunch;
 
 static inline EcefTask *ecef_job_task(EcefJob *job)
 {

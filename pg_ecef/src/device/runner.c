@@ -9,7 +9,7 @@
 
 #define MAX_KERNEL_FILE (1024 * 1024)
 
-static const EcefDriver *const drivers[] = {&ecef_opencl_driver};
+static const EcefDriver *const drivers[] = {&ecef_opencl_driver, &ecef_cuda_driver};
 static const EcefDriver *driver;
 
 static struct {
@@ -51,22 +51,28 @@ static const char *timed_write(EcefBuffer *buffer, const void *data, size_t byte
 }
 
 /* Short launches let a cancelled job end soon, and keep clear of a display driver's watchdog. */
-static const char *compute(EcefJob *job, EcefLaunch launch)
+static const char *compute(EcefJob *job, const EcefLaunch *launch)
 {
     const EcefTask *task = ecef_job_task(job);
     int64 block = task->rows_per_item * ECEF_WORK_GROUP;
-    const char *problem = driver->launch(ECEF_KERNEL_CLEAR, &launch, task->slot_count / ECEF_WORK_GROUP);
+    EcefBuffer *buffers[ECEF_MOST_KERNEL_BUFFERS] = {launch->task, launch->table, launch->result};
 
-    while (!problem && launch.first_row < task->rows && !ecef_job_is_abandoned(job)) {
-        int64 work_groups = (Min(job->rows_per_launch, task->rows - launch.first_row) + block - 1) / block;
+    for (int i = 0; i < ECEF_TASK_BUFFERS; i++)
+        buffers[ecef_kernels[ECEF_KERNEL_CLEAR].buffers + i] =
+            launch->inputs[i] ? launch->inputs[i] : launch->task;
 
-        problem = driver->launch(ECEF_KERNEL_AGGREGATE, &launch, work_groups);
-        launch.first_row += work_groups * block;
-        if (!problem && launch.first_row < task->rows)
+    const char *problem = driver->launch(ECEF_KERNEL_CLEAR, 0, buffers, task->slot_count / ECEF_WORK_GROUP);
+
+    for (int64 row = 0; !problem && row < task->rows && !ecef_job_is_abandoned(job);) {
+        int64 work_groups = (Min(job->rows_per_launch, task->rows - row) + block - 1) / block;
+
+        problem = driver->launch(ECEF_KERNEL_AGGREGATE, row, buffers, work_groups);
+        row += work_groups * block;
+        if (!problem && row < task->rows)
             problem = driver->wait();
     }
     if (!problem)
-        problem = driver->launch(ECEF_KERNEL_COLLECT, &launch, task->slot_count / ECEF_WORK_GROUP);
+        problem = driver->launch(ECEF_KERNEL_COLLECT, 0, buffers, task->slot_count / ECEF_WORK_GROUP);
     return problem ? problem : driver->wait();
 }
 
@@ -95,7 +101,7 @@ static const char *download(EcefJob *job, EcefBuffer *buffer, EcefReply *reply)
     if (result->deferred < 0 || result->groups < 0 || result->groups > task->slot_count)
         return "the kernels returned impossible counts";
     if (result->fused != 0)
-        return "the device's compiler fuses products with sums, and so rounds unlike PostGIS";
+        return ECEF_FUSES;
     reply->result_bytes = sizeof *result;
     if (result->table_full || result->deferred > task->deferred_capacity)
         return NULL;
@@ -111,20 +117,39 @@ static const char *download(EcefJob *job, EcefBuffer *buffer, EcefReply *reply)
     return problem;
 }
 
-static const char *run(EcefJob *job, EcefLaunch launch, EcefReply *reply)
+static const char *count_tiles(const EcefJob *job, const EcefLaunch *launch, EcefReply *reply)
+{
+    const char *problem =
+        timed_write(launch->result, memset(results.memory, 0, job->result_bytes), job->result_bytes, reply);
+
+    if (!problem)
+        problem = driver->launch(ECEF_KERNEL_PAIRS, job->first_tile,
+                                 (EcefBuffer *[]){launch->inputs[0], launch->result}, job->tiles);
+    return problem ? problem : driver->wait();
+}
+
+static const char *aggregate(EcefJob *job, const EcefLaunch *launch, EcefReply *reply)
+{
+    const char *problem = timed_write(launch->task, ecef_job_task(job), job->task_bytes, reply);
+
+    return problem ? problem : compute(job, launch);
+}
+
+static const char *run(EcefJob *job, const EcefLaunch *launch, EcefReply *reply)
 {
     const char *problem = build_kernels(job->kernel_file);
 
     if (!problem)
         problem = make_room(job->result_bytes);
     if (!problem)
-        problem = timed_write(launch.task, ecef_job_task(job), job->task_bytes, reply);
-    if (!problem)
-        problem = compute(job, launch);
+        problem = job->tiles ? count_tiles(job, launch, reply) : aggregate(job, launch, reply);
 
     double start = ecef_clock_ms();
+
+    reply->result_bytes = job->result_bytes;
     if (!problem)
-        problem = download(job, launch.result, reply);
+        problem = job->tiles ? driver->read(launch->result, 0, results.memory, job->result_bytes)
+                             : download(job, launch->result, reply);
     reply->transfer_time += ecef_clock_ms() - start;
     return problem;
 }
@@ -144,17 +169,32 @@ static void answer(int socket, EcefReply *reply, const char *problem)
         continue;
 }
 
+/* The first with a GPU, or else the first with any device. With none, it tells what each lacks. */
+static const char *choose_driver(EcefDeviceInfo *info)
+{
+    static char problems[ECEF_PROBLEM_SIZE];
+
+    for (size_t i = 0; i < lengthof(drivers) && !info->is_gpu; i++) {
+        EcefDeviceInfo found = {0};
+        const char *problem = drivers[i]->open(&found);
+
+        if (problem) {
+            strlcat(problems, problems[0] ? ", and " : "", sizeof problems);
+            strlcat(problems, problem, sizeof problems);
+        } else if (!driver || found.is_gpu) {
+            driver = drivers[i];
+            *info = found;
+        }
+    }
+    return driver ? NULL : problems;
+}
+
 void ecef_runner_main(int socket, int results_file)
 {
     EcefReply reply = {0};
-    const char *problem = NULL;
 
     results.file = results_file;
-    for (size_t i = 0; i < lengthof(drivers) && !driver; i++)
-        if (!(problem = drivers[i]->open(&reply.info)))
-            driver = drivers[i];
-    answer(socket, &reply, problem);
-
+    answer(socket, &reply, choose_driver(&reply.info));
     while (driver) {
         EcefRequest request;
         ssize_t length = recv(socket, &request, sizeof request, 0);
@@ -169,6 +209,6 @@ void ecef_runner_main(int socket, int results_file)
         else if (request.kind == ECEF_REQUEST_ALLOCATE)
             answer(socket, &reply, allocate(&request, &reply));
         else
-            answer(socket, &reply, run(request.job, request.launch, &reply));
+            answer(socket, &reply, run(request.job, &request.launch, &reply));
     }
 }

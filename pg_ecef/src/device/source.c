@@ -1,8 +1,7 @@
 /* Builds the kernels' text into the library, so that it cannot disagree with the structures compiled here. */
-__asm__(".section .rodata\n"
-        ".globl ecef_kernel_source\n"
-        ".hidden ecef_kernel_source\n"
-        "ecef_kernel_source:\n"
-        ".incbin \"" ECEF_KERNEL_FILE "\"\n"
-        ".byte 0\n"
-        ".previous\n");
+#define EMBED(name, file)                                                                                    \
+    __asm__(".section .rodata\n.globl " name "\n.hidden " name "\n" name ":\n.incbin \"" file                \
+            "\"\n.byte 0\n.previous\n")
+
+EMBED("ecef_kernel_source", ECEF_KERNEL_FILE);
+EMBED("ecef_cuda_prelude", ECEF_CUDA_FILE);

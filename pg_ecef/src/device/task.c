@@ -27,8 +27,13 @@ void ecef_task_write_index(const EcefRun *run, EcefTaskJoin *join, StringInfo bu
     join->slots = append(buffer, keys->slots, slot_count * sizeof *keys->slots);
     join->keys = append(buffer, keys->keys, keys->count * 2 * sizeof *keys->keys);
     join->starts = append(buffer, run->join->held.starts, (keys->count + 1) * sizeof(uint32));
-    join->rows = append(buffer, run->join->held.rows, run->join->rows * sizeof(uint32));
+
     join->key_register = run->code.join_keys[0][0].value;
+    for (int side = 0; side < ECEF_SIDES; side++) {
+        join->x_words[side] = run->code.distance.points[side][0].word;
+        for (int axis = 0; axis < 3; axis++)
+            join->points[side][axis] = run->code.distance.points[side][axis].input;
+    }
 }
 
 typedef struct Span {
@@ -87,11 +92,6 @@ typedef struct Linker {
     EcefProgram invariants, per_row;
 } Linker;
 
-static int register_operands(const EcefStep *step)
-{
-    return step->op == ECEF_OP_SPIN ? 5 : step->op == ECEF_OP_KEEP ? 1 : ecef_lane_ops[step->op].operands;
-}
-
 #define INEXACT_RESULT "the result has a value that a device would round differently"
 
 /* Marks the steps that margins.cl must follow. Returns false for one that it cannot. */
@@ -105,7 +105,7 @@ static bool mark_inexact(Linker *linker, EcefStep *step)
                                        ECEF_OP_COS,    ECEF_OP_NEGATE, ECEF_OP_ABS};
     bool tainted = false, decides = false, follows = false;
 
-    for (int i = 0; i < register_operands(step); i++)
+    for (int i = 0; i < ecef_step_operands(step); i++)
         tainted |= linker->inexact[step->in[i]];
     if (!tainted && step->op < ECEF_FIRST_HOST_OP)
         return true;
@@ -138,7 +138,7 @@ static const char *link_program(Linker *linker, const EcefProgram *program)
             if (step.in[5] == 0)
                 return "the epochs may span too many days";
         }
-        for (int i = 0; i < register_operands(&step); i++) {
+        for (int i = 0; i < ecef_step_operands(&step); i++) {
             step.in[i] += base;
             invariant &= linker->invariant[step.in[i]];
         }

@@ -143,6 +143,12 @@ static void explain_statistics(const EcefStatistics *statistics, bool joined, Ex
         ExplainPropertyInteger("Rows Skipped", NULL, statistics->skipped_rows, explain);
     if (joined)
         ExplainPropertyInteger("Pairs", NULL, statistics->pairs, explain);
+    if (statistics->counted_pairs + statistics->measured_pairs > 0) {
+        ExplainPropertyInteger("Counted Pairs", NULL, statistics->counted_pairs, explain);
+        ExplainPropertyInteger("Measured Pairs", NULL, statistics->measured_pairs, explain);
+    }
+    if (statistics->threads > 0)
+        ExplainPropertyInteger("Threads", NULL, statistics->threads, explain);
     if (statistics->parts > 0)
         ExplainPropertyInteger("Held Parts", NULL, statistics->parts, explain);
     ExplainPropertyInteger("Deferred Rows", NULL, statistics->deferred_rows, explain);

@@ -4,9 +4,13 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "executor/census.h"
 #include "executor/parts.h"
 #include "executor/source.h"
 #include "settings.h"
+
+/* Keys with fewer rows are not worth sorting by x. */
+#define LEAST_SORTED_ROWS 128
 
 typedef struct Holder {
     EcefBuilder builders[ECEF_MAX_INPUTS];
@@ -149,6 +153,30 @@ static void find_neighbours(EcefJoin *join, int offset)
     }
 }
 
+/* A distance that is bounded is a band too. A join that only counts has tiles instead, which keep the order
+ * of its rows. */
+static bool sort_by_x(EcefRun *run, Holder *holder)
+{
+    EcefJoin *join = run->join;
+    const EcefPairDistance *distance = &run->code.distance;
+    const EcefCoordinate *point = distance->points[1];
+    uint32 groups = join->parts ? join->parts->end - join->parts->first : join->keys->count - 1;
+
+    if (distance->reach == INFINITY || distance->counts || join->rows == 0 ||
+        join->rows / groups < LEAST_SORTED_ROWS)
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (point[axis].input >= 0 && !holder->builders[point[axis].input].shape.all_ordinary)
+            return false;
+    holder->lows = repalloc_huge(holder->lows, join->rows * sizeof(int64));
+    for (uint32 row = 0; row < join->rows; row++)
+        holder->lows[row] = ecef_sortable(holder->builders[point->input].words[point->word][row].i);
+    sort_by_band(join, holder->lows);
+    pfree(join->lows);
+    join->lows = NULL;
+    return true;
+}
+
 /* The columns are put in the order of the index, so that a key's rows are read without gathering. */
 static void finish(EcefRun *run, Holder *holder)
 {
@@ -158,6 +186,7 @@ static void finish(EcefRun *run, Holder *holder)
     join->held = ecef_join_partition(holder->groups, join->rows, join->keys->count, join->held_memory);
     if (run->query->bands[1])
         sort_by_band(join, holder->lows);
+    join->is_by_x = !run->query->bands[1] && sort_by_x(run, holder);
     pfree(holder->groups);
     pfree(holder->lows);
     for (int input = 0; input < list_length(run->query->inputs); input++) {
@@ -172,6 +201,8 @@ static void finish(EcefRun *run, Holder *holder)
         join->held.rows[row] = row;
     if (of_neighbours)
         find_neighbours(join, run->query->offset);
+    if (run->code.distance.counts)
+        ecef_census_start(run);
 }
 
 static void start_holding(EcefRun *run, Holder *holder)
@@ -184,6 +215,7 @@ static void start_holding(EcefRun *run, Holder *holder)
 
     *holder = (Holder){.groups = palloc(0), .lows = palloc(0)};
     join->rows = join->bytes = join->widest = 0;
+    join->census = NULL;
     for (int input = 0; input < list_length(run->query->inputs); input++) {
         const Var *column = list_nth(run->query->inputs, input);
         EcefBuilder *builder = &holder->builders[input];

@@ -39,8 +39,10 @@ typedef struct EcefJoin {
     MemoryContext held_memory;
     uint32 rows; /* of side 1 that pass its filters; the run's columns for that side hold just these */
     EcefPartition held;
-    int64 *lows;        /* for each of held.rows, the first bound of its band. They rise within a group */
-    uint64 widest;      /* of those bands */
+    int64 *lows;   /* for each of held.rows, the first bound of its band. They rise within a group */
+    uint64 widest; /* of those bands */
+    bool is_by_x;  /* each key's rows are in order of the x of code.distance */
+    struct EcefCensus *census;
     uint32 *neighbours; /* for each of held.rows; where there is none, a row of NULLs */
     size_t bytes;
 
@@ -62,6 +64,10 @@ void ecef_join_build(EcefRun *run);
 /* If side 1 is held in parts and one is left, puts that in the place of the last. */
 bool ecef_join_hold_next_part(EcefRun *run);
 
+/* The distance within which the current segment's ordinary points have their partners, or infinity. */
+double ecef_join_reach(const EcefRun *run);
+/* The most held rows that one streamed row can be paired with. */
+uint32 ecef_join_most_partners(const EcefRun *run);
 /* For the current segment of a side, in the join's scratch memory. Side 1's keys are added to the table. */
 EcefPlaces ecef_join_locate(EcefRun *run, int side, uint32 rows);
 

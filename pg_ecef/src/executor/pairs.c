@@ -7,6 +7,7 @@
 
 #include "utils/memutils.h"
 
+#include "executor/census.h"
 #include "executor/rowwise.h"
 #include "executor/selection.h"
 
@@ -98,12 +99,65 @@ static bool have_same_place(const EcefPlaces *places, uint32 a, uint32 b)
             (places->bounds[0][a] == places->bounds[0][b] && places->bounds[1][a] == places->bounds[1][b]));
 }
 
-static EcefMatch match_of(const EcefJoin *join, uint32 group, const uint32 *rows, uint32 count)
+static const EcefWord *xs_of(const EcefRun *run, int side)
 {
+    EcefCoordinate x = run->code.distance.points[side][0];
+
+    return run->columns[x.input].words[x.word];
+}
+
+/* Points in two SRIDs raise an error, however far apart. */
+double ecef_join_reach(const EcefRun *run)
+{
+    const EcefPairDistance *distance = &run->code.distance;
+    const EcefColumnShape *streamed = &run->columns[distance->points[0][0].input].shape,
+                          *held = &run->columns[distance->points[1][0].input].shape;
+
+    return run->join->is_by_x && (streamed->type != held->type || streamed->srid == held->srid)
+               ? distance->reach
+               : INFINITY;
+}
+
+uint32 ecef_join_most_partners(const EcefRun *run)
+{
+    const EcefJoin *join = run->join;
+    const EcefWord *xs = join->is_by_x ? xs_of(run, 1) : NULL;
+    uint32 most = 1;
+
+    for (uint32 group = 1; group < join->keys->count; group++) {
+        for (uint32 first = join->held.starts[group], row = first; row < join->held.starts[group + 1];
+             row++) {
+            while (xs && xs[row].f - xs[first].f > 2 * run->code.distance.reach)
+                first++;
+            most = Max(most, row + 1 - first);
+        }
+    }
+    return most;
+}
+
+static void narrow_to_reach(const EcefRun *run, uint32 row, uint32 *first, uint32 *end)
+{
+    const EcefCoordinate *point = run->code.distance.points[0];
+
+    for (int axis = 0; axis < 3; axis++)
+        if (point[axis].input >= 0 && !ecef_row_is_ordinary(&run->columns[point[axis].input], row))
+            return;
+
+    double x = xs_of(run, 0)[row].f, beyond = ecef_out_of_reach(x, ecef_join_reach(run));
+
+    *first = ecef_first_from(xs_of(run, 1), *first, *end, x - beyond);
+    *end = ecef_first_from(xs_of(run, 1), *first, *end, x + beyond);
+}
+
+static EcefMatch match_of(const EcefRun *run, uint32 group, const uint32 *rows, uint32 count)
+{
+    const EcefJoin *join = run->join;
     uint32 first = join->held.starts[group], end = join->held.starts[group + 1];
 
     if (join->lows)
         narrow_to_band(join, join->places.bounds[0][*rows], join->places.bounds[1][*rows], &first, &end);
+    else if (join->is_by_x)
+        narrow_to_reach(run, *rows, &first, &end);
     return (EcefMatch){{rows, join->held.rows + first}, {count, end - first}, .wide = end - first > count};
 }
 
@@ -132,12 +186,14 @@ static void take_waiting(EcefRun *run)
     EcefJoin *join = run->join;
     const uint32 *rows = join->waiting, group = join->places.groups[*rows];
 
-    if (join->sorted_starts && !join->lows)
+    if (join->is_by_x)
+        join->waiting++;
+    else if (join->sorted_starts && !join->lows)
         join->waiting += join->sorted_starts[group + 1] - join->sorted_starts[group];
     else
         while (++join->waiting < join->waiting_end && have_same_place(&join->places, *rows, *join->waiting))
             continue;
-    start_match(run, match_of(join, group, rows, join->waiting - rows));
+    start_match(run, match_of(run, group, rows, join->waiting - rows));
 }
 
 void ecef_pairs_begin(EcefRun *run)
@@ -149,6 +205,8 @@ void ecef_pairs_begin(EcefRun *run)
         return;
     MemoryContextReset(join->scratch);
     join->places = ecef_join_locate(run, 0, run->rows);
+    if (join->census)
+        ecef_census_take(run);
 
     const uint32 *groups = join->places.groups;
     for (uint32 row = 1; row < run->rows; row++)
@@ -218,7 +276,7 @@ bool ecef_pairs_step(EcefRun *run)
 
 void ecef_pairs_of_row(EcefRun *run, uint32 row)
 {
-    EcefMatch match = match_of(run->join, ecef_rowwise_locate(run, 0, row).group, &row, 1);
+    EcefMatch match = match_of(run, ecef_rowwise_locate(run, 0, row).group, &row, 1);
 
     spell_out(run, &match);
     flush_pending(run);

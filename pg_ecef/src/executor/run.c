@@ -122,7 +122,7 @@ static void take_segment(EcefRun *run)
             end(run);
     } else if (rows > 0) {
         run->statistics->batches++;
-        run->in_segment = !ecef_offload_segment(run, rows);
+        run->in_segment = (run->join && run->join->census) || !ecef_offload_segment(run, rows);
         if (run->in_segment)
             begin_segment(run, rows);
     }

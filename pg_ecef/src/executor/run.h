@@ -10,6 +10,7 @@
 /* What EXPLAIN ANALYZE reports, summed over all runs of a node and its workers. Times are in milliseconds. */
 typedef struct EcefStatistics {
     int64 rows, skipped_rows, pairs, deferred_rows;
+    int64 counted_pairs, measured_pairs, threads; /* of tiles */
     int64 batches, device_batches;
     int64 parts; /* of held sides that did not fit at once */
     int64 cache_hits, cache_misses;
@@ -59,6 +60,7 @@ typedef struct EcefRun {
     struct EcefRowwise *rowwise;
     struct EcefJoin *join;
     struct EcefOffload *offload;
+    bool tiles_stay_on_cpu;
 
     uint32 rows, next_row; /* of the current segment */
     bool in_segment, ended;

@@ -7,6 +7,7 @@
 #include "clock.h"
 #include "executor/join.h"
 #include "executor/selection.h"
+#include "settings.h"
 
 #define PLAN_SEGMENT_ROWS 32768
 
@@ -16,7 +17,7 @@
 
 struct EcefSource {
     int side;
-    bool ended;
+    bool ended, gathers;
     EcefScan *scan;
 
     PlanState *plan;
@@ -61,22 +62,47 @@ static bool next_of_table(EcefRun *run, EcefSource *source, uint32 *rows)
     return more;
 }
 
+static void open_builders(EcefRun *run, EcefSource *source)
+{
+    ListCell *cell;
+
+    foreach (cell, run->query->inputs) {
+        const Var *input = lfirst(cell);
+
+        if (input->varno - 1 != source->side)
+            continue;
+        source->builders[foreach_current_index(cell)] = palloc(sizeof(EcefBuilder));
+        ecef_builder_init(source->builders[foreach_current_index(cell)],
+                          ecef_type_of(input->vartype, input->vartypmod));
+    }
+}
+
+static void start_builders(EcefRun *run, EcefSource *source)
+{
+    for (int input = 0; input < ECEF_MAX_INPUTS; input++)
+        if (source->builders[input])
+            ecef_builder_start_in(source->builders[input], run->dictionary);
+}
+
+static void finish_builders(EcefRun *run, EcefSource *source)
+{
+    for (int input = 0; input < ECEF_MAX_INPUTS; input++)
+        if (source->builders[input])
+            ecef_builder_finish(source->builders[input], &run->columns[input]);
+}
+
 static void open_plan(EcefRun *run, EcefSource *source)
 {
     const EcefQuery *query = run->query;
     const EcefPlanInput *plan = list_nth(run->context->plans, query->plans[source->side]);
-    ListCell *input, *column;
+    ListCell *column;
 
     source->plan = plan->state;
     source->row_memory = AllocSetContextCreate(CurrentMemoryContext, "pg_ecef row", ALLOCSET_SMALL_SIZES);
-    foreach (input, query->inputs) {
-        const Var *variable = lfirst(input);
-        int number = foreach_current_index(input);
-
-        if (ecef_input_side(query, number) != source->side)
+    open_builders(run, source);
+    for (int number = 0; number < list_length(query->inputs); number++) {
+        if (!source->builders[number])
             continue;
-        source->builders[number] = palloc(sizeof(EcefBuilder));
-        ecef_builder_init(source->builders[number], ecef_type_of(variable->vartype, variable->vartypmod));
         source->positions[number] = -1;
         foreach (column, plan->columns)
             if (lfirst_int(column) == list_nth_int(query->input_columns, number))
@@ -115,11 +141,7 @@ static bool is_bulky(const EcefSource *source)
 
 static bool next_of_plan(EcefRun *run, EcefSource *source, uint32 *rows)
 {
-    int input_count = list_length(run->query->inputs);
-
-    for (int input = 0; input < input_count; input++)
-        if (source->builders[input])
-            ecef_builder_start_in(source->builders[input], run->dictionary);
+    start_builders(run, source);
     for (*rows = 0; *rows < PLAN_SEGMENT_ROWS && !source->ended && !run->problem && !is_bulky(source);
          ++*rows) {
         /* A plan allocates in the current context what must last as long as the query. */
@@ -132,10 +154,67 @@ static bool next_of_plan(EcefRun *run, EcefSource *source, uint32 *rows)
             break;
         append_row(run, source, row);
     }
-    for (int input = 0; input < input_count; input++)
-        if (source->builders[input])
-            ecef_builder_finish(source->builders[input], &run->columns[input]);
+    finish_builders(run, source);
     return *rows > 0 && !run->problem;
+}
+
+/* The device's copies of columns that are not a scan's, or are no longer wanted. */
+static void release_copies(EcefRun *run, int side)
+{
+    for (int input = 0; input < list_length(run->query->inputs); input++) {
+        if (ecef_input_side(run->query, input) == side && run->columns[input].entry) {
+            ecef_pins_release(run->pins, run->columns[input].entry);
+            run->columns[input].entry = NULL;
+        }
+    }
+}
+
+/* Returns how many bytes it has added. */
+static size_t append_segment(EcefRun *run, EcefSource *source, uint32 rows)
+{
+    uint32 *all = palloc(rows * sizeof *all);
+    size_t bytes = 0;
+
+    for (uint32 row = 0; row < rows; row++)
+        all[row] = row;
+    for (int input = 0; input < ECEF_MAX_INPUTS && rows > 0; input++) {
+        if (!source->builders[input])
+            continue;
+        ecef_builder_gather(source->builders[input], &run->columns[input], all, rows);
+        bytes += ecef_column_layout(&run->columns[input].shape).size;
+        if (source->builders[input]->overflowed)
+            run->problem = ECEF_VALUES_TOO_LARGE;
+    }
+    pfree(all);
+    return bytes;
+}
+
+static bool next_gathered(EcefRun *run, EcefSource *source, uint32 *rows)
+{
+    size_t bytes = 0;
+    bool more;
+
+    start_builders(run, source);
+    *rows = 0;
+    do {
+        uint32 added;
+
+        more = next_of_table(run, source, &added);
+        if (more) {
+            bytes += append_segment(run, source, added);
+            *rows += added;
+        }
+    } while (more && !run->problem && !source->scan->ends_relation && bytes < ecef_work_bytes() / 4);
+    release_copies(run, source->side);
+    finish_builders(run, source);
+    return (more || *rows > 0) && !run->problem;
+}
+
+void ecef_source_gather(EcefRun *run, EcefSource *source)
+{
+    if (source->scan && !source->gathers)
+        open_builders(run, source);
+    source->gathers = source->scan != NULL;
 }
 
 /* Each input of side 0 is another name for one of these columns. */
@@ -181,17 +260,6 @@ EcefSource *ecef_source_open(EcefRun *run, int side)
     return source;
 }
 
-/* The device's copies of columns that are not a scan's. */
-static void release_copies(EcefRun *run, int side)
-{
-    for (int input = 0; input < list_length(run->query->inputs); input++) {
-        if (ecef_input_side(run->query, input) == side && run->columns[input].entry) {
-            ecef_pins_release(run->pins, run->columns[input].entry);
-            run->columns[input].entry = NULL;
-        }
-    }
-}
-
 bool ecef_source_next(EcefRun *run, EcefSource *source, uint32 *rows)
 {
     EcefSourceKind kind = run->query->sources[source->side];
@@ -204,8 +272,9 @@ bool ecef_source_next(EcefRun *run, EcefSource *source, uint32 *rows)
     if (kind == ECEF_SOURCE_HELD)
         return next_of_held(run, source, rows);
 
-    bool more =
-        kind == ECEF_SOURCE_TABLE ? next_of_table(run, source, rows) : next_of_plan(run, source, rows);
+    bool more = source->gathers             ? next_gathered(run, source, rows)
+                : kind == ECEF_SOURCE_TABLE ? next_of_table(run, source, rows)
+                                            : next_of_plan(run, source, rows);
     run->statistics->rows += *rows;
     run->statistics->read_time += ecef_clock_ms() - start;
     return more;

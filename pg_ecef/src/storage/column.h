@@ -44,6 +44,17 @@ static inline int ecef_column_width(EcefType type)
     return type == ECEF_TYPE_GEOMETRY ? ECEF_MAX_WORDS : 1;
 }
 
+/* The word of an ordinary row that is no point, with a text in the query's code. */
+static inline int64 ecef_column_word(const EcefColumn *column, uint32 row)
+{
+    return column->recode ? column->recode[column->words[0][row].i] : column->words[0][row].i;
+}
+
+static inline bool ecef_row_is_ordinary(const EcefColumn *column, uint32 row)
+{
+    return !column->kinds || column->kinds[row] == ECEF_ROW_ORDINARY;
+}
+
 /* Sets column->recode and the bounds, adding the column's texts to the query's dictionary. */
 void ecef_column_adopt_texts(EcefColumn *column, EcefDictionary *dictionary);
 

@@ -225,6 +225,7 @@ bool ecef_scan_next(EcefScan *scan)
         return false;
 
     MemoryContext caller = MemoryContextSwitchTo(scan->segment_memory);
+    scan->ends_relation = segment.first + segment.blocks == segment.extent->blocks;
     open_segment(scan, &segment);
     if (!scan->problem)
         load_segment(scan, list_nth(scan->query->batch_filters[scan->side], segment.extent->leaf));

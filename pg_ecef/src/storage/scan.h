@@ -17,7 +17,8 @@ typedef struct EcefScan {
     bool (*cannot_fail)(Node *); /* picks the filters that may be asked of compressed batches */
     size_t value_limit;          /* on the texts and shapes of one column of a segment */
 
-    uint32 rows;         /* of the current segment */
+    uint32 rows; /* of the current segment */
+    bool ends_relation;
     const char *problem; /* why the scan ended early */
     int64 cache_hits, cache_misses, skipped_rows;
 
