@@ -37,7 +37,7 @@ foreach(file pg_ecef.control ${scripts})
     configure_file(${file} ${stage}${PG_sharedir}/extension/${name} COPYONLY)
 endforeach()
 
-foreach(test frames orientation upgrade planner selections joins pairs rankings streaming workers errors values hypertables compression changes cache privileges namesakes device cuda differential stress)
+foreach(test frames orientation states upgrade planner selections joins pairs rankings streaming workers errors values hypertables compression changes cache privileges namesakes device cuda differential stress)
     add_test(NAME pg_ecef_${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PG_bindir}
              ${CMAKE_CURRENT_SOURCE_DIR}/tests/${test}.sql ${stage})
     set_tests_properties(pg_ecef_${test} PROPERTIES LABELS pg_ecef TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")

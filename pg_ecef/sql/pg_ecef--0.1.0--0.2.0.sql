@@ -1,4 +1,4 @@
--- The frame functions read the IERS series, and take a plain timestamp as UTC.
+-- The frame functions read the IERS series, take a plain timestamp as UTC, and convert velocities.
 \echo Use "ALTER EXTENSION pg_ecef UPDATE" to load this file. \quit
 
 -- Indexes, generated columns and views point to these two, and what they hold must stay true.
@@ -87,3 +87,38 @@ BEGIN
                                   form.purpose || ' dut1 is in seconds, xp and yp in arcseconds.');
     END LOOP;
 END $$;
+
+DO $$
+DECLARE
+    form record;
+BEGIN
+    FOR form IN
+        SELECT * FROM (VALUES ('st_ecef_to_eci_state', 'ecef_to_eci_state'), ('st_eci_to_ecef_state', 'eci_to_ecef_state')) direction(name, symbol),
+                      (VALUES ('timestamptz'), ('timestamp')) epoch(type)
+    LOOP
+        EXECUTE pg_catalog.format('CREATE FUNCTION %I(INOUT geom geometry, INOUT velocity geometry, epoch %s, frame text DEFAULT ''ICRF'', '
+                                  'dut1 float8 DEFAULT pg_ecef_from_series(), xp float8 DEFAULT pg_ecef_from_series(), '
+                                  'yp float8 DEFAULT pg_ecef_from_series()) AS %L, %L LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100',
+                                  form.name, form.type, 'MODULE_PATHNAME', form.symbol);
+        EXECUTE pg_catalog.format('COMMENT ON FUNCTION %I(geometry, geometry, %s, text, float8, float8, float8) IS %L', form.name, form.type,
+                                  'Converts a position in metres and a velocity in metres a second, with the Earth''s rotation.');
+    END LOOP;
+END $$;
+
+-- PostGIS's output functions look an SRID up. As local systems these have no tie to the Earth, so ST_Transform,
+-- which has no epoch, refuses them.
+INSERT INTO spatial_ref_sys (srid, auth_name, auth_srid, srtext)
+SELECT srid, 'pg_ecef', srid,
+       pg_catalog.format('LOCAL_CS["%s",LOCAL_DATUM["%1$s",0],UNIT["metre",1],AXIS["X",OTHER],AXIS["Y",OTHER],AXIS["Z",OTHER]]', name)
+FROM (VALUES (900001, 'ICRF'), (900002, 'J2000'), (900003, 'TEME')) frames(srid, name)
+ON CONFLICT (srid) DO NOTHING;
+
+-- A dump has those rows among the user's own, and would lose them all to a duplicate key when it is restored.
+CREATE FUNCTION pg_ecef_make_way() RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog AS $$
+BEGIN
+    EXECUTE format('DELETE FROM %I.%I WHERE srid = $1 AND auth_name = ''pg_ecef''', TG_TABLE_SCHEMA, TG_TABLE_NAME) USING NEW.srid;
+    RETURN NEW;
+END $$;
+CREATE TRIGGER pg_ecef_make_way BEFORE INSERT ON spatial_ref_sys FOR EACH ROW WHEN (NEW.srid BETWEEN 900001 AND 900003)
+EXECUTE FUNCTION pg_ecef_make_way();
+ALTER TRIGGER pg_ecef_make_way ON spatial_ref_sys DEPENDS ON EXTENSION pg_ecef;

@@ -32,6 +32,7 @@ SELECT expect_rows('SELECT id, max(x) FROM inertial GROUP BY id');
 SELECT expect('a new call reads the series', min(ST_3DDistance(teme, ST_ECEF_To_ECI(geom, at, 'TEME'))) > 0.1) FROM fixes;
 
 SELECT pg_ecef_load_eop('78 1 1 80034.00 I  0.100000 0.000040  0.300000 0.000040  I-0.6000000');
+INSERT INTO spatial_ref_sys (srid, auth_name) VALUES (910000, 'mine');
 CREATE DATABASE restored;
 \setenv PGHOST :home
 \setenv PGUSER tester
@@ -39,4 +40,5 @@ CREATE DATABASE restored;
 \connect restored
 CALL check_stored();
 SELECT expect('the index is restored', to_regclass('by_x') IS NOT NULL),
+       expect('so are the frames beside a user''s own', (SELECT count(*) = 4 FROM spatial_ref_sys WHERE auth_name IN ('pg_ecef', 'mine'))),
        expect('so are the days that were loaded', (SELECT dut1 = -0.6 FROM pg_ecef_loaded_eop));

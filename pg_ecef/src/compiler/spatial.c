@@ -149,6 +149,9 @@ static EcefValue compile_conversion(EcefCompiler *c, const EcefCall *call)
     ecef_require_range(c, epoch, ECEF_FIRST_EPOCH, ECEF_LAST_EPOCH);
     ecef_emit(c, ECEF_OP_BOUND, dut1, ecef_emit_float(c, ECEF_MAX_DUT1));
 
+    if (conversion.from_srid == conversion.to_srid)
+        return point;
+
     int extra_turns = ecef_emit(c, ECEF_OP_MUL_F, dut1, ecef_emit_float(c, conversion.turns_per_second));
     point = multiply(c, &conversion.before, point);
     point.reg = ecef_emit_step(c, (EcefStep){.op = ECEF_OP_SPIN,

@@ -18,15 +18,24 @@
 #define CACHED_DAYS 16384
 
 const EcefFrame ecef_frames[] = {
-    {"ICRF", 900001, ECEF_MODEL_IAU2006, false},
-    {"J2000", 900002, ECEF_MODEL_IAU2006, true},
-    {"TEME", 900003, ECEF_MODEL_GMST82, false},
+    {"ICRF", 900001, ECEF_MODEL_IAU2006, false},    {"J2000", 900002, ECEF_MODEL_IAU2006, true},
+    {"TEME", 900003, ECEF_MODEL_GMST82, false},     {"GCRF", 900001, ECEF_MODEL_IAU2006, false},
+    {"GCRS", 900001, ECEF_MODEL_IAU2006, false},    {"EME2000", 900002, ECEF_MODEL_IAU2006, true},
+    {"ITRF", ECEF_SRID, ECEF_MODEL_IAU2006, false},
 };
 
 static const double turns_per_day[ECEF_MODELS] = {1.00273781191135448, 1.002737909350795};
 
 const EcefFrame *ecef_frame_find(const char *name, size_t length)
 {
+    const size_t stem = strlen("ITRF");
+    size_t end = stem + (length > stem + 1 && name[stem] == '-');
+
+    /* Its realisations, such as ITRF2020 and ITRF-93, differ by centimetres. */
+    while (end < length && name[end] >= '0' && name[end] <= '9')
+        end++;
+    if (end == length && strncasecmp(name, "ITRF", stem) == 0)
+        length = stem;
     for (size_t i = 0; i < lengthof(ecef_frames); i++)
         if (strlen(ecef_frames[i].name) == length && strncasecmp(ecef_frames[i].name, name, length) == 0)
             return &ecef_frames[i];
@@ -84,8 +93,19 @@ static EcefVector multiply(const EcefMatrix *matrix, EcefVector v)
     return (EcefVector){out[0], out[1], out[2]};
 }
 
+static EcefVector turn_on_day(const EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1)
+{
+    v = multiply(&conversion->before, v);
+    v = ecef_spin(v, conversion->day, epoch - conversion->day_number * ECEF_DAY_USECS,
+                  dut1 * conversion->turns_per_second, conversion->way);
+    return multiply(&conversion->after, v);
+}
+
 EcefVector ecef_conversion_apply(EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1)
 {
+    if (conversion->from_srid == conversion->to_srid)
+        return v;
+
     int64_t day = ecef_day_number(epoch);
     uint64_t view = conversion->way & (ECEF_SPIN_DUT1 | ECEF_SPIN_WOBBLES) ? ecef_eop_view() : 1;
 
@@ -95,10 +115,24 @@ EcefVector ecef_conversion_apply(EcefConversion *conversion, EcefVector v, int64
         conversion->day_number = day;
         conversion->view = view;
     }
-    v = multiply(&conversion->before, v);
-    v = ecef_spin(v, conversion->day, epoch - day * ECEF_DAY_USECS, dut1 * conversion->turns_per_second,
-                  conversion->way);
-    return multiply(&conversion->after, v);
+    return turn_on_day(conversion, v, epoch, dut1);
+}
+
+/* A second-order difference along the day's fit, so no leap second comes between. It is good to a micrometre
+ * a second. */
+EcefVector ecef_conversion_rate(const EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1)
+{
+    static const double weights[] = {-6, 8, -2};
+    const int64_t quarter_second = 250000;
+    EcefVector rate = {0, 0, 0};
+
+    for (int i = 0; i < (int)lengthof(weights) && conversion->from_srid != conversion->to_srid; i++) {
+        EcefVector later = turn_on_day(conversion, v, epoch + i * quarter_second, dut1);
+
+        rate = (EcefVector){rate.x + weights[i] * later.x, rate.y + weights[i] * later.y,
+                            rate.z + weights[i] * later.z};
+    }
+    return rate;
 }
 
 /* Replaces the values at `nodes` by the coefficients of the polynomial through them. */

@@ -42,7 +42,7 @@ typedef struct EcefConversion {
 /* The first is the default. */
 extern const EcefFrame ecef_frames[];
 
-/* The frame of that name, in any case, or NULL. */
+/* The frame of that name, in any case, or NULL. One with ECEF_SRID is the Earth-fixed frame itself. */
 const EcefFrame *ecef_frame_find(const char *name, size_t length);
 
 /* Beside ECEF_SPIN_INVERSE, this tells the SQL functions apart: those that may read the series. */
@@ -58,6 +58,10 @@ int ecef_take_from_series(EcefEop *given);
 void ecef_conversion_init(EcefConversion *conversion, const EcefFrame *frame, int way, double xp, double yp);
 
 EcefVector ecef_conversion_apply(EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1);
+
+/* How fast the conversion of a point that stands still moves, in metres a second. It follows the call above.
+ */
+EcefVector ecef_conversion_rate(const EcefConversion *conversion, EcefVector v, int64_t epoch, double dut1);
 
 EcefDay ecef_day_get(int way, int64_t day_number);
 
