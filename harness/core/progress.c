@@ -40,6 +40,14 @@ void assay_progress(const char *format, ...)
     assay_cleanup_release();
 }
 
+void assay_progress_bar(const char *label, double share)
+{
+    static const char full[] = "##############################";
+    const int width = sizeof full - 1, percent = share < 0 ? 0 : share > 1 ? 100 : (int)(share * 100);
+
+    assay_progress("%s [%-*.*s] %d%%", label, width, percent * width / 100, full, percent);
+}
+
 void assay_progress_clear(void)
 {
     assay_cleanup_hold();

@@ -66,6 +66,7 @@ static void record(Check *check, json_object *entry, Result *result, const Findi
     json_object *stored = assay_json_child(assay_json_child(result->fields, "gate"), finding->measure);
     assay_json_set_text(stored, "verdict", assay_verdict_name(finding->verdict));
     assay_json_set_number(stored, "baseline_ms", finding->baseline_ms);
+    assay_json_set_number(stored, "actual_ms", finding->actual_ms);
     assay_json_set_bool(stored, "fails", finding->verdict >= VERDICT_REGRESSED);
     assay_json_set_bool(stored, "noisy", finding->noisy);
 }
@@ -117,6 +118,9 @@ static void judge_result(Check *check, size_t index)
     record(check, now, result, &finding);
     if (assay_verdict_on_latency(check->gate, before.entry, now, &finding))
         record(check, now, result, &finding);
+    for (int i = 0; i < LOAD_MEASURES; i++)
+        if (assay_verdict_on_load(check->gate, before.entry, now, &assay_load_measures[i], &finding))
+            record(check, now, result, &finding);
 }
 
 /* It joins the results as skipped, so that the results file and its report show why the check failed. */

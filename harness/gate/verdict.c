@@ -116,7 +116,8 @@ bool assay_verdict_on_latency(const Gate *gate, json_object *before, json_object
     *finding = (Finding){.measure = "p99",
                          .baseline_ms = assay_metric_get(before, METRIC_P99),
                          .actual_ms = assay_metric_get(now, METRIC_P99)};
-    bool dropped = !live && !isnan(finding->baseline_ms) && !isnan(assay_json_number(now, "median_ms"));
+    bool dropped =
+        !live && live_before && !isnan(finding->baseline_ms) && !isnan(assay_json_number(now, "median_ms"));
     if (!(live || dropped) || !before || (gate->exempt && assay_json_is(now, "system", gate->exempt)))
         return false;
     if (dropped)
@@ -132,5 +133,22 @@ bool assay_verdict_on_latency(const Gate *gate, json_object *before, json_object
         weigh(gate, finding, 1, json_object_object_get(live_before, "p99_samples_ms"),
               json_object_object_get(live, "p99_samples_ms"));
     allow_for_machine(gate, finding, before, now, true);
+    return true;
+}
+
+bool assay_verdict_on_load(const Gate *gate, json_object *before, json_object *now,
+                           const LoadMeasure *measure, Finding *finding)
+{
+    *finding = (Finding){.measure = measure->name,
+                         .baseline_ms = assay_load_time(measure, before),
+                         .actual_ms = assay_load_time(measure, now)};
+    if (isnan(finding->baseline_ms) || !assay_json_object(now, "load") ||
+        (gate->exempt && assay_json_is(now, "system", gate->exempt)))
+        return false;
+    if (isnan(finding->actual_ms))
+        *finding = settled(*finding, VERDICT_EXEMPT, "too few queries ran");
+    else
+        weigh(gate, finding, 1, assay_load_samples(measure, before), assay_load_samples(measure, now));
+    allow_for_machine(gate, finding, before, now, measure->per == 0);
     return true;
 }

@@ -47,6 +47,8 @@ static const struct {
     {"Checkpoints", .suite = "nexmark", .add_run = assay_section_checkpoints},
     {"Profiles", .suite = "nexmark", .add_run = assay_section_profiles},
     {"Spatial queries", .suite = "spatial", .add_run = assay_section_spatial},
+    {"All pairs", .suite = "spatial", .add_run = assay_section_pairs},
+    {"Under load", .suite = "spatial", .add_run = assay_section_load},
     {"CPU against GPU", .suite = "spatial", .add_run = assay_section_device},
     {"Is a GPU worth it?", .suite = "spatial", .add_run = assay_section_worth},
     {"Growth with size", .add_all = assay_section_growth},

@@ -13,9 +13,9 @@ const Metric assay_metrics[METRIC_COUNT] = {
     [METRIC_PEAK_MEMORY] = {"peak_memory_bytes", "peak memory", "", LESS_IS_BETTER, assay_figure_bytes,
                             "nexmark"},
     [METRIC_STATE] = {"state_bytes", "state", "", LESS_IS_BETTER, assay_figure_bytes, "nexmark"},
-    [METRIC_P50] = {"latency_ms.p50", "p50", "ms", LESS_IS_BETTER, assay_figure_number, "nexmark"},
-    [METRIC_P95] = {"latency_ms.p95", "p95", "ms", LESS_IS_BETTER, assay_figure_number, "nexmark"},
-    [METRIC_P99] = {"latency_ms.p99", "p99", "ms", LESS_IS_BETTER, assay_figure_number, "nexmark",
+    [METRIC_P50] = {"latency_ms.p50", "p50", "ms", LESS_IS_BETTER, assay_figure_number, NULL},
+    [METRIC_P95] = {"latency_ms.p95", "p95", "ms", LESS_IS_BETTER, assay_figure_number, NULL},
+    [METRIC_P99] = {"latency_ms.p99", "p99", "ms", LESS_IS_BETTER, assay_figure_number, NULL,
                     "live.p99_parts_ms"},
     [METRIC_SUSTAINED_RATE] = {"sustained_events_per_second", "sustained", "events/s", MORE_IS_BETTER,
                                assay_figure_count, "nexmark"},
@@ -27,9 +27,15 @@ const Metric assay_metrics[METRIC_COUNT] = {
                                "spatial"},
     [METRIC_DEVICE_MEMORY] = {"peak_device_bytes", "peak device memory", "", LESS_IS_BETTER,
                               assay_figure_bytes, "spatial"},
+    [METRIC_PAIR_RATE] = {"pairs_per_second", "", "pairs/s", MORE_IS_BETTER, assay_figure_count, "spatial"},
+    [METRIC_QUERY_RATE] = {"queries_per_second", "", "queries/s", MORE_IS_BETTER, assay_figure_number,
+                           "spatial"},
+    [METRIC_INGEST_RATE] = {"ingest_rows_per_second", "ingest", "rows/s", MORE_IS_BETTER, assay_figure_count,
+                            "spatial"},
 };
 
-static const char *const details[] = {"cold_samples_ms", "checkpoints", "live", "sustained", "profile"};
+static const char *const details[] = {"cold_samples_ms", "checkpoints", "live", "sustained",
+                                      "profile",         "pairs",       "load"};
 
 double assay_metric_get(json_object *entry, MetricId id)
 {

@@ -180,6 +180,9 @@ void assay_trial_judge(Trial *trial, bool in_full)
             path ? assay_format("there is no %s", path)
                  : assay_copy("nothing to check it against; run a second system, or give --expected");
         leave_unverified(trial, lack);
+        FOR_EACH_STANDING (trial)
+            if (entry->matched_on_sample)
+                pass(entry);
         Entry *reference = choose_reference(trial);
         if (reference && reference->verified.late_rows > 0)
             leave_unverified(trial, "the reference dropped late rows");

@@ -61,8 +61,10 @@ struct Entry {
     Trial *trial;
     System *system;
     Result *result;
-    bool has_cold;               /* `begin` sets it if the system has a cache to empty */
-    Sample verified;             /* its answer stays only if later samples will be compared with one */
+    bool matched_on_sample; /* `begin` sets it if the reference could run only a part of the work, and agrees
+                               there */
+    bool has_cold;          /* `begin` sets it if the system has a cache to empty */
+    Sample verified;        /* its answer stays only if later samples will be compared with one */
     double started_ms, ended_ms; /* by the wall clock, around the verified sample */
     Samples cpu_seconds, gc_shares;
 };

@@ -2,7 +2,7 @@
 pkg_check_modules(SPATIAL_LIBS REQUIRED IMPORTED_TARGET libpq erfa)
 
 
-file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c ephemeris/*.c query/*.c server/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c data/*.c ephemeris/*.c load/*.c query/*.c server/*.c sgp4/*.c)
 add_library(harness_spatial STATIC ${sources})
 target_link_libraries(harness_spatial PUBLIC harness_runner PkgConfig::SPATIAL_LIBS ${CSV_LIBRARY})
 
@@ -23,10 +23,17 @@ set_target_properties(bundle_launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAK
 
 assay_unit_test(test_budget SOURCES tests/test_budget.c LIBRARIES harness_spatial)
 assay_unit_test(test_ephemeris SOURCES tests/test_ephemeris.c LIBRARIES harness_spatial)
+assay_unit_test(test_orbit_files SOURCES tests/test_orbit_files.c LIBRARIES harness_spatial)
+assay_unit_test(test_sgp4 SOURCES tests/test_sgp4.c LIBRARIES harness_spatial)
 assay_unit_test(test_fleet SOURCES tests/test_fleet.c LIBRARIES harness_spatial)
 assay_unit_test(test_templates SOURCES tests/test_templates.c LIBRARIES harness_spatial)
 assay_fuzz_target(fuzz_ephemeris SOURCES tests/fuzz_ephemeris.c LIBRARIES harness_spatial CORPUS tests/ephemerides)
 
-foreach(scenario bundle comparing measuring private_server users_data users_server)
+# A file is known by its content, so the seeds keep each of these to one parser.
+foreach(format tle omm oem)
+    assay_fuzz_target(fuzz_${format} SOURCES tests/fuzz_ephemeris.c LIBRARIES harness_spatial CORPUS tests/orbits/${format})
+endforeach()
+assay_fuzz_target(fuzz_eop SOURCES tests/fuzz_eop.c LIBRARIES harness_spatial CORPUS tests/orbits/eop)
+foreach(scenario bundle comparing crowds measuring private_server users_data users_server)
     assay_scenarios(spatial_${scenario} tests/${scenario}.bats)
 endforeach()

@@ -8,6 +8,12 @@
 #include <string.h>
 
 #define MAX_SIZE 10000000000LL
+#define MAX_OBJECTS 10000000
+#define MAX_CLIENTS 1000
+#define MAX_INGEST 10000000
+#define MAX_DURATION_MS 86400000
+/* With --objects and no --size, there are whole instants, at least two, and at least so many rows. */
+#define LEAST_ROWS_FOR_OBJECTS 100000
 #define MAX_TIMESPAN_MS (3660 * 86400000LL)
 
 static const char *const ORBITS[] = {
@@ -21,6 +27,8 @@ static const char *const UNITS[] = {[UNITS_UNSTATED] = "auto", [UNITS_M] = "m", 
 static const Option options[] = {
     {OPTION("size", COUNTS, SpatialSettings, sizes), "N,...", "Rows in each data set",
      .preset = "100000,500000,1000000", .min = FLEET_MIN_SIZE, .max = MAX_SIZE},
+    {OPTION("objects", COUNT, SpatialSettings, objects), "N",
+     "Objects at each instant (default: a thousandth of the rows)", .min = 2, .max = MAX_OBJECTS},
     {OPTION("orbit", CHOICE, SpatialSettings, orbits), NULL, "Mixed is 60% LEO, 25% MEO and 15% GEO",
      .preset = "mixed", .choices = ORBITS},
     {OPTION("timespan", DURATION, SpatialSettings, timespan_ms), "TIME", "The time that the positions cover",
@@ -28,7 +36,11 @@ static const Option options[] = {
     {OPTION("seed", COUNT, SpatialSettings, seed), "N", "Decides the orbits", .preset = "1"},
     {OPTION("dsn", TEXT, SpatialSettings, dsn), "CONNINFO", "Use this server in place of a private one"},
     {OPTION("ephemeris", FILES, SpatialSettings, ephemerides), "FILE...",
-     "Load these SP3 or CSV files, as one table, in place of generated orbits"},
+     "Load these element sets, OMM, OEM, SP3 or CSV files, as one table, in place of generated orbits"},
+    {OPTION("step", DURATION, SpatialSettings, step_ms), "TIME",
+     "Between the positions of an element set (default: 60s)", .min = 1, .max = MAX_TIMESPAN_MS},
+    {OPTION("eop", TEXT, SpatialSettings, eop), "FILE",
+     "An IERS finals2000A file, for the frames of --ephemeris"},
     {OPTION("units", CHOICE, SpatialSettings, units), NULL, "Of a table, or of a CSV ephemeris",
      .preset = "auto", .choices = UNITS},
     {OPTION("time-scale", CHOICE, SpatialSettings, time_scale), NULL, "Of an ephemeris that names none",
@@ -37,14 +49,22 @@ static const Option options[] = {
      "Measure this table at --dsn, which is only read"},
     {OPTION("columns", TEXT, SpatialSettings, columns), "ROLE=NAME,...",
      "The table's or CSV file's names for time, object_id, orbit, and geom or x, y and z"},
-    {OPTION("from", TEXT, SpatialSettings, from), "TIME", "Leave out the table's rows before this time"},
-    {OPTION("to", TEXT, SpatialSettings, to), "TIME", "Leave out the table's rows from this time on"},
+    {OPTION("from", TEXT, SpatialSettings, from), "TIME",
+     "The first time of the table's rows, or of propagated element sets"},
+    {OPTION("to", TEXT, SpatialSettings, to), "TIME", "The time that they stop before"},
     {OPTION("keep", FLAG, SpatialSettings, keep), NULL,
      "Leave the last data set in assay.positions; without --dsn, on the server of `assay up postgres`"},
     {OPTION("workload", CHOICE, SpatialSettings, workload), NULL,
      "Assay's four templates, or its 60 everyday queries", .preset = "templates", .choices = WORKLOADS},
     {OPTION("templates", TEXT, SpatialSettings, templates), "DIR",
      "The folder whose queries --queries chooses from, in place of Assay's"},
+    {OPTION("clients", COUNT, SpatialSettings, clients), "N",
+     "Also run each query from so many connections at once", .min = 1, .max = MAX_CLIENTS},
+    {OPTION("ingest", COUNT, SpatialSettings, ingest), "ROWS",
+     "Rows a second that arrive, and are compressed, while the clients run", .max = MAX_INGEST},
+    {OPTION("duration", DURATION, SpatialSettings, duration_ms), "TIME",
+     "How long the clients run each query on each system", .preset = "10s", .min = 100,
+     .max = MAX_DURATION_MS},
     {OPTION("dry-run", FLAG, SpatialSettings, dry_run), NULL, "Print the SQL, and measure nothing"},
     {OPTION("compare", FLAG, SpatialSettings, compare), NULL,
      "Also run on the GPU, and compare that with the CPU"},
@@ -66,21 +86,17 @@ static const Option options[] = {
 static const struct {
     const char *option, *needs;
 } DEPENDENCIES[] = {
-    {"device", "compare"},
-    {"gpu-pattern", "compare"},
-    {"gpu-setting", "gpu-pattern"},
-    {"cpu-setting", "gpu-pattern"},
-    {"table", "dsn"},
-    {"from", "table"},
-    {"to", "table"},
+    {"device", "compare"},          {"gpu-pattern", "compare"}, {"gpu-setting", "gpu-pattern"},
+    {"cpu-setting", "gpu-pattern"}, {"table", "dsn"},           {"duration", "clients"},
+    {"ingest", "clients"},          {"step", "ephemeris"},      {"eop", "ephemeris"},
     {"time-scale", "ephemeris"},
 };
 
 static const struct {
-    const char *option, *excludes[8];
+    const char *option, *excludes[10];
 } CONFLICTS[] = {
-    {"ephemeris", {"size", "orbit", "timespan", "seed"}},
-    {"table", {"size", "orbit", "timespan", "seed", "ephemeris", "index", "keep"}},
+    {"ephemeris", {"size", "objects", "orbit", "timespan", "seed"}},
+    {"table", {"size", "objects", "orbit", "timespan", "seed", "ephemeris", "index", "keep"}},
     {"gpu-pattern", {"device"}},
     {"templates", {"workload"}},
     {"dry-run", {"create-baseline", "check-regression"}},
@@ -108,11 +124,16 @@ static bool check(const SpatialSettings *settings, const OptionParser *parser, E
 {
     if (!check_combination(settings, parser, error))
         return false;
-    const char *mapping = settings->columns                       ? "columns"
-                          : common_options_given(parser, "units") ? "units"
-                                                                  : NULL;
-    if (mapping && !settings->table && settings->ephemerides.count == 0)
-        return assay_fail(error, "--%s needs --table or --ephemeris", mapping);
+    for (const char *const *option = (const char *[]){"columns", "units", "from", "to", NULL}; *option;
+         option++)
+        if (common_options_given(parser, *option) && !settings->table && settings->ephemerides.count == 0)
+            return assay_fail(error, "--%s needs --table or --ephemeris", *option);
+    if (settings->table && settings->ingest)
+        return assay_fail(error, "--ingest would write to --table, which is only read");
+    for (int i = 0; i < settings->sizes.count; i++)
+        if (settings->sizes.items[i] < settings->objects)
+            return assay_fail(error, "--size %lld is less than one row for each of --objects",
+                              (long long)settings->sizes.items[i]);
     for (int i = 0; i < settings->sizes.count; i++)
         for (int earlier = 0; earlier < i; earlier++)
             if (settings->sizes.items[earlier] == settings->sizes.items[i])
@@ -120,8 +141,16 @@ static bool check(const SpatialSettings *settings, const OptionParser *parser, E
     return true;
 }
 
-static ExitStatus run(void *settings, const OptionParser *parser, Error *error)
+static ExitStatus run(void *values, const OptionParser *parser, Error *error)
 {
+    SpatialSettings *settings = values;
+
+    if (settings->objects && !common_options_given(parser, "size")) {
+        int64_t instants = (LEAST_ROWS_FOR_OBJECTS - 1) / settings->objects + 1;
+
+        settings->sizes.items[0] = settings->objects * (instants > 2 ? instants : 2);
+        settings->sizes.count = 1;
+    }
     return check(settings, parser, error) ? assay_spatial_run(settings, parser, error) : EXIT_USAGE;
 }
 

@@ -41,6 +41,11 @@ bool assay_conditions_record(Run *run, const Source *source, const SessionSpec *
                 *versions = assay_json_child(run->results.environment, "versions");
     assay_source_record(source, settings, recorded);
     assay_json_set_text(recorded, "device", settings->compare ? session->device : NULL);
+    if (settings->clients) {
+        assay_json_set_number(recorded, "clients", (double)settings->clients);
+        assay_json_set_number(recorded, "ingest", (double)settings->ingest);
+        assay_json_set_number(recorded, "duration_ms", (double)settings->duration_ms);
+    }
     assay_json_set_text(recorded, "gpu_pattern", settings->gpu_pattern);
     record_pairs(recorded, "gpu_settings", &settings->gpu_settings);
     record_pairs(recorded, "cpu_settings", &settings->cpu_settings);

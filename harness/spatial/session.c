@@ -152,19 +152,31 @@ static void blame(PGconn *db, const PGresult *result, const char *prefix, const 
         assay_error_prefix(error, "%s", statement->template->path);
 }
 
+/* NULL unless it has rows. */
+static PGresult *checked(PGconn *db, PGresult *result, const char *prefix, const Statement *statement,
+                         Error *error)
+{
+    if (PQresultStatus(result) == PGRES_TUPLES_OK)
+        return result;
+    blame(db, result, prefix, statement, error);
+    error->code = is_timeout(result) ? ERROR_TIMEOUT : ERROR_OTHER;
+    PQclear(result);
+    return NULL;
+}
+
 static Execution outcome(PGconn *db, PGresult *result, const char *prefix, const Statement *statement,
                          double start_ms, double cpu_before, Error *error)
 {
     Execution execution = {.wall_ms = assay_clock_ms() - start_ms};
+
     execution.cpu_seconds = assay_usage_cpu_seconds(db) - cpu_before;
-    if (PQresultStatus(result) == PGRES_TUPLES_OK) {
-        execution.rows = result;
-        return execution;
-    }
-    blame(db, result, prefix, statement, error);
-    error->code = is_timeout(result) ? ERROR_TIMEOUT : ERROR_OTHER;
-    PQclear(result);
+    execution.rows = checked(db, result, prefix, statement, error);
     return execution;
+}
+
+PGresult *assay_session_send(PGconn *db, const Statement *statement, Error *error)
+{
+    return checked(db, PQexecParams(db, statement->sql, 0, NULL, NULL, NULL, NULL, 0), "", statement, error);
 }
 
 Execution assay_session_execute(PGconn *db, const char *prefix, const Statement *statement, Error *error)
@@ -191,6 +203,24 @@ Execution assay_session_stream(PGconn *db, const Statement *statement, Answer *a
         return outcome(db, result, "", statement, start, cpu_before, error);
     PQclear(result);
     return (Execution){0};
+}
+
+bool assay_session_answer_alike(PGconn *const sessions[2], const Statement *statement,
+                                Answer *const answers[2], Error *error)
+{
+    OWNED char *snapshot = NULL;
+
+    for (int i = 0; i < 2; i++)
+        if (!assay_session_prepare(sessions[i], statement, error) ||
+            !assay_session_hold(sessions[i], statement, &snapshot, error))
+            return false;
+    for (int i = 0; i < 2; i++) {
+        OWNED_RESULT *end = assay_session_stream(sessions[i], statement, answers[i], error).rows;
+
+        if (!end || !assay_session_release(sessions[i], error))
+            return false;
+    }
+    return true;
 }
 
 bool assay_session_prepare(PGconn *db, const Statement *statement, Error *error)

@@ -49,6 +49,10 @@ json_object *assay_session_settings(PGconn *db, Error *error);
 bool assay_session_hold(PGconn *db, const Statement *statement, char **snapshot, Error *error);
 bool assay_session_release(PGconn *db, Error *error);
 
+/* Runs it on both sessions in one snapshot, into their answers. */
+bool assay_session_answer_alike(PGconn *const sessions[2], const Statement *statement,
+                                Answer *const answers[2], Error *error);
+
 /* An execution between these two finds nothing in pg_ecef's column cache. */
 bool assay_session_chill(PGconn *db, const SessionSpec *spec, Error *error);
 bool assay_session_thaw(PGconn *db, const SessionSpec *spec, Error *error);
@@ -59,6 +63,8 @@ bool assay_session_prepare(PGconn *db, const Statement *statement, Error *error)
 /* Runs it, and adds each row to the answer as it arrives, within the time. The result has no rows. */
 Execution assay_session_stream(PGconn *db, const Statement *statement, Answer *answer, Error *error);
 
+/* Runs it, and measures nothing. NULL on error. */
+PGresult *assay_session_send(PGconn *db, const Statement *statement, Error *error);
 /* Runs `prefix` ("" or an EXPLAIN) and the statement. An error names the template's file and line. */
 Execution assay_session_execute(PGconn *db, const char *prefix, const Statement *statement, Error *error);
 

@@ -7,7 +7,8 @@ typedef struct {
     SuiteSettings suite;
     CountList sizes;
     int orbits; /* an OrbitClass, or FLEET_MIXED */
-    int64_t timespan_ms, seed;
+    int64_t objects, timespan_ms, seed;
+    int64_t clients, ingest, duration_ms;
     const char *dsn, *templates;
     bool keep, compare;
 
@@ -17,6 +18,8 @@ typedef struct {
     bool dry_run;
     const char *table, *columns, *from, *to;
     TextList ephemerides;
+    int64_t step_ms;
+    const char *eop;
     int units;      /* a Units */
     int time_scale; /* a TimeScale */
     const char *gpu_pattern;

@@ -2,16 +2,16 @@
 #include "harness/spatial/source.h"
 
 #include "harness/core/progress.h"
-#include "harness/core/table.h"
+#include "harness/spatial/ephemeris/calendar.h"
+#include "harness/spatial/ephemeris/text.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 static void plan_fleets(Source *source, const SpatialSettings *settings)
 {
     for (size_t i = 0; i < source->count; i++) {
-        Fleet fleet = assay_fleet_plan(
-            (FleetSpec){settings->sizes.items[i], settings->orbits, settings->timespan_ms, settings->seed});
+        Fleet fleet = assay_fleet_plan((FleetSpec){settings->sizes.items[i], settings->orbits,
+                                                   settings->timespan_ms, settings->seed, settings->objects});
         if (fleet.track_length < fleet.instants)
             assay_warn("%lld rows cover only the start of the timespan; raise --size or shorten --timespan",
                        (long long)fleet.spec.size);
@@ -19,36 +19,44 @@ static void plan_fleets(Source *source, const SpatialSettings *settings)
     }
 }
 
-static void tell_of_ephemeris(const Ephemeris *ephemeris, int files)
+static bool read_bound(const char *option, const char *text, int64_t *micros, Error *error)
 {
-    OWNED_BUFFER origin = {0};
-    if (files > 1)
-        assay_buffer_print(&origin, " from %d files,", files);
-    for (size_t i = 0; i < ephemeris->conventions.count; i++)
-        assay_buffer_print(&origin, "%s in %s", i ? " or" : "", ephemeris->conventions.items[i]);
-    assay_say("read %zu positions%s", ephemeris->count, origin.bytes);
-    if (ephemeris->without_ids)
-        assay_say("files with no id column, which are one object each: %d", ephemeris->without_ids);
-    if (ephemeris->leaping)
-        assay_say("positions inside a leap second, which are timed just before it: %lld",
-                  (long long)ephemeris->leaping);
-    if (ephemeris->missing)
-        assay_warn("records left out for having no position: %lld", (long long)ephemeris->missing);
-    if (ephemeris->repeated)
-        assay_warn("records left out for repeating another: %lld", (long long)ephemeris->repeated);
-    if (ephemeris->overlapping)
-        assay_warn("the files overlap, and differ there by up to %s m; second positions for one object and "
-                   "time, which are kept: %lld",
-                   assay_figure_number(ephemeris->widest_overlap).text, (long long)ephemeris->overlapping);
+    Instant instant;
+
+    if (!text)
+        return true;
+    if (!assay_calendar_parse(text, ORDER_UNKNOWN, &instant, error))
+        return assay_fail_within(error, "%s", option);
+    *micros =
+        assay_timescale_to_utc(instant.scale ? instant.scale : SCALE_UTC, (Clock){instant.micros, 0}).micros;
+    return true;
 }
 
-static bool read_ephemeris(Source *source, const TextList *paths, Error *error)
+static bool read_eop(EopSeries *series, const char *path, Error *error)
 {
+    OWNED_BUFFER bytes = {0};
+
+    return !path || (assay_text_read(path, &bytes, error) && assay_eop_parse(series, path, &bytes, error)) ||
+           assay_fail_within(error, "--eop");
+}
+
+static bool read_ephemeris(Source *source, const SpatialSettings *settings, Error *error)
+{
+    const TextList *paths = &settings->ephemerides;
+    Grid *grid = &source->hints.grid;
+
+    *grid = (Grid){.step = settings->step_ms * 1000, .has_from = settings->from, .has_to = settings->to};
     assay_progress("reading %s%s", paths->items[0], paths->count > 1 ? " and the others" : "");
-    if (!assay_ephemeris_load(&source->ephemeris, paths, &source->hints, error))
+    if (!read_bound("--from", settings->from, &grid->from, error) ||
+        !read_bound("--to", settings->to, &grid->to, error) ||
+        !read_eop(&source->ephemeris.earth.series, settings->eop, error) ||
+        !assay_ephemeris_load(&source->ephemeris, paths, &source->hints, error))
         return false;
-    tell_of_ephemeris(&source->ephemeris, paths->count);
-    *source->datasets = assay_dataset_of_ephemeris(&source->ephemeris);
+    assay_survey_take(&source->survey, &source->ephemeris);
+    assay_survey_tell(&source->survey, &source->ephemeris, paths->count);
+    if (source->survey.rows == 0)
+        return assay_fail(error, "the files leave no position to load");
+    *source->datasets = assay_dataset_of_ephemeris(&source->ephemeris, &source->survey);
     return true;
 }
 
@@ -61,7 +69,7 @@ bool assay_source_open(Source *source, const SpatialSettings *settings, Error *e
     source->hints.units = settings->units;
     source->hints.scale = settings->time_scale;
     if (settings->ephemerides.count)
-        return read_ephemeris(source, &settings->ephemerides, error);
+        return read_ephemeris(source, settings, error);
     if (!settings->table)
         plan_fleets(source, settings);
     return true;
@@ -82,6 +90,7 @@ void assay_source_close(Source *source)
     free(source->datasets);
     assay_columns_free(&source->hints.columns);
     assay_ephemeris_free(&source->ephemeris);
+    assay_survey_free(&source->survey);
     assay_user_table_close(&source->table);
     *source = (Source){0};
 }
@@ -94,17 +103,18 @@ int64_t assay_source_most_rows(const Source *source)
     return most;
 }
 
-/* The digest is of the rows, so a file that is renamed, zipped or saved another way is still the same. */
-static void record_ephemeris(const Ephemeris *ephemeris, json_object *recorded)
+static void record_ephemeris(const Source *source, json_object *recorded)
 {
-    OWNED char *digest =
-        assay_format("%016llx", (unsigned long long)XXH3_64bits(ephemeris->positions,
-                                                                ephemeris->count * sizeof(Position)));
-    assay_json_set_text(recorded, "input_digest", digest);
+    const Tracks *tracks = &source->ephemeris.tracks;
+    OWNED char *digest = assay_format("%016llx", (unsigned long long)source->survey.digest);
     json_object *names = json_object_new_array();
-    for (size_t i = 0; i < ephemeris->names.count; i++)
-        json_object_array_add(names, json_object_new_string(ephemeris->names.items[i]));
+
+    assay_json_set_text(recorded, "input_digest", digest);
+    for (size_t i = 0; i < tracks->names.count; i++)
+        json_object_array_add(names, json_object_new_string(tracks->names.items[i]));
     json_object_object_add(recorded, "object_names", names);
+    if (tracks->names.count && tracks->first_id > 1)
+        assay_json_set_number(recorded, "first_named_id", tracks->first_id);
 }
 
 void assay_source_record(const Source *source, const SpatialSettings *settings, json_object *recorded)
@@ -119,11 +129,13 @@ void assay_source_record(const Source *source, const SpatialSettings *settings, 
     }
     assay_json_set_text(recorded, "index", settings->index == INDEX_GIST ? "gist" : "btree");
     if (settings->ephemerides.count) {
-        record_ephemeris(&source->ephemeris, recorded);
+        record_ephemeris(source, recorded);
         return;
     }
     assay_json_set_text(recorded, "orbit",
                         settings->orbits == FLEET_MIXED ? "mixed" : assay_orbit_class_name(settings->orbits));
+    if (settings->objects)
+        assay_json_set_number(recorded, "objects", (double)settings->objects);
     assay_json_set_number(recorded, "timespan_ms", (double)settings->timespan_ms);
     json_object_object_add(recorded, "seed", json_object_new_int64(settings->seed));
 }

@@ -10,6 +10,7 @@ typedef struct {
     size_t count;
     EphemerisHints hints; /* its columns and units serve the table too */
     Ephemeris ephemeris;
+    Survey survey;
     UserTable table; /* zeroed unless there is one */
 } Source;
 

@@ -7,6 +7,8 @@
 #include "harness/spatial/conditions.h"
 #include "harness/spatial/data/hypertable.h"
 #include "harness/spatial/dry_run.h"
+#include "harness/spatial/excerpt.h"
+#include "harness/spatial/load/load.h"
 #include "harness/spatial/rehearsal.h"
 #include "harness/spatial/server/service.h"
 #include "harness/spatial/systems.h"
@@ -44,13 +46,19 @@ static bool read_templates(Spatial *spatial, Error *error)
     if (!dir || !assay_query_files_read(&offered, dir, settings->templates != NULL, error) ||
         !assay_query_files_choose(&offered, &settings->suite.queries, &chosen, error))
         return false;
-    spatial->templates = (Templates){KEEP_NEW(chosen.count, Template), chosen.count};
+    spatial->templates = (Templates){KEEP_NEW(chosen.count, Template), 0};
     spatial->has_own_templates = true;
-    for (size_t i = 0; i < chosen.count; i++) {
-        spatial->has_own_templates &= chosen.items[i].is_users;
-        if (!assay_template_parse(&spatial->templates.items[i], &chosen.items[i], error))
+    for (const QueryFile *file = chosen.items; file < chosen.items + chosen.count; file++) {
+        Template *template = &spatial->templates.items[spatial->templates.count];
+
+        if (!assay_template_parse(template, file, error))
             return false;
-        spatial->companions |= spatial->templates.items[i].companions;
+        /* It has no ratio to stock, and grows with the square of the objects. */
+        if (template->compares_pairs && !file->is_users && settings->suite.queries.count == 0)
+            continue;
+        spatial->has_own_templates &= file->is_users;
+        spatial->companions |= template->companions;
+        spatial->templates.count++;
     }
     return assay_statement_check_given(&spatial->templates, &settings->suite.params, error);
 }
@@ -70,6 +78,7 @@ static bool add_workload(Spatial *spatial, Dataset *dataset, const Template *tem
     if (!assay_statement_bind(&workload->statement, template, &spatial->settings->suite.params,
                               dataset->facts, error))
         return false;
+    workload->bound = workload->statement;
     if (spatial->settings->table)
         assay_statement_define(&workload->statement, spatial->source.table.definition);
     json_object *fields = workload->base.fields;
@@ -204,7 +213,8 @@ static bool load(Run *run, Workload *workload, Error *error)
     spatial->loaded = dataset;
     assay_json_set_bool(workload->fields, "compressed", dataset->compressed);
     assay_json_set_number(workload->fields, "compression_ratio", dataset->compression_ratio);
-    return true;
+    return assay_excerpt_choose((SpatialWorkload *)workload, &spatial->session,
+                                spatial->source.table.definition, error);
 }
 
 static bool check_server(Run *run, bool suspect, Error *error)
@@ -238,7 +248,7 @@ static void close_suite(Run *run)
     assay_other_gpu_free(&spatial->other_gpu);
 }
 
-static void (*const measurements[])(Trial *) = {assay_plans_inspect, NULL};
+static void (*const measurements[])(Trial *) = {assay_plans_inspect, assay_load_measure, NULL};
 
 static const Suite suite = {
     .name = "spatial",

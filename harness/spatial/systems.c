@@ -3,6 +3,8 @@
 
 #include "harness/core/progress.h"
 #include "harness/runner/entry.h"
+#include "harness/spatial/arithmetic.h"
+#include "harness/spatial/excerpt.h"
 #include "harness/spatial/query/answer.h"
 #include "harness/spatial/server/usage.h"
 #include "harness/spatial/tuning.h"
@@ -35,7 +37,7 @@ static bool blame(const Entry *entry, Error *error)
     return false;
 }
 
-static void take_out(Entry *entry, Error *fault)
+void assay_system_take_out(Entry *entry, Error *fault)
 {
     blame(entry, fault);
     assay_entry_blame(entry, fault);
@@ -87,6 +89,13 @@ static bool begin(Entry *entry, Error *error)
     OWNED char *obstacle = assay_system_obstacle(system->spec, system->kind);
     if (obstacle)
         return assay_fail_as(ERROR_DECLINED, error, "%s", obstacle);
+    const char *sample = assay_json_text(entry->trial->workload->fields, "sample");
+
+    if (sample && system->kind == SYSTEM_STOCK)
+        return assay_fail_as(
+            ERROR_DECLINED, error,
+            "it would take too long over so many pairs, so it checks the others on the rows where %s",
+            sample);
     system->db = assay_session_open(system->spec, system->kind, error);
     if (!system->db) {
         error->code = ERROR_NO_SERVER;
@@ -100,6 +109,8 @@ static bool begin(Entry *entry, Error *error)
     bool ok =
         observe_path(entry, &system->plan,
                      system->kind == SYSTEM_STOCK || (system->kind == SYSTEM_CPU && !has_pg_ecef), error);
+    ok = ok && (!sample || (assay_excerpt_check(entry, system->db, system->spec, &system->plan, error) &&
+                            assay_session_prepare(system->db, statement_of(entry), error)));
     entry->has_cold = features->has_cache && system->plan.batched;
     return ok || blame(entry, error);
 }
@@ -155,9 +166,29 @@ static void record_plans(const SpatialSystem *system, json_object *fields)
     assay_json_set_text(fields, "note", assay_plan_took(plan, "stock") ? note : NULL);
 }
 
+/* The harness can measure only the cores that it runs on, and knows by the CPU seconds that the server does
+ * too. */
+static void record_pairs(const Plan *plan, Result *result)
+{
+    if (isnan(plan->counted_pairs) || !assay_result_stands(result))
+        return;
+
+    json_object *pairs = assay_json_child(result->fields, "pairs");
+    bool is_local =
+        !isnan(assay_metric_get(result->fields, METRIC_CPU_SECONDS)) && !assay_plan_took(plan, "gpu");
+
+    assay_metric_set(result->fields, METRIC_PAIR_RATE,
+                     plan->counted_pairs / assay_samples_median(&result->samples_ms) * 1000);
+    assay_json_set_number(pairs, "counted", plan->counted_pairs);
+    assay_json_set_number(pairs, "measured", plan->measured_pairs);
+    assay_json_set_number(pairs, "limit_per_second", is_local ? assay_arithmetic_limit() : NAN);
+}
+
 static void end(Entry *entry)
 {
     SpatialSystem *system = system_of(entry);
+
+    record_pairs(&system->plan, entry->result);
     record_plans(system, entry->result->fields);
     assay_plan_free(&system->plan);
     assay_plan_free(&system->cold_plan);
@@ -173,7 +204,7 @@ void assay_snapshot_hold(Trial *trial)
     Error fault;
     FOR_EACH_STANDING (trial)
         if (!assay_session_hold(system_of(entry)->db, statement_of(entry), &snapshot, &fault))
-            take_out(entry, &fault);
+            assay_system_take_out(entry, &fault);
 }
 
 /* A session that is out must let go too, or it would hold up the table's writers until the trial ends. */
@@ -183,7 +214,7 @@ void assay_snapshot_release(Trial *trial)
     for (Entry *entry = trial->entries; entry < trial->entries + trial->count; entry++)
         if (system_of(entry)->db && !assay_session_release(system_of(entry)->db, &fault) &&
             assay_entry_stands(entry))
-            take_out(entry, &fault);
+            assay_system_take_out(entry, &fault);
 }
 
 void assay_plans_inspect(Trial *trial)
@@ -200,6 +231,6 @@ void assay_plans_inspect(Trial *trial)
             assay_metric_set(entry->result->fields, METRIC_SESSION_MEMORY,
                              assay_usage_peak_bytes(system->db));
         else
-            take_out(entry, &fault);
+            assay_system_take_out(entry, &fault);
     }
 }

@@ -15,6 +15,9 @@ typedef struct {
 
 extern const SystemType assay_spatial_system;
 
+/* For an error of its session. Stock's is the template's fault. */
+void assay_system_take_out(Entry *entry, Error *fault);
+
 /* On a table that others write, the samples between these two share a snapshot. None is held otherwise. */
 void assay_snapshot_hold(Trial *trial);
 void assay_snapshot_release(Trial *trial);

@@ -8,7 +8,8 @@
 
 typedef struct {
     Workload base;
-    Statement statement;
+    Statement bound, statement; /* the second has the definition of a user's table too */
+    Statement excerpt;          /* its text is NULL if stock runs the whole */
     Dataset *dataset;
     bool has_warned; /* the server's first warning has been shown */
 } SpatialWorkload;

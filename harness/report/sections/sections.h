@@ -12,6 +12,8 @@ void assay_section_checkpoints(Document *document, const StoredRun *run);
 void assay_section_profiles(Document *document, const StoredRun *run);
 void assay_section_spatial(Document *document, const StoredRun *run);
 void assay_section_device(Document *document, const StoredRun *run);
+void assay_section_pairs(Document *document, const StoredRun *run);
+void assay_section_load(Document *document, const StoredRun *run);
 void assay_section_worth(Document *document, const StoredRun *run);
 void assay_section_growth(Document *document);
 void assay_section_change(Document *document);

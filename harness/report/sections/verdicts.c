@@ -2,6 +2,7 @@
 #include "harness/report/sections/sections.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const statuses[] = {"ok", "FAILED", "unverified", "skipped"};
 enum {
@@ -120,18 +121,23 @@ static void add_problem(Table *table, const StoredRun *run, json_object *entry, 
 
 static void add_problems(Table *table, const StoredRun *run)
 {
-    static const char *const measures[] = {"median", "p99"};
+
     FOR_EACH_ENTRY (run) {
         if (!assay_json_is(entry, "status", "ok") && !assay_json_flag(entry, "absent"))
             add_problem(table, run, entry, STATUS_OF(entry), assay_json_text(entry, "reason"));
-        for (size_t i = 0; i < COUNT_OF(measures); i++) {
-            json_object *gate = assay_json_object(assay_json_object(entry, "gate"), measures[i]);
+        json_object *findings = assay_json_object(entry, "gate");
+
+        if (!findings)
+            continue;
+        json_object_object_foreach (findings, measure, gate) {
             if (!assay_json_flag(gate, "fails") || assay_json_is(gate, "verdict", "FAILED"))
                 continue;
-            double now = assay_metric_get(entry, i ? METRIC_P99 : METRIC_MEDIAN_MS);
-            OWNED char *why =
-                assay_format("%s %s ms, baseline %s ms", measures[i], assay_figure_number(now).text,
-                             assay_figure_number(assay_json_number(gate, "baseline_ms")).text);
+            bool is_median = strcmp(measure, "median") == 0;
+            double now = is_median || strcmp(measure, "p99") == 0
+                             ? assay_metric_get(entry, is_median ? METRIC_MEDIAN_MS : METRIC_P99)
+                             : assay_json_number(gate, "actual_ms");
+            OWNED char *why = assay_format("%s %s ms, baseline %s ms", measure, assay_figure_number(now).text,
+                                           assay_figure_number(assay_json_number(gate, "baseline_ms")).text);
             add_problem(table, run, entry, assay_json_text(gate, "verdict"),
                         assay_json_flag(entry, "absent") ? assay_json_text(entry, "reason") : why);
         }

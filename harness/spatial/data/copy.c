@@ -18,7 +18,7 @@
 typedef struct {
     PGconn *db;
     Buffer pending;
-    int64_t rows, size;
+    int64_t rows, size; /* without a size, it shows no progress */
 } Stream;
 
 static void put_integer(Buffer *out, uint64_t value, size_t bytes)
@@ -54,8 +54,12 @@ static void put_point_field(Buffer *out, const double point[3])
 
 static bool send_pending(Stream *stream)
 {
-    assay_progress("loading %lld rows: %lld%%", (long long)stream->size,
-                   (long long)(stream->rows * 100 / stream->size));
+    if (stream->size) {
+        OWNED char *label = assay_format("loading %lld rows", (long long)stream->size);
+
+        assay_progress_bar(label, (double)stream->rows / (double)stream->size);
+    }
+
     int length = (int)stream->pending.length;
     stream->pending.length = 0;
     return PQputCopyData(stream->db, stream->pending.bytes, length) == 1;
@@ -74,22 +78,46 @@ static bool put_row(const Position *position, void *context)
     return out->length < SEND_BYTES || send_pending(stream);
 }
 
-bool assay_copy_dataset(PGconn *db, const Dataset *dataset, Error *error)
+static bool begin(Stream *stream, Error *error)
 {
     static const char signature[] = "PGCOPY\n\377\r\n"; /* with its NUL */
-    if (!assay_db_run(db, error, "COPY positions (time, object_id, orbit, geom) FROM STDIN (FORMAT binary)"))
+
+    if (!assay_db_run(stream->db, error,
+                      "COPY positions (time, object_id, orbit, geom) FROM STDIN (FORMAT binary)"))
         return false;
+    assay_buffer_append(&stream->pending, signature, sizeof signature);
+    put_integer(&stream->pending, 0, 8); /* no flags, and no header extension */
+    return true;
+}
 
+static bool end(Stream *stream, bool sent, Error *error)
+{
+    put_integer(&stream->pending, UINT16_MAX, 2);
+    sent = sent && send_pending(stream);
+    assay_buffer_free(&stream->pending);
+    PQputCopyEnd(stream->db, sent ? NULL : "the rows could not be sent");
+
+    OWNED_RESULT *result = PQgetResult(stream->db);
+    OWNED_RESULT *more = PQgetResult(stream->db);
+
+    return (PQresultStatus(result) == PGRES_COMMAND_OK && !more) || assay_db_blame(stream->db, result, error);
+}
+
+bool assay_copy_dataset(PGconn *db, const Dataset *dataset, Error *error)
+{
     Stream stream = {.db = db, .size = dataset->rows};
-    assay_buffer_append(&stream.pending, signature, sizeof signature);
-    put_integer(&stream.pending, 0, 8); /* no flags, and no header extension */
-    bool sent = assay_dataset_walk(dataset, put_row, &stream);
-    put_integer(&stream.pending, UINT16_MAX, 2);
-    sent = sent && send_pending(&stream);
-    assay_buffer_free(&stream.pending);
 
-    PQputCopyEnd(db, sent ? NULL : "the rows could not be sent");
-    OWNED_RESULT *result = PQgetResult(db);
-    OWNED_RESULT *end = PQgetResult(db);
-    return (PQresultStatus(result) == PGRES_COMMAND_OK && !end) || assay_db_blame(db, result, error);
+    return begin(&stream, error) && end(&stream, assay_dataset_walk(dataset, put_row, &stream), error);
+}
+
+bool assay_copy_positions(PGconn *db, const Position *positions, size_t count, Error *error)
+{
+    Stream stream = {.db = db};
+    bool sent = true;
+
+    if (!begin(&stream, error))
+        return false;
+    for (size_t i = 0; i < count && sent; i++)
+        sent = put_row(&positions[i], &stream);
+    return end(&stream, sent, error);
 }

@@ -6,3 +6,5 @@
 
 /* Into the session's `positions(time, object_id, orbit, geom)`. */
 bool assay_copy_dataset(PGconn *db, const Dataset *dataset, Error *error);
+/* The same for a few, in a transaction of their own and with no progress shown. */
+bool assay_copy_positions(PGconn *db, const Position *positions, size_t count, Error *error);

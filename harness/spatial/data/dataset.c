@@ -1,11 +1,10 @@
 /* Takes from a data set the facts that give every template an answer on it. */
 #include "harness/spatial/data/dataset.h"
 
-#include "harness/core/table.h"
+#include "harness/spatial/ephemeris/calendar.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 static int64_t divide_down(int64_t dividend, int64_t divisor)
 {
@@ -14,17 +13,16 @@ static int64_t divide_down(int64_t dividend, int64_t divisor)
 
 static void set_instant(Dataset *dataset, const char *name, int64_t unix_ms)
 {
-    time_t seconds = divide_down(unix_ms, 1000);
-    struct tm utc;
-    char date[32];
-    strftime(date, sizeof date, "%04Y-%m-%d %T", gmtime_r(&seconds, &utc));
-    OWNED char *text = assay_format("%s.%03d+00", date, (int)(unix_ms - seconds * 1000));
+    OWNED char *text = assay_format("%s.%03d+00", assay_calendar_spell(unix_ms * 1000).text,
+                                    (int)(unix_ms - divide_down(unix_ms, 1000) * 1000));
+
     assay_json_set_text(dataset->facts, name, text);
 }
 
 Dataset assay_dataset_new(int64_t rows, int64_t start_ms, int64_t end_ms)
 {
     Dataset dataset = {.rows = rows,
+                       .start_ms = start_ms,
                        .span_ms = end_ms - start_ms,
                        .facts = json_object_new_object(),
                        .compression_ratio = NAN};
@@ -53,10 +51,10 @@ static bool take_first(const Position *first, void *dataset)
     return false;
 }
 
-static Buffer count_objects(const int32_t objects[ORBIT_CLASSES])
+static Buffer count_objects(Dataset *dataset, const int32_t objects[ORBIT_CLASSES])
 {
     Buffer text = {0};
-    int32_t total = objects[ORBIT_LEO] + objects[ORBIT_MEO] + objects[ORBIT_GEO];
+    int32_t total = dataset->object_count = objects[ORBIT_LEO] + objects[ORBIT_MEO] + objects[ORBIT_GEO];
     assay_buffer_print(&text, "%s object%s", assay_figure_count(total).text, total == 1 ? "" : "s");
     const char *separator = " (";
     for (OrbitClass class = 0; class < ORBIT_CLASSES; class ++) {
@@ -76,35 +74,23 @@ Dataset assay_dataset_of_fleet(Fleet fleet)
     dataset.fleet = fleet;
     assay_fleet_walk(&fleet, take_first, &dataset);
     set_number(&dataset, "id_20", FACT_ID_RANK);
-    Buffer objects = count_objects(fleet.objects);
+    Buffer objects = count_objects(&dataset, fleet.objects);
     assay_buffer_print(&objects, " every %s s",
                        assay_figure_number((double)dataset.span_ms / 1000 / (double)fleet.instants).text);
     dataset.objects = assay_buffer_take(&objects);
     return dataset;
 }
 
-/* The greatest id, if there are fewer objects than that. */
-static int32_t id_of_rank(const Ephemeris *ephemeris, int rank)
+Dataset assay_dataset_of_ephemeris(Ephemeris *ephemeris, const Survey *survey)
 {
-    int32_t id = -1;
-    while (rank-- > 0) {
-        int32_t next = INT32_MAX;
-        for (const Position *at = ephemeris->positions; at < ephemeris->positions + ephemeris->count; at++)
-            next = at->object_id > id && at->object_id < next ? at->object_id : next;
-        id = next < INT32_MAX ? next : id;
-    }
-    return id;
-}
+    Dataset dataset = assay_dataset_new(survey->rows, divide_down(survey->first.unix_micros, 1000),
+                                        divide_down(survey->last.unix_micros, 1000) + 1);
+    Buffer objects = count_objects(&dataset, survey->objects);
 
-Dataset assay_dataset_of_ephemeris(const Ephemeris *ephemeris)
-{
-    const Position *first = ephemeris->positions, *last = first + ephemeris->count - 1;
-    Dataset dataset = assay_dataset_new((int64_t)ephemeris->count, divide_down(first->unix_micros, 1000),
-                                        divide_down(last->unix_micros, 1000) + 1);
     dataset.ephemeris = ephemeris;
-    assay_dataset_set_track(&dataset, first->ecef);
-    set_number(&dataset, "id_20", id_of_rank(ephemeris, FACT_ID_RANK));
-    Buffer objects = count_objects(ephemeris->objects);
+    assay_dataset_set_track(&dataset, survey->first.ecef);
+    set_number(&dataset, "id_20",
+               survey->ids[(dataset.object_count < FACT_ID_RANK ? dataset.object_count : FACT_ID_RANK) - 1]);
     assay_buffer_print(&objects, " over %s h", assay_figure_number((double)dataset.span_ms / 3600e3).text);
     dataset.objects = assay_buffer_take(&objects);
     return dataset;
@@ -112,12 +98,8 @@ Dataset assay_dataset_of_ephemeris(const Ephemeris *ephemeris)
 
 bool assay_dataset_walk(const Dataset *dataset, PositionVisitor visit, void *context)
 {
-    if (!dataset->ephemeris)
-        return assay_fleet_walk(&dataset->fleet, visit, context);
-    for (size_t i = 0; i < dataset->ephemeris->count; i++)
-        if (!visit(&dataset->ephemeris->positions[i], context))
-            return false;
-    return true;
+    return dataset->ephemeris ? assay_ephemeris_walk(dataset->ephemeris, NULL, visit, context)
+                              : assay_fleet_walk(&dataset->fleet, visit, context);
 }
 
 void assay_dataset_free(Dataset *dataset)

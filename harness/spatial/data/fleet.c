@@ -1,21 +1,21 @@
 /* Splits a number of rows into objects and instants, and computes the position in each row. */
 #include "harness/spatial/data/fleet.h"
 
+#include "harness/spatial/ephemeris/timescale.h"
+
 #include <erfa.h>
 #include <erfam.h>
 
 #define USUAL_INSTANTS 1000
 #define USUAL_MIN_OBJECTS 20
-#define UNIX_EPOCH_JULIAN_DATE 2440587.5
 
 static int64_t divide_up(int64_t dividend, int64_t divisor)
 {
     return (dividend + divisor - 1) / divisor;
 }
 
-static void share_rows(Fleet *fleet)
+static void share_rows(Fleet *fleet, int64_t size)
 {
-    int64_t size = fleet->spec.size;
     if (fleet->spec.orbits != FLEET_MIXED) {
         fleet->rows[fleet->spec.orbits] = size;
         return;
@@ -49,10 +49,30 @@ static int64_t choose_instants(const Fleet *fleet)
     return wanted;
 }
 
+static Fleet plan_for_objects(FleetSpec spec)
+{
+    Fleet fleet = {.spec = spec, .instants = divide_up(spec.size, spec.objects)};
+    int64_t last = spec.size - (fleet.instants - 1) * spec.objects;
+
+    fleet.track_length = fleet.instants;
+    share_rows(&fleet, spec.objects);
+    for (OrbitClass class = 0; class < ORBIT_CLASSES; class ++) {
+        int64_t objects = fleet.rows[class], at_last = objects < last ? objects : last;
+
+        fleet.objects[class] = (int32_t)objects;
+        fleet.rows[class] = objects * (fleet.instants - 1) + at_last;
+        last -= at_last;
+    }
+    return fleet;
+}
+
 Fleet assay_fleet_plan(FleetSpec spec)
 {
     Fleet fleet = {.spec = spec};
-    share_rows(&fleet);
+
+    if (spec.objects)
+        return plan_for_objects(spec);
+    share_rows(&fleet, spec.size);
     fleet.instants = choose_instants(&fleet);
     /* Queries over pairs need two objects. */
     fleet.track_length = fleet.instants < spec.size / 2 ? fleet.instants : spec.size / 2;
@@ -73,7 +93,10 @@ static bool walk_instant(const Fleet *fleet, int64_t instant, PositionVisitor vi
     for (position.class = 0; position.class < ORBIT_CLASSES; position.class ++) {
         for (int32_t object = 0; object < fleet->objects[position.class]; object++) {
             position.object_id++;
-            if (object * fleet->track_length + instant >= fleet->rows[position.class])
+            int64_t row = fleet->spec.objects ? instant * fleet->objects[position.class] + object
+                                              : object * fleet->track_length + instant;
+
+            if (row >= fleet->rows[position.class])
                 continue;
             Orbit orbit = assay_orbit_draw(position.class, fleet->spec.seed, position.object_id);
             assay_orbit_position(&orbit, seconds, earth_angle, position.ecef);

@@ -16,11 +16,13 @@ typedef struct {
     OrbitClass orbits; /* one class, or FLEET_MIXED */
     int64_t timespan_ms;
     uint64_t seed;
+    int64_t objects; /* or 0 to choose */
 } FleetSpec;
 
 /*
  * Object ids count from 1, class by class. Every object is sampled at the first `track_length` instants,
- * except that the last of a class stops early where the class's rows do not divide evenly.
+ * except that the last of a class stops early where the class's rows do not divide evenly. Where the objects
+ * are given, the last instant lacks the last of them instead.
  */
 typedef struct {
     FleetSpec spec;

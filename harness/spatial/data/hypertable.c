@@ -10,6 +10,18 @@
 
 #define CHUNKS_PER_TIMESPAN 4
 
+int64_t assay_hypertable_chunk_span(const Dataset *dataset)
+{
+    return (dataset->span_ms + CHUNKS_PER_TIMESPAN - 1) / CHUNKS_PER_TIMESPAN;
+}
+
+bool assay_hypertable_set_chunk_span(PGconn *db, int64_t millis, Error *error)
+{
+    return assay_db_run(db, error,
+                        "SELECT set_chunk_time_interval('positions', interval '%lld milliseconds')",
+                        (long long)millis);
+}
+
 bool assay_hypertable_create(const Dataset *dataset, const Schema *schema, Error *error)
 {
     OWNED_CONNECTION *db = assay_visit_connect(schema->visit, error);
@@ -25,7 +37,7 @@ bool assay_hypertable_create(const Dataset *dataset, const Schema *schema, Error
            assay_db_run(db, error,
                         "SELECT create_hypertable('positions', 'time', create_default_indexes => false,"
                         "                         chunk_time_interval => interval '%lld milliseconds')",
-                        (long long)(dataset->span_ms + CHUNKS_PER_TIMESPAN - 1) / CHUNKS_PER_TIMESPAN);
+                        (long long)assay_hypertable_chunk_span(dataset));
 }
 
 static bool count_chunks(int *chunks, PGconn *db, Error *error)

@@ -9,3 +9,7 @@ bool assay_hypertable_create(const Dataset *dataset, const Schema *schema, Error
 
 /* Fills it, and leaves it vacuumed and analysed. `gist` indexes the points, in place of compressing them. */
 bool assay_hypertable_load(Dataset *dataset, const Schema *schema, bool gist, Error *error);
+
+/* In milliseconds. */
+int64_t assay_hypertable_chunk_span(const Dataset *dataset);
+bool assay_hypertable_set_chunk_span(PGconn *db, int64_t millis, Error *error);

@@ -30,6 +30,11 @@ const char *assay_orbit_class_name(OrbitClass class)
     return LIMITS[class].name;
 }
 
+OrbitClass assay_orbit_class_of(double radius)
+{
+    return radius <= EARTH_RADIUS + 2000e3 ? ORBIT_LEO : radius < 41e6 ? ORBIT_MEO : ORBIT_GEO;
+}
+
 typedef struct {
     uint64_t seed;
     uint64_t counter;

@@ -22,6 +22,9 @@ typedef struct {
 
 const char *assay_orbit_class_name(OrbitClass class);
 
+/* By the mean distance from the Earth's centre. */
+OrbitClass assay_orbit_class_of(double radius);
+
 /* A plausible orbit of the class. The same seed and object give the same orbit. */
 Orbit assay_orbit_draw(OrbitClass class, uint64_t seed, int32_t object_id);
 

@@ -18,11 +18,21 @@ static const struct {
     const char *format;
     DateOrder order; /* for a form that can be read in two ways */
 } DATES[] = {
-    {.format = "%Y-%m-%d"},          {.format = "%Y/%m/%d"},          {.format = "%Y.%m.%d"},
-    {.format = "%d.%m.%Y"},          {.format = "%d %b %Y"},          {.format = "%d-%b-%Y"},
-    {.format = "%b %d, %Y"},         {.format = "%b %d %Y"},          {.format = "%a, %d %b %Y"},
-    {.format = "%Y%m%dT"},           {"%d/%m/%Y", ORDER_DAY_FIRST},   {"%d-%m-%Y", ORDER_DAY_FIRST},
-    {"%m/%d/%Y", ORDER_MONTH_FIRST}, {"%m-%d-%Y", ORDER_MONTH_FIRST},
+    {.format = "%Y-%m-%d"},
+    {.format = "%Y/%m/%d"},
+    {.format = "%Y.%m.%d"},
+    {.format = "%d.%m.%Y"},
+    {.format = "%d %b %Y"},
+    {.format = "%d-%b-%Y"},
+    {.format = "%b %d, %Y"},
+    {.format = "%b %d %Y"},
+    {.format = "%a, %d %b %Y"},
+    {.format = "%Y%m%dT"},
+    {.format = "%Y-%jT"},
+    {"%d/%m/%Y", ORDER_DAY_FIRST},
+    {"%d-%m-%Y", ORDER_DAY_FIRST},
+    {"%m/%d/%Y", ORDER_MONTH_FIRST},
+    {"%m-%d-%Y", ORDER_MONTH_FIRST},
 };
 
 bool assay_calendar_day(int year, int month, int day, int64_t *micros)
@@ -155,4 +165,13 @@ bool assay_calendar_parse(const char *text, DateOrder order, Instant *instant, E
         at += strspn(at, " ,Tt");
     return (at && (!*at || (take_time_of_day(&at, instant) && read_zone(at, instant)))) ||
            assay_fail(error, "expected a time such as 2025-01-31 12:00:00, not \"%.60s\"", text);
+}
+
+Figure assay_calendar_spell(int64_t micros)
+{
+    time_t seconds = micros / MICROS - (micros % MICROS < 0);
+    Figure figure;
+
+    strftime(figure.text, sizeof figure.text, "%04Y-%m-%d %T", gmtime_r(&seconds, &(struct tm){0}));
+    return figure;
 }

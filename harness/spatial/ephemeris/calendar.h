@@ -1,7 +1,7 @@
 /* Dates and times as people and programs write them. */
 #pragma once
 
-#include "harness/core/error.h"
+#include "harness/core/table.h"
 #include "harness/spatial/ephemeris/timescale.h"
 
 typedef enum {
@@ -24,3 +24,5 @@ DateOrder assay_calendar_order(const char *text);
 
 /* Refuses a date such as 01/02/2025 while the order is unknown. */
 bool assay_calendar_parse(const char *text, DateOrder order, Instant *instant, Error *error);
+/* "2025-01-31 12:00:00" */
+Figure assay_calendar_spell(int64_t micros);

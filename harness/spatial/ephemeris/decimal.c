@@ -74,3 +74,9 @@ bool assay_decimal_parse(const char *text, char mark, double *value)
     *value = strtod(plain, &end);
     return end > plain && !*end && isfinite(*value);
 }
+
+bool assay_decimal_parse_plain(const char *text, double *value)
+{
+    return !strchr(text, ' ') && assay_decimal_parse(text, strchr(text, ',') ? ',' : '.', value) &&
+           !isnan(*value);
+}

@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-#define DELIMITERS ",;\t|"
-#define MAX_TITLE_ROWS 100
-
 typedef struct {
     char delimiter, decimal_mark;
     DateOrder date_order;
@@ -28,7 +25,7 @@ static void free_layout(Layout *layout)
 /* Without a header, only "time, id, x, y, z" or "time, x, y, z" can be meant. */
 static bool assume_headings(Layout *layout, const char *text)
 {
-    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+    for (const char *delimiter = SHEET_DELIMITERS; *delimiter; delimiter++) {
         OWNED_SHEET sheet;
         Instant instant;
         Error other;
@@ -54,11 +51,12 @@ static bool assume_headings(Layout *layout, const char *text)
 static bool find_header(Layout *layout, const char *text, const ColumnNames *given, int *line, Error *error)
 {
     int closest = 0;
-    assay_error_set(error, "it is neither SP3 nor a CSV file with the columns time, x, y and z");
-    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+    assay_error_set(error,
+                    "it is not SP3, OEM, OMM, element sets, or a CSV file with the columns time, x, y and z");
+    for (const char *delimiter = SHEET_DELIMITERS; *delimiter; delimiter++) {
         OWNED_SHEET sheet;
         assay_sheet_open(&sheet, text, *delimiter);
-        for (int row = 0; row <= MAX_TITLE_ROWS && assay_sheet_next(&sheet); row++) {
+        for (int row = 0; row <= SHEET_MOST_TITLE_ROWS && assay_sheet_next(&sheet); row++) {
             *layout = (Layout){.delimiter = *delimiter, .width = sheet.cells.count, .first_line = sheet.line};
             Error objection;
             if (assay_headings_read(&layout->headings, &sheet.cells, given, &objection)) {
@@ -93,16 +91,12 @@ static bool next_data_row(Sheet *sheet, const Layout *layout)
     return false;
 }
 
-static const char *cell_at(const Sheet *sheet, int column)
-{
-    return column >= 0 && (size_t)column < sheet->cells.count ? sheet->cells.items[column] : "";
-}
-
 static char *time_of(const Sheet *sheet, const Headings *headings)
 {
-    const char *time = cell_at(sheet, headings->columns[ROLE_TIME]);
+    const char *time = assay_sheet_cell(sheet, headings->columns[ROLE_TIME]);
     bool lacks_date = headings->date_column >= 0 && time[strspn(time, "0123456789")] == ':';
-    return lacks_date ? assay_format("%s %s", cell_at(sheet, headings->date_column), time) : assay_copy(time);
+    return lacks_date ? assay_format("%s %s", assay_sheet_cell(sheet, headings->date_column), time)
+                      : assay_copy(time);
 }
 
 /* One value may not tell "1,234" from 1.234, or 01/02 from 02/01, where another in the file does. */
@@ -112,7 +106,8 @@ static void learn_habits(Layout *layout, const char *text)
     assay_sheet_open(&sheet, text, layout->delimiter);
     while (!(layout->decimal_mark && layout->date_order) && next_data_row(&sheet, layout)) {
         for (Role role = ROLE_X; role <= ROLE_Z && !layout->decimal_mark; role++)
-            layout->decimal_mark = assay_decimal_mark(cell_at(&sheet, layout->headings.columns[role]));
+            layout->decimal_mark =
+                assay_decimal_mark(assay_sheet_cell(&sheet, layout->headings.columns[role]));
         OWNED char *time = time_of(&sheet, &layout->headings);
         if (!layout->date_order)
             layout->date_order = assay_calendar_order(time);
@@ -124,12 +119,10 @@ static void learn_habits(Layout *layout, const char *text)
 
 static bool check_width(const Sheet *sheet, const Layout *layout, Error *error)
 {
-    bool fits = true;
     for (Role role = 0; role < ROLES; role++)
-        fits &= layout->headings.columns[role] < (int)sheet->cells.count;
-    for (size_t i = layout->width; i < sheet->cells.count; i++)
-        fits &= !*sheet->cells.items[i];
-    return fits || assay_fail(error, "expected %zu fields, not %zu", layout->width, sheet->cells.count);
+        if (layout->headings.columns[role] >= (int)sheet->cells.count)
+            return assay_fail(error, "expected %zu fields, not %zu", layout->width, sheet->cells.count);
+    return assay_sheet_fits(sheet, layout->width, error);
 }
 
 static bool read_time(const Sheet *sheet, const Layout *layout, Readings *readings, Instant *instant,
@@ -145,8 +138,7 @@ static bool read_time(const Sheet *sheet, const Layout *layout, Readings *readin
     return true;
 }
 
-static bool read_row(const Sheet *sheet, const Layout *layout, const char *object, Readings *readings,
-                     Error *error)
+static bool read_row(const Sheet *sheet, const Layout *layout, Readings *readings, Error *error)
 {
     Instant instant;
     if (!check_width(sheet, layout, error))
@@ -154,12 +146,12 @@ static bool read_row(const Sheet *sheet, const Layout *layout, const char *objec
     if (!read_time(sheet, layout, readings, &instant, error))
         return assay_fail_within(error, "time");
     int id_column = layout->headings.columns[ROLE_OBJECT];
-    const char *name = id_column < 0 ? object : cell_at(sheet, id_column);
+    const char *name = id_column < 0 ? readings->object : assay_sheet_cell(sheet, id_column);
     if (!*name)
         return assay_fail(error, "object_id: it is empty");
     double xyz[3];
     for (Role role = ROLE_X; role <= ROLE_Z; role++) {
-        const char *cell = cell_at(sheet, layout->headings.columns[role]);
+        const char *cell = assay_sheet_cell(sheet, layout->headings.columns[role]);
         if (!assay_decimal_parse(cell, layout->decimal_mark, &xyz[role - ROLE_X]))
             return assay_fail(error, "%s: expected a number with \"%c\" as its decimal mark, not \"%.60s\"",
                               assay_role_name(role), layout->decimal_mark, cell);
@@ -168,15 +160,16 @@ static bool read_row(const Sheet *sheet, const Layout *layout, const char *objec
     return true;
 }
 
-bool assay_delimited_read(const char *text, const ColumnNames *given, const char *object, Readings *readings,
-                          Error *error)
+bool assay_delimited_read(char **whole, Readings *readings, Error *error)
 {
+    const char *text = strsep(whole, "");
     __attribute__((cleanup(free_layout))) Layout layout = {0};
     Error objection;
-    if (!find_header(&layout, text, given, &readings->line, &objection) && !assume_headings(&layout, text))
+    if (!find_header(&layout, text, readings->columns, &readings->line, &objection) &&
+        !assume_headings(&layout, text))
         return assay_fail(error, "%s", objection.text);
     learn_habits(&layout, text);
-    readings->without_ids += layout.headings.columns[ROLE_OBJECT] < 0;
+    readings->omissions.ids += layout.headings.columns[ROLE_OBJECT] < 0;
     readings->units = layout.headings.units;
     readings->scale = layout.headings.scale;
 
@@ -184,9 +177,8 @@ bool assay_delimited_read(const char *text, const ColumnNames *given, const char
     assay_sheet_open(&sheet, text, layout.delimiter);
     while (next_data_row(&sheet, &layout)) {
         readings->line = sheet.line;
-        if (!read_row(&sheet, &layout, object, readings, error))
+        if (!read_row(&sheet, &layout, readings, error))
             return false;
     }
-    readings->line = sheet.broken ? sheet.line : 0;
-    return !sheet.broken || assay_fail(error, "a quote is never closed, or the row is longer than 64 KiB");
+    return assay_sheet_check(&sheet, &readings->line, error);
 }

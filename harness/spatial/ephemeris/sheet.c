@@ -70,3 +70,42 @@ void assay_sheet_close(Sheet *sheet)
     assay_strings_free(&sheet->cells);
     csv_free(&sheet->parser);
 }
+
+bool assay_sheet_find(Sheet *sheet, const char *text, const char *heading)
+{
+    for (const char *delimiter = SHEET_DELIMITERS; *delimiter; delimiter++) {
+        assay_sheet_close(sheet);
+        assay_sheet_open(sheet, text, *delimiter);
+        for (int row = 0; row <= SHEET_MOST_TITLE_ROWS && assay_sheet_next(sheet); row++)
+            if (sheet->cells.count > 1 && assay_sheet_column(sheet, heading) >= 0)
+                return true;
+    }
+    return false;
+}
+
+int assay_sheet_column(const Sheet *sheet, const char *heading)
+{
+    for (size_t i = 0; i < sheet->cells.count; i++)
+        if (strcasecmp(sheet->cells.items[i], heading) == 0)
+            return (int)i;
+    return -1;
+}
+
+const char *assay_sheet_cell(const Sheet *sheet, int column)
+{
+    return column >= 0 && (size_t)column < sheet->cells.count ? sheet->cells.items[column] : "";
+}
+
+bool assay_sheet_fits(const Sheet *sheet, size_t width, Error *error)
+{
+    for (size_t i = width; i < sheet->cells.count; i++)
+        if (*sheet->cells.items[i])
+            return assay_fail(error, "expected %zu fields, not %zu", width, sheet->cells.count);
+    return true;
+}
+
+bool assay_sheet_check(const Sheet *sheet, int *line, Error *error)
+{
+    *line = sheet->broken ? sheet->line : 0;
+    return !sheet->broken || assay_fail(error, "a quote is never closed, or the row is longer than 64 KiB");
+}

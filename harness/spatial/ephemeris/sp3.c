@@ -3,6 +3,7 @@
 
 #include "harness/spatial/ephemeris/calendar.h"
 #include "harness/spatial/ephemeris/headings.h"
+#include "harness/spatial/ephemeris/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -11,7 +12,6 @@
 
 #define COORDINATE_COLUMN 5
 #define COORDINATE_WIDTH 14
-#define DAY (86400 * MICROS)
 
 typedef struct {
     Readings *readings;
@@ -20,23 +20,6 @@ typedef struct {
     Clock clock;                  /* of this epoch; in the header, just before the first */
     bool ended;
 } Sp3;
-
-typedef struct {
-    char text[COORDINATE_WIDTH + 1];
-} Field;
-
-/* Columns count from 1, as in the standard. Spaces are left out. */
-static Field field_of(const char *line, size_t column, size_t width)
-{
-    Field field = {0};
-    size_t end = strnlen(line, column - 1 + width), length = 0;
-    for (size_t i = column - 1; i < end; i++)
-        if (line[i] != ' ' || length > 0)
-            field.text[length++] = line[i];
-    while (length > 0 && field.text[length - 1] == ' ')
-        field.text[--length] = '\0';
-    return field;
-}
 
 /* Without a version letter, only the second line tells a header from a comment such as "#  2024". */
 static bool is_first_line(const char *line)
@@ -73,8 +56,8 @@ static bool read_clock(const char *text, Clock previous, Clock *clock)
     if (!assay_calendar_day((int)parts[0], (int)parts[1], (int)fmax(parts[2], 1), &micros))
         return false;
     micros += llround((parts[3] * 3600 + parts[4] * 60 + parts[5]) * MICROS);
-    if (parts[2] == 0 || (parts[3] == 24 && micros - DAY > previous.micros))
-        micros -= DAY;
+    if (parts[2] == 0 || (parts[3] == 24 && micros - DAY_MICROS > previous.micros))
+        micros -= DAY_MICROS;
     *clock = assay_clock_showing(micros, llround(parts[5] * MICROS) / MICROS == 60 && parts[5] >= 60);
     return true;
 }
@@ -86,13 +69,13 @@ static bool read_first_line(Sp3 *sp3, const char *line, Error *error)
     /* Writers let the coordinate system stray from its columns, or outgrow them. */
     for (const char *word = line; *word; word += strspn(word, " ")) {
         size_t length = strcspn(word, " ");
-        Field name = field_of(word, 1, length < COORDINATE_WIDTH ? length : COORDINATE_WIDTH);
+        Field name = assay_text_field(word, 1, length < COORDINATE_WIDTH ? length : COORDINATE_WIDTH);
         if (assay_headings_is_inertial(name.text))
             return assay_fail(error, "the coordinate system %s is inertial; positions must be Earth-fixed",
                               name.text);
         word += length;
     }
-    sp3->declared_epochs = strtol(field_of(line, 33, 7).text, NULL, 10);
+    sp3->declared_epochs = strtol(assay_text_field(line, 33, 7).text, NULL, 10);
     if (read_clock(line + 3, sp3->clock, &sp3->clock))
         sp3->clock.micros--;
     return true;
@@ -100,7 +83,7 @@ static bool read_first_line(Sp3 *sp3, const char *line, Error *error)
 
 static bool read_time_system(Sp3 *sp3, const char *line, Error *error)
 {
-    Field name = field_of(line, 10, 3);
+    Field name = assay_text_field(line, 10, 3);
     if (!*name.text || strcmp(name.text, "ccc") == 0)
         return true;
     sp3->readings->scale = assay_timescale_find(name.text);
@@ -122,7 +105,7 @@ static bool read_epoch(Sp3 *sp3, const char *line, Error *error)
 static bool read_columns(const char *line, double xyz[3], Error *error)
 {
     for (size_t axis = 0; axis < 3; axis++) {
-        Field field = field_of(line, COORDINATE_COLUMN + axis * COORDINATE_WIDTH, COORDINATE_WIDTH);
+        Field field = assay_text_field(line, COORDINATE_COLUMN + axis * COORDINATE_WIDTH, COORDINATE_WIDTH);
         char *end;
         xyz[axis] = strtod(field.text, &end);
         if (strspn(field.text, "*") == COORDINATE_WIDTH)

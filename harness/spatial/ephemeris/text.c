@@ -90,13 +90,16 @@ static void mend_lines(char *text)
     *out = '\0';
 }
 
-char *assay_text_decode(const char *bytes, size_t length, Error *error)
+char *assay_text_decode(const Buffer *buffer, Error *error)
 {
+    const char *bytes = buffer->length ? buffer->bytes : "";
+    size_t length = buffer->length;
     static const struct {
         const char *magic, *complaint;
     } PACKED[] = {
         {COMPRESS_MAGIC, "it is packed by compress; unpack it with gunzip"},
         {"PK\x03\x04", "it is a zip archive or a workbook; unpack it, or save it as CSV"},
+        {"<?xml", "it is XML; save an OEM as KVN, and an OMM as KVN, JSON or CSV"},
     };
     for (size_t i = 0; i < COUNT_OF(PACKED); i++) {
         if (starts_with(bytes, length, PACKED[i].magic)) {
@@ -113,4 +116,33 @@ char *assay_text_decode(const char *bytes, size_t length, Error *error)
     else
         assay_error_set(error, "it is not text in UTF-8, UTF-16 or Windows-1252");
     return text;
+}
+
+char *assay_text_next_line(char **text, int *line)
+{
+    while (*text && **text) {
+        char *next = strsep(text, "\n");
+
+        ++*line;
+        if (next[strspn(next, " \t")])
+            return next;
+    }
+    return *text = NULL;
+}
+
+bool assay_text_blame(const char *path, int line, Error *error)
+{
+    return line ? assay_fail_within(error, "%s:%d", path, line) : assay_fail_within(error, "%s", path);
+}
+
+Field assay_text_field(const char *line, size_t column, size_t width)
+{
+    Field field = {0};
+    size_t end = strnlen(line, column - 1 + width), length = 0;
+    for (size_t i = column - 1; i < end; i++)
+        if (line[i] != ' ' || length > 0)
+            field.text[length++] = line[i];
+    while (length > 0 && field.text[length - 1] == ' ')
+        field.text[--length] = '\0';
+    return field;
 }

@@ -1,4 +1,4 @@
-/* Each scale is a fixed step from TAI, and ERFA knows the leap seconds between TAI and UTC. */
+/* Most scales are a fixed step from TAI. ERFA knows the others, and the leap seconds between TAI and UTC. */
 #include "harness/spatial/ephemeris/timescale.h"
 
 #include "harness/core/memory.h"
@@ -11,7 +11,8 @@
 const char *const assay_timescale_names[SCALES + 1] = {
     [SCALE_UNSTATED] = "auto", [SCALE_UTC] = "UTC", [SCALE_GPS] = "GPS", [SCALE_TAI] = "TAI",
     [SCALE_TT] = "TT",         [SCALE_GAL] = "GAL", [SCALE_BDT] = "BDT", [SCALE_GLO] = "GLO",
-    [SCALE_QZS] = "QZS",       [SCALE_IRN] = "IRN",
+    [SCALE_QZS] = "QZS",       [SCALE_IRN] = "IRN", [SCALE_TDB] = "TDB", [SCALE_TCB] = "TCB",
+    [SCALE_TCG] = "TCG",       [SCALE_UT1] = "UT1",
 };
 
 static const int64_t MICROS_BEHIND_TAI[SCALES] = {
@@ -59,11 +60,34 @@ Clock assay_clock_showing(int64_t micros, bool in_second_60)
     return (Clock){named, micros - named};
 }
 
+/* For the scales of relativity, at the Earth's centre. */
+static int64_t micros_ahead_of_tt(TimeScale scale, int64_t micros)
+{
+    int64_t day = micros / DAY_MICROS;
+    double midnight = UNIX_EPOCH_JULIAN_DATE + (double)day,
+           given = (double)(micros % DAY_MICROS) / DAY_MICROS, whole, part = given;
+
+    if (scale == SCALE_TCG)
+        eraTcgtt(midnight, given, &whole, &part);
+    else if (scale == SCALE_TCB)
+        eraTcbtdb(midnight, given, &whole, &part);
+    return llround((given - part) * DAY_MICROS +
+                   (scale == SCALE_TCG ? 0 : eraDtdb(midnight, part, 0, 0, 0, 0) * MICROS));
+}
+
+int64_t assay_timescale_tt(Clock utc)
+{
+    return utc.micros + utc.leap + tai_minus_utc(utc.micros) - MICROS_BEHIND_TAI[SCALE_TT];
+}
+
 Clock assay_timescale_to_utc(TimeScale scale, Clock clock)
 {
     int64_t count = clock.micros + clock.leap;
+
+    if (scale >= SCALE_TDB && scale <= SCALE_TCG)
+        return assay_timescale_to_utc(SCALE_TT, (Clock){count - micros_ahead_of_tt(scale, count), 0});
     /* SP3's GLO is GLONASS's realisation of UTC, without Moscow's three hours. */
-    if (scale == SCALE_UTC || scale == SCALE_GLO) {
+    if (scale == SCALE_UTC || scale == SCALE_GLO || scale == SCALE_UT1) {
         bool leaps = clock.leap > 0 && clock.leap <= tai_minus_utc(count) - tai_minus_utc(clock.micros);
         return leaps ? clock : (Clock){count, 0};
     }

@@ -5,6 +5,9 @@
 #include <stdint.h>
 
 #define MICROS 1000000LL
+#define DAY_MICROS (86400 * MICROS)
+#define UNIX_EPOCH_MJD 40587
+#define UNIX_EPOCH_JULIAN_DATE 2440587.5
 
 typedef enum {
     SCALE_UNSTATED,
@@ -17,6 +20,10 @@ typedef enum {
     SCALE_GLO,
     SCALE_QZS,
     SCALE_IRN,
+    SCALE_TDB,
+    SCALE_TCB,
+    SCALE_TCG,
+    SCALE_UT1,
     SCALES
 } TimeScale;
 
@@ -35,5 +42,8 @@ typedef struct {
 /* `micros` counts the seconds as they are written, 60 too. */
 Clock assay_clock_showing(int64_t micros, bool in_second_60);
 
-/* A second 60 stays one only if it is a leap second. Any other is rounding, and starts the next minute. */
+/* A second 60 stays one only if it is a leap second. Any other is rounding, and starts the next minute. UT1
+ * is taken as UTC, and is the caller's to correct. */
 Clock assay_timescale_to_utc(TimeScale scale, Clock clock);
+/* In microseconds since 1970. */
+int64_t assay_timescale_tt(Clock utc);

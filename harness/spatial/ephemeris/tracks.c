@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HIGHEST_LEO_RADIUS (6378137.0 + 2000e3)
-#define LOWEST_GEO_RADIUS 41e6
-
 /* Two solutions for one object differ by centimetres, and a prediction by kilometres at most. */
 #define WIDEST_OVERLAP 100e3
 
@@ -87,7 +84,7 @@ static OrbitClass class_of(const Reading *track, size_t length)
     double radius = 0;
     for (size_t i = 0; i < length; i++)
         radius += assay_radius_of(track[i].xyz) / (double)length;
-    return radius <= HIGHEST_LEO_RADIUS ? ORBIT_LEO : radius < LOWEST_GEO_RADIUS ? ORBIT_MEO : ORBIT_GEO;
+    return assay_orbit_class_of(radius);
 }
 
 static double distance_between(const Reading *a, const Reading *b)
@@ -96,8 +93,8 @@ static double distance_between(const Reading *a, const Reading *b)
 }
 
 /* Checks a reading against those from `first` on, which have its object and time. */
-static bool check_overlap(Ephemeris *ephemeris, const Readings *readings, const Reading *first,
-                          const Reading *at, bool *repeats, Error *error)
+static bool check_overlap(Tracks *tracks, const Readings *readings, const Reading *first, const Reading *at,
+                          bool *repeats, Error *error)
 {
     const char *name = readings->names.bytes + at->name;
     for (const Reading *other = at; other-- > first && !*repeats;) {
@@ -113,41 +110,44 @@ static bool check_overlap(Ephemeris *ephemeris, const Readings *readings, const 
                               "%s is %.0f km from its position for the same time at %s:%d, so the two "
                               "cannot be one object",
                               name, distance / 1000, readings->parts.items[other->part], other->line);
-        ephemeris->widest_overlap = fmax(ephemeris->widest_overlap, distance);
+        tracks->widest_overlap = fmax(tracks->widest_overlap, distance);
     }
     return true;
 }
 
-static bool add_track(Ephemeris *ephemeris, const Readings *readings, const Reading *track, size_t length,
-                      bool numeric, Error *error)
+static bool add_track(Tracks *tracks, Readings *readings, const Reading *track, size_t length, bool numeric,
+                      Error *error)
 {
     const char *name = readings->names.bytes + track->name;
     if (!numeric)
-        assay_strings_add(&ephemeris->names, "%s", name);
-    int32_t id = numeric ? number_of(name) : (int32_t)ephemeris->names.count;
+        assay_strings_add(&tracks->names, "%s", name);
+    int32_t id = numeric ? number_of(name) : tracks->first_id + (int32_t)tracks->names.count - 1;
     OrbitClass class = class_of(track, length);
-    ephemeris->objects[class]++;
+
     for (const Reading *at = track, *first = track; at < track + length; at++) {
         bool repeats = false;
         first = at->clock.micros == first->clock.micros ? first : at;
-        if (!check_overlap(ephemeris, readings, first, at, &repeats, error))
+        if (!check_overlap(tracks, readings, first, at, &repeats, error))
             return assay_fail_within(error, "%s:%d", readings->parts.items[at->part], at->line);
-        ephemeris->repeated += repeats;
+        readings->omissions.repeats += repeats;
         if (repeats)
             continue;
-        ephemeris->overlapping += at > first;
-        ephemeris->leaping += at->clock.leap > 0;
-        ephemeris->positions[ephemeris->count++] =
+        tracks->overlapping += at > first;
+        tracks->leaping += at->clock.leap > 0;
+        tracks->positions[tracks->count++] =
             (Position){at->clock.micros, id, class, {at->xyz[0], at->xyz[1], at->xyz[2]}};
     }
     return true;
 }
 
-bool assay_tracks_gather(Ephemeris *ephemeris, Readings *readings, Error *error)
+bool assay_tracks_gather(Tracks *tracks, Readings *readings, Error *error)
 {
     Naming naming = {readings->names.bytes, true};
     Reading *items = readings->items;
     bool leaps = false;
+
+    if (readings->count == 0)
+        return true;
     for (size_t i = 0; i < readings->count; i++) {
         naming.numeric &= number_of(naming.names + items[i].name) >= 0;
         leaps |= items[i].clock.leap > 0;
@@ -156,15 +156,14 @@ bool assay_tracks_gather(Ephemeris *ephemeris, Readings *readings, Error *error)
         fit_leap_seconds(readings);
     qsort_r(items, readings->count, sizeof *items, by_object_and_time, &naming);
 
-    ephemeris->positions = assay_alloc(readings->count, sizeof(Position));
+    tracks->positions = assay_alloc(readings->count, sizeof(Position));
     for (size_t first = 0, end = 0; first < readings->count; first = end) {
         while (end < readings->count && by_object(&items[first], &items[end], &naming) == 0)
             end++;
-        if (!add_track(ephemeris, readings, &items[first], end - first, naming.numeric, error))
+        if (!add_track(tracks, readings, &items[first], end - first, naming.numeric, error))
             return false;
     }
-    qsort(ephemeris->positions, ephemeris->count, sizeof(Position), by_time_and_object);
-    ephemeris->missing = readings->missing;
-    ephemeris->without_ids = readings->without_ids;
+    qsort(tracks->positions, tracks->count, sizeof(Position), by_time_and_object);
+
     return true;
 }

@@ -4,19 +4,19 @@
 #include "harness/spatial/data/fleet.h"
 #include "harness/spatial/ephemeris/readings.h"
 
-/* Starts zeroed, and must be freed even on failure. */
+/* Starts zeroed. */
 typedef struct {
     Position *positions; /* in order of time and then of object */
     size_t count;
-    Strings names; /* those of objects 1, 2, ...; none if the files' ids are numbers, which are kept */
-    int32_t objects[ORBIT_CLASSES];
-    Strings conventions;       /* of the files, each once: "km and GPS time" */
-    int without_ids;           /* the files that are one object each */
-    int64_t missing, repeated; /* the records that were left out */
-    int64_t leaping;           /* positions inside a leap second, which were moved to just before it */
-    int64_t overlapping;       /* positions for an object and a time that another file has too */
-    double widest_overlap;     /* the greatest distance between such, in metres */
-} Ephemeris;
+    Strings names; /* those of the objects from `first_id` on; none if the files' ids are numbers, which are
+                      kept */
+    int32_t first_id;
 
-/* The readings, of which there is at least one, are in metres and UTC. They are left in another order. */
-bool assay_tracks_gather(Ephemeris *ephemeris, Readings *readings, Error *error);
+    int64_t leaping;       /* positions inside a leap second, which were moved to just before it */
+    int64_t overlapping;   /* positions for an object and a time that another file has too */
+    double widest_overlap; /* the greatest distance between such, in metres */
+} Tracks;
+
+/* The readings are Earth-fixed, in metres and UTC. They are left in another order. The caller sets
+ * `first_id`. */
+bool assay_tracks_gather(Tracks *tracks, Readings *readings, Error *error);

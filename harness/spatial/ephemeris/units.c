@@ -3,10 +3,6 @@
 
 #include <math.h>
 
-/* From just under the poles to beyond the Lagrange points. No radius is in range as both m and km. */
-#define LEAST_RADIUS 6.3e6
-#define GREATEST_RADIUS 2e9
-
 const char *assay_units_name(Units units)
 {
     return units == UNITS_KM ? "km" : "m";
@@ -33,4 +29,10 @@ bool assay_units_check_radius(Units units, double radius, Error *error)
 double assay_radius_of(const double xyz[3])
 {
     return hypot(hypot(xyz[0], xyz[1]), xyz[2]);
+}
+
+void assay_round_to_micrometres(double metres[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        metres[axis] = round(metres[axis] * 1e6) / 1e6;
 }

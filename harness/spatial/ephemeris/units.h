@@ -3,6 +3,10 @@
 
 #include "harness/core/error.h"
 
+/* From just under the poles to beyond the Lagrange points. No radius is in range as both m and km. */
+#define LEAST_RADIUS 6.3e6
+#define GREATEST_RADIUS 2e9
+
 typedef enum {
     UNITS_UNSTATED,
     UNITS_M,
@@ -18,3 +22,5 @@ bool assay_units_settle(Units *units, Units hint, double radius, Error *error);
 bool assay_units_check_radius(Units units, double radius, Error *error);
 
 double assay_radius_of(const double xyz[3]);
+/* So that a position is the same in either unit. */
+void assay_round_to_micrometres(double metres[3]);

@@ -13,6 +13,8 @@ Plan assay_plan_none(void)
                   .row_bytes = NAN,
                   .rows_processed = NAN,
                   .workers = NAN,
+                  .counted_pairs = NAN,
+                  .measured_pairs = NAN,
                   .execution_ms = NAN,
                   .kernel_ms = NAN,
                   .transfer_ms = NAN,
@@ -49,6 +51,8 @@ static bool read_pg_ecef_node(Plan *plan, json_object *node)
         plan->device = assay_json_text(node, "Device");
     }
     add(&plan->rows_processed, assay_json_number(node, "Rows Processed"));
+    add(&plan->counted_pairs, assay_json_number(node, "Counted Pairs"));
+    add(&plan->measured_pairs, assay_json_number(node, "Measured Pairs"));
     add(&plan->kernel_ms, assay_json_number(node, "Kernel Time"));
     add(&plan->transfer_ms, assay_json_number(node, "Transfer Time"));
     plan->peak_device_bytes = fmax(plan->peak_device_bytes, assay_json_number(node, "Peak Device Bytes"));

@@ -11,7 +11,8 @@ typedef struct {
     const char *reason_left; /* why pg_ecef's planner stood aside */
     double rows, row_bytes;  /* of the answer; the second is the planner's guess */
     double rows_processed, workers;
-    bool rows_rounded; /* PostgreSQL rounds the counts of a scan that ran more than once */
+    double counted_pairs, measured_pairs; /* in tiles */
+    bool rows_rounded;                    /* PostgreSQL rounds the counts of a scan that ran more than once */
     bool jit;
     bool batched; /* pg_ecef ran it, or a part of it */
     double execution_ms, kernel_ms, transfer_ms, peak_device_bytes;

@@ -39,10 +39,17 @@ static bool read_uses(void *template, char *name, Error *error)
     return assay_companions_add(&((Template *)template)->companions, name, error);
 }
 
+static bool read_pairs(void *template, char *words, Error *error)
+{
+    ((Template *)template)->compares_pairs = true;
+    return !*words || assay_fail(error, "@pairs takes nothing after it");
+}
+
 bool assay_template_parse(Template *template, const QueryFile *file, Error *error)
 {
-    static const Directive directives[] = {
-        {"param", read_param}, {"scale", read_scale}, {"requires", read_requires}, {"uses", read_uses}, {0}};
+    static const Directive directives[] = {{"param", read_param},       {"scale", read_scale},
+                                           {"requires", read_requires}, {"uses", read_uses},
+                                           {"pairs", read_pairs},       {0}};
     *template =
         (Template){file->name, file->path, file->text, assay_json_lasting(), .scales = assay_json_lasting()};
     return assay_directives_read(file, directives, template, error);

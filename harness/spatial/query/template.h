@@ -13,6 +13,7 @@ typedef struct {
     CompareRules rules;     /* from "-- @scale COLUMN = NUMBER" */
     json_object *scales;    /* the same, for the results */
     bool needs[EXTENSIONS]; /* from "-- @requires EXTENSION" */
+    bool compares_pairs;    /* from "-- @pairs" */
     bool needs_community;   /* from "-- @requires community" */
     Companions companions;  /* from "-- @uses TABLE" */
 } Template;

@@ -1,9 +1,5 @@
 /* SP3 and CSV files as people have them: the same positions, or a message that names the place and cause. */
-#include "common/tests/unit.h"
-#include "harness/spatial/ephemeris/ephemeris.h"
-
-#include <string.h>
-#include <time.h>
+#include "harness/spatial/tests/outcomes.h"
 
 #define HEADER "time,id,x,y,z\n"
 #define POINT ",7,7000000.5,-1000,250\n"
@@ -14,41 +10,6 @@
     "%c M  cc " system " ccc\n%c cc cc ccc ccc\n" records
 #define EPOCH "*  2024  3 25 12  0  0.00000000\n"
 #define RECORD "PG07   7000.000500     -1.000000      0.250000 999999.999999\n"
-
-/* A line for each position, or the error. */
-static char *read_bytes(const char *bytes, size_t length, const EphemerisHints *hints)
-{
-    Ephemeris ephemeris = {0};
-    Error error;
-    Buffer out = {0};
-    bool ok = assay_ephemeris_parse(&ephemeris, "f", &(Buffer){(char *)bytes, length, 0}, hints, &error);
-    for (size_t i = 0; ok && i < ephemeris.count; i++) {
-        const Position *at = &ephemeris.positions[i];
-        char date[32];
-        strftime(date, sizeof date, "%F %T", gmtime_r(&(time_t){at->unix_micros / MICROS}, &(struct tm){0}));
-        assay_buffer_print(&out, "%s.%06d %d %s %.15g %.15g %.15g\n", date, (int)(at->unix_micros % MICROS),
-                           at->object_id, assay_orbit_class_name(at->class), at->ecef[0], at->ecef[1],
-                           at->ecef[2]);
-    }
-    if (!ok)
-        assay_buffer_print(&out, "%s", error.text);
-    else if (ephemeris.missing || ephemeris.repeated)
-        assay_buffer_print(&out, "%d missing, %d repeated", (int)ephemeris.missing, (int)ephemeris.repeated);
-    assay_ephemeris_free(&ephemeris);
-    return assay_buffer_take(&out);
-}
-
-static void expect_with(EphemerisHints hints, const char *text, const char *part)
-{
-    OWNED char *outcome = read_bytes(text, strlen(text), &hints);
-    if (!strstr(outcome, part))
-        fail_msg("%s\ngave: %s\nexpected: %s", text, outcome, part);
-}
-
-static void expect(const char *text, const char *part)
-{
-    expect_with((EphemerisHints){0}, text, part);
-}
 
 TEST(sp3_time_systems_become_utc)
 {
@@ -264,7 +225,7 @@ TEST(gaps_and_repeats_are_counted)
 
 TEST(a_bad_csv_file_names_its_line_and_field)
 {
-    expect("", "f: it is neither SP3 nor a CSV");
+    expect("", "f: it is not SP3, OEM, OMM, element sets, or a CSV");
     expect(HEADER, "f: it has no positions");
     expect("title\nwhen,id,x,y,z\n", "f:2: no heading names the time; choose one with --columns time=");
     expect("time,id,x,X,y,z\n", "f:1: \"x\" and \"X\" could both be the x");

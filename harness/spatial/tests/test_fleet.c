@@ -46,7 +46,7 @@ static bool count(const Position *position, void *context)
 
 static Census take_census(int64_t size, OrbitClass orbits, int64_t timespan_ms, uint64_t seed)
 {
-    Fleet fleet = assay_fleet_plan((FleetSpec){size, orbits, timespan_ms, seed});
+    Fleet fleet = assay_fleet_plan((FleetSpec){size, orbits, timespan_ms, seed, 0});
     Census census = {.last_micros = FLEET_START_UNIX_SECONDS * 1000000};
     assert_true(assay_fleet_walk(&fleet, count, &census));
     return census;
@@ -111,7 +111,7 @@ static bool stay_in_place(const Position *position, void *context)
 
 TEST(a_geostationary_object_keeps_its_longitude)
 {
-    Fleet fleet = assay_fleet_plan((FleetSpec){2000, ORBIT_GEO, DAY_MS, 1});
+    Fleet fleet = assay_fleet_plan((FleetSpec){2000, ORBIT_GEO, DAY_MS, 1, 0});
     double longitude = NAN;
     assert_true(assay_fleet_walk(&fleet, stay_in_place, &longitude));
 }
@@ -127,6 +127,19 @@ TEST(a_sun_synchronous_plane_follows_the_sun)
     assert_true(fabs(node * 180 / M_PI - 30 * 360 / 365.2422) < 0.1);
 }
 
+TEST(given_objects_are_all_there_at_every_whole_instant)
+{
+    Fleet fleet = assay_fleet_plan((FleetSpec){2700, FLEET_MIXED, DAY_MS, 1, 1000});
+    Census census = {.last_micros = FLEET_START_UNIX_SECONDS * 1000000};
+
+    assert_true(assay_fleet_walk(&fleet, count, &census));
+    assert_int_equal(census.rows[ORBIT_LEO], 3 * 600);
+    assert_int_equal(census.rows[ORBIT_MEO], 2 * 250 + 100);
+    assert_int_equal(census.rows[ORBIT_GEO], 2 * 150);
+    assert_int_equal(census.last_id[ORBIT_GEO], 1000);
+    assert_int_equal(census.longest_step, DAY_MS * 1000 / 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +148,7 @@ int main(void)
         cmocka_unit_test(a_prime_size_is_met_exactly),
         cmocka_unit_test(samples_cover_the_timespan_minutes_apart),
         cmocka_unit_test(the_seed_decides_the_positions),
+        cmocka_unit_test(given_objects_are_all_there_at_every_whole_instant),
         cmocka_unit_test(a_geostationary_object_keeps_its_longitude),
         cmocka_unit_test(a_sun_synchronous_plane_follows_the_sun),
     };

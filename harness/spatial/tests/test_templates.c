@@ -12,7 +12,7 @@ static char *bind_text(const char *text, const char *name, const char *value)
 {
     Pair pair = {name, value};
     PairList given = {&pair, name ? 1 : 0};
-    Dataset dataset = assay_dataset_of_fleet(assay_fleet_plan((FleetSpec){1000, ORBIT_LEO, 3600001, 1}));
+    Dataset dataset = assay_dataset_of_fleet(assay_fleet_plan((FleetSpec){1000, ORBIT_LEO, 3600001, 1, 0}));
     Template template;
     Statement statement = {0};
     Error error;

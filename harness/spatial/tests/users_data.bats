@@ -204,7 +204,7 @@ on_table() {
     spatial 0 --ephemeris "${files[3]}" "${files[2]}" "${files[1]}" "${files[0]}" --queries range_distance
     jq --exit-status ".environment.settings.input_digest == $digest" "$json"
     : >empty.csv
-    refused "empty.csv: it is neither" --ephemeris a/track.csv empty.csv
+    refused "empty.csv: it is not SP3" --ephemeris a/track.csv empty.csv
     spatial 2 --ephemeris a/track.csv b/track.csv --json b/track.csv
     grep --quiet 23:59:60 b/track.csv
 }

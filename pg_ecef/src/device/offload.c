@@ -234,10 +234,11 @@ static const char *complete(EcefRun *run, Flight *flight, uint32 rows)
         EcefJob *job = flight->job;
         const EcefTask *task = ecef_job_task(job);
 
-        ecef_job_await(job);
+        const char *problem = ecef_job_await(job);
+
+        if (problem)
+            return problem;
         run->statistics->transfer_time += job->transfer_time;
-        if (job->problem[0])
-            return job->problem;
         if (ecef_job_result(job)->deferred > task->deferred_capacity)
             return run->selection ? "too many pairs pass the filters"
                                   : "too many rows are NULL or not ordinary points";
@@ -252,8 +253,7 @@ static const char *complete(EcefRun *run, Flight *flight, uint32 rows)
         offload->stripes = 1;
         ecef_pins_release(flight->pins, job->self);
 
-        const char *problem = submit(run, flight, rows);
-        if (problem)
+        if ((problem = submit(run, flight, rows)))
             return problem;
     }
 }

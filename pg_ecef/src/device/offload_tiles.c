@@ -31,13 +31,12 @@ static const char *run_jobs(EcefRun *run, EcefPins *pins, EcefJob plan, const Ec
         if (!job)
             return ECEF_NO_ROOM;
         ecef_job_submit(job);
-        ecef_job_await(job);
+
+        const char *problem = ecef_job_await(job);
+
+        if (problem || (problem = add_result(job, tiling, counts)))
+            return pstrdup(problem);
         run->statistics->transfer_time += job->transfer_time;
-
-        const char *problem = job->problem[0] ? pstrdup(job->problem) : add_result(job, tiling, counts);
-
-        if (problem)
-            return problem;
         ecef_pins_release(pins, job->self);
     }
     return NULL;

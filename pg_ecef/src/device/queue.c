@@ -9,8 +9,12 @@
 #include "utils/builtins.h"
 #include "utils/wait_event.h"
 
+#include "clock.h"
+
 #define TRANCHE "pg_ecef device"
 #define NO_WORKER "the device worker is not running"
+#define TURN_POLL_MS 100
+#define TURN_PATIENCE_MS 1000
 #define STARTUP_POLL_MS 10
 #define STARTUP_PATIENCE_MS 5000
 
@@ -42,8 +46,7 @@ void ecef_queue_attach(void)
 
 static void wait_for_latch(long milliseconds)
 {
-    WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | (milliseconds >= 0 ? WL_TIMEOUT : 0),
-              milliseconds, PG_WAIT_EXTENSION);
+    WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | WL_TIMEOUT, milliseconds, PG_WAIT_EXTENSION);
     ResetLatch(MyLatch);
     CHECK_FOR_INTERRUPTS();
 }
@@ -72,10 +75,16 @@ static void for_each_entry(EcefJob *job, void (*action)(EcefEntry *entry))
     action(job->self);
 }
 
-static bool is_done(const EcefJob *job)
+/* Sets whether another session has had the device for too long. */
+static bool is_done(const EcefJob *job, bool *is_held_up)
 {
     LWLockAcquire(queue->lock, LW_SHARED);
+
     bool done = job->done;
+    const EcefJob *running = done ? job : dlist_head_element(EcefJob, link, &queue->jobs);
+
+    *is_held_up = running->waiter != job->waiter && running->started_ms > 0 &&
+                  ecef_clock_ms() - running->started_ms > TURN_PATIENCE_MS;
     LWLockRelease(queue->lock);
     return done;
 }
@@ -95,10 +104,12 @@ void ecef_job_submit(EcefJob *job)
     LWLockRelease(queue->lock);
 }
 
-void ecef_job_await(const EcefJob *job)
+const char *ecef_job_await(const EcefJob *job)
 {
-    while (!is_done(job))
-        wait_for_latch(-1);
+    for (bool is_held_up; !is_done(job, &is_held_up); wait_for_latch(TURN_POLL_MS))
+        if (is_held_up)
+            return "the device is busy with another session's batch";
+    return job->problem[0] ? job->problem : NULL;
 }
 
 void ecef_device_wake(void)
@@ -113,8 +124,11 @@ void ecef_device_wake(void)
 
 EcefJob *ecef_queue_peek(void)
 {
-    LWLockAcquire(queue->lock, LW_SHARED);
+    LWLockAcquire(queue->lock, LW_EXCLUSIVE);
     EcefJob *job = dlist_is_empty(&queue->jobs) ? NULL : dlist_head_element(EcefJob, link, &queue->jobs);
+
+    if (job)
+        job->started_ms = ecef_clock_ms();
     LWLockRelease(queue->lock);
     return job;
 }

@@ -31,6 +31,7 @@ typedef struct EcefJob {
     /* The queue's. */
     dlist_node link;
     Latch *waiter;
+    double started_ms; /* 0 until the worker takes it up */
     bool done;
 } EcefJob;
 
@@ -65,7 +66,8 @@ EcefDeviceStatus ecef_device_status(void);
 
 /* The worker has pins of its own on a job's entries, so a cancelled query simply leaves. */
 void ecef_job_submit(EcefJob *job);
-void ecef_job_await(const EcefJob *job);
+/* Returns NULL once it has run, or its problem. It does not wait long behind one job of another session's. */
+const char *ecef_job_await(const EcefJob *job);
 
 /* Lets the worker free at once the device's copies of entries that have gone. */
 void ecef_device_wake(void);
