@@ -102,9 +102,10 @@ static size_t start_followers(const Catalogue *catalogue, Follower **followers)
 {
     size_t count = 0, capacity = 0;
 
-    for (const ElementSet *first = catalogue->sets, *last; first < catalogue->sets + catalogue->count;
-         first = last + 1) {
-        for (last = first; last + 1 < catalogue->sets + catalogue->count && last[1].number == first->number;)
+    for (size_t at = 0; at < catalogue->count; at++) {
+        const ElementSet *first = &catalogue->sets[at], *last = first;
+
+        for (; at + 1 < catalogue->count && last[1].number == first->number; at++)
             last++;
         *followers = assay_grow(*followers, &capacity, count + 1, sizeof(Follower));
 

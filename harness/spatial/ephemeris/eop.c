@@ -114,7 +114,8 @@ bool assay_eop_parse(EopSeries *series, const char *path, const Buffer *bytes, E
 /* The last midnight up to that day's. Its day is 0 if there is none. */
 static EopDay latest_up_to(const EopSeries *series, int mjd)
 {
-    int row = (int)fmin(mjd - SHIPPED_FIRST_MJD, COUNT_OF(SHIPPED) - 1);
+    int last = (int)COUNT_OF(SHIPPED) - 1,
+        row = mjd - SHIPPED_FIRST_MJD < last ? mjd - SHIPPED_FIRST_MJD : last;
     EopDay shipped = {0};
     size_t after = 0;
 

@@ -8,7 +8,7 @@
 bool assay_text_read(const char *path, Buffer *bytes, Error *error);
 
 /* From UTF-8, UTF-16 or Windows-1252, for the caller to free. NULL if the bytes are not text. */
-char *assay_text_decode(const Buffer *bytes, Error *error);
+char *assay_text_decode(const Buffer *buffer, Error *error);
 
 /* Cuts off the next line that is not blank, and counts it and those before it. At the end, it and `*text` are
  * NULL. */

@@ -24,8 +24,8 @@
 static const char END_OF_CHUNKS[] = "SELECT ceil(extract(epoch FROM max(range_end)) * 1000) FROM " OWN_CHUNKS;
 static const char COMPRESS_ONE[] =
     "SELECT compress_chunk(chunk) FROM (SELECT format('%I.%I', chunk_schema, chunk_name)::regclass AS chunk "
-    "FROM " OWN_CHUNKS " AND NOT is_compressed AND range_end <= to_timestamp($1::float8 / 1000) ORDER BY "
-                       "range_end LIMIT 1) oldest";
+    "FROM " OWN_CHUNKS " AND NOT is_compressed AND range_end <= to_timestamp($1::float8 / 1000) "
+    "ORDER BY range_end LIMIT 1) oldest";
 
 typedef struct {
     Ingest *ingest;

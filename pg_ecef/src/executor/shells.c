@@ -26,6 +26,8 @@ static void run_step(EcefRun *run, const EcefStep *step, double squared, const u
         out->i = step->immediate;
         break;
     case ECEF_OP_LOAD:
+        if (!rows)
+            elog(ERROR, "pg_ecef: a column is read without a row");
         out->i = ecef_column_word(&run->columns[step->in[0]], rows[ecef_input_side(run->query, step->in[0])]);
         break;
     case ECEF_OP_SRID:
