@@ -38,8 +38,14 @@ slow_pages() {
     page=docs/pipelines.md block 'name="slow-pages"'
 }
 
+orbit_files() {
+    sed '/^FALLING/,+2d' "$source_dir/harness/spatial/tests/orbits/tle/catalogue.tle" >active.tle
+    cp "$source_dir/harness/spatial/tests/orbits/oem/operator.oem" .
+}
+
 @test "README.md" {
     without sudo "it needs root"
+    orbit_files
     run -0 run_shell_blocks
     says '"ad_id":"shoes"'
     grep -q q2 report.html
@@ -208,6 +214,7 @@ SCRIPT
 }
 
 @test "docs/spatial-data.md" {
+    orbit_files
     ephemerides=$source_dir/harness/spatial/tests/ephemerides
     gzip <"$ephemerides/orbits.sp3" >orbits.sp3.gz
     sed '1s/time,id/Zeit,Nr/' "$ephemerides/orbits.csv" >tracks.csv
@@ -223,6 +230,11 @@ SQL
     run_shell_blocks
 }
 
+@test "docs/spatial-load.md" {
+    run -0 run_shell_blocks
+    says "8 clients"
+}
+
 @test "docs/spatial-gpu.md" {
     without tar "spatial_bundle makes and unpacks a bundle"
     ln -s build assay
@@ -231,6 +243,8 @@ SQL
 
 @test "docs/frames.md" {
     run -0 sql -c "$(block "a value that is given wins")"
+    run -0 sql -c "$(block ST_ECEF_To_ECI_State)"
+    [[ $output =~ ^"POINT Z ".*"|POINT Z " ]]
     run -0 sql -c "$(block "FROM pg_ecef_eop")"
     says "|measured"
 
