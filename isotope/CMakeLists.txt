@@ -46,7 +46,7 @@ assay_unit_test(test_isotope_released SOURCES tests/test_released.c
                 LIBRARIES libisotope_shared common PkgConfig::JSONC xxhash)
 target_compile_definitions(test_isotope_released PRIVATE
                            FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures/format-1-operators")
-foreach(part json expressions collisions sums keys)
+foreach(part json expressions collisions sums keys join_store)
     assay_unit_test(test_isotope_${part} SOURCES tests/test_${part}.c LIBRARIES libisotope common)
     target_include_directories(test_isotope_${part} PRIVATE src)
 endforeach()
@@ -59,7 +59,7 @@ foreach(tool create_topic change_topic)
 endforeach()
 set(environment ISOTOPE=$<TARGET_FILE:isotope> ASSAY=$<TARGET_FILE:assay> CREATE_TOPIC=$<TARGET_FILE:create_topic>
                 CHANGE_TOPIC=$<TARGET_FILE:change_topic> KAFKA_JARS=${PROJECT_BINARY_DIR}/share/assay/java/kafka)
-foreach(scenario command outputs recovery kafka topics tables brokers jobs)
+foreach(scenario command outputs recovery kafka topics tables brokers jobs growth)
     add_test(NAME isotope_${scenario}
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
     set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")

@@ -36,6 +36,7 @@ void iso_arena_grow(Arena *arena, size_t size)
     arena->used = block;
     arena->next = (char *)(block + 1);
     arena->room = block->size;
+    arena->size += block->size;
 }
 
 static void free_blocks(ArenaBlock *block)
@@ -61,7 +62,7 @@ void iso_arena_reset(Arena *arena)
         block->next = arena->spare;
         arena->spare = block;
     }
-    arena->room = 0;
+    arena->room = arena->size = 0;
 }
 
 void iso_arena_release(Arena *arena)

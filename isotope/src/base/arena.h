@@ -7,7 +7,7 @@ typedef struct ArenaBlock ArenaBlock;
 
 typedef struct {
     char *next;
-    size_t room;
+    size_t room, size; /* in the last block; of all blocks in use */
     ArenaBlock *used, *spare;
 } Arena;
 

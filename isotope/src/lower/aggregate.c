@@ -14,31 +14,6 @@ static bool follows_window(const AggregateNode *node, const Operator *input)
            time->column == COLUMN_WINDOW_END;
 }
 
-/* A key over rows that carry a range of windows, or NULL if it differs between them. Cumulative windows all
- * start one period before the last ends. */
-static Expr *key_of_range(const WindowOperator *window, Expr *key)
-{
-    if (!iso_reads_window_bounds(key))
-        return key;
-    if (!window->cumulative || key->kind != EXPR_COLUMN || key->column != COLUMN_WINDOW_START)
-        return NULL;
-    return iso_expr_shift(iso_column_expr(&window->base.columns, COLUMN_WINDOW_END), -window->size);
-}
-
-/* Straight below overlapping windows, and unless something reads their bounds, rows need no copy per window.
- */
-static bool shares_slices(const AggregateNode *node, const Operator *input)
-{
-    const WindowOperator *window = (const WindowOperator *)input;
-    bool shares = follows_window(node, input) && window->slide < window->size && !input->updating;
-
-    for (size_t i = 0; i < node->measures.count; i++)
-        shares &= !iso_reads_window_bounds(node->measures.items[i].argument);
-    for (size_t k = 0; shares && k < node->keys.count; k++)
-        shares = iso_aggregate_derives_key(node, k) || key_of_range(window, node->keys.items[k]);
-    return shares;
-}
-
 static void choose_aggregation(const AggregateNode *node, AggregateOperator *op, const int *keys)
 {
     op->timing = node->timing;
@@ -92,9 +67,10 @@ Operator *iso_lower_aggregate(const Lowering *lowering)
 {
     const AggregateNode *node = (const AggregateNode *)lowering->node;
     Operator *input = lowering->inputs.items[0];
-    bool shares = shares_slices(node, input);
+    const WindowNode *window = lowering->sharing->window;
+    bool shares = window != NULL;
 
-    if (shares || (follows_window(node, input) && node->timing.trails))
+    if (follows_window(node, input) && (shares || node->timing.trails))
         input = iso_lower_closing_window(input, shares);
 
     Operator *arguments = iso_projection_new(&node->base, input, true);
@@ -102,8 +78,9 @@ Operator *iso_lower_aggregate(const Lowering *lowering)
     for (size_t k = 0; k < node->keys.count; k++) {
         Expr *key = node->keys.items[k];
 
-        if (shares && !iso_aggregate_derives_key(node, k))
-            key = key_of_range((const WindowOperator *)input, key);
+        /* Cumulative windows all start one period before the last ends. */
+        if (shares && lowering->sharing->starts[k] && !iso_aggregate_derives_key(node, k))
+            key = iso_expr_shift(iso_column_expr(&input->columns, COLUMN_WINDOW_END), -window->size);
         keys[k] = key->kind == EXPR_COLUMN ? key->column : iso_projection_add(arguments, key);
     }
 
@@ -111,8 +88,8 @@ Operator *iso_lower_aggregate(const Lowering *lowering)
     choose_aggregation(node, op, keys);
     if (shares) {
         op->first_end_column = COLUMN_WINDOW_START;
-        op->slide = ((const WindowOperator *)input)->slide;
-        op->cumulative = ((const WindowOperator *)input)->cumulative;
+        op->slide = window->slide;
+        op->cumulative = window->kind == WINDOW_CUMULATIVE;
     }
 
     ExprList results = {0};

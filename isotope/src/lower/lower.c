@@ -40,17 +40,17 @@ static const struct {
     {&iso_match_node, iso_lower_match},
 };
 
-static Operator *lower_node(IsoPlan *plan, const Node *node)
+static Operator *lower_node(IsoPlan *plan, Panes *panes, const Node *node)
 {
     Operator *op = (Operator *)*iso_node_map_at(&plan->lowered, (uintptr_t)node);
-    Lowering lowering = {.node = node};
+    Lowering lowering = {.node = node, .sharing = iso_panes_of(panes, node)};
 
     if (op)
         return op;
     if (plan->lowered.count > MOST_NODES)
         iso_raise(ISO_ERROR_PLAN, "the job has more than %d steps", MOST_NODES);
     for (size_t port = 0; port < node->inputs.count; port++) {
-        Operator *input = lower_node(plan, node->inputs.items[port]);
+        Operator *input = lower_node(plan, panes, node->inputs.items[port]);
 
         ISO_APPEND(lowering.inputs, input);
     }
@@ -85,9 +85,11 @@ static void name_operators(IsoPlan *plan)
 void iso_plan_lower(IsoPlan *plan, NodeList sinks)
 {
     Operator **ends = ISO_NEW_ARRAY(Operator *, sinks.count);
+    Panes panes = {0};
 
+    iso_panes_find(&panes, sinks);
     for (size_t i = 0; i < sinks.count; i++)
-        ends[i] = lower_node(plan, sinks.items[i]);
+        ends[i] = lower_node(plan, &panes, sinks.items[i]);
     iso_error_place(NULL);
     iso_plan_prune(plan, ends, sinks.count);
     iso_plan_track_updates(plan);

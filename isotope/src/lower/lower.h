@@ -2,9 +2,27 @@
 #pragma once
 
 #include "ops/project.h"
+#include "plan/window.h"
+
+/* panes.c: how a window or an aggregation shares panes. */
+typedef struct {
+    const WindowNode
+        *window;  /* NULL if it does not. An aggregation straight after its window may do so alone */
+    bool *starts; /* per key of an aggregation: it is the window's start */
+    NodeList readers;
+} Sharing;
+
+typedef struct {
+    NodeMap nodes; /* of Sharing */
+    NodeList windows;
+} Panes;
+
+void iso_panes_find(Panes *panes, NodeList sinks);
+const Sharing *iso_panes_of(Panes *panes, const Node *node);
 
 typedef struct {
     const Node *node;
+    const Sharing *sharing;
     ISO_LIST(Operator *) inputs; /* the last operator of each input */
 } Lowering;
 

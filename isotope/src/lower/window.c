@@ -37,7 +37,8 @@ Operator *iso_lower_window(const Lowering *lowering)
         iso_operator_new(&node->base, &iso_window_operator, sizeof *op, lowering->inputs.items[0]);
     op->time = time;
     op->timing = node->timing;
-    op->timing.trails &= !node->keeps_late;
+    op->as_range = lowering->sharing->window != NULL;
+    op->timing.trails &= op->as_range || !node->keeps_late;
     op->size = node->size;
     op->slide = node->slide;
     op->origin = node->origin;

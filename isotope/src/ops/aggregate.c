@@ -164,15 +164,15 @@ static Watermark updating_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void updating_save(Task *base, Buffer *out)
+static void updating_save(Task *base, Snapshot *snapshot)
 {
     UpdatingTask *task = (UpdatingTask *)base;
     for (uint32_t i = 0; i < task->groups.count; i++) {
         Entry *entry = task->groups.entries[i];
-        size_t record = iso_record_begin(out, iso_table_key(&task->groups, entry));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->groups, entry));
         iso_put(out, entry->time);
         iso_group_save(&task->common.shape, group_of(entry), out, &base->context->scratch);
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

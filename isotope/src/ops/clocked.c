@@ -115,18 +115,18 @@ static Watermark clocked_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void clocked_save(Task *base, Buffer *out)
+static void clocked_save(Task *base, Snapshot *snapshot)
 {
     const Table *entries = &((ClockedTask *)base)->entries;
     for (uint32_t i = 0; i < entries->count; i++) {
         const Entry *entry = entries->entries[i];
-        size_t record = iso_record_begin(out, iso_table_key(entries, entry));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(entries, entry));
         iso_put(out, entry->final_time);
         for (const Reading *reading = entry->readings; reading; reading = reading->next) {
             iso_put(out, reading->clock);
             iso_put(out, reading->count);
         }
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

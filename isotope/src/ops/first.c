@@ -117,17 +117,17 @@ static Watermark first_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void first_save(Task *base, Buffer *out)
+static void first_save(Task *base, Snapshot *snapshot)
 {
     const Table *keys = &((FirstTask *)base)->keys;
     for (uint32_t i = 0; i < keys->count; i++) {
         const Earliest *earliest = keys->entries[i];
-        size_t record = iso_record_begin(out, iso_table_key(keys, earliest));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(keys, earliest));
         if (earliest->held) {
             iso_put(out, earliest->time);
             iso_put_row(out, earliest->held);
         }
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     const Row *rows[BATCH_ROWS];
     uint32_t positions[BATCH_ROWS], matches[BATCH_ROWS];
     bool ignored[BATCH_ROWS];
+    StorePositions found;
     Candidate candidates[BATCH_ROWS];
     int candidate_count;
 
@@ -67,7 +68,8 @@ static void join_open(Task *base)
     JoinTask *task = (JoinTask *)base;
     if (operator_of(task)->condition)
         task->condition = iso_program_new(&operator_of(task)->condition, 1);
-    task->sides[0].floor = task->sides[1].floor = INT64_MIN;
+    for (int port = 0; port < 2; port++)
+        task->sides[port] = (SideState){.store.crowds.seed = base->context->seed, .floor = INT64_MIN};
     memset(base->buffers[COLUMN_RETRACT].nulls, false, BATCH_ROWS);
 }
 
@@ -137,13 +139,12 @@ static void match_candidates(JoinTask *task)
 
 static void probe(JoinTask *task, const StoredRow *times, const Row *key, int row)
 {
-    const JoinStore *store = &task->sides[!task->port].store;
-    for (StoredRow *stored = iso_store_at(store, iso_store_chain(store, times->hash)); stored;
-         stored = iso_store_at(store, stored->next)) {
-        if (stored->hash != times->hash || stored->low > times->high || stored->high < times->low ||
-            !iso_row_equal(iso_stored_key(stored), key))
-            continue;
-        task->candidates[task->candidate_count++] = (Candidate){stored, (RowIndex)row};
+    JoinStore *store = &task->sides[!task->port].store;
+
+    iso_store_find(store, times, key, &task->found);
+    for (size_t i = 0; i < task->found.count; i++) {
+        task->candidates[task->candidate_count++] =
+            (Candidate){iso_store_at(store, task->found.items[i]), (RowIndex)row};
         if (task->candidate_count == BATCH_ROWS)
             match_candidates(task);
     }
@@ -256,7 +257,7 @@ static Watermark join_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void join_save(Task *base, Buffer *out)
+static void join_save(Task *base, Snapshot *snapshot)
 {
     JoinTask *task = (JoinTask *)base;
     for (int port = 0; port < 2; port++) {
@@ -266,11 +267,11 @@ static void join_save(Task *base, Buffer *out)
             const StoredRow *stored = iso_store_at(&side->store, at);
             if (!iso_stored_is_live(stored, side->floor))
                 continue;
-            size_t record = iso_record_begin(out, iso_stored_key(stored));
+            Buffer *out = iso_record_begin(snapshot, iso_stored_key(stored));
             const uint64_t head[] = {(uint64_t)port << 32 | stored->matches, stored->low, stored->high};
             iso_buffer_append(out, head, sizeof head);
             iso_put_row(out, iso_stored_row(stored));
-            iso_section_end(out, record);
+            iso_record_end(snapshot);
         }
     }
 }

@@ -202,7 +202,7 @@ static void keyed_flush(Task *base)
 }
 
 /* A key's rows go from the oldest to the newest, so that loading links them as they were. */
-static void keyed_save(Task *base, Buffer *out)
+static void keyed_save(Task *base, Snapshot *snapshot)
 {
     KeyedTask *task = (KeyedTask *)base;
     for (uint32_t i = 0; i < task->keys.count; i++) {
@@ -210,13 +210,13 @@ static void keyed_save(Task *base, Buffer *out)
         const KnownRow *row = key->newest;
         while (row && row->older)
             row = row->older;
-        size_t record = iso_record_begin(out, iso_table_key(&task->keys, key));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->keys, key));
         for (; row; row = row->newer) {
             iso_put(out, row->count);
             iso_put(out, row->final_time);
             iso_put_row(out, iso_table_key(&task->rows, row));
         }
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

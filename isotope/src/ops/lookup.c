@@ -5,9 +5,15 @@
 #include "state/table.h"
 
 typedef struct {
+    RowList rows;
+    Table retracted; /* row -> how many of it are still to be taken out */
+} Partners;
+
+typedef struct {
     Task base;
-    Table keys; /* of RowList */
+    Table keys; /* of Partners */
     Pool pool;
+    size_t rows, retractions; /* in all of them */
 } TableTask;
 
 static void table_require(Operator *base)
@@ -19,13 +25,48 @@ static void table_require(Operator *base)
         base->inputs.items[0].needs[key->items[k].column] = true;
 }
 
-static RowList *rows_of(TableTask *task, const Row *key)
+static Partners *partners_of(TableTask *task, const Row *key)
 {
     Context *context = task->base.context;
 
-    task->keys.payload_size = sizeof(RowList);
+    task->keys.payload_size = sizeof(Partners);
     context->tables[task->base.op->id] = &task->keys;
     return iso_table_get(&task->keys, &task->pool, iso_row_hash(key, context->seed), key);
+}
+
+static void retract(TableTask *task, Partners *partners, const Row *row)
+{
+    partners->retracted.payload_size = sizeof(size_t);
+    ++*(size_t *)iso_table_get(&partners->retracted, &task->pool, iso_row_hash(row, task->base.context->seed),
+                               row);
+    task->retractions++;
+}
+
+/* Nothing is looked up before the table is whole, so one pass can take out many rows. */
+static void apply_retractions(TableTask *task)
+{
+    if (task->retractions == 0)
+        return;
+    task->rows = task->retractions = 0;
+    for (uint32_t i = 0; i < task->keys.count; i++) {
+        Partners *partners = task->keys.entries[i];
+        RowList unchecked = partners->rows;
+
+        for (partners->rows = (RowList){0}; unchecked.first;) {
+            const Row *row = unchecked.first->row;
+            size_t *times =
+                iso_table_find(&partners->retracted, iso_row_hash(row, task->base.context->seed), row);
+
+            if (times && *times) {
+                --*times;
+            } else {
+                iso_row_list_add(&partners->rows, &task->pool, row);
+                task->rows++;
+            }
+            iso_row_list_take_first(&unchecked, &task->pool);
+        }
+        iso_table_clear(&partners->retracted, &task->pool);
+    }
 }
 
 static void table_push(Task *base, int port, const Batch *batch)
@@ -37,28 +78,39 @@ static void table_push(Task *base, int port, const Batch *batch)
 
     iso_rows_pack(&op->key, batch, &base->context->scratch, keys);
     iso_rows_pack(op->stored, batch, &base->context->scratch, rows);
-    for (int i = 0; i < batch->count; i++)
-        (retractions && retractions[i] ? iso_row_list_take : iso_row_list_add)(rows_of(task, keys[i]),
-                                                                               &task->pool, rows[i]);
+    for (int i = 0; i < batch->count; i++) {
+        Partners *partners = partners_of(task, keys[i]);
+
+        if (retractions && retractions[i]) {
+            retract(task, partners, rows[i]);
+        } else {
+            iso_row_list_add(&partners->rows, &task->pool, rows[i]);
+            task->rows++;
+        }
+    }
 }
 
-static Watermark table_advance(Task *task, Watermark watermark)
+static Watermark table_advance(Task *base, Watermark watermark)
 {
-    (void)task;
+    TableTask *task = (TableTask *)base;
+
+    if (watermark.at[EVENT_TIME] == INT64_MAX || 3 * task->retractions > task->rows + task->keys.count)
+        apply_retractions(task);
     return watermark;
 }
 
 /* The records' own key is empty, so that all return to one thread. */
-static void table_save(Task *base, Buffer *out)
+static void table_save(Task *base, Snapshot *snapshot)
 {
     const Table *keys = &((TableTask *)base)->keys;
 
+    apply_retractions((TableTask *)base);
     for (uint32_t i = 0; i < keys->count; i++) {
-        size_t record = iso_record_begin(out, &(Row){1});
+        Buffer *out = iso_record_begin(snapshot, &(Row){1});
 
         iso_put_row(out, iso_table_key(keys, keys->entries[i]));
-        iso_row_list_save(keys->entries[i], out);
-        iso_section_end(out, record);
+        iso_row_list_save(&((const Partners *)keys->entries[i])->rows, out);
+        iso_record_end(snapshot);
     }
 }
 
@@ -68,7 +120,11 @@ static void table_load(Task *base, uint64_t hash, const Row *key, Reader *record
     TableTask *task = (TableTask *)base;
     const LookupTableOperator *op = (const LookupTableOperator *)base->op;
 
-    iso_row_list_load(rows_of(task, iso_get_row(record, &op->key)), &task->pool, record, op->stored);
+    RowList *rows = &partners_of(task, iso_get_row(record, &op->key))->rows;
+
+    iso_row_list_load(rows, &task->pool, record, op->stored);
+    for (const RowItem *item = rows->first; item; item = item->next)
+        task->rows++;
 }
 
 static const char *table_describe(const Operator *op)
@@ -130,12 +186,12 @@ static void lookup_push(Task *base, int port, const Batch *batch)
         hashes[row] = iso_row_hash(keys[row], context->seed);
     iso_table_prefetch_all(table, hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
-        const RowList *rows =
+        const Partners *partners =
             iso_row_has_null(keys[row], strict_keys) ? NULL : iso_table_find(table, hashes[row], keys[row]);
 
-        for (const RowItem *item = rows ? rows->first : NULL; item; item = item->next)
+        for (const RowItem *item = partners ? partners->rows.first : NULL; item; item = item->next)
             iso_pairing_add(&task->pairing, batch, row, item->row);
-        iso_pairing_end_row(&task->pairing, batch, row, rows && rows->first);
+        iso_pairing_end_row(&task->pairing, batch, row, partners && partners->rows.first);
     }
     iso_pairing_flush(&task->pairing, batch);
 }

@@ -208,21 +208,21 @@ static Watermark match_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void match_save(Task *base, Buffer *out)
+static void match_save(Task *base, Snapshot *snapshot)
 {
     MatchTask *task = (MatchTask *)base;
 
-    iso_waiting_save(&task->waiting, RECORD_WAITING, out);
+    iso_waiting_save(&task->waiting, RECORD_WAITING, snapshot);
     for (uint32_t i = 0; i < task->partitions.count; i++) {
         const Partition *partition = task->partitions.entries[i];
 
         if (iso_search_is_empty(&partition->search))
             continue;
 
-        size_t record = iso_record_begin(out, iso_table_key(&task->partitions, partition));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->partitions, partition));
         iso_put(out, RECORD_PARTITION);
         iso_matcher_save(task->matcher, &partition->search, out);
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

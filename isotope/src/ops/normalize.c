@@ -95,16 +95,16 @@ static Watermark normalize_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void normalize_save(Task *base, Buffer *out)
+static void normalize_save(Task *base, Snapshot *snapshot)
 {
     const Table *table = &((NormalizeTask *)base)->latest;
 
     for (uint32_t i = 0; i < table->count; i++) {
-        size_t record = iso_record_begin(out, iso_table_key(table, table->entries[i]));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(table, table->entries[i]));
 
         iso_put(out, ((const Latest *)table->entries[i])->order);
         iso_put_row(out, ((const Latest *)table->entries[i])->row);
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

@@ -35,7 +35,7 @@ typedef struct {
     /* Operators with state only. `advance` emits all that is due, or stops early to keep a round's output
      * bounded; it returns the watermark that it has caught up with. */
     Watermark (*advance)(Task *task, Watermark watermark);
-    void (*save)(Task *task, Buffer *out);
+    void (*save)(Task *task, Snapshot *snapshot);
     void (*load)(Task *task, uint64_t hash, const Row *key, Reader *record);
     const char *(*describe)(const Operator *op);
 } OperatorType;
@@ -76,7 +76,7 @@ typedef struct {
     bool interleaved;            /* a source has several partitions, whose rows mix as the reading has it */
     const struct Table **tables; /* those of lookup joins, by operator id: the same for all threads */
     Counters counters;
-    Arena scratch; /* emptied between the batches that enter a stage */
+    Arena scratch; /* of the task that is running; nothing in it outlasts a batch */
 } Context;
 
 typedef struct {
@@ -92,6 +92,7 @@ struct Task {
     Vector *buffers; /* a vector per output column */
     Vector *view;    /* room to assemble a batch from vectors that already exist */
     ISO_LIST(Outlet) outlets;
+    Arena scratch;            /* lent to the context for each batch */
     const Watermark *reached; /* with state: what `advance` last returned */
 };
 
@@ -99,6 +100,22 @@ Task *iso_task_new(const Operator *op, Context *context, void *shared);
 
 /* The task of the operator's `inner` type. */
 Task *iso_task_new_inner(const Task *outer);
+
+/* Around a batch that enters a task. An earlier task may be in the middle of its own, and emit any number. */
+static inline Arena iso_task_enter(Task *task)
+{
+    Arena outer = task->context->scratch;
+
+    task->context->scratch = task->scratch;
+    return outer;
+}
+
+static inline void iso_task_leave(Task *task, Arena outer)
+{
+    task->scratch = task->context->scratch;
+    task->context->scratch = outer;
+    iso_arena_reset(&task->scratch);
+}
 
 void iso_task_emit(Task *task, const Vector *columns, int count, const Lineage *lineage);
 

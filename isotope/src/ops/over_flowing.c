@@ -206,19 +206,19 @@ static Watermark flowing_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void flowing_save(Task *base, Buffer *out)
+static void flowing_save(Task *base, Snapshot *snapshot)
 {
     OverTask *task = (OverTask *)base;
 
     for (uint32_t i = 0; i < task->partitions.count; i++) {
         Partition *partition = task->partitions.entries[i];
-        size_t record = iso_record_begin(out, iso_table_key(&task->partitions, partition));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->partitions, partition));
 
         iso_buffer_append(out, &partition->history, sizeof(History));
         iso_cursor_save(task->framer, cursor_of(partition), out);
         for (BagItem *item = iso_bag_first(&partition->waiting); item; item = iso_bag_next(item))
             iso_over_save_item(item, out);
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

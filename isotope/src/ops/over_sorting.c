@@ -280,13 +280,13 @@ static Watermark sorting_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void sorting_save(Task *base, Buffer *out)
+static void sorting_save(Task *base, Snapshot *snapshot)
 {
     const Table *partitions = &((OverTask *)base)->partitions;
 
     for (uint32_t i = 0; i < partitions->count; i++) {
         Partition *partition = partitions->entries[i];
-        size_t record = iso_record_begin(out, iso_table_key(partitions, partition));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(partitions, partition));
 
         iso_put(out, partition->closes);
         for (BagItem *item = iso_bag_first(&partition->rows); item; item = iso_bag_next(item)) {
@@ -295,7 +295,7 @@ static void sorting_save(Task *base, Buffer *out)
             iso_over_save_item(item, out);
             iso_put_text(out, shown ? (Text){shown->results, shown->length} : (Text){0});
         }
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

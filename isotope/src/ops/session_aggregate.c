@@ -3,6 +3,7 @@
  * Rows that are on time give the same sessions in any order. A row behind its watermark does not, since it
  * joins only a session that is open by then. So where the order of arrival depends on the reading, it waits
  * until all rows with earlier watermarks have come. */
+#include <bsd/sys/tree.h>
 #include <sys/param.h>
 
 #include "ops/aggregate.h"
@@ -16,29 +17,43 @@
 /* A Group follows, and then a RowList if the operator keeps rows. */
 typedef struct Session Session;
 struct Session {
-    Session *earlier;
+    RB_ENTRY(Session) links;
     int64_t start, end;
-    bool shown; /* only when results are updates */
+    /* Only when results are updates. */
+    uint32_t change; /* one more than its position among the changes, or 0 */
+    bool shown;
 };
 
 typedef struct {
-    Session *latest; /* in falling order of `end` */
-    int64_t alarm;   /* its earliest timer, which is no later than any session's end */
+    RB_HEAD(Sessions, Session) sessions; /* by `end`. Those that can still take a row do not touch */
+    int64_t alarm;                       /* its earliest timer, which is no later than any session's end */
     int timers;
-    bool changed;
 } Owner;
+
+typedef struct {
+    Owner *owner;
+    Session *session; /* NULL once it has merged into another */
+} Change;
 
 typedef struct {
     AggregateTask common;
     Table owners;
     Timers timers;
-    ISO_LIST(Owner *) changed;
+    ISO_LIST(Change) changes;
     size_t session_size;
     Layout kept; /* of the rows in a session */
     WaitingRows behind;
     Layout needed;   /* of those */
     Vector *columns; /* room for one of them */
 } SessionTask;
+
+static inline int compare_sessions(const Session *a, const Session *b)
+{
+    return a->end != b->end ? (a->end > b->end) - (a->end < b->end)
+                            : ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+RB_GENERATE_INTERNAL(Sessions, Session, links, compare_sessions, __attribute__((unused)) static) // NOLINT
 
 static Group *group_of(Session *session)
 {
@@ -104,8 +119,11 @@ static void emit_session(SessionTask *task, const Owner *owner, Session *session
     session->shown = !retraction;
 }
 
-static void free_session(SessionTask *task, Session *session)
+static void free_session(SessionTask *task, Owner *owner, Session *session)
 {
+    RB_REMOVE(Sessions, &owner->sessions, session);
+    if (session->change)
+        task->changes.items[session->change - 1].session = NULL;
     if (rows_of(task, session))
         iso_row_list_clear(rows_of(task, session), &task->common.pool);
     iso_group_release(&task->common.shape, group_of(session), &task->common.pool);
@@ -119,57 +137,62 @@ static void set_alarm(SessionTask *task, Owner *owner, int64_t time)
     iso_timers_add(&task->timers, time, owner);
 }
 
-static void link_session(Owner *owner, Session *session)
-{
-    Session **link = &owner->latest;
-    while (*link && (*link)->end > session->end)
-        link = &(*link)->earlier;
-    session->earlier = *link;
-    *link = session;
-}
-
 static Session *new_session(SessionTask *task, Owner *owner, int64_t start, int64_t end)
 {
     Session *session = memset(iso_pool_alloc(&task->common.pool, task->session_size), 0, task->session_size);
     *session = (Session){.start = start, .end = end};
+    RB_INSERT(Sessions, &owner->sessions, session);
     if (owner->timers == 0 || end < owner->alarm)
         set_alarm(task, owner, end);
     return session;
+}
+
+static Session *first_ending_from(const Owner *owner, int64_t time)
+{
+    Session *found = NULL;
+
+    for (Session *session = RB_ROOT(&owner->sessions); session;) {
+        found = session->end >= time ? session : found;
+        session = session->end >= time ? RB_LEFT(session, links) : RB_RIGHT(session, links);
+    }
+    return found;
+}
+
+/* The smaller of two neighbours is copied into the larger, which is returned. */
+static Session *merge_sessions(SessionTask *task, Owner *owner, Session *earlier, Session *later)
+{
+    AggregateTask *common = &task->common;
+    Session *large = group_of(earlier)->rows > group_of(later)->rows ? earlier : later;
+    Session *small = large == earlier ? later : earlier;
+    int64_t start = earlier->start, end = later->end;
+
+    iso_group_merge(&common->shape, group_of(large), &common->shape, group_of(small), 1, &common->memory);
+    if (rows_of(task, large)) {
+        iso_row_list_splice(rows_of(task, later), rows_of(task, earlier));
+        iso_row_list_splice(rows_of(task, large), rows_of(task, small));
+    }
+    free_session(task, owner, small);
+    large->start = start;
+    large->end = end;
+    return large;
 }
 
 /* The session that takes a row, or NULL if the row is late. Sessions that end before `closed` count as gone
  * even if they have not fired yet, so the result does not depend on when the watermark moved. */
 static Session *join_sessions(SessionTask *task, Owner *owner, int64_t start, int64_t end, int64_t closed)
 {
-    AggregateTask *common = &task->common;
     Session *joined = NULL;
-    for (Session **link = &owner->latest, *session;
-         (session = *link) && session->end >= MAX(start, closed);) {
-        if (session->start > end) {
-            link = &session->earlier;
-            continue;
-        }
-        *link = session->earlier;
+
+    for (Session *session = first_ending_from(owner, MAX(start, closed)); session && session->start <= end;
+         session = RB_NEXT(Sessions, NULL, joined)) {
         if (session->shown)
             emit_session(task, owner, session, true);
-        if (!joined) {
-            joined = session;
-            continue;
-        }
-        joined->start = MIN(joined->start, session->start);
-        iso_group_merge(&common->shape, group_of(joined), &common->shape, group_of(session), 1,
-                        &common->memory);
-        if (rows_of(task, joined))
-            iso_row_list_splice(rows_of(task, joined), rows_of(task, session));
-        free_session(task, session);
+        joined = joined ? merge_sessions(task, owner, joined, session) : session;
     }
-    if (!joined && end < closed)
-        return NULL;
     if (!joined)
-        joined = new_session(task, owner, start, end);
+        return end < closed ? NULL : new_session(task, owner, start, end);
     joined->start = MIN(joined->start, start);
     joined->end = MAX(joined->end, end);
-    link_session(owner, joined);
     return joined;
 }
 
@@ -206,9 +229,9 @@ static inline void add_row(SessionTask *task, const Batch *batch, int row, int64
         iso_group_add(&common->shape, group_of(session), batch, row, retraction ? -1 : 1, &common->memory);
     if (kept)
         iso_row_list_add(rows_of(task, session), &common->pool, kept[row]);
-    if (common->base.op->updating && !owner->changed) {
-        owner->changed = true;
-        ISO_APPEND(task->changed, owner);
+    if (common->base.op->updating && !session->change) {
+        ISO_APPEND(task->changes, (Change){owner, session});
+        session->change = (uint32_t)task->changes.count;
     }
 }
 
@@ -275,22 +298,18 @@ static void add_rows_behind(SessionTask *task, int64_t floor)
 static void ring(SessionTask *task, Timer timer, int64_t floor)
 {
     Owner *owner = timer.subject;
-    Session **link = &owner->latest;
-    int64_t earliest = INT64_MAX;
-    for (; *link && (*link)->end >= floor && floor != INT64_MAX; link = &(*link)->earlier)
-        earliest = (*link)->end;
-    while (*link) {
-        Session *session = *link;
-        *link = session->earlier;
-        if (!session->shown)
-            emit_session(task, owner, session, false);
-        free_session(task, session);
+    Session *first;
+
+    while ((first = RB_MIN(Sessions, &owner->sessions)) && (first->end < floor || floor == INT64_MAX)) {
+        if (!first->shown)
+            emit_session(task, owner, first, false);
+        free_session(task, owner, first);
     }
     owner->timers--;
-    if (!owner->latest)
+    if (!first)
         owner->alarm = INT64_MAX;
-    if (owner->latest && timer.time >= owner->alarm)
-        set_alarm(task, owner, earliest);
+    if (first && timer.time >= owner->alarm)
+        set_alarm(task, owner, first->end);
     else if (owner->timers == 0)
         iso_table_remove(&task->owners, &task->common.pool, owner);
 }
@@ -300,36 +319,38 @@ static Watermark session_advance(Task *base, Watermark watermark)
     SessionTask *task = (SessionTask *)base;
     int64_t floor = iso_timing_floor(operator_of(task)->timing, watermark);
     add_rows_behind(task, floor);
-    for (size_t i = 0; i < task->changed.count; i++) {
-        Owner *owner = task->changed.items[i];
-        owner->changed = false;
-        for (Session *session = owner->latest; session; session = session->earlier)
-            if (!session->shown)
-                emit_session(task, owner, session, false);
+    for (size_t i = 0; i < task->changes.count; i++) {
+        Change change = task->changes.items[i];
+
+        if (!change.session)
+            continue;
+        change.session->change = 0;
+        emit_session(task, change.owner, change.session, false);
     }
-    task->changed.count = 0;
+    task->changes.count = 0;
     while (iso_timers_due(&task->timers, floor))
         ring(task, iso_timers_take(&task->timers), floor);
     iso_output_flush(&task->common.output);
     return watermark;
 }
 
-static void session_save(Task *base, Buffer *out)
+static void session_save(Task *base, Snapshot *snapshot)
 {
     SessionTask *task = (SessionTask *)base;
     for (uint32_t i = 0; i < task->owners.count; i++) {
-        const Owner *owner = task->owners.entries[i];
-        for (Session *session = owner->latest; session; session = session->earlier) {
-            size_t record = iso_record_begin(out, iso_table_key(&task->owners, owner));
+        Owner *owner = task->owners.entries[i];
+        for (Session *session = RB_MIN(Sessions, &owner->sessions); session;
+             session = RB_NEXT(Sessions, NULL, session)) {
+            Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->owners, owner));
             iso_put(out, session->start);
             iso_put(out, session->end);
             iso_group_save(&task->common.shape, group_of(session), out, &base->context->scratch);
             if (rows_of(task, session))
                 iso_row_list_save(rows_of(task, session), out);
-            iso_section_end(out, record);
+            iso_record_end(snapshot);
         }
     }
-    iso_waiting_save(&task->behind, WAITING_MARK, out);
+    iso_waiting_save(&task->behind, WAITING_MARK, snapshot);
 }
 
 static void session_load(Task *base, uint64_t hash, const Row *key, Reader *record)
@@ -346,7 +367,6 @@ static void session_load(Task *base, uint64_t hash, const Row *key, Reader *reco
     iso_group_load(&task->common.shape, group_of(session), record, &task->common.memory);
     if (rows_of(task, session))
         iso_row_list_load(rows_of(task, session), &task->common.pool, record, &task->kept);
-    link_session(owner, session);
 }
 
 static const char *session_describe(const Operator *op)

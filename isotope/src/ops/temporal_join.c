@@ -163,8 +163,10 @@ static bool track(TemporalTask *task, const WaitingRow *due, const Row *row, con
 
     if (retraction)
         *partner = shown->partners.first ? borrow(task, shown->partners.first->row) : NULL;
-    if (*partner)
-        (retraction ? iso_row_list_take : iso_row_list_add)(&shown->partners, &task->pool, *partner);
+    if (*partner && retraction)
+        iso_row_list_take_first(&shown->partners, &task->pool);
+    else if (*partner)
+        iso_row_list_add(&shown->partners, &task->pool, *partner);
     else
         shown->alone += retraction ? -known : 1;
     if (!shown->partners.first && !shown->alone) {
@@ -234,30 +236,30 @@ static Watermark temporal_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void temporal_save(Task *base, Buffer *out)
+static void temporal_save(Task *base, Snapshot *snapshot)
 {
     TemporalTask *task = (TemporalTask *)base;
 
-    iso_waiting_save(&task->waiting, RECORD_WAITING, out);
+    iso_waiting_save(&task->waiting, RECORD_WAITING, snapshot);
     for (uint32_t i = 0; i < task->versions.count; i++) {
         const Version *version = task->versions.entries[i];
-        size_t record = iso_record_begin(out, iso_table_key(&task->versions, version));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->versions, version));
 
         iso_put(out, RECORD_VERSION);
         iso_put(out, version->time);
         if (version->row)
             iso_put_row(out, version->row);
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
     for (uint32_t i = 0; i < task->shown.count; i++) {
         const Shown *shown = task->shown.entries[i];
-        size_t record = iso_record_begin(out, shown->key);
+        Buffer *out = iso_record_begin(snapshot, shown->key);
 
         iso_put(out, RECORD_SHOWN);
         iso_put_row(out, iso_table_key(&task->shown, shown));
         iso_put(out, shown->alone);
         iso_row_list_save(&shown->partners, out);
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

@@ -306,12 +306,12 @@ static Watermark topn_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-static void topn_save(Task *base, Buffer *out)
+static void topn_save(Task *base, Snapshot *snapshot)
 {
     TopNTask *task = (TopNTask *)base;
     for (uint32_t i = 0; i < task->partitions.count; i++) {
         Partition *partition = task->partitions.entries[i];
-        size_t record = iso_record_begin(out, iso_table_key(&task->partitions, partition));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->partitions, partition));
         iso_put(out, partition->closes);
         iso_put(out, task->arrivals);
         for (BagItem *item = iso_bag_first(&partition->items); item; item = iso_bag_next(item)) {
@@ -319,7 +319,7 @@ static void topn_save(Task *base, Buffer *out)
             iso_buffer_append(out, head, sizeof head);
             iso_buffer_append(out, item->words, item->length * sizeof *item->words);
         }
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

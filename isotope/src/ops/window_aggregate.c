@@ -241,26 +241,26 @@ static Watermark window_advance(Task *base, Watermark watermark)
 }
 
 /* The total is not saved. Its panes are, as waiting for the next window. */
-static void save_panes(WindowTask *task, const Timers *panes, bool entered, Buffer *out)
+static void save_panes(WindowTask *task, const Timers *panes, bool entered, Snapshot *snapshot)
 {
     for (size_t p = 0; p < panes->count; p++) {
         const Pane *pane = panes->items[p].subject;
         for (uint32_t i = 0; i < pane->groups.count; i++) {
             const Group *group = pane->groups.entries[i];
-            size_t record = iso_record_begin(out, iso_table_key(&pane->groups, group));
+            Buffer *out = iso_record_begin(snapshot, iso_table_key(&pane->groups, group));
             iso_put(out, entered ? task->next_end : pane->first_end);
             iso_put(out, pane->last_end);
             iso_group_save(&task->common.shape, group, out, task->common.memory.scratch);
-            iso_section_end(out, record);
+            iso_record_end(snapshot);
         }
     }
 }
 
-static void window_save(Task *base, Buffer *out)
+static void window_save(Task *base, Snapshot *snapshot)
 {
     WindowTask *task = (WindowTask *)base;
-    save_panes(task, &task->waiting, false, out);
-    save_panes(task, &task->entered, true, out);
+    save_panes(task, &task->waiting, false, snapshot);
+    save_panes(task, &task->entered, true, snapshot);
 }
 
 static void window_load(Task *base, uint64_t hash, const Row *key, Reader *record)

@@ -3,9 +3,12 @@
  *   sync the file sinks; write the checkpoint; if there are transactions, commit them and only then make it
  * current; publish the files that it covers.
  *
- * Its body is a Summary, the sinks' positions, the sources' positions, and then sections of records, each
- * after its operator's identity. Format 1 has the operator's position instead, lacks Summary.run_id, has a
- * word for each sink where there is now a section, and says less about each partition. */
+ * Its body is the pieces of the threads' snapshots; then the positions, which are a Summary, the sinks' and
+ * the sources'; and last the number of words in the pieces.
+ *
+ * Format 1 has the positions first, and no such number. It knows an operator by its place in the plan, lacks
+ * Summary.run_id, has a word for each sink where there is now a section, and says less about each partition.
+ */
 #include "runtime/checkpoint.h"
 
 #include <sys/param.h>
@@ -26,12 +29,12 @@ typedef struct {
 struct Checkpoints {
     StateFolder *folder;
     const SinkType *transactional; /* the kind of sink that commits with checkpoints, if any */
-    Reader file;                   /* the one being restored */
+    CheckpointFile *file;          /* the one being restored */
     uint64_t number;               /* of the latest */
     double due_ms;
 
     /* The one being written. */
-    Buffer *parts;
+    size_t length; /* of its body */
     double started_ms, finished_ms;
     bool periodic, in_background;
     pthread_t writer;
@@ -57,10 +60,25 @@ static const char *resuming_from(const char *path)
     return iso_format("cannot resume from %s (move it away to start afresh)", path);
 }
 
-static Summary read_summary(const IsoJob *job, Reader *reader)
+/* The state, which in format 1 starts wherever the positions end. */
+static Reader state_of(const CheckpointFile *file)
+{
+    Reader body = file->body;
+
+    if (file->format == 1)
+        return (Reader){body.at, body.at};
+    if (iso_reader_done(&body) || body.end[-1] >= (size_t)(body.end - body.at))
+        iso_raise_damaged();
+    return (Reader){body.at, body.at + body.end[-1]};
+}
+
+/* `reader` is left at what follows. */
+static Summary read_summary(const IsoJob *job, const CheckpointFile *file, Reader *reader)
 {
     Summary summary = {0};
-    size_t size = iso_checkpoint_file_format(*reader) == 1 ? offsetof(Summary, run_id) : sizeof summary;
+    size_t size = file->format == 1 ? offsetof(Summary, run_id) : sizeof summary;
+
+    *reader = (Reader){state_of(file).end, file->body.end};
     memcpy(&summary, iso_get_words(reader, size / sizeof(uint64_t)), size);
     if (summary.fingerprint != fingerprint(job))
         iso_raise(ISO_ERROR_STATE, "it belongs to another plan, or to this one with other parameters");
@@ -68,11 +86,13 @@ static Summary read_summary(const IsoJob *job, Reader *reader)
 }
 
 /* Its number is 0 if there is no such file. */
-static Summary read_file(IsoJob *job, const char *path, Reader *body)
+static Summary read_file(IsoJob *job, const char *path, CheckpointFile **file)
 {
     iso_error_place(resuming_from(path));
-    Reader reader = *body = iso_checkpoint_file_read(path);
-    Summary summary = reader.at ? read_summary(job, &reader) : (Summary){.job_id = job->io.job_id};
+    *file = iso_checkpoint_file_read(path);
+
+    Summary summary =
+        (*file)->format ? read_summary(job, *file, &(Reader){0}) : (Summary){.job_id = job->io.job_id};
     iso_error_place(NULL);
     job->io.job_id = summary.job_id;
     return summary;
@@ -83,7 +103,7 @@ static void choose_file(IsoJob *job)
 {
     Checkpoints *checkpoints = job->checkpoints;
     const StateFolder *folder = checkpoints->folder;
-    Reader pending_file;
+    CheckpointFile *pending_file;
     Summary current = read_file(job, folder->current, &checkpoints->file);
     Summary pending = read_file(job, folder->pending, &pending_file);
     Committed committed = {0};
@@ -95,8 +115,8 @@ static void choose_file(IsoJob *job)
         checkpoints->transactional = sink->connector;
         committed = sink->connector->recover(&sink->endpoint, &job->io, MAX(current.number, pending.number));
     }
-    iso_error_place(resuming_from(pending_file.at ? folder->pending : folder->current));
-    const Summary *chosen = pending_file.at && committed.number == pending.number ? &pending : &current;
+    iso_error_place(resuming_from(pending_file->format ? folder->pending : folder->current));
+    const Summary *chosen = pending_file->format && committed.number == pending.number ? &pending : &current;
     if (committed.number > chosen->number ||
         (committed.number == chosen->number && committed.run_id != chosen->run_id && committed.run_id &&
          chosen->run_id))
@@ -104,7 +124,7 @@ static void choose_file(IsoJob *job)
             ISO_ERROR_STATE,
             "another job has gone on from a copy of this folder, and has committed checkpoint number %llu",
             (unsigned long long)committed.number);
-    if (committed.number != chosen->number && (pending_file.at || committed.number != 0))
+    if (committed.number != chosen->number && (pending_file->format || committed.number != 0))
         iso_raise(
             ISO_ERROR_STATE,
             "the broker's last committed checkpoint is number %llu (0: forgotten), and this folder has %llu",
@@ -113,7 +133,7 @@ static void choose_file(IsoJob *job)
         iso_checkpoint_file_move(folder->pending, folder->current);
     else
         unlink(folder->pending);
-    iso_checkpoint_file_free(chosen == &pending ? checkpoints->file : pending_file);
+    iso_checkpoint_file_close(chosen == &pending ? checkpoints->file : pending_file);
     checkpoints->file = chosen == &pending ? pending_file : checkpoints->file;
 }
 
@@ -131,10 +151,11 @@ static Reader read_sink_position(const IsoJob *job, Reader *reader, size_t id)
 /* Returns the sinks' positions, by operator id. */
 static Reader *restore(IsoJob *job)
 {
-    Reader reader = job->checkpoints->file;
+    const CheckpointFile *file = job->checkpoints->file;
+    Reader reader;
     iso_error_place(resuming_from(job->checkpoints->folder->current));
-    job->io.restored_format = iso_checkpoint_file_format(reader);
-    Summary summary = read_summary(job, &reader);
+    job->io.restored_format = file->format;
+    Summary summary = read_summary(job, file, &reader);
     Reader *positions = ISO_NEW_ARRAY(Reader, job->plan->operators.count + 1);
     for (size_t id = 0; id <= job->plan->operators.count; id++)
         positions[id] = read_sink_position(job, &reader, id);
@@ -142,7 +163,7 @@ static Reader *restore(IsoJob *job)
     job->checkpoints->number = summary.number;
     job->clock = summary.clock;
     job->restored_counters = summary.counters;
-    job->restored_state = reader;
+    job->restored_state = file->format == 1 ? reader : state_of(file);
     job->stats.restored = true;
     return positions;
 }
@@ -170,7 +191,7 @@ static void open_rejects(IsoJob *job, Reader *positions)
 static void open_to_check(IsoJob *job)
 {
     read_file(job, job->checkpoints->folder->current, &job->checkpoints->file);
-    if (job->checkpoints->file.at)
+    if (job->checkpoints->file->format)
         restore(job);
     iso_error_place(NULL);
 }
@@ -181,13 +202,12 @@ void iso_checkpoints_open(IsoJob *job)
     if (job->options.state_dir) {
         job->checkpoints = ISO_NEW(Checkpoints);
         job->checkpoints->folder = iso_state_folder_open(job->options.state_dir);
-        job->checkpoints->parts = ISO_NEW_ARRAY(Buffer, job->stats.threads + 1);
         if (job->options.restore_only) {
             open_to_check(job);
             return;
         }
         choose_file(job);
-        positions = job->checkpoints->file.at ? restore(job) : NULL;
+        positions = job->checkpoints->file->format ? restore(job) : NULL;
     }
     for (size_t id = 0; id < job->plan->operators.count; id++) {
         const SinkOperator *sink = sink_at(job, id);
@@ -236,18 +256,29 @@ void iso_checkpoint_load_state(Worker *worker)
     iso_error_place(NULL);
 }
 
+static void write_piece(void *context, Text piece)
+{
+    IsoJob *job = context;
+    size_t offset = atomic_fetch_add(&job->snapshot_bytes, piece.length);
+
+    if (job->checkpoint_wanted)
+        iso_checkpoint_file_put(job->checkpoints->folder, offset, piece);
+}
+
 void iso_checkpoint_save_state(Worker *worker)
 {
-    worker->snapshot.length = 0;
+    Snapshot snapshot = {.write = write_piece, .context = worker->job};
+
     for (size_t id = 0; id < worker->job->plan->operators.count; id++) {
         Task *task = worker->tasks[id];
+
         if (!iso_operator_has_state(task->op))
             continue;
-        iso_put(&worker->snapshot, task->op->identity);
-        size_t section = iso_section_begin(&worker->snapshot);
-        task->type->save(task, &worker->snapshot);
-        iso_section_end(&worker->snapshot, section);
+        snapshot.identity = task->op->identity;
+        task->type->save(task, &snapshot);
+        iso_snapshot_flush(&snapshot);
     }
+    iso_free(snapshot.piece.bytes);
 }
 
 static Buffer save_positions(IsoJob *job, uint64_t number)
@@ -263,29 +294,29 @@ static Buffer save_positions(IsoJob *job, uint64_t number)
         iso_section_end(&out, section);
     }
     iso_feed_save(&job->feed, &out);
+    iso_put(&out, job->snapshot_bytes / sizeof(uint64_t));
     return out;
 }
 
 size_t iso_checkpoint_size(IsoJob *job)
 {
     Buffer positions = save_positions(job, 0);
-    size_t size = CHECKPOINT_HEADER_BYTES + positions.length;
+
     iso_free(positions.bytes);
-    for (int w = 0; w < job->stats.threads; w++)
-        size += job->workers[w].snapshot.length;
-    return size;
+    return CHECKPOINT_HEADER_BYTES + job->snapshot_bytes + positions.length;
 }
 
-static void write_parts(void *context)
+static void make_durable(void *context)
 {
     IsoJob *job = context;
     Checkpoints *checkpoints = job->checkpoints;
-    const StateFolder *folder = checkpoints->folder;
+    StateFolder *folder = checkpoints->folder;
+
     for (size_t id = 0; id <= job->plan->operators.count; id++)
         if (job->sinks[id] && job->sinks[id]->type->sync)
             job->sinks[id]->type->sync(job->sinks[id]);
-    iso_checkpoint_file_write(folder, checkpoints->transactional ? folder->pending : folder->current,
-                              checkpoints->parts, job->stats.threads + 1);
+    iso_checkpoint_file_finish(folder, checkpoints->length,
+                               checkpoints->transactional ? folder->pending : folder->current);
     if (checkpoints->transactional) {
         checkpoints->transactional->commit(&job->io, checkpoints->number);
         iso_checkpoint_file_move(folder->pending, folder->current);
@@ -298,7 +329,7 @@ static void write_parts(void *context)
 static void *run_writer(void *context)
 {
     IsoJob *job = context;
-    iso_try(&job->heap, &job->checkpoints->error, write_parts, job);
+    iso_try(&job->heap, &job->checkpoints->error, make_durable, job);
     job->checkpoints->finished_ms = iso_clock_steady_ms();
     job->checkpoints->written = true;
     return NULL;
@@ -313,33 +344,38 @@ static void complete(IsoJob *job)
         return;
     if (checkpoints->error.status != ISO_OK)
         iso_reraise(&checkpoints->error);
-    size_t size = CHECKPOINT_HEADER_BYTES;
-    for (int part = 0; part <= job->stats.threads; part++) {
-        size += checkpoints->parts[part].length;
-        iso_free(checkpoints->parts[part].bytes);
-    }
     if (checkpoints->periodic) {
         job->stats.checkpoints++;
-        job->stats.checkpoint_bytes += size;
+        job->stats.checkpoint_bytes += CHECKPOINT_HEADER_BYTES + checkpoints->length;
         job->stats.checkpoint_ms += checkpoints->finished_ms - checkpoints->started_ms;
     }
+}
+
+void iso_checkpoint_start(IsoJob *job)
+{
+    job->snapshot_started_ms = iso_clock_steady_ms();
+    job->snapshot_bytes = 0;
+    if (!job->checkpoint_wanted)
+        return;
+    complete(job);
+    iso_checkpoint_file_begin(job->checkpoints->folder);
 }
 
 /* No output may enter the next transaction before this one commits, so with transactions the job waits. */
 static void take(IsoJob *job, bool periodic)
 {
     Checkpoints *checkpoints = job->checkpoints;
-    complete(job);
     checkpoints->periodic = periodic;
     checkpoints->started_ms = job->snapshot_started_ms;
     for (size_t id = 0; id < job->plan->operators.count; id++)
         if (job->sinks[id] && job->sinks[id]->type->prepare)
             job->sinks[id]->type->prepare(job->sinks[id], job->ending);
-    checkpoints->parts[0] = save_positions(job, ++checkpoints->number);
-    for (int w = 0; w < job->stats.threads; w++) {
-        checkpoints->parts[w + 1] = job->workers[w].snapshot;
-        job->workers[w].snapshot = (Buffer){0};
-    }
+
+    Buffer positions = save_positions(job, ++checkpoints->number);
+
+    write_piece(job, (Text){positions.bytes, positions.length});
+    iso_free(positions.bytes);
+    checkpoints->length = job->snapshot_bytes;
     checkpoints->in_background = periodic && !checkpoints->transactional && !job->feed.reports &&
                                  pthread_create(&checkpoints->writer, NULL, run_writer, job) == 0;
     if (!checkpoints->in_background) {
@@ -362,10 +398,13 @@ void iso_checkpoints_begin(IsoJob *job)
 {
     if (!job->checkpoints)
         return;
-    iso_checkpoint_file_free(job->checkpoints->file);
+    iso_checkpoint_file_close(job->checkpoints->file);
     job->checkpoints->due_ms = iso_clock_steady_ms() + (double)job->io.checkpoint_ms;
-    if (!job->stats.restored)
-        take(job, false);
+    if (job->stats.restored)
+        return;
+    job->checkpoint_wanted = true;
+    iso_checkpoint_start(job);
+    take(job, false);
 }
 
 bool iso_checkpoint_is_due(IsoJob *job)

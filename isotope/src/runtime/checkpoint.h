@@ -1,4 +1,5 @@
-/* Takes and restores checkpoints. Threads pause only to copy their state; another thread writes it. */
+/* Takes and restores checkpoints. Threads pause to stream their state into the file; another makes it
+ * durable. */
 #pragma once
 
 #include "runtime/job.h"
@@ -15,6 +16,8 @@ void iso_checkpoint_load_state(Worker *worker);
 void iso_checkpoints_begin(IsoJob *job);
 
 bool iso_checkpoint_is_due(IsoJob *job);
+/* Before the workers save their state. Unless a checkpoint is wanted, that only measures it. */
+void iso_checkpoint_start(IsoJob *job);
 void iso_checkpoint_save_state(Worker *worker);
 
 /* Once every worker has saved its state. */

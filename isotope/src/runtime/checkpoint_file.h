@@ -13,18 +13,29 @@ typedef struct {
     const char *pending; /* written, while its output may or may not be committed */
     const char *partial;
     int lock;
+    int draft; /* `partial` while it is being written, or -1 */
 } StateFolder;
 
 /* Creates the folder if need be, and locks it for as long as the heap lives. */
 StateFolder *iso_state_folder_open(const char *folder);
 
-/* The body, on the heap; `at` is NULL if there is no such file. Raises ISO_ERROR_STATE if it is damaged. */
-Reader iso_checkpoint_file_read(const char *path);
-int iso_checkpoint_file_format(Reader body);
-void iso_checkpoint_file_free(Reader body);
+/* A checkpoint that has been read. It is mapped, so that restoring needs no room for a copy. */
+typedef struct {
+    Reader body; /* `at` is NULL if there is no such file */
+    int format;
+    void *mapping;
+    size_t size;
+} CheckpointFile;
 
-/* The body is the parts in a row. Nothing changes at `path` unless all of it is on the disk. */
-void iso_checkpoint_file_write(const StateFolder *folder, const char *path, const Buffer *parts,
-                               size_t count);
+/* It lasts until it is closed, or the heap goes. Raises ISO_ERROR_STATE if it is damaged. */
+CheckpointFile *iso_checkpoint_file_read(const char *path);
+void iso_checkpoint_file_close(void *file);
 
+void iso_checkpoint_file_begin(StateFolder *folder);
+
+/* Writes a piece of the body. Threads may do so at once. */
+void iso_checkpoint_file_put(const StateFolder *folder, size_t offset, Text piece);
+
+/* Nothing changes at `path` unless all of the body is on the disk. */
+void iso_checkpoint_file_finish(StateFolder *folder, size_t length, const char *path);
 void iso_checkpoint_file_move(const char *from, const char *to);

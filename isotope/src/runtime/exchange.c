@@ -6,6 +6,7 @@
 #include "runtime/route.h"
 
 #define FEW_THREADS 4
+#define FULL_SHARE ((size_t)4 << 20)
 
 /* A copy of a batch, sorted by thread. */
 struct Parcel {
@@ -25,8 +26,8 @@ typedef struct {
 Inbox *iso_inbox_new(const Operator *op, int slot_count, int threads)
 {
     Inbox *inbox = ISO_NEW(Inbox);
-    *inbox = (Inbox){ISO_NEW_ARRAY(InboxSlot, slot_count), slot_count, threads,
-                     ISO_NEW_ARRAY(Layout, op->inputs.count)};
+    *inbox = (Inbox){ISO_NEW_ARRAY(InboxSlot, slot_count), ISO_NEW_ARRAY(InboxShare, threads), slot_count,
+                     threads, .carried = ISO_NEW_ARRAY(Layout, op->inputs.count)};
     for (size_t port = 0; port < op->inputs.count; port++) {
         const Input *input = &op->inputs.items[port];
         bool *carried = ISO_NEW_ARRAY(bool, input->from->columns.count);
@@ -69,7 +70,7 @@ static void sort_by_thread(const uint8_t *owners, int count, int threads, RowInd
 static Parcel *wrap(const ExchangeTask *task, int port, const Batch *batch)
 {
     const Layout *carried = &task->inbox->carried[port];
-    Arena *arena = &task->sender->arena;
+    Arena *arena = &task->inbox->shares[task->sender->thread].arena;
     int count = batch->count, threads = task->inbox->threads;
     Parcel *parcel = iso_arena_alloc(arena, sizeof *parcel + (threads + 1) * sizeof(RowIndex));
     *parcel = (Parcel){.port = port, .columns = iso_arena_alloc(arena, carried->count * sizeof(Vector))};
@@ -129,6 +130,8 @@ static void exchange_push(Task *base, int port, const Batch *batch)
     InboxSlot *slot = &task->inbox->slots[task->sender->slot];
     *(slot->last ? &slot->last->next : &slot->first) = parcel;
     slot->last = parcel;
+    if (task->inbox->shares[task->sender->thread].arena.size > FULL_SHARE)
+        task->sender->make_room(task->sender->context, base->op);
 }
 
 Task *iso_exchange_new(Inbox *inbox, Sender *sender, Task *local)
@@ -146,14 +149,14 @@ static void deliver(const Inbox *inbox, const Parcel *parcel, int thread, Task *
     int first = parcel->starts[thread], count = parcel->starts[thread + 1] - first;
     if (count == 0)
         return;
-    Arena *scratch = &local->context->scratch;
-    iso_arena_reset(scratch);
+    Arena outer = iso_task_enter(local), *scratch = &local->context->scratch;
     Vector *columns =
         iso_arena_alloc(scratch, local->op->inputs.items[parcel->port].from->columns.count * sizeof *columns);
     for (size_t c = 0; c < carried->count; c++)
         columns[carried->items[c].column] =
             iso_vector_slice(parcel->columns[c], carried->items[c].type, first);
     push_with_keys(local, parcel->port, &(Batch){.count = count, .columns = columns});
+    iso_task_leave(local, outer);
 }
 
 void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local)
@@ -166,4 +169,6 @@ void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local)
 void iso_inbox_clear(Inbox *inbox)
 {
     memset(inbox->slots, 0, inbox->slot_count * sizeof *inbox->slots);
+    for (int thread = 0; thread < inbox->threads; thread++)
+        iso_arena_reset(&inbox->shares[thread].arena);
 }

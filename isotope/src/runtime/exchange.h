@@ -11,16 +11,26 @@ typedef struct {
     Parcel *first, *last;
 } InboxSlot;
 
-typedef struct {
-    InboxSlot *slots;
-    int slot_count, threads;
-    Layout *carried; /* per input */
-} Inbox;
-
-/* Where a thread's parcels go just now. Its arena lasts for the round. */
+/* The memory of one thread's parcels in one inbox. */
 typedef struct {
     Arena arena;
-    int slot;
+    char apart[64]; /* no cache line shared with the next thread's */
+} InboxShare;
+
+typedef struct {
+    InboxSlot *slots;
+    InboxShare *shares; /* per thread */
+    int slot_count, threads;
+    Layout *carried; /* per input */
+    bool early;      /* it is being delivered before its stage */
+} Inbox;
+
+/* Where a thread's parcels go just now. */
+typedef struct {
+    int thread, slot;
+    /* Called when the thread's share of an operator's inbox is full. */
+    void (*make_room)(void *context, const Operator *op);
+    void *context;
 } Sender;
 
 Inbox *iso_inbox_new(const Operator *op, int slot_count, int threads);

@@ -6,6 +6,7 @@
  *   3. The last to finish decides what comes next. Unless there are such chunks, no row is in flight then,
  *      so state can be saved.
  *
+ * Within a stage, a thread that has filled its share of an inbox waits until all have delivered that inbox.
  * While input only trickles in, one thread does every worker's part, and the others sleep.
  *
  * job.c sets a job up, worker.c and reading.c are one thread's part, and round.c is what happens between. */
@@ -34,7 +35,7 @@ typedef struct {
     int held_count;
     Arena chunk_arena;
     Sender sender;
-    Buffer snapshot;
+    int awaited;    /* the operator whose inbox it waits for room in, or 0 */
     char apart[64]; /* no cache line shared with the next worker */
 } Worker;
 
@@ -86,8 +87,12 @@ struct IsoJob {
     bool measuring; /* the final watermark is being held back for IsoOptions.measure_state */
     bool checkpoint_wanted;
     double snapshot_started_ms;
+    atomic_size_t snapshot_bytes;
     NextStep next;
     int stage;
+    bool alone; /* one thread is doing the others' parts */
+    int delivering,
+        emptied;    /* the operator whose inbox a meeting has decided to deliver, or has emptied; or 0 */
     int parts_done; /* of the next step: those of this many workers */
 
     atomic_uint tickets, arrivals;

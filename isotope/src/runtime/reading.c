@@ -119,7 +119,6 @@ static void push_piece(Worker *worker, Piece *piece)
     worker->context.counters.bad_lines += decoded.bad_count;
     for (size_t b = 0; b < decoded.batch_count; b++) {
         worker->context.counters.rows_in += decoded.batches[b].count;
-        iso_arena_reset(&worker->context.scratch);
         iso_task_emit(worker->tasks[piece->partition->owner->op->base.id], decoded.batches[b].columns,
                       decoded.batches[b].count, &lineage.base);
         lineage.rows_before += decoded.batches[b].count;

@@ -118,7 +118,7 @@ static void end_round(IsoJob *job)
     job->ending = complete || job->stats.stopped;
     job->checkpoint_wanted = iso_checkpoint_is_due(job);
     if (job->checkpoint_wanted || (job->measuring && has_caught_up(job))) {
-        job->snapshot_started_ms = iso_clock_steady_ms();
+        iso_checkpoint_start(job);
         job->next = NEXT_SNAPSHOT;
     } else if (job->ending) {
         job->next = NEXT_END;

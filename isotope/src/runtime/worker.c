@@ -1,4 +1,6 @@
 /* One thread's part of a job. */
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "runtime/checkpoint.h"
 
@@ -31,10 +33,18 @@ void iso_worker_flush(Worker *worker)
             worker->tasks[id]->type->flush(worker->tasks[id]);
 }
 
+static void choose_slot(Worker *worker)
+{
+    const IsoJob *job = worker->job;
+
+    worker->sender.slot = job->chunk_limit + (job->stage - 1) * job->stats.threads + worker->index;
+}
+
 static void run_stage(Worker *worker, int stage)
 {
     IsoJob *job = worker->job;
-    worker->sender.slot = job->chunk_limit + (stage - 1) * job->stats.threads + worker->index;
+
+    choose_slot(worker);
     for (size_t id = 0; id < job->plan->operators.count; id++) {
         Task *task = worker->tasks[id];
         if (task->op->stage != stage || !iso_operator_has_state(task->op))
@@ -55,7 +65,6 @@ static void do_part(Worker *worker)
         worker->context.clock = job->clock;
         for (size_t s = 0; s < job->feed.sources.count; s++)
             worker->context.interleaved |= job->feed.sources.items[s]->partitions.count > 1;
-        iso_arena_reset(&worker->sender.arena);
         iso_read_round(worker);
     } else if (job->next == NEXT_STAGE) {
         run_stage(worker, job->stage);
@@ -79,12 +88,35 @@ static void go_on_alone(IsoJob *job)
     }
 }
 
-/* Waits for all threads. The last to arrive decides on the next step first. */
-static void meet(Worker *worker)
+/* Of the inboxes that threads wait on, the one furthest on goes first: no operator after it is then in the
+ * middle of a batch. False if no thread waits on any, so that the step is done. */
+static bool relieve_inboxes(IsoJob *job)
+{
+    int awaited = 0, early = (int)job->plan->operators.count - 1;
+
+    for (int w = 0; w < job->stats.threads; w++)
+        awaited = MAX(awaited, job->workers[w].awaited);
+    job->delivering = job->emptied = 0;
+    if (awaited == 0)
+        return false;
+    while (early > 0 && !(job->inboxes[early] && job->inboxes[early]->early))
+        early--;
+    job->inboxes[MAX(awaited, early)]->early = awaited > early;
+    if (awaited > early)
+        job->delivering = awaited;
+    else
+        iso_inbox_clear(job->inboxes[job->emptied = early]);
+    return true;
+}
+
+/* Waits for all threads. The last to arrive decides what comes next. */
+static void meet(Worker *worker, int awaited)
 {
     IsoJob *job = worker->job;
     uint32_t over = job->meeting.now + 1;
-    bool reads_ahead = job->next == NEXT_STAGE && job->reads_ahead;
+    bool reads_ahead = job->next == NEXT_STAGE && job->reads_ahead && !awaited;
+
+    worker->awaited = awaited;
     if (++job->arrivals < (unsigned)job->stats.threads) {
         while (reads_ahead && !iso_turn_comes_soon(&job->meeting, over) && iso_read_ahead(worker))
             continue;
@@ -92,23 +124,68 @@ static void meet(Worker *worker)
         return;
     }
     job->arrivals = 0;
-    iso_turn_await(&job->claiming, job->tickets++, &job->failed);
-    iso_round_step(job);
-    iso_turn_pass(&job->claiming);
-    go_on_alone(job);
+    if (!relieve_inboxes(job)) {
+        iso_turn_await(&job->claiming, job->tickets++, &job->failed);
+        iso_round_step(job);
+        iso_turn_pass(&job->claiming);
+        job->alone = true;
+        go_on_alone(job);
+        job->alone = false;
+    }
     iso_turn_pass(&job->meeting);
+}
+
+static void deliver_early(Worker *worker, int id)
+{
+    const char *place = iso_error_place(worker->tasks[id]->op->place);
+
+    choose_slot(worker);
+    iso_inbox_deliver(worker->job->inboxes[id], worker->index, worker->tasks[id]);
+    iso_error_place(place);
+}
+
+/* Returns once that operator's inbox is empty, or with 0 once the step is over. */
+static void await(Worker *worker, int id)
+{
+    const IsoJob *job = worker->job;
+
+    do {
+        meet(worker, id);
+        while (job->delivering) {
+            deliver_early(worker, job->delivering);
+            meet(worker, id);
+        }
+    } while (job->emptied != id);
+}
+
+/* What a round reads is bounded, and must be delivered in its order. */
+static void make_room(void *context, const Operator *op)
+{
+    Worker *worker = context;
+    IsoJob *job = worker->job;
+
+    if (job->next != NEXT_STAGE)
+        return;
+    if (!job->alone) {
+        await(worker, op->id);
+        return;
+    }
+    for (int w = 0; w < job->stats.threads; w++)
+        deliver_early(&job->workers[w], op->id);
+    iso_inbox_clear(job->inboxes[op->id]);
 }
 
 static void work(void *context)
 {
     Worker *worker = context;
     IsoJob *job = worker->job;
+    worker->sender = (Sender){worker->index, .make_room = make_room, .context = worker};
     open_tasks(worker);
     iso_checkpoint_load_state(worker);
     while (!job->options.restore_only && job->next != NEXT_END) {
         if (worker->index >= job->parts_done)
             do_part(worker);
-        meet(worker);
+        await(worker, 0);
     }
 }
 

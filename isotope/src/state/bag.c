@@ -23,9 +23,15 @@ BagItem *iso_bag_find(Bag *bag, const uint64_t *words, size_t length)
     return RB_FIND(BagTree, bag, (&(BagItem){.words = words, .length = length}));
 }
 
+BagItem *iso_bag_from(Bag *bag, const uint64_t *words, size_t length)
+{
+    return RB_NFIND(BagTree, bag, (&(BagItem){.words = words, .length = length}));
+}
+
 BagItem *iso_bag_seek(Bag *bag, const uint64_t *words, size_t length)
 {
-    BagItem *item = RB_NFIND(BagTree, bag, (&(BagItem){.words = words, .length = length}));
+    BagItem *item = iso_bag_from(bag, words, length);
+
     return iso_item_starts_with(item, words, length) ? item : NULL;
 }
 

@@ -22,6 +22,9 @@ typedef RB_HEAD(BagTree, BagItem) Bag;
 
 BagItem *iso_bag_find(Bag *bag, const uint64_t *words, size_t length);
 
+/* The first item that does not sort before these words, or NULL. */
+BagItem *iso_bag_from(Bag *bag, const uint64_t *words, size_t length);
+
 /* The first item that starts with these words, or NULL. */
 BagItem *iso_bag_seek(Bag *bag, const uint64_t *words, size_t length);
 

@@ -77,23 +77,38 @@ uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, 
     return position;
 }
 
+/* A row that the index finds stays in its chain, until a probe passes it. */
+static StoredRow *find_equal(JoinStore *store, uint32_t hash, const Row *key, const Row *row)
+{
+    uint32_t *link = &store->buckets[hash & store->mask];
+    Crowd *crowd = iso_crowd_of(&store->crowds, hash, false);
+    size_t misses = 0;
+
+    for (StoredRow *stored; !crowd && (stored = iso_store_at(store, *link)); link = &stored->next) {
+        if (stored->hash != hash)
+            continue;
+        if (iso_stored_is_live(stored, INT64_MIN) && iso_row_equal(iso_stored_key(stored), key) &&
+            iso_row_equal(iso_stored_row(stored), row)) {
+            *link = stored->next;
+            return stored;
+        }
+        if (++misses > STORE_MOST_MISSES)
+            crowd = iso_crowd_of(&store->crowds, hash, true);
+    }
+    return crowd ? iso_crowd_take(store, crowd, hash, key, row) : NULL;
+}
+
 bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row *row)
 {
-    if (!store->buckets)
+    StoredRow *stored = store->buckets ? find_equal(store, head->hash, key, row) : NULL;
+
+    if (!stored)
         return false;
-    uint32_t *link = &store->buckets[head->hash & store->mask];
-    for (StoredRow *stored; (stored = iso_store_at(store, *link)); link = &stored->next) {
-        if (stored->hash != head->hash || !iso_row_equal(iso_stored_key(stored), key) ||
-            !iso_row_equal(iso_stored_row(stored), row))
-            continue;
-        *head = *stored;
-        *link = stored->next;
-        stored->low = INT64_MAX;
-        stored->high = INT64_MIN;
-        store->removed++;
-        return true;
-    }
-    return false;
+    *head = *stored;
+    stored->low = INT64_MAX;
+    stored->high = INT64_MIN;
+    store->removed++;
+    return true;
 }
 
 static void drop_blocks(JoinStore *store, int64_t floor)
@@ -121,8 +136,11 @@ static size_t count_live(const JoinStore *store, int64_t floor)
 /* Each block is freed once it has been copied, so this needs little more memory. */
 static void compact(JoinStore *store, int64_t floor)
 {
+    iso_crowds_forget(&store->crowds);
+
     JoinStore old = *store;
-    *store = (JoinStore){0};
+
+    *store = (JoinStore){.crowds = old.crowds};
     iso_free(old.buckets);
     for (const StoreBlock *block = old.blocks.items; block < old.blocks.items + old.blocks.count; block++) {
         for (uint32_t word = 0; word < block->used;) {
@@ -142,6 +160,10 @@ static void compact(JoinStore *store, int64_t floor)
 bool iso_store_sweep(JoinStore *store, int64_t floor)
 {
     drop_blocks(store, floor);
+    if (store->crowds.items + STORE_MOST_MISSES * store->crowds.keys.count >
+        4 * store->count + SMALLEST_SWEEP)
+        iso_crowds_forget(&store->crowds);
+
     bool wasteful = store->dropped > BLOCK_NUMBERS / 4 || store->mask > 16 * (store->count + SMALLEST_SWEEP);
     store->count_at_sweep = MIN(store->count_at_sweep, 2 * store->count);
     if (!wasteful && ((floor > INT64_MIN && store->count >= 2 * store->count_at_sweep + SMALLEST_SWEEP) ||

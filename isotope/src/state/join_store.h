@@ -3,7 +3,7 @@
  * chain ends where it leaves the log. Zero is an empty store. */
 #pragma once
 
-#include "state/row.h"
+#include "state/crowds.h"
 
 #define STORE_BLOCK_BITS 12
 #define STORE_BLOCK_WORDS (1U << STORE_BLOCK_BITS)
@@ -11,13 +11,16 @@
 /* A position is a block's number and a word in it. Block 0 never exists. */
 #define NO_STORED_ROW 0
 
+/* A key gets an index once a search has passed over this many of its rows. */
+#define STORE_MOST_MISSES 64
+
 /* The key and the packed row follow. A removed row's span runs from the greatest time to the least. */
-typedef struct {
+struct StoredRow {
     int64_t low, high; /* the times that it can meet */
     uint32_t hash, next;
     uint32_t words; /* with this header */
     uint32_t matches;
-} StoredRow;
+};
 
 typedef struct {
     Row *words;
@@ -25,12 +28,13 @@ typedef struct {
     int64_t highest;
 } StoreBlock;
 
-typedef struct {
+struct JoinStore {
     ISO_LIST(StoreBlock) blocks;
     uint32_t dropped; /* blocks.items[0] has the number dropped + 1 */
     uint32_t *buckets, mask;
     size_t count, removed, count_at_sweep; /* `count` includes rows that are removed or expired */
-} JoinStore;
+    Crowds crowds;
+};
 
 static inline const Row *iso_stored_key(const StoredRow *stored)
 {
@@ -76,6 +80,37 @@ uint32_t iso_store_after(const JoinStore *store, uint32_t position);
 
 /* Copies the key and the row. `head` gives the span, the hash and the matches. Returns the position. */
 uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, const Row *row);
+
+/* Lists the rows with this key whose spans overlap that of `head`, the newest first. */
+static inline void iso_store_find(JoinStore *store, const StoredRow *head, const Row *key,
+                                  StorePositions *found)
+{
+    Crowd *crowd = store->crowds.keys.count && head->low > INT64_MIN
+                       ? iso_crowd_of(&store->crowds, head->hash, false)
+                       : NULL;
+    uint32_t *link = store->buckets ? &store->buckets[head->hash & store->mask] : NULL;
+    StoredRow *stored;
+
+    found->count = 0;
+    for (size_t misses = 0; link && !crowd && (stored = iso_store_at(store, *link));) {
+        if (!iso_stored_is_live(stored, INT64_MIN)) {
+            *link = stored->next;
+            continue;
+        }
+        if (stored->hash == head->hash) {
+            if (stored->low <= head->high && stored->high >= head->low &&
+                iso_row_equal(iso_stored_key(stored), key))
+                ISO_APPEND(*found, *link);
+            else if (++misses > STORE_MOST_MISSES + 4 * found->count)
+                crowd = iso_crowd_of(&store->crowds, head->hash, true);
+        }
+        link = &stored->next;
+    }
+    if (crowd) {
+        found->count = 0;
+        iso_crowd_find(store, crowd, head, key, found);
+    }
+}
 
 /* Removes one row equal to this one, and gives its span. False if there is none. */
 bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row *row);

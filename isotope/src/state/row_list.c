@@ -10,23 +10,13 @@ void iso_row_list_add(RowList *list, Pool *pool, const Row *row)
     iso_row_list_splice(list, &(RowList){item, item});
 }
 
-static void remove_after(RowList *list, Pool *pool, RowItem *previous)
+void iso_row_list_take_first(RowList *list, Pool *pool)
 {
-    RowItem **link = previous ? &previous->next : &list->first, *item = *link;
+    RowItem *item = list->first;
 
-    *link = item->next;
-    list->last = item->next ? list->last : previous;
+    list->first = item->next;
+    list->last = item->next ? list->last : NULL;
     iso_pool_free(pool, item, sizeof *item + iso_row_bytes(item->row));
-}
-
-void iso_row_list_take(RowList *list, Pool *pool, const Row *row)
-{
-    for (RowItem *previous = NULL, *item = list->first; item; previous = item, item = item->next) {
-        if (iso_row_equal(item->row, row)) {
-            remove_after(list, pool, previous);
-            return;
-        }
-    }
 }
 
 void iso_row_list_splice(RowList *list, RowList *from)
@@ -41,7 +31,7 @@ void iso_row_list_splice(RowList *list, RowList *from)
 void iso_row_list_clear(RowList *list, Pool *pool)
 {
     while (list->first)
-        remove_after(list, pool, NULL);
+        iso_row_list_take_first(list, pool);
 }
 
 void iso_row_list_save(const RowList *list, Buffer *out)

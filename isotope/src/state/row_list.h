@@ -16,8 +16,7 @@ typedef struct {
 
 void iso_row_list_add(RowList *list, Pool *pool, const Row *row);
 
-/* Removes the first equal row, if there is one. */
-void iso_row_list_take(RowList *list, Pool *pool, const Row *row);
+void iso_row_list_take_first(RowList *list, Pool *pool);
 
 /* Moves all rows of `from` to the end. */
 void iso_row_list_splice(RowList *list, RowList *from);

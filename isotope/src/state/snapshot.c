@@ -13,6 +13,15 @@ void iso_put_text(Buffer *out, Text text)
     iso_buffer_append(out, &(uint64_t){0}, -text.length % sizeof(uint64_t));
 }
 
+void iso_snapshot_flush(Snapshot *snapshot)
+{
+    if (snapshot->piece.length == 0)
+        return;
+    iso_section_end(&snapshot->piece, 2 * sizeof(uint64_t));
+    snapshot->write(snapshot->context, (Text){snapshot->piece.bytes, snapshot->piece.length});
+    snapshot->piece.length = 0;
+}
+
 const uint64_t *iso_get_words(Reader *reader, size_t count)
 {
     if (count > (size_t)(reader->end - reader->at))

@@ -34,11 +34,38 @@ static inline void iso_section_end(Buffer *out, size_t begun)
 }
 
 /* An operator's state is records: a key, then a section. Restoring sends each to the thread that owns its
- * key. */
-static inline size_t iso_record_begin(Buffer *out, const Row *key)
+ * key. A snapshot hands them on in small pieces, each the operator's identity and a section of whole records.
+ */
+typedef struct {
+    void (*write)(void *context, Text piece);
+    void *context;
+    uint64_t identity;
+    Buffer piece;
+    size_t record;
+} Snapshot;
+
+#define SNAPSHOT_PIECE_BYTES ((size_t)256 * 1024)
+
+/* Hands on the records so far, if there are any. */
+void iso_snapshot_flush(Snapshot *snapshot);
+
+/* Returns where the record's words go. */
+static inline Buffer *iso_record_begin(Snapshot *snapshot, const Row *key)
 {
-    iso_put_row(out, key);
-    return iso_section_begin(out);
+    if (snapshot->piece.length == 0) {
+        iso_put(&snapshot->piece, snapshot->identity);
+        iso_section_begin(&snapshot->piece);
+    }
+    iso_put_row(&snapshot->piece, key);
+    snapshot->record = iso_section_begin(&snapshot->piece);
+    return &snapshot->piece;
+}
+
+static inline void iso_record_end(Snapshot *snapshot)
+{
+    iso_section_end(&snapshot->piece, snapshot->record);
+    if (snapshot->piece.length >= SNAPSHOT_PIECE_BYTES)
+        iso_snapshot_flush(snapshot);
 }
 
 /* These raise ISO_ERROR_STATE when the words run out or do not fit. */

@@ -55,17 +55,17 @@ void iso_waiting_free_taken(WaitingRows *rows)
     rows->taken.count = 0;
 }
 
-void iso_waiting_save(const WaitingRows *rows, uint64_t mark, Buffer *out)
+void iso_waiting_save(const WaitingRows *rows, uint64_t mark, Snapshot *snapshot)
 {
     for (size_t i = 0; i < rows->timers.count; i++) {
         const WaitingRow *waiting = rows->timers.items[i].subject;
         const uint64_t head[] = {mark,          waiting->due, waiting->rank,
                                  waiting->time, waiting->tag, waiting->arrival};
-        size_t record = iso_record_begin(out, waiting->key);
+        Buffer *out = iso_record_begin(snapshot, waiting->key);
 
         iso_buffer_append(out, head, sizeof head);
         iso_put_row(out, iso_waiting_row(waiting));
-        iso_section_end(out, record);
+        iso_record_end(snapshot);
     }
 }
 

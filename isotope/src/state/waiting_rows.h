@@ -34,7 +34,7 @@ void iso_waiting_take(WaitingRows *rows, int64_t limit);
 void iso_waiting_free_taken(WaitingRows *rows);
 
 /* A record for each, which starts with `mark`. */
-void iso_waiting_save(const WaitingRows *rows, uint64_t mark, Buffer *out);
+void iso_waiting_save(const WaitingRows *rows, uint64_t mark, Snapshot *snapshot);
 
 /* Reads the rest of such a record. Its row has one of the layouts, by its tag's lowest bit. */
 void iso_waiting_load(WaitingRows *rows, uint64_t hash, const Row *key, Reader *record, const Layout *even,
