@@ -24,9 +24,10 @@ target_include_directories(libisotope_shared PUBLIC include)
 target_link_libraries(libisotope_shared PRIVATE libisotope)
 target_link_options(libisotope_shared PRIVATE LINKER:--exclude-libs,ALL)
 
-add_executable(isotope cli/main.c cli/pipeline.c cli/run.c)
+pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libevent_core libevent_extra)
+add_executable(isotope cli/main.c cli/pipeline.c cli/run.c cli/serve.c)
 target_compile_definitions(isotope PRIVATE ISOTOPE_SDK_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/sdk/ts")
-target_link_libraries(isotope PRIVATE libisotope common)
+target_link_libraries(isotope PRIVATE libisotope common PkgConfig::HTTP Threads::Threads)
 
 add_library(isotope_scenario STATIC tests/scenario.c)
 target_compile_definitions(isotope_scenario PRIVATE CASES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/tests/cases")
@@ -59,7 +60,7 @@ foreach(tool create_topic change_topic)
 endforeach()
 set(environment ISOTOPE=$<TARGET_FILE:isotope> ASSAY=$<TARGET_FILE:assay> CREATE_TOPIC=$<TARGET_FILE:create_topic>
                 CHANGE_TOPIC=$<TARGET_FILE:change_topic> KAFKA_JARS=${PROJECT_BINARY_DIR}/share/assay/java/kafka)
-foreach(scenario command outputs recovery kafka topics tables brokers jobs growth)
+foreach(scenario command outputs recovery kafka topics tables brokers jobs growth letters metrics)
     add_test(NAME isotope_${scenario}
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
     set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")

@@ -87,6 +87,14 @@ orbit_files() {
     says '"hits":2,"worst":900'
 }
 
+@test "docs/operating.md" {
+    page=docs/sql.md block "CREATE TABLE" >job.sql
+    echo "not JSON" >>clicks.jsonl
+    run -0 run_shell_blocks
+    says "/metrics"
+    jq --exit-status '.record == "not JSON"' dead.jsonl
+}
+
 @test "docs/functions.md" {
     block IsoFunction >initials.c
     block "CREATE FUNCTION" >job.sql

@@ -15,6 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "serve.h"
+
 #define STATS_FORMAT 1
 
 static IsoJob *running;
@@ -79,7 +81,7 @@ static void print_stats(FILE *out, const IsoStats *stats, const Settings *settin
     uint64_t resident = peak_rss_bytes();
     if (resident)
         fprintf(out, ",\"peak_rss_bytes\":%" PRIu64, resident);
-    if (settings->bad_lines)
+    if (settings->bad_lines || settings->dead_letters)
         fprintf(out, ",\"bad_lines\":%" PRIu64, stats->bad_lines);
     if (settings->digest)
         fprintf(out, ",\"digest\":\"%016" PRIx64 "\"", stats->digest);
@@ -215,9 +217,11 @@ static bool check_files(const IsoPlan *plan, const char *path, const Settings *s
     IsoOptions options = options_of(settings);
     const FILE *standard = settings->stats ? standard_stream_at(settings->stats) : NULL;
     const char *stats = !standard ? settings->stats : standard == stdout ? "/dev/stdout" : "/dev/stderr";
-    const IsoFile files[] = {{"the command, as its pipeline", path, false}, {"--stats", stats, true}};
+    const IsoFile files[] = {{"the command, as its pipeline", path, false},
+                             {"--dead-letters", settings->dead_letters, true},
+                             {"--stats", stats, true}};
     IsoError error;
-    if (iso_plan_check_files(plan, &options, files, settings->stats ? 2 : 1, &error))
+    if (iso_plan_check_files(plan, &options, files, settings->stats ? 3 : 2, &error))
         return !settings->stats || can_write_stats(settings);
     fprintf(stderr, "isotope: %s\n", error.message);
     return false;
@@ -237,19 +241,28 @@ int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
     IsoOptions options = options_of(settings);
     IsoError error;
     IsoJob *job = iso_job_create(plan, &options, &error);
-    if (job)
-        iso_job_on_notice(job, print_notice, NULL);
+    if (!job) {
+        fprintf(stderr, "isotope: %s\n", error.message);
+        return EXIT_BAD_INPUT;
+    }
+    iso_job_on_notice(job, print_notice, NULL);
+    iso_job_keep_dead_letters(job, settings->dead_letters);
     watch_signals(job);
+
+    Server *server = settings->metrics ? serve_metrics(job, settings->metrics) : NULL;
+    bool starts = server || !settings->metrics;
     int status = EXIT_BAD_INPUT;
-    if (job && iso_job_run(job, &error)) {
+
+    if (starts && iso_job_run(job, &error)) {
         const IsoStats *stats = iso_job_stats(job);
         report(job, settings);
         if (!settings->stats || write_stats(stats, settings))
             status = stats->stopped && interrupted && !settings->state_dir ? 128 + SIGINT : 0;
-    } else {
+    } else if (starts) {
         fprintf(stderr, "isotope: %s\n", error.message);
     }
     watch_signals(NULL);
+    stop_serving(server);
     iso_job_free(job);
     return status;
 }

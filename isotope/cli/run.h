@@ -9,7 +9,7 @@
 typedef struct {
     PairList params;
     int64_t threads, batch_bytes, checkpoint_ms, memory_limit;
-    const char *state_dir, *kafka_config, *stats, *simd, *bad_lines;
+    const char *state_dir, *kafka_config, *stats, *simd, *bad_lines, *dead_letters, *metrics;
     bool digest, discard, measure_state;
 } Settings;
 

@@ -123,6 +123,16 @@ typedef void IsoNoticeHandler(void *context, const char *message);
 /* Call it before iso_job_run. Without a handler, notices are kept for iso_job_warnings. */
 void iso_job_on_notice(IsoJob *job, IsoNoticeHandler *handler, void *context);
 
+/* Call it before iso_job_run. A record that does not decode, and a row on which an expression fails, then go
+ * to this file as a line of JSON, and count as IsoStats.bad_lines. `path` must outlive the job. */
+void iso_job_keep_dead_letters(IsoJob *job, const char *path);
+
+/* Call it before iso_job_run, to have the job measure itself for iso_job_metrics. */
+void iso_job_watch(IsoJob *job);
+
+/* Prometheus text, for the caller to free(); NULL if memory has run out. Safe from any thread. */
+char *iso_job_metrics(IsoJob *job);
+
 /* Runs until the input ends or the job is stopped. A job runs once. */
 bool iso_job_run(IsoJob *job, IsoError *error);
 

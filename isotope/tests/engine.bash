@@ -81,6 +81,16 @@ stats() {
     jq --exit-status "$1" stats.json || ! cat stats.json
 }
 
+metrics_url() {
+    grep -o 'http://[^ ]*' messages
+}
+
+# reports PATTERN COMPARISON: of the job that was started with --metrics at port 0, one sample matches, and has such a value.
+reports() {
+    curl --noproxy '*' --silent --fail --output metrics "$(metrics_url)" &&
+        grep "^$1" metrics | awk "{ n++; ok = \$NF $2 } END { exit !(n == 1 && ok) }"
+}
+
 # Kills the engine after a seeded random time of up to $1 ms. Fails if it had finished by then.
 kill_within() {
     local millis=$((RANDOM % $1)) status=0

@@ -147,6 +147,24 @@ is_blocked() {
     drain
 }
 
+@test "a job that a slow sink holds up reports its age, and each partition its lag" {
+    "$CREATE_TOPIC" "$broker" lagging 2
+    events 0 10 | send lagging 0
+    compile kafka="$broker" topic=lagging copy=true bounded=false
+    start --metrics 127.0.0.1:0
+    eventually reports isotope_rows_in_total '== 10'
+    reports 'isotope_partition_lag_records.*source="lagging",partition="0"' '== 0'
+    ends 0 TERM
+
+    events 0 20000 | send lagging 1
+    rm -f out.jsonl && mkfifo out.jsonl
+    exec 7<>out.jsonl
+    start --metrics 127.0.0.1:0 7>&-
+    eventually reports isotope_figures_age_seconds '> 0.5'
+    reports 'isotope_partition_lag_records.*partition="1"' '> 10000'
+    exec 7>&-
+}
+
 @test "a key goes to the partition that Java's client picks" {
     "$CREATE_TOPIC" "$broker" placed 7
     seq 12 | sed 's/.*/{"k":&,"t":0}/' >in.jsonl

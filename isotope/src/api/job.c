@@ -66,6 +66,21 @@ void iso_job_on_notice(IsoJob *job, IsoNoticeHandler *handler, void *context)
     job->notice_context = context;
 }
 
+void iso_job_keep_dead_letters(IsoJob *job, const char *path)
+{
+    job->dead_letters = path;
+}
+
+void iso_job_watch(IsoJob *job)
+{
+    job->watch.on = true;
+}
+
+char *iso_job_metrics(IsoJob *job)
+{
+    return iso_watch_read(&job->watch);
+}
+
 IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError *error)
 {
     IsoJob *job = calloc(1, sizeof *job);
@@ -74,6 +89,7 @@ IsoJob *iso_job_create(const IsoPlan *plan, const IsoOptions *options, IsoError 
         return NULL;
     }
     job->plan = plan;
+    job->watch = (Watch){.lock = PTHREAD_MUTEX_INITIALIZER};
     job->options = options ? *options : (IsoOptions){0};
     if (iso_try(NULL, error, check_options, job))
         return job;
@@ -128,6 +144,7 @@ static void prepare(void *context)
             job->inboxes[id] = iso_inbox_new(op, job->chunk_limit + plan->stages * threads, threads);
     }
     iso_error_place(NULL);
+    iso_watch_prepare(job);
     job->feed.reports &= !job->options.discard;
     iso_checkpoints_open(job);
 }
@@ -189,7 +206,10 @@ static void finish(void *context)
             "%llu late row%s left out of windows or deduplication, or may have missed partners in an "
             "interval join; a longer delay in the watermark would take more in\n",
             (unsigned long long)counters.late_rows, counters.late_rows == 1 ? " was" : "s were");
-    if (counters.bad_lines)
+    if (counters.bad_lines && job->dead_letters)
+        iso_buffer_printf(&warnings, "%llu dead letter%s in %s\n", (unsigned long long)counters.bad_lines,
+                          counters.bad_lines == 1 ? " is" : "s are", job->dead_letters);
+    else if (counters.bad_lines)
         iso_buffer_printf(&warnings, "%llu bad line%s skipped, and kept in %s%s%s\n",
                           (unsigned long long)counters.bad_lines, counters.bad_lines == 1 ? " was" : "s were",
                           job->options.bad_lines, job->feed.first_rejection ? "; this run's first is " : "",
@@ -230,7 +250,13 @@ static bool run_once(IsoJob *job, IsoError *error, bool *again)
 
 static bool run_with_restarts(IsoJob *job, IsoError *error)
 {
-    if (!job->options.restore_only && !iso_plan_check_files(job->plan, &job->options, NULL, 0, error))
+    const IsoFile letters = {"--dead-letters", job->dead_letters, true};
+
+    if (job->dead_letters && job->options.bad_lines) {
+        *error = (IsoError){ISO_ERROR_PLAN, "--dead-letters takes the bad lines too; leave out --bad-lines"};
+        return false;
+    }
+    if (!job->options.restore_only && !iso_plan_check_files(job->plan, &job->options, &letters, 1, error))
         return false;
     for (int restarts = 0;; restarts++) {
         double start = iso_clock_steady_ms();
@@ -289,8 +315,10 @@ const char *iso_job_warnings(const IsoJob *job)
 
 void iso_job_free(IsoJob *job)
 {
-    if (job)
-        free(job->warnings);
+    if (!job)
+        return;
+    free(job->warnings);
+    free(job->watch.text);
     free(job);
 }
 

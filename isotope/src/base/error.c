@@ -11,6 +11,7 @@ typedef struct {
     Heap *heap;
     IsoError *error;
     const char *place;
+    size_t *account;
 } Frame;
 
 static _Thread_local Frame *frame;
@@ -74,4 +75,9 @@ const char *iso_error_place(const char *place)
 Heap *iso_current_heap(void)
 {
     return frame->heap;
+}
+
+size_t **iso_current_account(void)
+{
+    return &frame->account;
 }

@@ -24,3 +24,7 @@ _Noreturn void iso_reraise(const IsoError *error);
 const char *iso_error_place(const char *place);
 
 Heap *iso_current_heap(void);
+
+/* Holds the counter that this thread's new blocks are added to until they are freed, under their heap's lock;
+ * or NULL. */
+size_t **iso_current_account(void);

@@ -13,6 +13,7 @@ struct HeapBlock {
     _Alignas(16) HeapBlock *next;
     HeapBlock **link; /* the pointer that leads here */
     size_t size;
+    size_t *account;
 };
 
 struct HeapCleanup {
@@ -37,6 +38,20 @@ void iso_heap_destroy(Heap *heap)
     pthread_mutex_destroy(&heap->lock);
 }
 
+void iso_heap_borrow(void (*body)(void *), void *context)
+{
+    Heap heap;
+    IsoError error;
+
+    iso_heap_init(&heap);
+
+    bool succeeded = iso_try(&heap, &error, body, context);
+
+    iso_heap_destroy(&heap);
+    if (!succeeded)
+        iso_reraise(&error);
+}
+
 void iso_heap_defer(void (*release)(void *), void *resource)
 {
     Heap *heap = iso_current_heap();
@@ -56,6 +71,8 @@ static void adopt(Heap *heap, HeapBlock *block)
         block->next->link = &block->next;
     heap->blocks = block;
     heap->bytes += block->size;
+    if (block->account)
+        *block->account += block->size;
     if (heap->bytes > heap->peak_bytes)
         heap->peak_bytes = heap->bytes;
     pthread_mutex_unlock(&heap->lock);
@@ -69,6 +86,8 @@ static HeapBlock *disown(Heap *heap, void *memory)
     if (block->next)
         block->next->link = block->link;
     heap->bytes -= block->size;
+    if (block->account)
+        *block->account -= block->size;
     pthread_mutex_unlock(&heap->lock);
     return block;
 }
@@ -108,6 +127,7 @@ void *iso_realloc(void *memory, size_t size)
         iso_raise(ISO_ERROR_SYSTEM, "out of memory: could not allocate %zu bytes", size);
     }
     block->size = size;
+    block->account = memory ? block->account : *iso_current_account();
     adopt(heap, block);
     return block + 1;
 }

@@ -21,6 +21,10 @@ struct Heap {
 void iso_heap_init(Heap *heap);
 void iso_heap_destroy(Heap *heap);
 
+/* Runs body(context) with a heap of its own, for work that leaves nothing behind. It raises what that raised.
+ */
+void iso_heap_borrow(void (*body)(void *), void *context);
+
 /* Ties a resource of another library to the heap. Releases run newest first, before any block is freed. */
 void iso_heap_defer(void (*release)(void *), void *resource);
 

@@ -1,4 +1,6 @@
 /* CAST and TRY_CAST as expressions. */
+#include <stdio.h>
+
 #include <string.h>
 
 #include "expr/convert.h"
@@ -37,14 +39,33 @@ static bool widens_integers(Type from, Type to)
             (to.kind == TYPE_DECIMAL && to.precision - to.scale >= iso_type_as_decimal(from).precision));
 }
 
+typedef struct {
+    const Conversion *conversion;
+    char text[512];
+} Refusal;
+
+static void word_refusal(void *context)
+{
+    Refusal *refusal = context;
+    const Conversion *conversion = refusal->conversion;
+
+    snprintf(refusal->text, sizeof refusal->text, "cannot cast %s to %s; TRY_CAST makes it null",
+             iso_value_quote(conversion->from, (Value){.cell = conversion->refused}),
+             iso_type_name(conversion->to));
+}
+
+/* With dead letters, a job outlives any number of these. */
 static bool fail(const Call *call, const Conversion *conversion)
 {
     if (conversion->from.kind != TYPE_STRING)
         return iso_call_fail(call, call->row, "cannot cast NaN or infinity to a DECIMAL");
-    return iso_call_matters(call, call->row) &&
-           iso_call_fail(call, call->row, "cannot cast %s to %s; TRY_CAST makes it null",
-                         iso_value_quote(conversion->from, (Value){.cell = conversion->refused}),
-                         iso_type_name(conversion->to));
+    if (!iso_call_matters(call, call->row))
+        return false;
+
+    Refusal refusal = {.conversion = conversion};
+
+    iso_heap_borrow(word_refusal, &refusal);
+    return iso_call_fail(call, call->row, "%s", refusal.text);
 }
 
 /* The variant says whether it is lenient. */

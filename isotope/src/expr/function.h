@@ -43,14 +43,16 @@ struct Call {
     const Batch *batch;
     const Guard *guard;
     const Vector *registers;
-    int step;    /* its position in the program */
-    void **memo; /* what it keeps from batch to batch on this thread, on the heap; NULL at first */
+    int step;              /* its position in the program */
+    void **memo;           /* what it keeps from batch to batch on this thread, on the heap; NULL at first */
+    const char ***reasons; /* where failures are noted, as for iso_program_try; NULL to raise */
 };
 
 /* False for a row that takes another branch of a CASE, or the like. */
 bool iso_call_matters(const Call *call, int row);
 
-/* Raises with the row's name, unless its result does not matter. Returns false, for a Scalar to pass on. */
+/* Raises with the row's name, unless its result does not matter or failures are only noted. Returns false,
+ * for a Scalar to pass on. */
 bool iso_call_fail(const Call *call, int row, const char *format, ...) ISO_PRINTF(3, 4);
 
 /* Makes `result` a string of `length` bytes, and returns them to be filled in. NULL if the call has failed.

@@ -163,6 +163,23 @@ bool iso_call_matters(const Call *call, int row)
     return true;
 }
 
+static void note_failure(const Call *call, int row, const char *message)
+{
+    const char *label = call->expr->label;
+    size_t size = strlen(message) + (label ? strlen(label) : 0) + sizeof " (in )";
+
+    if (!*call->reasons)
+        *call->reasons = memset(iso_arena_alloc(call->arena, call->count * sizeof(char *)), 0,
+                                call->count * sizeof(char *));
+    if ((*call->reasons)[row])
+        return;
+
+    char *reason = iso_arena_alloc(call->arena, size);
+
+    snprintf(reason, size, "%s%s%s%s", message, label ? " (in " : "", label ? label : "", label ? ")" : "");
+    (*call->reasons)[row] = reason;
+}
+
 bool iso_call_fail(const Call *call, int row, const char *format, ...)
 {
     if (!iso_call_matters(call, row))
@@ -172,6 +189,10 @@ bool iso_call_fail(const Call *call, int row, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    if (call->reasons) {
+        note_failure(call, row, message);
+        return false;
+    }
     if (!call->batch->lineage)
         iso_raise(ISO_ERROR_DATA, "%s", message);
     Buffer place = {0};
@@ -219,8 +240,10 @@ static void run_call(Call *call, Cell *cells)
             iso_vector_set(call->out, expr->type, row, NULL_VALUE);
 }
 
-const Vector *iso_program_run(Program *program, const Batch *batch, int64_t clock)
+const Vector *iso_program_try(Program *program, const Batch *batch, int64_t clock, const char ***reasons)
 {
+    if (reasons)
+        *reasons = NULL;
     iso_arena_reset(&program->arena);
     for (size_t i = 0; i < program->steps.count; i++) {
         Step *step = &program->steps.items[i];
@@ -238,7 +261,8 @@ const Vector *iso_program_run(Program *program, const Batch *batch, int64_t cloc
                          .guard = step->guard,
                          .registers = program->registers,
                          .step = (int)i,
-                         .memo = &step->memo};
+                         .memo = &step->memo,
+                         .reasons = reasons};
             run_call(&call, step->cells);
         }
     }
@@ -246,6 +270,11 @@ const Vector *iso_program_run(Program *program, const Batch *batch, int64_t cloc
         if (program->result_registers[i] >= 0)
             program->results[i] = program->registers[program->result_registers[i]];
     return program->results;
+}
+
+const Vector *iso_program_run(Program *program, const Batch *batch, int64_t clock)
+{
+    return iso_program_try(program, batch, clock, NULL);
 }
 
 static void fold(void *context)

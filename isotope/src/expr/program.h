@@ -11,3 +11,8 @@ Program *iso_program_new(Expr *const *exprs, int count);
 
 /* One vector per expression. They last until the next run, and while the batch does. */
 const Vector *iso_program_run(Program *program, const Batch *batch, int64_t clock);
+
+/* The same, but a row that fails only has no meaningful results. `*reasons` is NULL if none did, and
+ * otherwise has an entry for each row: NULL, or why it failed. They last as the results do. With NULL for
+ * `reasons`, it raises. */
+const Vector *iso_program_try(Program *program, const Batch *batch, int64_t clock, const char ***reasons);

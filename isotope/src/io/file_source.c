@@ -297,6 +297,14 @@ static const char *file_describe(Source *base, int partition)
     return ((FileSource *)base)->files.items[partition]->path;
 }
 
+/* A stream's length is not known before its end. */
+static int64_t file_lag(Source *base, int partition)
+{
+    const File *file = ((FileSource *)base)->files.items[partition];
+
+    return file->stream ? 0 : file->size - file->next;
+}
+
 /* The end of the line that the last chunk ended in. */
 static int64_t find_reach(const File *file)
 {
@@ -420,6 +428,7 @@ const SourceType iso_file_source = {.open = file_open,
                                     .attribute = file_attribute,
                                     .locate = file_locate,
                                     .describe = file_describe,
+                                    .lag = file_lag,
                                     .save = file_save,
                                     .load = file_load,
                                     .on = {[SOURCE_ROUND] = file_tend, [SOURCE_DRAIN] = file_drain},

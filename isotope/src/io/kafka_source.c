@@ -151,6 +151,13 @@ static const char *kafka_describe(Source *base, int p)
     return iso_format("partition %d of \"%s\"", p, ((KafkaSource *)base)->endpoint->name);
 }
 
+static int64_t kafka_lag(Source *base, int p)
+{
+    const KafkaSource *source = (KafkaSource *)base;
+
+    return MAX(0, source->topic->partitions.items[p].high - source->partitions.items[p]->next);
+}
+
 static void kafka_save(Source *base, int p, Buffer *out)
 {
     const KafkaSource *source = (KafkaSource *)base;
@@ -272,6 +279,7 @@ const SourceType iso_kafka_source = {.open = kafka_open,
                                      .attribute = kafka_attribute,
                                      .locate = kafka_locate,
                                      .describe = kafka_describe,
+                                     .lag = kafka_lag,
                                      .save = kafka_save,
                                      .load = kafka_load,
                                      .is_quiet = kafka_is_quiet,

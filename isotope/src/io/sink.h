@@ -5,7 +5,7 @@
 
 typedef struct SinkType SinkType;
 
-typedef struct {
+typedef struct Sink {
     const SinkType *type;
 } Sink;
 

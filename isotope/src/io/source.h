@@ -65,6 +65,10 @@ struct SourceType {
     /* Optional: whether an idle partition was seen to have nothing more, after that time on the steady clock.
      */
     bool (*is_quiet)(Source *source, int partition, double since);
+    /* Optional, between rounds: how much of a partition is still to be read. Bytes if it `reads_files`, or
+     * else offsets. */
+    int64_t (*lag)(Source *source, int partition);
+
     void (*on[SOURCE_EVENTS])(Source *source); /* optional */
     bool reads_files;                          /* at its endpoint's name */
 };

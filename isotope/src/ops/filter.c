@@ -1,7 +1,7 @@
 /* Keeps the rows for which a condition is true. */
 #include "ops/filter.h"
 
-#include "expr/program.h"
+#include "ops/compute.h"
 
 typedef struct {
     Task base;
@@ -21,9 +21,9 @@ static void filter_open(Task *task)
 
 static void filter_push(Task *task, int port, const Batch *batch)
 {
-    (void)port;
+    const Input *input = &task->op->inputs.items[port];
     const int64_t *passes =
-        iso_program_run(((FilterTask *)task)->program, batch, task->context->clock)->integers;
+        iso_task_test(task, ((FilterTask *)task)->program, batch, input->from, input->needs);
     RowIndex rows[BATCH_ROWS];
     int kept = 0;
     for (int row = 0; row < batch->count; row++) {

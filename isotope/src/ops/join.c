@@ -1,7 +1,7 @@
 /* A symmetric hash join. */
 #include "ops/join.h"
 
-#include "expr/program.h"
+#include "ops/compute.h"
 #include "state/join_store.h"
 #include "state/timers.h"
 
@@ -104,11 +104,14 @@ static void apply_condition(JoinTask *task)
     for (int i = 0; i < count; i++) {
         task->output[task->port][i] = task->rows[task->candidates[i].row];
         task->output[!task->port][i] = iso_stored_row(task->candidates[i].stored);
+        task->base.buffers[COLUMN_RETRACT].integers[i] =
+            task->retractions && task->retractions[task->candidates[i].row];
     }
     unpack_output(task, count);
     ValueLineage lineage = iso_lineage_of_values(task->base.op, task->base.op->needed, task->base.buffers);
     Batch pairs = {.count = count, .columns = task->base.buffers, .lineage = &lineage.base};
-    const int64_t *passes = iso_program_run(task->condition, &pairs, task->base.context->clock)->integers;
+    const int64_t *passes =
+        iso_task_test(&task->base, task->condition, &pairs, task->base.op, task->base.op->needed);
     task->candidate_count = 0;
     for (int i = 0; i < count; i++)
         if (passes[i])

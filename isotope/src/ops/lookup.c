@@ -1,6 +1,7 @@
 /* Builds a hash table of rows, and looks keys up in it. */
 #include "ops/lookup.h"
 
+#include "ops/compute.h"
 #include "state/row_list.h"
 #include "state/table.h"
 
@@ -171,13 +172,13 @@ static void lookup_open(Task *base)
 
 static void lookup_push(Task *base, int port, const Batch *batch)
 {
-    (void)port;
     static const Table empty;
     LookupTask *task = (LookupTask *)base;
     Context *context = base->context;
     const Table *built = context->tables[base->op->inputs.items[1].from->id], *table = built ? built : &empty;
     size_t strict_keys = ((const LookupOperator *)base->op)->strict_keys;
-    Batch values = {batch->count, .columns = iso_program_run(task->keys, batch, context->clock)};
+    const Vector *computed = iso_task_compute(base, task->keys, port, &batch);
+    Batch values = {batch->count, .columns = computed};
     const Row *keys[BATCH_ROWS];
     uint64_t hashes[BATCH_ROWS];
 

@@ -35,10 +35,10 @@ void iso_task_emit(Task *task, const Vector *columns, int count, const Lineage *
     for (size_t i = 0; count > 0 && i < task->outlets.count; i++) {
         Outlet outlet = task->outlets.items[i];
         const char *outer = iso_error_place(outlet.task->op->place);
-        Arena scratch = iso_task_enter(outlet.task);
+        Interrupted emitter = iso_task_enter(outlet.task);
 
         outlet.task->type->push(outlet.task, outlet.port, &batch);
-        iso_task_leave(outlet.task, scratch);
+        iso_task_leave(outlet.task, emitter);
         iso_error_place(outer);
     }
 }

@@ -2,6 +2,7 @@
  * thread. Each kind embeds them as the first member of its own structs. */
 #pragma once
 
+#include "ops/meters.h"
 #include "plan/node.h"
 #include "state/snapshot.h"
 
@@ -75,6 +76,8 @@ typedef struct {
     bool digest;
     bool interleaved;            /* a source has several partitions, whose rows mix as the reading has it */
     const struct Table **tables; /* those of lookup joins, by operator id: the same for all threads */
+    struct Sink *dead_letters;   /* NULL: a row that fails ends the job */
+    Meters *meters;              /* NULL unless the job is watched */
     Counters counters;
     Arena scratch; /* of the task that is running; nothing in it outlasts a batch */
 } Context;
@@ -101,20 +104,28 @@ Task *iso_task_new(const Operator *op, Context *context, void *shared);
 /* The task of the operator's `inner` type. */
 Task *iso_task_new_inner(const Task *outer);
 
-/* Around a batch that enters a task. An earlier task may be in the middle of its own, and emit any number. */
-static inline Arena iso_task_enter(Task *task)
+/* What was running when a task was entered. */
+typedef struct {
+    Arena scratch;
+    int id;
+} Interrupted;
+
+/* Around each piece of a task's work. An earlier task may be in the middle of a batch, and emit any number.
+ */
+static inline Interrupted iso_task_enter(Task *task)
 {
-    Arena outer = task->context->scratch;
+    Interrupted outer = {task->context->scratch, iso_meters_turn_to(task->context->meters, task->op->id)};
 
     task->context->scratch = task->scratch;
     return outer;
 }
 
-static inline void iso_task_leave(Task *task, Arena outer)
+static inline void iso_task_leave(Task *task, Interrupted outer)
 {
     task->scratch = task->context->scratch;
-    task->context->scratch = outer;
+    task->context->scratch = outer.scratch;
     iso_arena_reset(&task->scratch);
+    iso_meters_turn_to(task->context->meters, outer.id);
 }
 
 void iso_task_emit(Task *task, const Vector *columns, int count, const Lineage *lineage);

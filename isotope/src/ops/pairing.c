@@ -1,6 +1,8 @@
 /* Assembles pairs, tests them, and emits them. A NULL partner ends a row of a left join. */
 #include "ops/pairing.h"
 
+#include "ops/compute.h"
+
 void iso_pairing_require(Operator *base)
 {
     PairingOperator *op = (PairingOperator *)base;
@@ -59,7 +61,7 @@ static bool apply_condition(Pairing *pairing, const Lineage *lineage)
 {
     Task *task = pairing->task;
     Batch pairs = {pairing->count, task->view, .lineage = lineage};
-    const int64_t *passes = iso_program_run(pairing->condition, &pairs, task->context->clock)->integers;
+    const int64_t *passes = iso_task_test(task, pairing->condition, &pairs, task->op, task->op->needed);
 
     pairing->count = 0;
     for (int i = 0; i < pairs.count; i++) {

@@ -1,7 +1,7 @@
 /* Computes each output column from an expression. A plain column is handed on without a copy. */
 #include "ops/project.h"
 
-#include "expr/program.h"
+#include "ops/compute.h"
 
 typedef struct {
     Task base;
@@ -31,8 +31,9 @@ static void project_open(Task *task)
 
 static void project_push(Task *task, int port, const Batch *batch)
 {
-    iso_task_emit(task, iso_program_run(((ProjectTask *)task)->programs[port], batch, task->context->clock),
-                  batch->count, batch->lineage);
+    const Vector *results = iso_task_compute(task, ((ProjectTask *)task)->programs[port], port, &batch);
+
+    iso_task_emit(task, results, batch->count, batch->lineage);
 }
 
 const OperatorType iso_project_operator = {.name = "project",

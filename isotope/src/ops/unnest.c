@@ -1,7 +1,7 @@
 /* Repeats each row for each element of a collection. */
 #include "ops/unnest.h"
 
-#include "expr/program.h"
+#include "ops/compute.h"
 #include "plan/unnest.h"
 #include "value/nested.h"
 
@@ -81,10 +81,9 @@ static int64_t add_elements(UnnestTask *task, const Batch *batch, int row, Type 
 
 static void unnest_push(Task *base, int port, const Batch *batch)
 {
-    (void)port;
     UnnestTask *task = (UnnestTask *)base;
     const UnnestNode *node = node_of(base->op);
-    Vector collections = *iso_program_run(task->program, batch, base->context->clock);
+    Vector collections = *iso_task_compute(base, task->program, port, &batch);
     Type type = node->collection->type;
 
     for (int row = 0; row < batch->count; row++)

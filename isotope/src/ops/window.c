@@ -2,7 +2,7 @@
  */
 #include "ops/window.h"
 
-#include "expr/program.h"
+#include "ops/compute.h"
 
 /* Below this, a double's quotient is right to within one step. */
 #define LARGEST_TIME (INT64_C(1) << 50)
@@ -104,10 +104,9 @@ static void emit_each(WindowTask *task, const uint8_t *nulls, int count, const L
 
 static void window_push(Task *base, int port, const Batch *batch)
 {
-    (void)port;
     WindowTask *task = (WindowTask *)base;
     const WindowOperator *op = (const WindowOperator *)base->op;
-    const Vector *results = iso_program_run(task->program, batch, base->context->clock);
+    const Vector *results = iso_task_compute(base, task->program, port, &batch);
     Vector times = results[0];
     const int64_t *watermarks = op->timing.trails ? results[1].integers : NULL;
     bool one_each = find_windows(task, times.integers, watermarks, batch);

@@ -180,11 +180,14 @@ static void open_rejects(IsoJob *job, Reader *positions)
 {
     size_t id = job->plan->operators.count;
     Reader *saved = positions && !iso_reader_done(&positions[id]) ? &positions[id] : NULL;
-    if (saved && !job->options.bad_lines)
-        iso_raise(ISO_ERROR_STATE, "its job skipped bad lines; give it the same --bad-lines again");
-    if (job->options.bad_lines)
-        job->sinks[id] = job->feed.rejects =
-            iso_file_sink.open(&(Endpoint){.name = job->options.bad_lines}, &job->io, saved);
+    const char *path = job->dead_letters ? job->dead_letters : job->options.bad_lines;
+
+    if (saved && !path)
+        iso_raise(ISO_ERROR_STATE,
+                  "its job skipped bad lines; give it the same --bad-lines or --dead-letters again");
+    if (path)
+        job->sinks[id] = job->feed.rejects = iso_file_sink.open(&(Endpoint){.name = path}, &job->io, saved);
+    job->feed.writes_letters = job->dead_letters != NULL;
 }
 
 /* Touches neither the folder's files nor the sinks. */
@@ -245,6 +248,7 @@ void iso_checkpoint_load_state(Worker *worker)
     iso_error_place(resuming_from(job->checkpoints->folder->current));
     for (Reader reader = job->restored_state; !iso_reader_done(&reader);) {
         Task *task = find_task(worker, iso_get(&reader));
+        Interrupted outer = iso_task_enter(task);
         for (Reader records = iso_get_section(&reader); !iso_reader_done(&records);) {
             const Row *key = iso_get_row(&records, &task->op->inputs.items[0].key);
             Reader record = iso_get_section(&records);
@@ -252,6 +256,7 @@ void iso_checkpoint_load_state(Worker *worker)
                 task->type->load(task, iso_row_hash(key, worker->context.seed), key, &record);
             iso_arena_reset(&worker->context.scratch);
         }
+        iso_task_leave(task, outer);
     }
     iso_error_place(NULL);
 }
@@ -344,6 +349,10 @@ static void complete(IsoJob *job)
         return;
     if (checkpoints->error.status != ISO_OK)
         iso_reraise(&checkpoints->error);
+    iso_watch_note_checkpoint(&job->watch,
+                              (CheckpointFigures){checkpoints->finished_ms,
+                                                  checkpoints->finished_ms - checkpoints->started_ms,
+                                                  CHECKPOINT_HEADER_BYTES + checkpoints->length});
     if (checkpoints->periodic) {
         job->stats.checkpoints++;
         job->stats.checkpoint_bytes += CHECKPOINT_HEADER_BYTES + checkpoints->length;

@@ -15,6 +15,9 @@ struct Decoding {
     ISO_LIST(RowOrigin) own_origins;
     ISO_LIST(BadRecord) bad;
     const RowOrigin *origins; /* NULL until they are asked for */
+    size_t rows;
+    RowFailures failures;
+    bool *condemned; /* per row; NULL until one is */
 };
 
 static Decoder *open_keys(const SourceOperator *op, const char *simd)
@@ -205,6 +208,10 @@ Decoded iso_decoding_run(Decoding *decoding, const Chunk *chunk)
         decoded.batch_count = decoding->batches.count;
         decoding->origins = decoding->own_origins.items;
     }
+    decoding->rows = decoding->failures.count = 0;
+    decoding->condemned = NULL;
+    for (size_t b = 0; b < decoded.batch_count; b++)
+        decoding->rows += decoded.batches[b].count;
     for (size_t a = 0; a < reader->attributes.count; a++) {
         Attribute attribute = reader->attributes.items[a];
 
@@ -214,17 +221,21 @@ Decoded iso_decoding_run(Decoding *decoding, const Chunk *chunk)
     return decoded;
 }
 
-/* A retraction may hold only its key. */
-static void check_times(const SourceOperator *op, DecodedBatch batch, Vector times, const Lineage *lineage)
+static bool checks_times(const SourceOperator *op)
 {
-    for (int row = 0; row < batch.count; row++) {
-        if (op->base.updating && batch.columns[COLUMN_RETRACT].integers[row])
-            continue;
-        if (times.nulls[row] || times.integers[row] < TIMESTAMP_MIN || times.integers[row] > TIMESTAMP_MAX)
-            iso_raise(ISO_ERROR_DATA, "%s: the event time is %s", iso_lineage_name(lineage, row),
-                      times.nulls[row] ? "null; a table with a WATERMARK needs one in every row"
-                                       : "outside the years 0000 to 9999");
-    }
+    return op->time_column >= 0 && !op->supplied[op->time_column].is_event_time;
+}
+
+/* What is wrong with a row's event time, or NULL. A retraction may hold only its key. */
+static const char *time_problem(const SourceOperator *op, DecodedBatch batch, Vector times, int row)
+{
+    if (op->base.updating && batch.columns[COLUMN_RETRACT].integers[row])
+        return NULL;
+    if (times.nulls[row])
+        return "the event time is null; a table with a WATERMARK needs one in every row";
+    return times.integers[row] < TIMESTAMP_MIN || times.integers[row] > TIMESTAMP_MAX
+               ? "the event time is outside the years 0000 to 9999"
+               : NULL;
 }
 
 void iso_decoding_compute(Decoding *decoding, DecodedBatch batch, const Lineage *lineage, int64_t clock)
@@ -248,8 +259,105 @@ void iso_decoding_compute(Decoding *decoding, DecodedBatch batch, const Lineage 
                                                            batch.count, &decoding->arena)
                                          : batch.columns[c];
     }
-    if (op->time_column >= 0 && !op->supplied[op->time_column].is_event_time)
-        check_times(op, batch, columns[op->time_column], lineage);
+    for (int row = 0, count = checks_times(op) ? batch.count : 0; row < count; row++) {
+        const char *problem = time_problem(op, batch, columns[op->time_column], row);
+
+        if (problem)
+            iso_raise(ISO_ERROR_DATA, "%s: %s", iso_lineage_name(lineage, row), problem);
+    }
     if (decoding->program)
         memcpy(batch.columns, columns, width * sizeof *columns);
+}
+
+static void add_failure(Decoding *decoding, uint64_t row, const char *reason)
+{
+    size_t size = strlen(reason) + 1;
+
+    ISO_APPEND(decoding->failures,
+               (RowFailure){iso_decoding_origin(decoding, row),
+                            memcpy(iso_arena_alloc(&decoding->arena, size), reason, size)});
+}
+
+/* Lists the rows that do not fail, and returns how many they are. `before` counts those of earlier batches.
+ */
+static int sift_batch(Decoding *decoding, DecodedBatch batch, uint64_t before, int64_t clock, RowIndex *sound)
+{
+    const SourceOperator *op = decoding->op;
+    const char **reasons = NULL;
+    const Vector *results =
+        decoding->program && batch.count
+            ? iso_program_try(decoding->program, &(Batch){.count = batch.count, .columns = batch.columns},
+                              clock, &reasons)
+            : NULL;
+    int count = 0;
+
+    for (int row = 0; row < batch.count; row++) {
+        const char *reason = reasons ? reasons[row] : NULL;
+
+        if (!reason && checks_times(op))
+            reason = time_problem(
+                op, batch,
+                (results && op->computed[op->time_column] ? results : batch.columns)[op->time_column], row);
+        if (reason)
+            add_failure(decoding, before + row, reason);
+        else
+            sound[count++] = (RowIndex)row;
+    }
+    return count;
+}
+
+static DecodedBatch keep_rows(Decoding *decoding, DecodedBatch batch, const RowIndex *rows, int count)
+{
+    const SourceOperator *op = decoding->op;
+    size_t width = op->base.columns.count;
+    DecodedBatch kept = {
+        count, memset(iso_arena_alloc(&decoding->arena, width * sizeof(Vector)), 0, width * sizeof(Vector))};
+
+    for (size_t c = 0; c < width; c++)
+        if (op->supplied[c].needed && (op->supplied[c].role != ROLE_NONE || c >= FIRST_COLUMN ||
+                                       (c == COLUMN_RETRACT && op->base.updating)))
+            kept.columns[c] =
+                iso_vector_keep(batch.columns[c], op->supplied[c].type, rows, count, &decoding->arena);
+    return kept;
+}
+
+void iso_decoding_sift(Decoding *decoding, Decoded *decoded, int64_t clock)
+{
+    if (!decoding->program && !checks_times(decoding->op))
+        return;
+
+    DecodedBatch *batches = iso_arena_alloc(&decoding->arena, decoded->batch_count * sizeof *batches);
+    RowOrigin *origins = NULL; /* of the rows that are left, once one is not */
+    uint64_t before = 0, left = 0;
+
+    for (size_t b = 0; b < decoded->batch_count; before += decoded->batches[b++].count) {
+        RowIndex sound[BATCH_ROWS];
+        DecodedBatch batch = decoded->batches[b];
+        int count = sift_batch(decoding, batch, before, clock, sound);
+
+        batches[b] = count < batch.count ? keep_rows(decoding, batch, sound, count) : batch;
+        if (!origins && count < batch.count)
+            origins = memcpy(iso_arena_alloc(&decoding->arena, decoding->rows * sizeof *origins),
+                             decoding->origins, before * sizeof *origins);
+        for (int i = 0; origins && i < count; i++)
+            origins[left + i] = decoding->origins[before + sound[i]];
+        left += count;
+    }
+    decoded->batches = batches;
+    decoding->origins = origins ? origins : decoding->origins;
+}
+
+void iso_decoding_condemn(Decoding *decoding, uint64_t row, const char *reason)
+{
+    if (!decoding->condemned)
+        decoding->condemned =
+            memset(iso_arena_alloc(&decoding->arena, decoding->rows), false, decoding->rows);
+    if (!decoding->condemned[row])
+        add_failure(decoding, row, reason);
+    decoding->condemned[row] = true;
+}
+
+RowFailures *iso_decoding_failures(Decoding *decoding)
+{
+    return &decoding->failures;
 }

@@ -4,6 +4,13 @@
 
 #include "ops/source.h"
 
+typedef struct {
+    RowOrigin origin;
+    const char *reason;
+} RowFailure;
+
+typedef ISO_LIST(RowFailure) RowFailures;
+
 /* It serves one thread, and owns the rows that it made last. */
 typedef struct Decoding Decoding;
 
@@ -18,3 +25,13 @@ void iso_decoding_compute(Decoding *decoding, DecodedBatch batch, const Lineage 
 
 /* Of a row of the latest run, counted over all its batches. */
 RowOrigin iso_decoding_origin(Decoding *decoding, uint64_t row);
+
+/* For a job with dead letters: takes out the rows on which iso_decoding_compute would raise, and condemns
+ * them. */
+void iso_decoding_sift(Decoding *decoding, Decoded *decoded, int64_t clock);
+
+/* Adds a row of the latest run to its failures, unless it is there. The reason is copied. */
+void iso_decoding_condemn(Decoding *decoding, uint64_t row, const char *reason);
+
+/* Of the latest run. */
+RowFailures *iso_decoding_failures(Decoding *decoding);

@@ -149,7 +149,8 @@ static void deliver(const Inbox *inbox, const Parcel *parcel, int thread, Task *
     int first = parcel->starts[thread], count = parcel->starts[thread + 1] - first;
     if (count == 0)
         return;
-    Arena outer = iso_task_enter(local), *scratch = &local->context->scratch;
+    Interrupted outer = iso_task_enter(local);
+    Arena *scratch = &local->context->scratch;
     Vector *columns =
         iso_arena_alloc(scratch, local->op->inputs.items[parcel->port].from->columns.count * sizeof *columns);
     for (size_t c = 0; c < carried->count; c++)

@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <sys/param.h>
 
+#include "runtime/rejects.h"
+
 #define WAIT_MS 2 /* the most that a processing-time window or a stop is delayed by */
 #define MOST_WAKEUPS 64
 
@@ -174,27 +176,11 @@ void iso_feed_warn(const Feed *feed, Buffer *out)
     }
 }
 
-static void reject(Feed *feed, const FeedPartition *partition, const Chunk *chunk, Decoded decoded)
-{
-    Source *source = partition->owner->source;
-    if (!feed->first_rejection)
-        feed->first_rejection =
-            iso_format("%s: %s", source->type->locate(source, chunk, partition->lines, decoded.bad->index),
-                       decoded.bad->problem);
-    if (!feed->rejects)
-        iso_raise(ISO_ERROR_DATA, "%s", feed->first_rejection);
-    Buffer lines = {0};
-    for (size_t i = 0; i < decoded.bad_count; i++)
-        iso_buffer_append(&lines, decoded.bad[i].text.bytes, decoded.bad[i].text.length);
-    feed->rejects->type->write(feed->rejects, &(Outgoing){.values.bytes = {lines.bytes, lines.length}});
-    iso_free(lines.bytes);
-}
-
 void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena)
 {
     FeedSource *owner = partition->owner;
     if (decoded.bad_count)
-        reject(feed, partition, chunk, decoded);
+        iso_reject_undecoded(feed, (ChunkPlace){owner, chunk, partition->lines}, decoded);
     partition->lines += decoded.records;
     owner->dropped += decoded.ignored;
     feed->bytes += chunk->values.bytes.length + chunk->keys.bytes.length;

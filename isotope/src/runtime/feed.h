@@ -45,8 +45,9 @@ typedef struct {
     bool behind;  /* in this round, a partition had more that had not arrived */
     size_t bytes; /* settled in this round */
     uint64_t claims;
-    double closed_ms; /* when the last round was */
-    Sink *rejects;    /* takes the bad lines; without it, the first ends the job */
+    double closed_ms;    /* when the last round was */
+    Sink *rejects;       /* takes the bad lines; without it, the first ends the job */
+    bool writes_letters; /* it also takes the rows that fail, and all as dead letters */
     const char *first_rejection;
 } Feed;
 

@@ -16,6 +16,7 @@
 #include "lower/plan.h"
 #include "runtime/exchange.h"
 #include "runtime/feed.h"
+#include "runtime/metrics.h"
 #include "runtime/turn.h"
 
 #define MOST_HELD 4
@@ -57,6 +58,8 @@ struct IsoJob {
     IsoError *error; /* the first thread to fail fills it in */
     IsoNoticeHandler *on_notice;
     void *notice_context;
+    const char *dead_letters;
+    Watch watch;
 
     /* All from here on is cleared when the job goes back to its last checkpoint. */
     Heap heap;

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "runtime/decoding.h"
 #include "runtime/job.h"
+#include "runtime/rejects.h"
 
 struct Piece {
     Piece *next;
@@ -46,14 +46,24 @@ typedef struct {
     uint64_t rows_before;  /* in its chunk */
 } SourceLineage;
 
+static ChunkPlace place_of(const SourceLineage *lineage)
+{
+    return (ChunkPlace){lineage->piece->partition->owner, &lineage->piece->chunk, lineage->lines_before};
+}
+
 static const char *name_by_position(const Lineage *base, int row)
 {
     const SourceLineage *lineage = (const SourceLineage *)base;
-    const Piece *piece = lineage->piece;
-    Source *source = piece->partition->owner->source;
-    RowOrigin position = iso_decoding_origin(piece->decoding, lineage->rows_before + row);
-    const char *line = source->type->locate(source, &piece->chunk, lineage->lines_before, position.record);
-    return position.object ? iso_format("%s, object %llu", line, (unsigned long long)position.object) : line;
+
+    return iso_place_name(place_of(lineage),
+                          iso_decoding_origin(lineage->piece->decoding, lineage->rows_before + row));
+}
+
+static void condemn(const Lineage *base, int row, const char *reason)
+{
+    const SourceLineage *lineage = (const SourceLineage *)base;
+
+    iso_decoding_condemn(lineage->piece->decoding, lineage->rows_before + row, reason);
 }
 
 static const char *name_nothing(const Lineage *lineage, int row)
@@ -85,6 +95,7 @@ bool iso_read_ahead(Worker *worker)
     worker->spare = piece->next;
     const FeedSource *owner = piece->partition->owner;
     Decoding **decoding = &piece->decodings[owner->op->base.id];
+    int outer = iso_meters_turn_to(worker->context.meters, owner->op->base.id);
     if (!*decoding)
         *decoding = iso_decoding_new(owner->op, owner->source, worker->job->options.simd);
     piece->decoding = *decoding;
@@ -92,9 +103,12 @@ bool iso_read_ahead(Worker *worker)
     owner->source->type->fetch(owner->source, &piece->chunk);
     piece->decoded = iso_decoding_run(piece->decoding, &piece->chunk);
     piece->computed = 0;
+    if (worker->context.dead_letters)
+        iso_decoding_sift(piece->decoding, &piece->decoded, piece->chunk.clock);
     IsoError error;
     iso_try(&worker->job->heap, &error, compute_columns,
             &(SourceLineage){{.name = name_nothing}, .piece = piece});
+    iso_meters_turn_to(worker->context.meters, outer);
     return true;
 }
 
@@ -110,7 +124,8 @@ static void push_piece(Worker *worker, Piece *piece)
     Decoded decoded = piece->decoded;
     iso_arena_reset(&worker->chunk_arena);
     iso_turn_await(&job->settling, turn_of(job, piece), &job->failed);
-    SourceLineage lineage = {{.name = name_by_position}, piece, .lines_before = piece->partition->lines};
+    SourceLineage lineage = {
+        {.name = name_by_position, .condemn = condemn}, piece, .lines_before = piece->partition->lines};
     compute_columns(&lineage);
     iso_feed_settle(&job->feed, piece->partition, &piece->chunk, decoded, &worker->chunk_arena);
     iso_turn_pass(&job->settling);
@@ -123,6 +138,8 @@ static void push_piece(Worker *worker, Piece *piece)
                       decoded.batches[b].count, &lineage.base);
         lineage.rows_before += decoded.batches[b].count;
     }
+    worker->context.counters.bad_lines +=
+        iso_reject_failed(&job->feed, place_of(&lineage), iso_decoding_failures(piece->decoding));
     if (job->writes_in_order)
         iso_turn_await(&job->writing, turn_of(job, piece), &job->failed);
     iso_worker_flush(worker);

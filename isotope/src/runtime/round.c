@@ -59,6 +59,7 @@ static void start(IsoJob *job)
     iso_checkpoints_begin(job);
     job->started_ms = iso_clock_steady_ms();
     iso_feed_tell(&job->feed, SOURCE_START);
+    iso_watch_update(job);
     begin_round(job);
 }
 
@@ -107,6 +108,7 @@ static void end_round(IsoJob *job)
 {
     job->may_claim = job->pausing = false;
     tend_sinks(job);
+    iso_watch_update(job);
     if (job->chunks > 0) {
         job->pausing = job->stop_asked || iso_checkpoint_is_due(job);
         begin_round(job);

@@ -28,9 +28,15 @@ static void open_tasks(Worker *worker)
 
 void iso_worker_flush(Worker *worker)
 {
-    for (size_t id = 0; id < worker->job->plan->operators.count; id++)
-        if (worker->job->sinks[id])
-            worker->tasks[id]->type->flush(worker->tasks[id]);
+    for (size_t id = 0; id < worker->job->plan->operators.count; id++) {
+        if (!worker->job->sinks[id])
+            continue;
+
+        Interrupted outer = iso_task_enter(worker->tasks[id]);
+
+        worker->tasks[id]->type->flush(worker->tasks[id]);
+        iso_task_leave(worker->tasks[id], outer);
+    }
 }
 
 static void choose_slot(Worker *worker)
@@ -51,8 +57,10 @@ static void run_stage(Worker *worker, int stage)
             continue;
         iso_error_place(task->op->place);
         iso_inbox_deliver(job->inboxes[id], worker->index, task);
-        iso_arena_reset(&worker->context.scratch);
+        Interrupted outer = iso_task_enter(task);
+
         worker->reached[id] = task->type->advance(task, iso_input_watermark(job, task->op));
+        iso_task_leave(task, outer);
         iso_error_place(NULL);
     }
     iso_worker_flush(worker);
@@ -166,13 +174,15 @@ static void make_room(void *context, const Operator *op)
 
     if (job->next != NEXT_STAGE)
         return;
-    if (!job->alone) {
-        await(worker, op->id);
-        return;
-    }
-    for (int w = 0; w < job->stats.threads; w++)
+    int waiting = iso_meters_turn_to(worker->context.meters, NO_OPERATOR);
+
+    for (int w = 0; job->alone && w < job->stats.threads; w++)
         deliver_early(&job->workers[w], op->id);
-    iso_inbox_clear(job->inboxes[op->id]);
+    if (job->alone)
+        iso_inbox_clear(job->inboxes[op->id]);
+    else
+        await(worker, op->id);
+    iso_meters_turn_to(worker->context.meters, waiting);
 }
 
 static void work(void *context)
@@ -180,6 +190,7 @@ static void work(void *context)
     Worker *worker = context;
     IsoJob *job = worker->job;
     worker->sender = (Sender){worker->index, .make_room = make_room, .context = worker};
+    worker->context.dead_letters = job->dead_letters ? job->feed.rejects : NULL;
     open_tasks(worker);
     iso_checkpoint_load_state(worker);
     while (!job->options.restore_only && job->next != NEXT_END) {

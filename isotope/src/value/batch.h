@@ -33,6 +33,8 @@ struct Lineage {
     const Lineage *outer;
     const RowIndex *rows;                                 /* with `outer`: each row's position there */
     const char *(*name)(const Lineage *lineage, int row); /* without: says which row that is */
+    void (*condemn)(const Lineage *lineage, int row,
+                    const char *reason); /* for a source's rows: makes a dead letter */
 };
 
 /* For a message, such as "in.jsonl:2". */
