@@ -24,7 +24,7 @@ letters() {
     stats '.bad_lines == 3'
     letters '[.position, .source, .record]' '["in:2","in","{\"v\": \"x\\\"y\"}"]' '["in:3","in","not JSON"]' \
         '["in:5, object 2","in","[{\"v\":\"2\"},{\"v\":\"z\"}]"]'
-    jq --exit-status 'select(.position == "in:2").reason | test("INT")' dead
+    jq --exit-status --slurp 'map(select(.position == "in:2"))[0].reason | test("^cannot cast .* to INT")' dead
     run -2 "$ISOTOPE" run job.sql --dead-letters dead --bad-lines bad
     says "leave out --bad-lines"
     run -2 "$ISOTOPE" run job.sql --dead-letters in
@@ -58,7 +58,7 @@ letters() {
     printf '%s\n' 1,1 1,2 >in
     script "k INT, n INT" csv "SELECT l.n FROM a l JOIN a r ON l.k = r.k AND 4 / (l.n + r.n - 2) = 2"
     [[ $("$ISOTOPE" run job.sql --dead-letters dead --threads 2) == '{"n":2}' ]]
-    letters '[.record[]]' '[1,1]'
+    letters .record '{"n":1,"n0":1}'
 }
 
 @test "a job in which every row fails needs no more memory as it goes on" {

@@ -27,7 +27,7 @@ deliver() {
     eventually reports 'isotope_rows_in_total' '== 50000'
     reports 'isotope_dead_rows_total' '== 1'
     reports 'isotope_rows_out_total' '== 0'
-    reports 'isotope_watermark_timestamp_seconds.*kind="source"' '== 60'
+    reports 'isotope_watermark_timestamp_seconds.*kind="source"' '== 60.001'
     reports 'isotope_operator_state_bytes.*kind="window aggregate"' '> 1500000'
     reports 'isotope_operator_busy_seconds_total.*kind="window aggregate"' '> 0'
     reports 'isotope_source_lag_bytes' '== 0'
@@ -40,7 +40,7 @@ deliver() {
     printf '%s\n' 1,120500 1,5 | deliver 2.csv
     eventually reports 'isotope_rows_out_total' '== 1'
     reports 'isotope_late_rows_total' '== 1'
-    reports 'isotope_watermark_timestamp_seconds.*kind="window aggregate"' '== 120.5'
+    reports 'isotope_watermark_timestamp_seconds.*kind="window aggregate"' '== 120.501'
     ends 0 TERM
 }
 

@@ -13,6 +13,20 @@ typedef struct {
     const char **reasons;
 } Failures;
 
+/* Both sides of a join may have a name. As in Flink, the later one gets a number. */
+static const char *free_name(const char *name, const TypeChild *taken, size_t count)
+{
+    const char *tried = name;
+
+    for (size_t i = 0, number = 0; i < count;) {
+        bool clashes = strcmp(taken[i].name, tried) == 0;
+
+        tried = clashes ? iso_format("%s%zu", name, number++) : tried;
+        i = clashes ? 0 : i + 1;
+    }
+    return tried;
+}
+
 static Encoder *open_encoder(const Columns *columns, const bool *filled)
 {
     ISO_LIST(TypeChild) fields = {0};
@@ -25,6 +39,7 @@ static Encoder *open_encoder(const Columns *columns, const bool *filled)
         const char *name =
             columns->items[c].name ? iso_column_label(columns, c) : iso_format("$f%d", c - FIRST_COLUMN);
 
+        name = free_name(name, fields.items, fields.count);
         ISO_APPEND(fields, (TypeChild){name, columns->items[c].type});
         ISO_APPEND(positions, c);
     }
