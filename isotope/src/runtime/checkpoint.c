@@ -183,8 +183,9 @@ static void open_rejects(IsoJob *job, Reader *positions)
     const char *path = job->dead_letters ? job->dead_letters : job->options.bad_lines;
 
     if (saved && !path)
-        iso_raise(ISO_ERROR_STATE,
-                  "its job skipped bad lines; give it the same --bad-lines or --dead-letters again");
+        iso_raise(
+            ISO_ERROR_STATE,
+            "its job skipped bad lines; give it the same --bad-lines again, or the same --dead-letters");
     if (path)
         job->sinks[id] = job->feed.rejects = iso_file_sink.open(&(Endpoint){.name = path}, &job->io, saved);
     job->feed.writes_letters = job->dead_letters != NULL;
