@@ -318,3 +318,20 @@ flip() {
     "$ISOTOPE" run plan.json
     "$ASSAY" diff out.jsonl resumed
 }
+
+# The first release read a part of this input, with a copy of each row for each window. Its files must never be made again.
+@test "a released checkpoint of sliding windows resumes into shared panes" {
+    cp "$BATS_TEST_DIRNAME"/fixtures/format-1-panes/* .
+    mkdir state && mv checkpoint state
+    awk 'BEGIN { for (i = 0; i < 8000; i++) printf "{\"k\":%d,\"v\":%d,\"t\":%d}\n", i % 2, i, 5000 + i * 10 - i * 37 % 1300 }' >a
+    run -0 "$ISOTOPE" explain plan.json
+    says "sharing slices"
+    "$ISOTOPE" run plan.json --state-dir state --stats stats.json
+    stats '.restored and .rows_in == 8000'
+    mv out resumed
+    edit '.nodes[2].condition += " AND window_start < window_end"'
+    run -0 "$ISOTOPE" explain plan.json
+    [[ $output != *"sharing slices"* ]]
+    "$ISOTOPE" run plan.json
+    "$ASSAY" diff out resumed
+}
