@@ -23,7 +23,7 @@ gives() {
 
 @test "ten times the rows on one key are about ten times the work" {
     ! ldd "$ISOTOPE" | grep -q 'lib[at]san' || skip "Valgrind cannot run a sanitized program"
-    local cases=(join-of-updates interval-join-shuffled lookup-in-updates hop sessions-that-merge sessions-shuffled)
+    local cases=(join-of-updates interval-join-shuffled lookup-in-updates top-n-of-ties hop sessions-that-merge sessions-shuffled)
     [[ -z ${LONG:-} ]] || cases=()
     "$BATS_TEST_DIRNAME/../bench/growth/run" --work "${cases[@]}"
 }
@@ -77,5 +77,22 @@ gives() {
         says "sharing slices"
         gives "$copied" --threads 2 --batch-bytes 100
         stats '.rows_out > 100'
+    done
+}
+
+# A query that reads the rows' numbers goes through all that are shown.
+@test "a long top n follows its changes, and ends as one that is numbered" {
+    local function input query
+    for function in ROW_NUMBER RANK; do
+        for input in "SELECT v AS id, MOD(v * 7919, 701) AS score FROM a" \
+            "SELECT MOD(v * 31, 401) AS id, MOD(SUM(v), 53) AS score FROM a GROUP BY MOD(v * 31, 401)" \
+            "SELECT 0 AS id, MOD(SUM(v), 307) AS score FROM a GROUP BY MOD(v * 31, 401)"; do
+            query="SELECT id, score FROM (SELECT *, $function() OVER (ORDER BY score) AS n FROM ($input)) WHERE n <= 150"
+            script 6000 "${query/score FROM/score, n FROM}"
+            "$ISOTOPE" run job.sql --threads 1 | jq --compact-output 'del(.n)' >numbered.jsonl
+            script 6000 "$query"
+            gives "$(<numbered.jsonl)" --threads 1 --batch-bytes 40
+            stats '.rows_out - .retractions >= 150 and .retractions > 100'
+        done
     done
 }

@@ -35,7 +35,7 @@ deliver() {
     eventually reports 'isotope_checkpoint_size_bytes' '> 1000000'
     reports 'isotope_checkpoint_age_seconds' '< 60'
     reports 'isotope_checkpoint_duration_seconds' '> 0'
-    ! command -v promtool || promtool check metrics <metrics
+    ! command -v promtool || promtool check metrics <./metrics
 
     printf '%s\n' 1,120500 1,5 | deliver 2.csv
     eventually reports 'isotope_rows_out_total' '== 1'

@@ -49,7 +49,7 @@ SELECT k, v FROM (SELECT *, RANK() OVER (PARTITION BY k ORDER BY MOD(v, 2)) AS n
 SELECT k, v FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY far) AS n FROM events) WHERE n <= 1000000;
 
 -- case top-n-large-of-updates
-SELECT k, id FROM (SELECT *, DENSE_RANK() OVER (PARTITION BY k ORDER BY total DESC) AS n FROM totals) WHERE n <= SPAN;
+SELECT k, id FROM (SELECT *, RANK() OVER (PARTITION BY k ORDER BY total DESC) AS n FROM totals) WHERE n <= SPAN;
 
 -- case deduplicate
 SELECT k, v FROM latest;

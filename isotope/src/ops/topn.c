@@ -5,8 +5,12 @@
 
 #include "ops/output.h"
 #include "ops/sorting.h"
+#include "state/cut.h"
 #include "state/table.h"
 #include "state/timers.h"
+
+/* Up to this many rows, it is quickest to go through all that are shown. */
+#define FEW_SHOWN 64
 
 /* An item's words are its rank (the order words), these, its row, and the length of its rank. */
 enum {
@@ -18,6 +22,7 @@ enum {
 typedef struct {
     Bag items;
     const BagItem *bar; /* the nth final row, when there is one: rows that rank behind it never show */
+    Cut *cut;           /* while it shows many rows, unless their numbers matter */
     int64_t size, size_after_trim, shown;
     int64_t closes;
     bool changed;
@@ -99,12 +104,23 @@ static void remove_item(TopNTask *task, Partition *partition, BagItem *item)
     iso_bag_remove(&partition->items, &task->pool, item);
 }
 
+static void forget_cut(TopNTask *task, Partition *partition)
+{
+    if (!partition->cut)
+        return;
+    iso_bag_clear(&partition->cut->touched, &task->pool);
+    iso_pool_free(&task->pool, partition->cut, sizeof(Cut));
+    partition->cut = NULL;
+}
+
 /* Drops the rows behind the bar. One that is still shown stays, with a count of zero, until it is retracted.
  */
 static void trim(TopNTask *task, Partition *partition)
 {
     int64_t final_rows = 0;
     BagItem *item = iso_bag_first(&partition->items), *counted = NULL;
+
+    forget_cut(task, partition);
     for (partition->bar = NULL; item && !partition->bar; item = iso_bag_next(item)) {
         if ((int64_t)after_rank(item)[WORD_SETTLES] >= task->settled_below || item->count == 0)
             continue;
@@ -181,6 +197,8 @@ static void change(TopNTask *task, Partition *partition, bool retraction)
         return; /* it was dropped behind the bar */
     partition->size += item->count == 0 && item->shown == 0;
     item->count += retraction ? -1 : 1;
+    if (partition->cut)
+        iso_cut_note(partition->cut, item, retraction ? -1 : 1);
     if (item->count == 0 && item->shown == 0)
         remove_item(task, partition, item);
     if (partition->size > partition->size_after_trim + partition->size_after_trim / 2 &&
@@ -274,8 +292,45 @@ static void show(TopNTask *task, Partition *partition, bool retracting)
     }
 }
 
+/* The same for only the items that the cut has touched. */
+static void show_touched(TopNTask *task, Partition *partition, bool retracting)
+{
+    for (BagItem *copy = iso_bag_first(&partition->cut->touched); copy; copy = iso_bag_next(copy)) {
+        BagItem *item = iso_bag_find(&partition->items, copy->words, copy->length);
+        int64_t wanted = item ? iso_cut_share(partition->cut, item) : 0;
+
+        if (item && (wanted < item->shown) == retracting)
+            show_item(task, partition, item, 0, wanted);
+        if (item && item->count == 0)
+            remove_item(task, partition, item);
+    }
+}
+
+static void show_changes(TopNTask *task, Partition *partition)
+{
+    const TopNOperator *op = operator_of(task);
+
+    if (partition->cut)
+        iso_cut_move(partition->cut);
+    if (partition->cut && partition->cut->edge->count > 0) {
+        show_touched(task, partition, true);
+        show_touched(task, partition, false);
+        iso_bag_clear(&partition->cut->touched, &task->pool);
+        return;
+    }
+    forget_cut(task, partition);
+    show(task, partition, true);
+    show(task, partition, false);
+    if (partition->shown <= FEW_SHOWN || op->number_column >= 0 || op->dense)
+        return;
+    partition->cut = iso_pool_alloc(&task->pool, sizeof(Cut));
+    *partition->cut = (Cut){&task->pool, op->n, .ties = op->ties == TIES_KEPT};
+    iso_cut_start(partition->cut, &partition->items);
+}
+
 static void remove_partition(TopNTask *task, Partition *partition)
 {
+    forget_cut(task, partition);
     iso_bag_clear(&partition->items, &task->pool);
     iso_table_remove(&task->partitions, &task->pool, partition);
 }
@@ -287,8 +342,7 @@ static Watermark topn_advance(Task *base, Watermark watermark)
     for (size_t i = 0; i < task->changed.count; i++) {
         Partition *partition = task->changed.items[i];
         partition->changed = false;
-        show(task, partition, true);
-        show(task, partition, false);
+        show_changes(task, partition);
         partition->size_after_trim = MIN(partition->size_after_trim, partition->size);
         if (partition->size == 0 && op->closing_column < 0)
             remove_partition(task, partition);

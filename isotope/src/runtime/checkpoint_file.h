@@ -29,7 +29,7 @@ typedef struct {
 
 /* It lasts until it is closed, or the heap goes. Raises ISO_ERROR_STATE if it is damaged. */
 CheckpointFile *iso_checkpoint_file_read(const char *path);
-void iso_checkpoint_file_close(void *file);
+void iso_checkpoint_file_close(void *resource);
 
 void iso_checkpoint_file_begin(StateFolder *folder);
 
