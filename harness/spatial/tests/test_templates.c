@@ -99,7 +99,7 @@ TEST(mistakes_name_their_line)
     expect("-- @scale x = -1", NULL, NULL,
            "dir/q.sql:1: expected \"@scale COLUMN = NUMBER\", with a number above zero");
     expect("-- @parm r = 1", NULL, NULL,
-           "dir/q.sql:1: unknown directive @parm; expected @param, @scale, @requires or @uses");
+           "dir/q.sql:1: unknown directive @parm; expected @param, @scale, @requires, @uses or @pairs");
 }
 
 TEST(a_servers_position_counts_characters)
