@@ -60,3 +60,7 @@ endforeach()
 set_tests_properties(pg_ecef_cuda PROPERTIES ENVIRONMENT "SERVER_LIBRARIES=${stand_in}:${nvrtc}")
 add_test(NAME pg_ecef_spills COMMAND kernel_spills)
 set_tests_properties(pg_ecef_spills PROPERTIES LABELS pg_ecef ENVIRONMENT LD_LIBRARY_PATH=${nvrtc} SKIP_REGULAR_EXPRESSION "SKIPPED:")
+
+# tests/run compiles this for the server that it tests. The target gives the linter its flags.
+add_library(namesakes OBJECT EXCLUDE_FROM_ALL tests/namesakes.c)
+target_include_directories(namesakes SYSTEM PRIVATE ${PG_includedir-server})
