@@ -20,8 +20,9 @@ broker_pid() {
 }
 
 # send TOPIC PARTITION OPTION...: produces standard input in order, and adds it to the file `sent`.
+# Only idempotence keeps that order when a batch is tried again, as it is for a broker that has just started.
 send() {
-    tee -a sent | kcat -P -b "$broker" -t "$1" -p "$2" -X max.in.flight=1 "${@:3}"
+    tee -a sent | kcat -P -b "$broker" -t "$1" -p "$2" -X enable.idempotence=true "${@:3}"
 }
 
 committed() {
