@@ -20,6 +20,8 @@ static const Option options[] = {
      "keep checkpoints here, and resume from the one that is there"},
     {OPTION("checkpoint", DURATION, Settings, checkpoint_ms), "TIME",
      "time between checkpoints (default: the pipeline's, or 10s)", .min = 1},
+    {OPTION("drop-state", FLAG, Settings, drop_state), NULL,
+     "resume a changed job without the state that it cannot use"},
     {OPTION("kafka-config", TEXT, Settings, kafka_config), "FILE",
      "librdkafka properties for every client, such as SASL and TLS"},
     {OPTION("bad-lines", TEXT, Settings, bad_lines), "FILE",

@@ -68,8 +68,10 @@ static uint64_t peak_rss_bytes(void)
     return kibibytes * 1024;
 }
 
-static void print_stats(FILE *out, const IsoStats *stats, const Settings *settings)
+static void print_stats(FILE *out, const IsoJob *job, const Settings *settings)
 {
+    const IsoStats *stats = iso_job_stats(job);
+
     fprintf(out, "{\"format\":%d,\"elapsed_ms\":%.3f,\"cpu_seconds\":%.6f,\"threads\":%d,\"simd\":\"%s\"",
             STATS_FORMAT, stats->elapsed_ms, cpu_seconds(), stats->threads, stats->simd);
     fprintf(out,
@@ -90,9 +92,9 @@ static void print_stats(FILE *out, const IsoStats *stats, const Settings *settin
     if (settings->state_dir)
         fprintf(out,
                 ",\"checkpoints\":%" PRIu64 ",\"checkpoint_bytes\":%" PRIu64
-                ",\"checkpoint_ms\":%.3f,\"checkpoint_pause_ms\":%.3f",
-                stats->checkpoints, stats->checkpoint_bytes, stats->checkpoint_ms,
-                stats->checkpoint_pause_ms);
+                ",\"checkpoint_ms\":%.3f,\"checkpoint_pause_ms\":%.3f,\"checkpoint_longest_pause_ms\":%.3f",
+                stats->checkpoints, stats->checkpoint_bytes, stats->checkpoint_ms, stats->checkpoint_pause_ms,
+                iso_job_longest_pause_ms(job));
     fputs("}\n", out);
 }
 
@@ -142,14 +144,14 @@ static bool is_being_written(const char *path)
     return locked;
 }
 
-static bool write_stats(const IsoStats *stats, const Settings *settings)
+static bool write_stats(const IsoJob *job, const Settings *settings)
 {
     FILE *standard = standard_stream_at(settings->stats);
     if (!standard && is_being_written(settings->stats))
         return refuse_stats(settings, "another job is writing it");
     FILE *file = standard ? standard : fopen(settings->stats, "we");
     if (file)
-        print_stats(file, stats, settings);
+        print_stats(file, job, settings);
     return (file && (standard ? fflush(file) | ferror(file) : fclose(file)) == 0) ||
            refuse_stats(settings, strerror(errno));
 }
@@ -196,12 +198,26 @@ static IsoOptions options_of(const Settings *settings)
                         .memory_limit = settings->memory_limit};
 }
 
+static IsoJob *create_job(const IsoPlan *plan, const IsoOptions *options, const Settings *settings,
+                          IsoError *error)
+{
+    IsoJob *job = iso_job_create(plan, options, error);
+
+    if (!job)
+        return NULL;
+    iso_job_on_notice(job, print_notice, NULL);
+    iso_job_keep_dead_letters(job, settings->dead_letters);
+    if (settings->drop_state)
+        iso_job_drop_state(job);
+    return job;
+}
+
 int check_checkpoint(const IsoPlan *plan, const Settings *settings)
 {
     IsoOptions options = options_of(settings);
     options.restore_only = true;
     IsoError error;
-    IsoJob *job = iso_job_create(plan, &options, &error);
+    IsoJob *job = create_job(plan, &options, settings, &error);
     bool fits = job && iso_job_run(job, &error);
     if (fits)
         printf("%s: %s\n", settings->state_dir,
@@ -240,13 +256,11 @@ int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
                 "isotope: warning: the job asks for checkpoints, but none are taken without --state-dir\n");
     IsoOptions options = options_of(settings);
     IsoError error;
-    IsoJob *job = iso_job_create(plan, &options, &error);
+    IsoJob *job = create_job(plan, &options, settings, &error);
     if (!job) {
         fprintf(stderr, "isotope: %s\n", error.message);
         return EXIT_BAD_INPUT;
     }
-    iso_job_on_notice(job, print_notice, NULL);
-    iso_job_keep_dead_letters(job, settings->dead_letters);
     watch_signals(job);
 
     Server *server = settings->metrics ? serve_metrics(job, settings->metrics) : NULL;
@@ -256,7 +270,7 @@ int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
     if (starts && iso_job_run(job, &error)) {
         const IsoStats *stats = iso_job_stats(job);
         report(job, settings);
-        if (!settings->stats || write_stats(stats, settings))
+        if (!settings->stats || write_stats(job, settings))
             status = stats->stopped && interrupted && !settings->state_dir ? 128 + SIGINT : 0;
     } else if (starts) {
         fprintf(stderr, "isotope: %s\n", error.message);

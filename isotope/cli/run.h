@@ -10,7 +10,7 @@ typedef struct {
     PairList params;
     int64_t threads, batch_bytes, checkpoint_ms, memory_limit;
     const char *state_dir, *kafka_config, *stats, *simd, *bad_lines, *dead_letters, *metrics;
-    bool digest, discard, measure_state;
+    bool digest, discard, drop_state, measure_state;
 } Settings;
 
 /* These return the exit status. `path` is the pipeline's. */

@@ -19,7 +19,7 @@ typedef enum {
     ISO_ERROR_PLAN,   /* the plan or an option is wrong */
     ISO_ERROR_DATA,   /* an input row is malformed, or an expression fails on it */
     ISO_ERROR_SYSTEM, /* a file, a broker or memory failed */
-    ISO_ERROR_STATE,  /* a checkpoint is damaged or belongs to another plan */
+    ISO_ERROR_STATE,  /* a checkpoint is damaged or does not fit the plan */
 } IsoStatus;
 
 typedef struct {
@@ -91,7 +91,8 @@ typedef struct {
     const char *simd;
     bool restored;
     bool stopped; /* iso_job_stop ended the job before its input did */
-    /* Totals over the periodic checkpoints: their number, size, time until durable, and pause of processing.
+    /* Totals over the periodic checkpoints: their number, bytes written, time until durable, and pause of
+     * processing.
      */
     uint64_t checkpoints, checkpoint_bytes;
     double checkpoint_ms, checkpoint_pause_ms;
@@ -127,6 +128,10 @@ void iso_job_on_notice(IsoJob *job, IsoNoticeHandler *handler, void *context);
  * to this file as a line of JSON, and count as IsoStats.bad_lines. `path` must outlive the job. */
 void iso_job_keep_dead_letters(IsoJob *job, const char *path);
 
+/* Call it before iso_job_run. A job that has changed then drops the state of its checkpoint that it cannot
+ * use, with a notice, where it would otherwise fail. */
+void iso_job_drop_state(IsoJob *job);
+
 /* Call it before iso_job_run, to have the job measure itself for iso_job_metrics. */
 void iso_job_watch(IsoJob *job);
 
@@ -145,6 +150,9 @@ void iso_job_drain(IsoJob *job);
 
 /* Complete once iso_job_run has returned. */
 const IsoStats *iso_job_stats(const IsoJob *job);
+
+/* The longest that a periodic checkpoint held the job up at a time. Complete as the statistics are. */
+double iso_job_longest_pause_ms(const IsoJob *job);
 
 /* What a person should know about a finished run, each line ending in a line feed; or "". */
 const char *iso_job_warnings(const IsoJob *job);

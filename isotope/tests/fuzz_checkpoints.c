@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include "isotope.h"
 #include "runtime/checkpoint_file.h"
@@ -41,11 +40,15 @@ static void write_checkpoint(const uint8_t *data, size_t size)
     if (!file)
         abort();
     fwrite(data, 1, size, file);
-    if (size >= CHECKPOINT_HEADER_BYTES) {
-        size_t length = size - CHECKPOINT_HEADER_BYTES;
-        const uint64_t words[] = {length, XXH3_64bits(data + CHECKPOINT_HEADER_BYTES, length)};
-        fseek(file, CHECKPOINT_HEADER_BYTES - sizeof words, SEEK_SET);
-        fwrite(words, 1, sizeof words, file);
+    if (size >= sizeof(CheckpointHeader)) {
+        CheckpointHeader header;
+
+        memcpy(&header, data, sizeof header);
+        header.length = size - sizeof header;
+        header.checksum =
+            iso_checkpoint_checksum(header.format, (Text){(const char *)data + sizeof header, header.length});
+        rewind(file);
+        fwrite(&header, 1, sizeof header, file);
     }
     fclose(file);
 }

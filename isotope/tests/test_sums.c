@@ -57,9 +57,9 @@ static SumState saved_and_loaded(SumState *state, Pool *pool)
     Buffer saved = {0};
     SumState loaded = {0};
     type->save(state, &saved);
-    Reader reader = {(uint64_t *)saved.bytes, (uint64_t *)(saved.bytes + saved.length)};
-    type->load(&measure, &loaded, &reader, &(GroupMemory){.pool = pool});
-    assert_true(iso_reader_done(&reader));
+    Record record = {.words = {(uint64_t *)saved.bytes, (uint64_t *)(saved.bytes + saved.length)}};
+    type->load(&measure, &loaded, &record, &(GroupMemory){.pool = pool});
+    assert_true(iso_reader_done(&record.words));
     return loaded;
 }
 

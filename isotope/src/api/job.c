@@ -10,6 +10,7 @@
 #include "common/memory_limit.h"
 #include "io/formats.h"
 #include "runtime/checkpoint.h"
+#include "runtime/restore.h"
 
 /* A chunk and its columns stay in a core's second-level cache. */
 #define DEFAULT_BATCH_BYTES ((size_t)256 << 10)
@@ -69,6 +70,16 @@ void iso_job_on_notice(IsoJob *job, IsoNoticeHandler *handler, void *context)
 void iso_job_keep_dead_letters(IsoJob *job, const char *path)
 {
     job->dead_letters = path;
+}
+
+void iso_job_drop_state(IsoJob *job)
+{
+    job->drops_state = true;
+}
+
+double iso_job_longest_pause_ms(const IsoJob *job)
+{
+    return job->longest_pause_ms;
 }
 
 void iso_job_watch(IsoJob *job)
@@ -138,6 +149,7 @@ static void prepare(void *context)
     for (size_t id = 0; id < plan->operators.count; id++) {
         const Operator *op = plan->operators.items[id];
         iso_error_place(op->place);
+        job->watermarks[id] = (Watermark){{INT64_MIN, INT64_MIN}};
         if (op->type == &iso_source_operator)
             iso_feed_add(&job->feed, (const SourceOperator *)op);
         if (iso_operator_has_state(op))
@@ -146,7 +158,8 @@ static void prepare(void *context)
     iso_error_place(NULL);
     iso_watch_prepare(job);
     job->feed.reports &= !job->options.discard;
-    iso_checkpoints_open(job);
+    job->feed.writes_letters = job->dead_letters != NULL;
+    iso_restore_positions(job);
 }
 
 static bool run_workers(IsoJob *job)

@@ -5,6 +5,7 @@
 
 #include "expr/session.h"
 #include "pipeline/pipeline.h"
+#include "plan/expiry.h"
 #include "rewrite/rewrite.h"
 #include "sql/script.h"
 
@@ -32,7 +33,8 @@ static void lower_jobs(IsoPlan *first, LogicalPlan *logical, Session *session)
         }
         plan->logical = logical;
         plan->fingerprint = logical->jobs.items[j].fingerprint;
-        iso_plan_lower(plan, iso_rewrite(logical->jobs.items[j].sinks, logical->script != NULL));
+        iso_plan_lower(
+            plan, iso_plan_spread_ttl(iso_rewrite(logical->jobs.items[j].sinks, logical->script != NULL)));
         iso_plan_describe(plan, &explanation);
     }
     first->explanation = explanation.bytes;

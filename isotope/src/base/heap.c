@@ -38,6 +38,14 @@ void iso_heap_destroy(Heap *heap)
     pthread_mutex_destroy(&heap->lock);
 }
 
+size_t iso_heap_bytes(Heap *heap)
+{
+    pthread_mutex_lock(&heap->lock);
+    size_t bytes = heap->bytes;
+    pthread_mutex_unlock(&heap->lock);
+    return bytes;
+}
+
 void iso_heap_borrow(void (*body)(void *), void *context)
 {
     Heap heap;

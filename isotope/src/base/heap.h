@@ -21,6 +21,9 @@ struct Heap {
 void iso_heap_init(Heap *heap);
 void iso_heap_destroy(Heap *heap);
 
+/* From any thread. */
+size_t iso_heap_bytes(Heap *heap);
+
 /* Runs body(context) with a heap of its own, for work that leaves nothing behind. It raises what that raised.
  */
 void iso_heap_borrow(void (*body)(void *), void *context);

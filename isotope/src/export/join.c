@@ -121,9 +121,9 @@ const View *iso_export_join(Export *export)
     view->hidden.has_time = on_attributes && join->kind == JOIN_INNER;
     if (view->hidden.has_time)
         iso_view_select_hidden(view, "l." HIDDEN_TIME, HIDDEN_TIME);
-    if (join->ttl && emits_pairs)
+    if (join->base.ttl && emits_pairs)
         view->hint = iso_format(" /*+ STATE_TTL('l' = '%" PRId64 " ms', 'r' = '%" PRId64 " ms') */",
-                                join->ttl, join->ttl);
+                                join->base.ttl, join->base.ttl);
 
     const char *left = side_table(export, LEFT, on_attributes),
                *right = side_table(export, RIGHT, on_attributes);

@@ -9,8 +9,9 @@ typedef struct {
 } Setting;
 
 typedef struct {
-    bool sql;   /* Flink's rules hold where a pipeline's differ */
-    bool batch; /* execution.runtime-mode: no row is late, and only final results count */
+    bool sql;          /* Flink's rules hold where a pipeline's differ */
+    bool batch;        /* execution.runtime-mode: no row is late, and only final results count */
+    int64_t state_ttl; /* table.exec.state.ttl; 0 in batch mode */
     const char *zone_name;
     const Zone *zone;                     /* table.local-time-zone; NULL for UTC */
     ISO_LIST(Setting) settings;           /* every SET so far; sql/settings.c has checked them */

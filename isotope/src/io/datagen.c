@@ -110,7 +110,8 @@ static void datagen_drain(Source *base)
         ((Datagen *)base)->end = 0;
 }
 
-static const SourceType datagen = {.open = datagen_open,
+static const SourceType datagen = {.name = "datagen",
+                                   .open = datagen_open,
                                    .claim = datagen_claim,
                                    .fetch = datagen_fetch,
                                    .attribute = datagen_attribute,

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "format/format.h"
-#include "state/snapshot.h"
+#include "state/words.h"
 
 typedef struct {
     const char *name;          /* a path or a topic */
@@ -24,6 +24,7 @@ typedef struct {
     int restored_format;   /* of the checkpoint being loaded */
     bool live;             /* a source has no end of its own */
     const atomic_bool *stop_asked;
+    atomic_bool checkpoint_failed; /* the job will end with that error after this round */
     IsoNoticeHandler *on_notice;
     void *notice_context;
     int folders_opened;

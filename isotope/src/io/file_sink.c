@@ -90,6 +90,14 @@ static Sink *file_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
     return &sink->base;
 }
 
+static void file_retire(const char *name, IoContext *io, Reader *saved)
+{
+    struct stat status;
+
+    if (iso_file_descriptor_named(name) < 0 && stat(name, &status) == 0 && S_ISREG(status.st_mode))
+        file_open(&(Endpoint){.name = name}, io, saved);
+}
+
 static void file_write(Sink *base, const Outgoing *records)
 {
     Text lines = records->values.bytes;
@@ -162,11 +170,14 @@ static const char *console_file(const Endpoint *endpoint)
     return "/dev/stdout";
 }
 
-const SinkType iso_file_sink = {.open = file_open,
+const SinkType iso_file_sink = {.name = "file",
+                                .open = file_open,
                                 .write = file_write,
                                 .tend = file_tend,
                                 .finish = file_finish,
                                 .save = file_save,
                                 .sync = file_sync,
+                                .retire = file_retire,
                                 .file = file_named};
-const SinkType iso_console_sink = {.open = console_open, .write = file_write, .file = console_file};
+const SinkType iso_console_sink = {
+    .name = "console", .open = console_open, .write = file_write, .file = console_file};

@@ -422,7 +422,8 @@ static bool file_load(Source *base, int partition, Reader *reader, bool ended)
     return file->next < file->size;
 }
 
-const SourceType iso_file_source = {.open = file_open,
+const SourceType iso_file_source = {.name = "file",
+                                    .open = file_open,
                                     .claim = file_claim,
                                     .fetch = file_fetch,
                                     .attribute = file_attribute,

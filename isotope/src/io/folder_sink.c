@@ -264,6 +264,7 @@ static void folder_save(Sink *base, Buffer *out)
     const FolderSink *sink = (FolderSink *)base;
 
     iso_put_text(out, (Text){sink->stem, strlen(sink->stem)});
+    iso_put(out, sink->overwrites);
     iso_put(out, sink->started_ms);
     iso_put(out, sink->next_number);
 
@@ -289,6 +290,7 @@ static void restore(FolderSink *sink, Reader *saved)
     Text stem = iso_get_text(saved);
 
     sink->stem = iso_format("%.*s", (int)stem.length, stem.bytes);
+    sink->overwrites = iso_get(saved);
     sink->started_ms = (int64_t)iso_get(saved);
     sink->next_number = iso_get(saved);
     sink->restored = true;
@@ -316,7 +318,7 @@ static void discard_unpublished(void *resource)
     iso_parts_discard(sink->settings->path, sink->stem, 0);
 }
 
-static Sink *folder_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
+static FolderSink *new_sink(const Endpoint *endpoint, IoContext *io, Reader *saved)
 {
     FolderSink *sink = ISO_NEW(FolderSink);
 
@@ -332,6 +334,25 @@ static Sink *folder_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
                             io->run_id + io->folders_opened++);
     if (saved)
         restore(sink, saved);
+    return sink;
+}
+
+/* An overwrite that never ended leaves the table as it was. */
+static void folder_retire(const char *name, IoContext *io, Reader *saved)
+{
+    FolderSink *sink =
+        new_sink(&(Endpoint){name, .settings = &(FilesystemSettings){.path = name}}, io, saved);
+
+    if (sink->overwrites)
+        discard_unpublished(sink);
+    for (size_t i = 0; !sink->overwrites && i < sink->closed.count; i++)
+        iso_part_publish(&sink->closed.items[i], true);
+}
+
+static Sink *folder_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
+{
+    FolderSink *sink = new_sink(endpoint, io, saved);
+
     iso_folder_create(sink->settings->path);
     if (sink->settings->partition_keys.count == 0)
         find_bucket(sink, (Text){0});
@@ -340,7 +361,8 @@ static Sink *folder_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
     return &sink->base;
 }
 
-const SinkType iso_folder_sink = {.open = folder_open,
+const SinkType iso_folder_sink = {.name = "folder",
+                                  .open = folder_open,
                                   .write = folder_write,
                                   .tend = folder_tend,
                                   .flush = folder_flush,
@@ -348,4 +370,5 @@ const SinkType iso_folder_sink = {.open = folder_open,
                                   .prepare = folder_prepare,
                                   .save = folder_save,
                                   .sync = folder_sync,
-                                  .publish = folder_publish};
+                                  .publish = folder_publish,
+                                  .retire = folder_retire};

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "io/kafka_group.h"
+#include "value/nested.h"
 
 #define LONGEST_TRANSACTION_MS 900000 /* the brokers' default limit */
 #define STOP_GRACE_MS 6000 /* how long a job that should stop still waits for a broker that does nothing */
@@ -16,7 +17,9 @@
 static KafkaProducer *new_producer(const Endpoint *endpoint, const IoContext *io, const char *const *required)
 {
     KafkaProducer *producer = ISO_NEW(KafkaProducer);
-    *producer = (KafkaProducer){io, endpoint, .tending = PTHREAD_MUTEX_INITIALIZER};
+    *producer =
+        (KafkaProducer){io, endpoint, .headers = iso_kafka_headers_type(),
+                        .tending = PTHREAD_MUTEX_INITIALIZER, .backlog.lock = PTHREAD_MUTEX_INITIALIZER};
     producer->client =
         iso_kafka_connect(RD_KAFKA_PRODUCER, endpoint, io,
                           SETTINGS("linger.ms", "1", "queue.buffering.max.kbytes", "16384",
@@ -156,12 +159,12 @@ static void keep_waiting(KafkaProducer *producer, Wait *wait)
 }
 
 /* librdkafka owns the headers once it has taken the message. */
-static rd_kafka_resp_err_t produce(KafkaProducer *producer, rd_kafka_topic_t *topic,
-                                   const KafkaMessage *message)
+static rd_kafka_resp_err_t produce(KafkaProducer *producer, const KafkaMessage *message)
 {
-    rd_kafka_headers_t *headers =
-        message->headers.count ? rd_kafka_headers_new(message->headers.count / 2) : NULL;
-    for (NestedReader reader = message->headers; reader.position < reader.count;) {
+    NestedReader reader = iso_nested_open(producer->headers, message->headers);
+    rd_kafka_headers_t *headers = reader.count ? rd_kafka_headers_new(reader.count / 2) : NULL;
+
+    while (reader.position < reader.count) {
         Value name = iso_nested_next(&reader), value = iso_nested_next(&reader);
         rd_kafka_header_add(headers, name.cell.text.length ? name.cell.text.bytes : "",
                             (ssize_t)name.cell.text.length,
@@ -171,26 +174,34 @@ static rd_kafka_resp_err_t produce(KafkaProducer *producer, rd_kafka_topic_t *to
                             (ssize_t)value.cell.text.length);
     }
     rd_kafka_resp_err_t code = rd_kafka_producev(
-        producer->client->handle, RD_KAFKA_VTYPE_RKT, topic, RD_KAFKA_VTYPE_PARTITION, message->partition,
-        RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_VALUE, message->value.bytes,
-        message->value.length, RD_KAFKA_VTYPE_KEY, message->key.bytes, message->key.length,
-        RD_KAFKA_VTYPE_TIMESTAMP, message->timestamp, RD_KAFKA_VTYPE_HEADERS, headers, RD_KAFKA_VTYPE_END);
+        producer->client->handle, RD_KAFKA_VTYPE_RKT, message->topic, RD_KAFKA_VTYPE_PARTITION,
+        message->partition, RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_VALUE,
+        message->value.bytes, message->value.length, RD_KAFKA_VTYPE_KEY, message->key.bytes,
+        message->key.length, RD_KAFKA_VTYPE_TIMESTAMP, message->timestamp, RD_KAFKA_VTYPE_HEADERS, headers,
+        RD_KAFKA_VTYPE_END);
     if (code && headers)
         rd_kafka_headers_destroy(headers);
     return code;
 }
 
-void iso_kafka_producer_send(KafkaProducer *producer, rd_kafka_topic_t *topic, const KafkaMessage *message)
+static void send_now(void *context, const KafkaMessage *message)
 {
+    KafkaProducer *producer = context;
     Wait wait = {.doing = "deliver results"};
-    for (rd_kafka_resp_err_t code; (code = produce(producer, topic, message));) {
+    for (rd_kafka_resp_err_t code; (code = produce(producer, message));) {
         check_deliveries(producer);
         if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL)
-            fail(producer, code, iso_format("write to \"%s\"", rd_kafka_topic_name(topic)),
+            fail(producer, code, iso_format("write to \"%s\"", rd_kafka_topic_name(message->topic)),
                  iso_kafka_explain(producer->client, code));
         keep_waiting(producer, &wait);
         rd_kafka_poll(producer->client->handle, 1);
     }
+}
+
+void iso_kafka_producer_send(KafkaProducer *producer, const KafkaMessage *message)
+{
+    if (!iso_kafka_backlog_hold(&producer->backlog, message, producer->io))
+        send_now(producer, message);
 }
 
 void iso_kafka_producer_flush(KafkaProducer *producer)
@@ -293,6 +304,7 @@ void iso_kafka_commit(IoContext *io, uint64_t checkpoint)
     while (check_step(producer, rd_kafka_commit_transaction(producer->client->handle, SLICE_MS), &wait))
         continue;
     begin(producer);
+    iso_kafka_backlog_release(&producer->backlog, send_now, producer);
 }
 
 /* The abort fails if another job has taken over, which a restart would otherwise fence in its turn. */

@@ -2,36 +2,31 @@
  * sinks share one transactional producer. */
 #pragma once
 
+#include "io/kafka_backlog.h"
 #include "io/kafka_marker.h"
 #include "io/kafka_topic.h"
-#include "value/nested.h"
 
 typedef struct KafkaProducer {
     const IoContext *io;
     const Endpoint *endpoint; /* the first sink's */
     KafkaClient *client;
+    Type headers;
     ISO_LIST(KafkaTopic *) topics;
     pthread_mutex_t tending;
 
     const char *id; /* NULL without transactions */
     bool open;
+    KafkaBacklog backlog;
     KafkaMarker *marker;   /* while one is being sent */
     atomic_bool abortable; /* the error that was raised cost only the open transaction */
 } KafkaProducer;
-
-typedef struct {
-    int32_t partition;
-    Text key, value;   /* NULL bytes for a null one */
-    int64_t timestamp; /* 0 for now */
-    NestedReader headers;
-} KafkaMessage;
 
 /* The job's transactional producer if it has one, or else a new one. `topic` is watched while it waits. */
 KafkaProducer *iso_kafka_producer_for(const Endpoint *endpoint, const IoContext *io, KafkaTopic **topic);
 
 /* Raises if a message has failed, or a topic is gone. Any thread may call these three. */
 void iso_kafka_producer_tend(KafkaProducer *producer);
-void iso_kafka_producer_send(KafkaProducer *producer, rd_kafka_topic_t *topic, const KafkaMessage *message);
+void iso_kafka_producer_send(KafkaProducer *producer, const KafkaMessage *message);
 void iso_kafka_producer_flush(KafkaProducer *producer);
 
 /* As in SinkType. */

@@ -9,14 +9,14 @@ typedef struct {
     KafkaProducer *producer;
     KafkaTopic *topic;
     rd_kafka_topic_t *handle;
-    Type headers;
+
     uint64_t partition_count; /* at the job's first start */
 } KafkaSink;
 
 static Sink *kafka_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
 {
     KafkaSink *sink = ISO_NEW(KafkaSink);
-    *sink = (KafkaSink){{&iso_kafka_sink}, .endpoint = endpoint, .headers = iso_kafka_headers_type()};
+    *sink = (KafkaSink){{&iso_kafka_sink}, .endpoint = endpoint};
     sink->producer = iso_kafka_producer_for(endpoint, io, &sink->topic);
     KafkaClient *client = sink->producer->client;
     sink->handle = iso_kafka_handle(client, endpoint->name);
@@ -30,6 +30,12 @@ static Sink *kafka_open(const Endpoint *endpoint, IoContext *io, Reader *saved)
         sink->partition_count = count;
     }
     return &sink->base;
+}
+
+static void kafka_prepare(Sink *base, bool last)
+{
+    (void)last;
+    ((KafkaSink *)base)->producer->backlog.holding = true;
 }
 
 static void kafka_save(Sink *base, Buffer *out)
@@ -66,12 +72,11 @@ static void kafka_write(Sink *base, const Outgoing *records)
     for (size_t i = 0; i < records->values.message_count; i++) {
         Text key = records->keys.message_count ? iso_message_text(records->keys, i) : (Text){0};
         Text value = iso_message_text(records->values, i);
-        KafkaMessage message = {choose_partition(sink, key, value), sink->endpoint->keyed ? key : (Text){0},
-                                .value = value};
+        KafkaMessage message = {sink->handle, choose_partition(sink, key, value),
+                                sink->endpoint->keyed ? key : (Text){0}, .value = value};
         size_t known = records->attribute_count;
         if (known > KAFKA_HEADERS)
-            message.headers =
-                iso_nested_open(sink->headers, records->attributes[i * known + KAFKA_HEADERS].cell.text);
+            message.headers = records->attributes[i * known + KAFKA_HEADERS].cell.text;
         if (known > KAFKA_TIMESTAMP)
             message.timestamp = records->attributes[i * known + KAFKA_TIMESTAMP].cell.integer;
         if (known > KAFKA_TOPIC)
@@ -79,7 +84,7 @@ static void kafka_write(Sink *base, const Outgoing *records)
         if (message.timestamp < 0)
             iso_raise(ISO_ERROR_DATA, "a message for \"%s\" has a timestamp before 1970",
                       sink->endpoint->name);
-        iso_kafka_producer_send(sink->producer, sink->handle, &message);
+        iso_kafka_producer_send(sink->producer, &message);
     }
 }
 
@@ -94,10 +99,12 @@ static void kafka_flush(Sink *base)
     iso_kafka_producer_flush(((KafkaSink *)base)->producer);
 }
 
-const SinkType iso_kafka_sink = {.open = kafka_open,
+const SinkType iso_kafka_sink = {.name = "topic",
+                                 .open = kafka_open,
                                  .write = kafka_write,
                                  .tend = kafka_tend,
                                  .flush = kafka_flush,
+                                 .prepare = kafka_prepare,
                                  .save = kafka_save,
                                  .recover = iso_kafka_recover,
                                  .commit = iso_kafka_commit,

@@ -22,6 +22,8 @@ typedef struct {
     int started, ended;    /* counts of partitions */
     double drained_ms;     /* 0, or when a drain was asked for */
     bool complete;         /* it takes no further partitions */
+    bool restored;
+    ISO_LIST(GroupOffset) marked; /* per partition, at the latest checkpoint */
 } KafkaSource;
 
 static KafkaPartition *add_partition(KafkaSource *source)
@@ -92,7 +94,7 @@ static void start_partitions(KafkaSource *source)
 static void kafka_start(Source *base)
 {
     KafkaSource *source = (KafkaSource *)base;
-    for (int p = 0; p < base->partition_count && !source->topic->io->restored_format; p++) {
+    for (int p = 0; p < base->partition_count && !source->restored; p++) {
         KafkaPartition *partition = source->partitions.items[p];
         if (partition->next < 0 || partition->end < 0)
             iso_raise(ISO_ERROR_SYSTEM, "the group \"%s\" has no offset for partition %d of \"%s\"%s",
@@ -172,6 +174,7 @@ static bool kafka_load(Source *base, int p, Reader *reader, bool ended)
 {
     KafkaSource *source = (KafkaSource *)base;
     KafkaPartition *partition = source->partitions.items[p];
+    source->restored = true;
     partition->next = reader ? (int64_t)iso_get(reader) : 0;
     partition->end = reader ? (int64_t)iso_get(reader) : ended && !base->live ? 0 : partition->end;
     partition->epoch = -1;
@@ -230,16 +233,29 @@ static void kafka_drain(Source *base)
     ((KafkaSource *)base)->drained_ms = iso_clock_steady_ms();
 }
 
+static void kafka_mark(Source *base)
+{
+    KafkaSource *source = (KafkaSource *)base;
+
+    source->marked.count = 0;
+    for (size_t p = 0; p < source->partitions.count; p++)
+        ISO_APPEND(source->marked, (GroupOffset){source->partitions.items[p]->next,
+                                                 .epoch = source->partitions.items[p]->epoch});
+}
+
 static void kafka_report(Source *base)
 {
     KafkaSource *source = (KafkaSource *)base;
+
     if (!source->group)
         return;
-    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(base->partition_count);
-    for (int p = 0; p < base->partition_count; p++) {
+
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)source->marked.count);
+    for (int p = 0; p < (int)source->marked.count; p++) {
         rd_kafka_topic_partition_t *item = rd_kafka_topic_partition_list_add(list, source->endpoint->name, p);
-        item->offset = source->partitions.items[p]->next;
-        rd_kafka_topic_partition_set_leader_epoch(item, source->partitions.items[p]->epoch);
+
+        item->offset = source->marked.items[p].offset;
+        rd_kafka_topic_partition_set_leader_epoch(item, source->marked.items[p].epoch);
     }
     iso_kafka_group_commit(source->group, list);
 }
@@ -253,6 +269,7 @@ static bool relies_on_group(const KafkaSource *source)
 static void kafka_finish(Source *base)
 {
     KafkaSource *source = (KafkaSource *)base;
+    kafka_mark(base);
     kafka_report(base);
     const char *failure = source->group ? iso_kafka_group_finish(source->group) : NULL;
     if (failure && relies_on_group(source) && !*source->topic->io->stop_asked)
@@ -273,7 +290,8 @@ static void kafka_abandon(Source *base)
             source->settings->group);
 }
 
-const SourceType iso_kafka_source = {.open = kafka_open,
+const SourceType iso_kafka_source = {.name = "topic",
+                                     .open = kafka_open,
                                      .claim = kafka_claim,
                                      .fetch = kafka_fetch,
                                      .attribute = kafka_attribute,
@@ -286,6 +304,7 @@ const SourceType iso_kafka_source = {.open = kafka_open,
                                      .on = {[SOURCE_START] = kafka_start,
                                             [SOURCE_ROUND] = kafka_tend,
                                             [SOURCE_DRAIN] = kafka_drain,
+                                            [SOURCE_MARK] = kafka_mark,
                                             [SOURCE_REPORT] = kafka_report,
                                             [SOURCE_FINISH] = kafka_finish,
                                             [SOURCE_ABANDON] = kafka_abandon}};

@@ -56,7 +56,8 @@ static bool one_load(Source *source, int partition, Reader *reader, bool ended)
     return !(((OneRow *)source)->read = reader && iso_get(reader));
 }
 
-static const SourceType one_row = {.open = one_open,
+static const SourceType one_row = {.name = "one row",
+                                   .open = one_open,
                                    .claim = one_claim,
                                    .fetch = one_fetch,
                                    .locate = one_locate,

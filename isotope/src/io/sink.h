@@ -26,6 +26,7 @@ typedef struct {
 /* Only `open` and `write` are required, and without them the rows go nowhere. A sink that is never finished
  * undoes what it can when the job's heap goes. */
 struct SinkType {
+    const char *name; /* checkpoints hold it */
     /* `saved` is what `save` wrote for the checkpoint being restored, or NULL for a fresh start. */
     Sink *(*open)(const Endpoint *endpoint, IoContext *io, Reader *saved);
     /* From any thread. It blocks while the destination is slow. */
@@ -45,7 +46,11 @@ struct SinkType {
     void (*sync)(Sink *sink);
     void (*publish)(Sink *sink);
 
-    /* For sinks that commit with checkpoints, all in one transaction. `recover` comes before `open`, and ends
+    /* For a sink that a changed job no longer has: leaves its destination as of the checkpoint. */
+    void (*retire)(const char *name, IoContext *io, Reader *saved);
+
+    /* For sinks that commit with checkpoints, all in one transaction. What they get between `prepare` and
+     * `commit` belongs to the next. `recover` comes before `open`, and ends
      * any transaction of another run, unless that run is past the `newest` checkpoint that this one has. */
     Committed (*recover)(const Endpoint *endpoint, IoContext *io, uint64_t newest);
     void (*commit)(IoContext *io, uint64_t checkpoint);

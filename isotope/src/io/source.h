@@ -38,13 +38,15 @@ typedef enum {
     SOURCE_START,   /* its positions are now known */
     SOURCE_ROUND,   /* a round is about to read */
     SOURCE_DRAIN,   /* end at what has been written so far */
-    SOURCE_REPORT,  /* the effects of all that has been read are safe: tell others */
-    SOURCE_FINISH,  /* the same, for the last time */
+    SOURCE_MARK,    /* a checkpoint has its positions */
+    SOURCE_REPORT,  /* the effects of all that had been read by then are safe: tell others */
+    SOURCE_FINISH,  /* both, for the last time */
     SOURCE_ABANDON, /* the job ends, and has lost the effects of some rows */
     SOURCE_EVENTS
 } SourceEvent;
 
 struct SourceType {
+    const char *name; /* checkpoints hold it */
     Source *(*open)(const Endpoint *endpoint, IoContext *io);
     /* Reserves the partition's next piece. One thread at a time. */
     Claim (*claim)(Source *source, int partition, Chunk *chunk);

@@ -20,6 +20,7 @@ static void choose_aggregation(const AggregateNode *node, AggregateOperator *op,
     op->time_column = node->time_key < 0 ? -1 : keys[node->time_key];
     op->first_end_column = -1;
     op->base.updating = node->base.updating;
+    op->base.ttl = node->mode == GROUPS_UPDATE ? node->base.ttl : 0;
     if (node->mode == GROUPS_SESSION) {
         op->base.type = &iso_session_aggregate_operator;
         op->first_end_column = COLUMN_WINDOW_START;

@@ -53,6 +53,8 @@ static void describe_operator(Buffer *out, const Operator *op)
     iso_buffer_printf(out, ", at %s\n", op->place);
     if (detail)
         iso_buffer_printf(out, "    %s\n", detail);
+    if (op->ttl)
+        iso_buffer_printf(out, "    frees state %lld ms after it was last written\n", (long long)op->ttl);
     describe_output(out, op);
 }
 

@@ -77,6 +77,7 @@ static Operator *normalize(const SourceNode *node, Operator *source)
 
     NormalizeOperator *op = iso_operator_new(&node->base, &iso_normalize_operator, sizeof *op, source);
     op->order_column = -1;
+    op->base.ttl = node->base.ttl;
     for (size_t k = 0; k < node->base.key.count; k++)
         iso_operator_add_key(&op->base, 0, node->base.key.items[k]);
     return &op->base;

@@ -59,6 +59,6 @@ Operator *iso_lower_join(const Lowering *lowering)
     op->strict_keys = node->strict_keys;
     op->emits_pairs = iso_join_emits_pairs(node->kind);
     op->waits = node->waits;
-    op->ttl = node->sides[LEFT].low ? 0 : node->ttl;
+    op->base.ttl = node->sides[LEFT].low ? 0 : node->base.ttl;
     return &op->base;
 }

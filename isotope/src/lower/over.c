@@ -37,6 +37,7 @@ static void plan_flowing(const OverNode *node, OverOperator *op)
     op->order.capacity = --op->order.count;
     op->by_arrival = node->mode == OVER_BY_ARRIVAL;
     op->range = longest_range(node);
+    op->base.ttl = node->calls.count && op->range < 0 ? node->base.ttl : 0;
     op->earliest = node->calls.count && !node->drops_behind ? 0 : INT64_MIN; /* Flink's frames start there */
     op->frames.shifts_peers = op->order.count == 0;
     if (node->drops_behind)
@@ -60,6 +61,7 @@ static void plan_sorting(const OverNode *node, OverOperator *op)
 
     /* Where a round may change whole partitions, an input that ends is better waited for. */
     op->waits = node->mode == OVER_ONCE || (!near && node->base.bounded && node->closing_key < 0);
+    op->base.ttl = op->waits || node->closing_key >= 0 ? 0 : node->base.ttl;
 }
 
 /* What a sum of doubles keeps of the values that have left it must not depend on the rounds. */

@@ -57,8 +57,9 @@ int iso_projection_add(Operator *projection, Expr *expr)
 {
     const Operator *input = projection->inputs.items[0].from;
 
-    ISO_APPEND(projection->columns,
-               (Column){.type = expr->type, .timing = iso_timing_of(&input->columns, input->updating, expr)});
+    ISO_APPEND(projection->columns, (Column){.type = expr->type,
+                                             .timing = iso_timing_of(&input->columns, input->updating, expr),
+                                             .meaning = iso_meaning_of(&input->columns, expr)});
     ISO_APPEND(*((ProjectOperator *)projection)->exprs, expr);
     return (int)projection->columns.count - 1;
 }

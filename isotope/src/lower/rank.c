@@ -41,6 +41,7 @@ Operator *iso_lower_rank(const Lowering *lowering)
     const RankNode *node = (const RankNode *)lowering->node;
     Operator *op = (node->emits_first ? lower_first : lower_topn)(node, lowering->inputs.items[0]);
 
+    op->ttl = node->waits || node->closing_column >= 0 ? 0 : node->base.ttl;
     for (size_t k = 0; k < node->partition.count; k++)
         iso_operator_add_key(op, 0, node->partition.items[k]);
     return op;

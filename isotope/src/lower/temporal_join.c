@@ -57,6 +57,7 @@ Operator *iso_lower_temporal_join(const Lowering *lowering)
         for (size_t k = 0; k < keys->count; k++)
             iso_operator_add_key(&op->pairing.base, port, iso_projection_add(input, keys->items[k]));
     }
+    op->pairing.base.ttl = lowering->node->ttl;
     op->offset = node->offset;
     op->delay = iso_node_timing(left, node->time).offset - node->offset;
     op->strict_keys = node->join.strict_keys;
@@ -101,6 +102,7 @@ Operator *iso_lower_versions(const Lowering *lowering)
 
     NormalizeOperator *op = iso_operator_new(&node->base, &iso_normalize_operator, sizeof *op, input);
     op->order_column = node->order;
+    op->base.ttl = node->base.ttl;
     for (size_t k = 0; k < node->partition.count; k++)
         iso_operator_add_key(&op->base, 0, node->partition.items[k]);
     return &op->base;

@@ -3,7 +3,7 @@
 #include "lower/plan.h"
 #include "ops/clocked.h"
 #include "ops/filter.h"
-#include "ops/join.h"
+
 #include "ops/keyed_sink.h"
 #include "ops/project.h"
 #include "ops/sink.h"
@@ -20,12 +20,12 @@ static bool reads_clock(const Operator *op)
     return false;
 }
 
-/* A join retracts nothing that is older than its stateTtl. */
+/* An operator retracts nothing that is older than its time to live. */
 static int64_t ttl_of(const Operator *op)
 {
     while (op->inputs.count == 1 && (op->inner || !iso_operator_has_state(op)))
         op = op->inputs.items[0].from;
-    return op->type == &iso_join_operator ? ((const JoinOperator *)op)->ttl : 0;
+    return op->ttl;
 }
 
 /* A time in the key is the best, since whole keys then end. */

@@ -2,7 +2,8 @@
  * one. */
 #include "ops/aggregate.h"
 
-#include "state/table.h"
+#include "ops/expiry.h"
+#include "plan/measure.h"
 #include "state/timers.h"
 
 /* A Group follows. */
@@ -41,12 +42,39 @@ void iso_aggregate_require(Operator *base)
         base->needed[op->output_key.items[k].column] = true; /* a message names a row by them */
 }
 
+static GroupShape shape_of(const AggregateOperator *op)
+{
+    return iso_group_shape(op->measures.items, (int)op->measures.count,
+                           op->base.inputs.items[0].from->updating);
+}
+
+void iso_aggregate_list_kept(const Operator *base, Kept *kept)
+{
+    const AggregateOperator *op = (const AggregateOperator *)base;
+    const Column *given = base->inputs.items[0].from->columns.items;
+    GroupShape shape = shape_of(op);
+
+    for (const Accumulator *a = shape.accumulators.items;
+         a < shape.accumulators.items + shape.accumulators.count; a++) {
+        Column argument = given[a->measure->column];
+        const char *name = base->columns.items[FIRST_COLUMN + op->output_key.count + a->position].name;
+        uint64_t encoding = iso_accumulator_encoding(a);
+        uint64_t meaning =
+            iso_word_mix(iso_word_mix(argument.meaning, iso_measure_digest(a->measure)), encoding);
+
+        ISO_APPEND(kept->parts[0], (KeptValue){iso_digest_type(meaning, argument.type), encoding,
+                                               iso_format("%s of %s", name,
+                                                          iso_kept_name(&base->inputs.items[0].from->columns,
+                                                                        a->measure->column))});
+    }
+    kept->form = iso_word_mix(op->time_column < 0 ? 0 : given[op->time_column].meaning, op->slide);
+}
+
 void iso_aggregate_open(AggregateTask *task)
 {
     const AggregateOperator *op = (const AggregateOperator *)task->base.op;
     Context *context = task->base.context;
-    task->shape =
-        iso_group_shape(op->measures.items, (int)op->measures.count, op->base.inputs.items[0].from->updating);
+    task->shape = shape_of(op);
     task->memory = (GroupMemory){&task->pool, &context->scratch, context->seed, &task->arrivals};
     task->results = ISO_NEW_ARRAY(Value, op->measures.count);
     task->output.task = &task->base;
@@ -67,7 +95,7 @@ static void updating_open(Task *base)
 {
     UpdatingTask *task = (UpdatingTask *)base;
     iso_aggregate_open(&task->common);
-    task->groups.payload_size = (uint32_t)(sizeof(Entry) + task->common.shape.size);
+    task->groups.payload_size = iso_expiring_size(base, sizeof(Entry) + task->common.shape.size);
 }
 
 static Entry *add_entry(UpdatingTask *task, uint64_t hash, const Row *key, int64_t time)
@@ -94,6 +122,12 @@ static void note_change(UpdatingTask *task, Entry *entry)
     ISO_APPEND(task->changes, (Change){entry, shown});
 }
 
+static void empty_entry(UpdatingTask *task, Entry *entry)
+{
+    iso_group_release(&task->common.shape, group_of(entry), &task->common.pool);
+    memset(group_of(entry), 0, task->common.shape.size);
+}
+
 static void updating_push(Task *base, int port, const Batch *batch)
 {
     UpdatingTask *task = (UpdatingTask *)base;
@@ -103,11 +137,14 @@ static void updating_push(Task *base, int port, const Batch *batch)
     for (int row = 0; row < batch->count; row++) {
         Entry *entry = iso_table_find(&task->groups, batch->hashes[row], batch->keys[row]);
         bool retraction = retractions && retractions[row];
+        if (entry && iso_has_expired(base, &task->groups, entry))
+            empty_entry(task, entry);
         if (retraction && (!entry || group_of(entry)->rows == 0))
-            continue; /* its insert was lost to a join's stateTtl */
+            continue; /* its insert was lost to a time to live */
         if (!entry)
             entry = add_entry(task, batch->hashes[row], batch->keys[row],
                               time_column >= 0 ? batch->columns[time_column].integers[row] : 0);
+        iso_renew(base, &task->groups, entry);
         if (!entry->changed)
             note_change(task, entry);
         iso_group_add(&task->common.shape, group_of(entry), batch, row, retraction ? -1 : 1,
@@ -140,7 +177,9 @@ static void emit_change(UpdatingTask *task, Change change)
     bool exists = group_of(change.entry)->rows > 0;
     change.entry->changed = false;
     iso_group_results(&common->shape, group_of(change.entry), common->results);
-    if (change.shown && exists && same_results(&common->shape, change.shown, common->results))
+    /* As in Flink, a row that stays the same is repeated where it would otherwise expire further on. */
+    if (change.shown && exists && !common->base.op->ttl &&
+        same_results(&common->shape, change.shown, common->results))
         return;
     if (change.shown)
         iso_aggregate_emit(common, key, change.shown, true);
@@ -148,6 +187,16 @@ static void emit_change(UpdatingTask *task, Change change)
         iso_aggregate_emit(common, key, common->results, false);
     else if (operator_of(task)->time_column < 0)
         remove_entry(task, change.entry); /* otherwise its timer does that */
+}
+
+static void expire(Task *base, void *entry)
+{
+    UpdatingTask *task = (UpdatingTask *)base;
+
+    empty_entry(task, entry);
+    iso_renew(base, &task->groups, entry);
+    if (operator_of(task)->time_column < 0)
+        remove_entry(task, entry);
 }
 
 static Watermark updating_advance(Task *base, Watermark watermark)
@@ -161,33 +210,46 @@ static Watermark updating_advance(Task *base, Watermark watermark)
     for (int64_t floor = iso_timing_floor(operator_of(task)->timing, watermark);
          iso_timers_due(&task->expiries, floor);)
         remove_entry(task, iso_timers_take(&task->expiries).subject);
+    iso_expiry_sweep(base, &task->groups, expire);
     return watermark;
 }
 
 static void updating_save(Task *base, Snapshot *snapshot)
 {
     UpdatingTask *task = (UpdatingTask *)base;
-    for (uint32_t i = 0; i < task->groups.count; i++) {
-        Entry *entry = task->groups.entries[i];
-        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->groups, entry));
+    const GroupShape *shape = &task->common.shape;
+
+    for (Entry *entry; (entry = iso_table_next_unsaved(&task->groups, snapshot));) {
+        const Row *key = iso_table_key(&task->groups, entry);
+
+        if (!iso_group_save_apart(shape, group_of(entry),
+                                  (ItemWriter){snapshot, key, {entry->time}, .lead_words = 1}))
+            return;
+
+        Buffer *out = iso_expiring_record_begin(base, &task->groups, entry, snapshot);
         iso_put(out, entry->time);
-        iso_group_save(&task->common.shape, group_of(entry), out, &base->context->scratch);
-        iso_record_end(snapshot);
+        iso_group_save(shape, group_of(entry), out, &base->context->scratch);
+        iso_table_set_saved(&task->groups, entry, iso_record_end(snapshot));
     }
 }
 
-static void updating_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void updating_load(Task *base, Record *record)
 {
     UpdatingTask *task = (UpdatingTask *)base;
-    Entry *entry = add_entry(task, hash, key, (int64_t)iso_get(record));
-    iso_group_load(&task->common.shape, group_of(entry), record, &task->common.memory);
+    int64_t written = iso_expiring_record_read(base, record), time = (int64_t)iso_get(&record->words);
+    Entry *entry = iso_table_find(&task->groups, record->hash, record->key);
+
+    entry = entry ? entry : add_entry(task, record->hash, record->key, time);
+    iso_group_load(&task->common.shape, group_of(entry), record, 0, &task->common.memory);
+    iso_expiring_adopt(base, &task->groups, entry, written, record);
 }
 
 static const char *updating_describe(const Operator *op)
 {
     return ((const AggregateOperator *)op)->time_column >= 0
                ? "frees a group when the watermark passes its time"
-               : "keeps every group";
+           : op->ttl ? NULL
+                     : "keeps every group";
 }
 
 const OperatorType iso_aggregate_operator = {.name = "aggregate",
@@ -198,4 +260,5 @@ const OperatorType iso_aggregate_operator = {.name = "aggregate",
                                              .advance = updating_advance,
                                              .save = updating_save,
                                              .load = updating_load,
+                                             .list_kept = iso_aggregate_list_kept,
                                              .describe = updating_describe};

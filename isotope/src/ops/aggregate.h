@@ -48,6 +48,8 @@ typedef struct {
 } AggregateTask;
 
 void iso_aggregate_require(Operator *base);
+/* The measures are part 0. */
+void iso_aggregate_list_kept(const Operator *base, Kept *kept);
 void iso_aggregate_open(AggregateTask *task);
 
 /* Starts an output row with these results. */

@@ -117,26 +117,31 @@ static Watermark clocked_advance(Task *base, Watermark watermark)
 
 static void clocked_save(Task *base, Snapshot *snapshot)
 {
-    const Table *entries = &((ClockedTask *)base)->entries;
-    for (uint32_t i = 0; i < entries->count; i++) {
-        const Entry *entry = entries->entries[i];
+    Table *entries = &((ClockedTask *)base)->entries;
+
+    for (Entry *entry; (entry = iso_table_next_unsaved(entries, snapshot));) {
         Buffer *out = iso_record_begin(snapshot, iso_table_key(entries, entry));
+
         iso_put(out, entry->final_time);
         for (const Reading *reading = entry->readings; reading; reading = reading->next) {
             iso_put(out, reading->clock);
             iso_put(out, reading->count);
         }
-        iso_record_end(snapshot);
+        iso_table_set_saved(entries, entry, iso_record_end(snapshot));
     }
 }
 
-static void clocked_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void clocked_load(Task *base, Record *record)
 {
-    for (int64_t final_time = (int64_t)iso_get(record); !iso_reader_done(record);) {
-        const uint64_t *words = iso_get_words(record, 2);
-        remember((ClockedTask *)base, hash, key, final_time,
-                 (Reading){.clock = (int64_t)words[0], .count = (int64_t)words[1]});
+    ClockedTask *task = (ClockedTask *)base;
+
+    for (int64_t final_time = (int64_t)iso_get(&record->words); !iso_reader_done(&record->words);) {
+        const int64_t *words = (const int64_t *)iso_get_words(&record->words, 2);
+
+        remember(task, record->hash, record->key, final_time,
+                 (Reading){.clock = words[0], .count = words[1]});
     }
+    iso_table_adopt(&task->entries, record);
 }
 
 static const char *clocked_describe(const Operator *op)

@@ -4,12 +4,14 @@
 #include <assert.h>
 #include <sys/param.h>
 
+#define FEW_ROWS 16 /* more are saved apart */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct FrameRow {
     Row *arguments;
     int64_t peer_group; /* from 1 */
     Value position;     /* it rises along the partition; a whole one is held in `decimal` */
+    Serial serial;
 };
 
 /* The rows from `from` up to `to` are in the group. Spans follow their Cursor. */
@@ -156,7 +158,8 @@ void iso_cursor_append(Framer *framer, Cursor *cursor, const Row *arguments, boo
         resize(cursor, pool, cursor->capacity ? 2 * cursor->capacity : 1);
     cursor->peer_groups += !is_peer;
     cursor->end++;
-    *row_at(cursor, cursor->end - 1) = (FrameRow){copy, cursor->peer_groups, read_position(framer, copy)};
+    *row_at(cursor, cursor->end - 1) =
+        (FrameRow){copy, cursor->peer_groups, .position = read_position(framer, copy)};
 }
 
 /* Whether a row is before, at or after a distance from the current one. A null is at no distance from its
@@ -285,9 +288,11 @@ const Value *iso_cursor_step(Framer *framer, Cursor *cursor)
 static void free_rows(Framer *framer, Cursor *cursor, int64_t end)
 {
     for (; cursor->first < end; cursor->first++) {
-        Row *arguments = row_at(cursor, cursor->first)->arguments;
+        FrameRow *row = row_at(cursor, cursor->first);
 
-        iso_pool_free(framer->memory.pool, arguments, iso_row_bytes(arguments));
+        if (row->serial)
+            iso_journal_strike(&row->serial);
+        iso_pool_free(framer->memory.pool, row->arguments, iso_row_bytes(row->arguments));
     }
     if (cursor->first == cursor->end)
         resize(cursor, framer->memory.pool, 0);
@@ -319,15 +324,54 @@ void iso_cursor_reset(Framer *framer, Cursor *cursor)
     memset(cursor, 0, framer->size);
 }
 
+static void save_row(const FrameRow *row, Buffer *out)
+{
+    iso_put(out, row->peer_group);
+    iso_put_row(out, row->arguments);
+}
+
+static void save_rows_apart(Cursor *cursor, ItemWriter *items)
+{
+    bool apart = cursor->saved > cursor->first;
+
+    if (!apart || !iso_journal_holds(row_at(cursor, cursor->first)->serial))
+        cursor->saved = cursor->first;
+    if (!apart && cursor->end - cursor->first <= FEW_ROWS)
+        return;
+    for (; cursor->saved < cursor->end && iso_snapshot_goes_on(items->snapshot); cursor->saved++) {
+        Buffer *out = iso_item_begin(items);
+
+        iso_put(out, cursor->saved);
+        save_row(row_at(cursor, cursor->saved), out);
+        row_at(cursor, cursor->saved)->serial = iso_item_end(items);
+    }
+    iso_items_finish(items);
+}
+
+/* A run's next lead word is 0 for rows, and otherwise one more than its frame. */
+bool iso_cursor_save_apart(Framer *framer, Cursor *cursor, ItemWriter items)
+{
+    uint64_t *which = &items.lead[items.lead_words++];
+
+    *which = 0;
+    save_rows_apart(cursor, &items);
+    for (size_t f = 0; f < framer->frames.count; f++) {
+        *which = f + 1;
+        iso_group_save_apart(&framer->frames.items[f].shape,
+                             &span_of(cursor, &framer->frames.items[f])->group, items);
+    }
+    return !items.snapshot->unfinished;
+}
+
 void iso_cursor_save(Framer *framer, Cursor *cursor, Buffer *out)
 {
+    int64_t first = MAX(cursor->first, cursor->saved);
+
     assert(cursor->next == cursor->end);
-    iso_put(out, cursor->first);
-    iso_put(out, cursor->end - cursor->first);
-    for (int64_t number = cursor->first; number < cursor->end; number++) {
-        iso_put(out, row_at(cursor, number)->peer_group);
-        iso_put_row(out, row_at(cursor, number)->arguments);
-    }
+    iso_put(out, first);
+    iso_put(out, cursor->end - first);
+    for (int64_t number = first; number < cursor->end; number++)
+        save_row(row_at(cursor, number), out);
     iso_put(out, cursor->peer_groups);
     for (size_t f = 0; f < framer->frames.count; f++) {
         const Span *span = span_of(cursor, &framer->frames.items[f]);
@@ -347,13 +391,61 @@ static int64_t get_count(Reader *reader, int64_t most)
     return (int64_t)count;
 }
 
-void iso_cursor_load(Framer *framer, Cursor *cursor, Reader *reader)
+/* Rows come in the order of their numbers. */
+static void go_to_row(Cursor *cursor, int64_t number)
 {
-    iso_cursor_reset(framer, cursor);
-    cursor->first = cursor->end = get_count(reader, INT64_MAX / 4);
+    if (cursor->first == cursor->end)
+        cursor->first = cursor->end = cursor->saved = number;
+    if (cursor->end != number)
+        iso_raise_damaged();
+}
+
+static void load_rows_apart(Framer *framer, Cursor *cursor, Record *run)
+{
+    while (iso_record_next_item(run)) {
+        int64_t number = get_count(&run->words, INT64_MAX / 4),
+                peer_group = get_count(&run->words, number + 1);
+        const Row *arguments = iso_record_row(run, &framer->plan->arguments, PART_ARGUMENTS);
+
+        if (run->item_struck)
+            continue;
+        go_to_row(cursor, number);
+        cursor->peer_groups = peer_group;
+        iso_cursor_append(framer, cursor, arguments, true);
+        cursor->saved += cursor->saved == number && run->item_serial;
+        row_at(cursor, number)->serial = iso_serial_take(&run->item_serial);
+    }
+    cursor->next = cursor->peers_end = cursor->end;
+    for (size_t f = 0; f < framer->frames.count; f++)
+        span_of(cursor, &framer->frames.items[f])->from = span_of(cursor, &framer->frames.items[f])->to =
+            cursor->end;
+}
+
+static void load_run(Framer *framer, Cursor *cursor, Record *run)
+{
+    int64_t which = get_count(&run->words, (int64_t)framer->frames.count);
+    const Sharing *sharing = which ? &framer->frames.items[which - 1] : NULL;
+
+    if (sharing)
+        iso_group_load(&sharing->shape, &span_of(cursor, sharing)->group, run, PART_MEASURES,
+                       &framer->memory);
+    else
+        load_rows_apart(framer, cursor, run);
+}
+
+void iso_cursor_load(Framer *framer, Cursor *cursor, Record *record)
+{
+    Reader *reader = &record->words;
+
+    if (record->is_run) {
+        load_run(framer, cursor, record);
+        return;
+    }
+    go_to_row(cursor, get_count(reader, INT64_MAX / 4));
     for (uint64_t rows = iso_get(reader); rows > 0; rows--) {
         cursor->peer_groups = get_count(reader, cursor->end + 1);
-        iso_cursor_append(framer, cursor, iso_get_row(reader, &framer->plan->arguments), true);
+        iso_cursor_append(framer, cursor, iso_record_row(record, &framer->plan->arguments, PART_ARGUMENTS),
+                          true);
     }
     cursor->next = cursor->peers_end = cursor->end;
     cursor->peer_groups = get_count(reader, cursor->end);
@@ -362,7 +454,7 @@ void iso_cursor_load(Framer *framer, Cursor *cursor, Reader *reader)
 
         span->from = get_count(reader, cursor->end);
         span->to = get_count(reader, cursor->end);
-        iso_group_load(&framer->frames.items[f].shape, &span->group, reader, &framer->memory);
+        iso_group_load(&framer->frames.items[f].shape, &span->group, record, PART_MEASURES, &framer->memory);
         if (span->from > span->to)
             iso_raise_damaged();
     }

@@ -5,6 +5,13 @@
 #include "plan/over.h"
 #include "state/group.h"
 
+/* What an operator with frames keeps. Their measures are part of its meaning, and need no conversion. */
+enum {
+    PART_ARGUMENTS,
+    PART_STORED,
+    PART_MEASURES
+};
+
 /* A call's `measure.column` is its argument's column in the input. */
 typedef struct {
     OverCall call;
@@ -29,6 +36,7 @@ typedef struct {
     int64_t next;                   /* the row that the next step computes */
     int64_t peers_start, peers_end; /* of the row that the last step computed */
     int64_t peer_groups;
+    int64_t saved; /* the rows before this one are saved apart */
 } Cursor;
 
 /* What the cursors of one task share. */
@@ -50,6 +58,10 @@ void iso_cursor_trim(Framer *framer, Cursor *cursor);
 /* Frees everything, and makes it as new. */
 void iso_cursor_reset(Framer *framer, Cursor *cursor);
 
-/* Once every row has had its step. */
+/* Once every row has had its step. The first saves many rows and large groups apart, and is false if the step
+ * has ended first; the second saves the rest. */
+bool iso_cursor_save_apart(Framer *framer, Cursor *cursor, ItemWriter items);
 void iso_cursor_save(Framer *framer, Cursor *cursor, Buffer *out);
-void iso_cursor_load(Framer *framer, Cursor *cursor, Reader *reader);
+
+/* Takes what either of them saved. */
+void iso_cursor_load(Framer *framer, Cursor *cursor, Record *record);

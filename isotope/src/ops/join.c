@@ -14,6 +14,7 @@ typedef struct {
 /* A row of the arriving batch and a stored row of the other side, before the condition is checked. */
 typedef struct {
     StoredRow *stored;
+    uint32_t position;
     RowIndex row;
 } Candidate;
 
@@ -132,6 +133,8 @@ static void match_candidates(JoinTask *task)
         bool retraction = task->retractions && task->retractions[match.row], was_matched = other->matches > 0;
         other->matches += retraction ? -(uint32_t)was_matched : 1;
         task->matches[match.row]++;
+        if (alone != ALONE_NEVER && other->serial)
+            iso_store_touch(&task->sides[!port].store, match.position);
         if (tracks && was_matched != (other->matches > 0))
             emit(task, !port, iso_stored_row(other), NULL, was_matched == (alone == ALONE_IF_MATCHED));
         if (op->emits_pairs)
@@ -147,7 +150,7 @@ static void probe(JoinTask *task, const StoredRow *times, const Row *key, int ro
     iso_store_find(store, times, key, &task->found);
     for (size_t i = 0; i < task->found.count; i++) {
         task->candidates[task->candidate_count++] =
-            (Candidate){iso_store_at(store, task->found.items[i]), (RowIndex)row};
+            (Candidate){iso_store_at(store, task->found.items[i]), task->found.items[i], (RowIndex)row};
         if (task->candidate_count == BATCH_ROWS)
             match_candidates(task);
     }
@@ -176,9 +179,9 @@ static bool find_span(const JoinTask *task, const Batch *batch, int row, StoredR
             return false;
         if (side->low.trails)
             start_at_watermark(task, batch->columns[COLUMN_WATERMARK].integers[row], side->low.offset, times);
-    } else if (op->ttl) {
+    } else if (op->base.ttl) {
         times->low = task->base.context->clock;
-        times->high = times->low + op->ttl;
+        times->high = times->low + op->base.ttl;
     }
     return !iso_row_has_null(batch->keys[row], op->strict_keys);
 }
@@ -245,10 +248,13 @@ static Watermark join_advance(Task *base, Watermark watermark)
         SideState *side = &task->sides[port];
         side->floor = iso_timing_floor(operator_of(task)->sides[port].horizon, watermark);
         while (iso_timers_due(&side->unmatched, side->floor)) {
-            const StoredRow *stored =
-                iso_store_at(&side->store, (uint32_t)(uintptr_t)iso_timers_take(&side->unmatched).subject);
-            if (stored->matches == 0)
-                emit(task, port, iso_stored_row(stored), NULL, false);
+            uint32_t position = (uint32_t)(uintptr_t)iso_timers_take(&side->unmatched).subject;
+            const StoredRow *stored = iso_store_at(&side->store, position);
+
+            if (stored->matches > 0)
+                continue;
+            emit(task, port, iso_stored_row(stored), NULL, false);
+            iso_store_touch(&side->store, position); /* a restore must not bring it back */
         }
         flush_output(task);
         if (!iso_store_sweep(&side->store, side->floor) || side->unmatched.count == 0)
@@ -264,32 +270,44 @@ static void join_save(Task *base, Snapshot *snapshot)
 {
     JoinTask *task = (JoinTask *)base;
     for (int port = 0; port < 2; port++) {
-        const SideState *side = &task->sides[port];
-        for (uint32_t at = NO_STORED_ROW;
-             side->floor != INT64_MAX && (at = iso_store_after(&side->store, at));) {
-            const StoredRow *stored = iso_store_at(&side->store, at);
-            if (!iso_stored_is_live(stored, side->floor))
-                continue;
+        SideState *side = &task->sides[port];
+
+        if (side->floor == INT64_MAX)
+            iso_store_clear(&side->store);
+        for (StoredRow *stored; (stored = iso_store_next_unsaved(&side->store, side->floor, snapshot));) {
             Buffer *out = iso_record_begin(snapshot, iso_stored_key(stored));
             const uint64_t head[] = {(uint64_t)port << 32 | stored->matches, stored->low, stored->high};
+
             iso_buffer_append(out, head, sizeof head);
             iso_put_row(out, iso_stored_row(stored));
-            iso_record_end(snapshot);
+            stored->serial = iso_record_end(snapshot);
         }
     }
 }
 
-static void join_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void join_load(Task *base, Record *record)
 {
     JoinTask *task = (JoinTask *)base;
-    const uint64_t *head = iso_get_words(record, 3);
+    const uint64_t *head = iso_get_words(&record->words, 3);
     int port = head[0] >> 32 != 0;
     StoredRow times = {.low = (int64_t)head[1],
                        .high = (int64_t)head[2],
-                       .hash = (uint32_t)hash,
+                       .hash = (uint32_t)record->hash,
                        .matches = (uint32_t)head[0]};
-    const Row *row = iso_get_row(record, &operator_of(task)->sides[port].stored);
-    watch(task, port, iso_store_add(&task->sides[port].store, &times, key, row));
+    const Row *row = iso_record_row(record, &operator_of(task)->sides[port].stored, port);
+    uint32_t position = iso_store_add(&task->sides[port].store, &times, record->key, row);
+
+    iso_store_set_saved(&task->sides[port].store, position, iso_serial_take(&record->serial));
+    watch(task, port, position);
+}
+
+static void join_list_kept(const Operator *base, Kept *kept)
+{
+    const JoinOperator *op = (const JoinOperator *)base;
+
+    for (int port = 0; port < 2; port++)
+        kept->parts[port] = iso_kept_columns(base, port, &op->sides[port].stored);
+    kept->form = op->waits;
 }
 
 static const char *join_describe(const Operator *base)
@@ -298,7 +316,7 @@ static const char *join_describe(const Operator *base)
     const char *fates[2];
     for (int port = 0; port < 2; port++)
         fates[port] = op->sides[port].horizon.kind == TIME_NONE ? "kept for ever"
-                      : op->ttl                                 ? "freed after stateTtl"
+                      : op->base.ttl                            ? "freed after their time to live"
                                                                 : "freed at the watermark";
     return iso_format("left rows %s, right rows %s", fates[0], fates[1]);
 }
@@ -311,4 +329,5 @@ const OperatorType iso_join_operator = {.name = "join",
                                         .advance = join_advance,
                                         .save = join_save,
                                         .load = join_load,
+                                        .list_kept = join_list_kept,
                                         .describe = join_describe};

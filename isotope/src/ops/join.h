@@ -24,7 +24,7 @@ typedef struct {
     size_t strict_keys; /* so many come first, and match no null */
     bool emits_pairs;
     bool waits; /* an unmatched row is emitted when it is freed, so that nothing is ever retracted */
-    int64_t ttl;
+
 } JoinOperator;
 
 extern const OperatorType iso_join_operator;

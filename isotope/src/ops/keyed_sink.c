@@ -64,8 +64,10 @@ static KnownRow *find_row(KeyedTask *task, uint64_t key_hash, const Row *key, co
     KnownRow *row =
         iso_table_get(&task->rows, &task->pool, iso_row_hash(packed, task->base.context->seed), packed);
     row->final_time = final_time;
-    if (row->key)
+    if (row->key) {
+        iso_table_touch(&task->keys, row->key);
         return row;
+    }
     row->key = iso_table_get(&task->keys, &task->pool, key_hash, key);
     row->key->rows++;
     if (iso_has_final_times(&task->base))
@@ -91,6 +93,7 @@ static void set_count(KnownRow *row, int64_t count)
 
 static void forget(KeyedTask *task, KnownRow *row)
 {
+    iso_table_touch(&task->keys, row->key);
     set_count(row, 0);
     if (--row->key->rows == 0)
         iso_table_remove(&task->keys, &task->pool, row->key);
@@ -205,8 +208,7 @@ static void keyed_flush(Task *base)
 static void keyed_save(Task *base, Snapshot *snapshot)
 {
     KeyedTask *task = (KeyedTask *)base;
-    for (uint32_t i = 0; i < task->keys.count; i++) {
-        const Key *key = task->keys.entries[i];
+    for (Key *key; (key = iso_table_next_unsaved(&task->keys, snapshot));) {
         const KnownRow *row = key->newest;
         while (row && row->older)
             row = row->older;
@@ -216,18 +218,29 @@ static void keyed_save(Task *base, Snapshot *snapshot)
             iso_put(out, row->final_time);
             iso_put_row(out, iso_table_key(&task->rows, row));
         }
-        iso_record_end(snapshot);
+        iso_table_set_saved(&task->keys, key, iso_record_end(snapshot));
     }
 }
 
-static void keyed_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void keyed_load(Task *base, Record *record)
 {
     KeyedTask *task = (KeyedTask *)base;
-    while (!iso_reader_done(record)) {
-        const uint64_t *head = iso_get_words(record, 2);
-        set_count(find_row(task, hash, key, iso_get_row(record, &task->layout), (int64_t)head[1]),
-                  (int64_t)head[0]);
+
+    while (!iso_reader_done(&record->words)) {
+        const int64_t *head = (const int64_t *)iso_get_words(&record->words, 2);
+        KnownRow *row =
+            find_row(task, record->hash, record->key, iso_record_row(record, &task->layout, 0), head[1]);
+
+        set_count(row, iso_saturating_add(row->count, head[0]));
     }
+    iso_table_adopt(&task->keys, record);
+}
+
+static void keyed_list_kept(const Operator *op, Kept *kept)
+{
+    Layout layout = iso_operator_layout(op, op->needed);
+
+    kept->parts[0] = iso_kept_columns(op, 0, &layout);
 }
 
 static const char *keyed_describe(const Operator *op)
@@ -244,4 +257,5 @@ const OperatorType iso_keyed_sink_operator = {.name = "sink",
                                               .advance = keyed_advance,
                                               .save = keyed_save,
                                               .load = keyed_load,
+                                              .list_kept = keyed_list_kept,
                                               .describe = keyed_describe};

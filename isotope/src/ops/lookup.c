@@ -103,29 +103,36 @@ static Watermark table_advance(Task *base, Watermark watermark)
 /* The records' own key is empty, so that all return to one thread. */
 static void table_save(Task *base, Snapshot *snapshot)
 {
-    const Table *keys = &((TableTask *)base)->keys;
+    Table *keys = &((TableTask *)base)->keys;
 
     apply_retractions((TableTask *)base);
-    for (uint32_t i = 0; i < keys->count; i++) {
+    for (Partners *partners; (partners = iso_table_next_unsaved(keys, snapshot));) {
         Buffer *out = iso_record_begin(snapshot, &(Row){1});
 
-        iso_put_row(out, iso_table_key(keys, keys->entries[i]));
-        iso_row_list_save(&((const Partners *)keys->entries[i])->rows, out);
-        iso_record_end(snapshot);
+        iso_put_row(out, iso_table_key(keys, partners));
+        iso_row_list_save(&partners->rows, out);
+        iso_table_set_saved(keys, partners, iso_record_end(snapshot));
     }
 }
 
-static void table_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void table_load(Task *base, Record *record)
 {
-    (void)hash, (void)key;
     TableTask *task = (TableTask *)base;
     const LookupTableOperator *op = (const LookupTableOperator *)base->op;
+    Partners *partners = partners_of(task, iso_get_row(&record->words, &op->key));
 
-    RowList *rows = &partners_of(task, iso_get_row(record, &op->key))->rows;
-
-    iso_row_list_load(rows, &task->pool, record, op->stored);
-    for (const RowItem *item = rows->first; item; item = item->next)
+    iso_row_list_load(&partners->rows, &task->pool, record, op->stored, 0);
+    for (const RowItem *item = partners->rows.first; item; item = item->next)
         task->rows++;
+    iso_table_set_saved(&task->keys, partners, iso_serial_take(&record->serial));
+}
+
+static void table_list_kept(const Operator *base, Kept *kept)
+{
+    const LookupTableOperator *op = (const LookupTableOperator *)base;
+
+    kept->parts[0] = iso_kept_columns(base, 0, op->stored);
+    kept->parts[1] = iso_kept_columns(base, 0, &op->key);
 }
 
 static const char *table_describe(const Operator *op)
@@ -141,6 +148,7 @@ const OperatorType iso_lookup_table_operator = {.name = "lookup table",
                                                 .advance = table_advance,
                                                 .save = table_save,
                                                 .load = table_load,
+                                                .list_kept = table_list_kept,
                                                 .describe = table_describe};
 
 typedef struct {
@@ -188,7 +196,7 @@ static void lookup_push(Task *base, int port, const Batch *batch)
     iso_table_prefetch_all(table, hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         const Partners *partners =
-            iso_row_has_null(keys[row], strict_keys) ? NULL : iso_table_find(table, hashes[row], keys[row]);
+            iso_row_has_null(keys[row], strict_keys) ? NULL : iso_table_peek(table, hashes[row], keys[row]);
 
         for (const RowItem *item = partners ? partners->rows.first : NULL; item; item = item->next)
             iso_pairing_add(&task->pairing, batch, row, item->row);

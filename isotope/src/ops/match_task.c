@@ -6,6 +6,7 @@
 
 #include "ops/matcher.h"
 #include "state/bag.h"
+#include "state/order.h"
 #include "state/table.h"
 #include "state/waiting_rows.h"
 
@@ -199,6 +200,8 @@ static Watermark match_advance(Task *base, Watermark watermark)
         Timer timer = iso_timers_take(&task->deadlines);
         Partition *partition = timer.subject;
 
+        iso_table_touch(&task->partitions, partition);
+
         iso_matcher_expire(task->matcher, &partition->search, iso_table_key(&task->partitions, partition),
                            timer.time);
         partition->has_timer = false;
@@ -213,34 +216,39 @@ static void match_save(Task *base, Snapshot *snapshot)
     MatchTask *task = (MatchTask *)base;
 
     iso_waiting_save(&task->waiting, RECORD_WAITING, snapshot);
-    for (uint32_t i = 0; i < task->partitions.count; i++) {
-        const Partition *partition = task->partitions.entries[i];
-
-        if (iso_search_is_empty(&partition->search))
-            continue;
-
+    for (Partition *partition; (partition = iso_table_next_unsaved(&task->partitions, snapshot));) {
         Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->partitions, partition));
+
         iso_put(out, RECORD_PARTITION);
-        iso_matcher_save(task->matcher, &partition->search, out);
-        iso_record_end(snapshot);
+        if (!iso_search_is_empty(&partition->search))
+            iso_matcher_save(task->matcher, &partition->search, out);
+        iso_table_set_saved(&task->partitions, partition, iso_record_end(snapshot));
     }
 }
 
-static void match_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void match_load(Task *base, Record *record)
 {
     MatchTask *task = (MatchTask *)base;
     const Layout *stored = &operator_of(task)->stored;
 
-    if (iso_get(record) == RECORD_WAITING) {
-        iso_waiting_load(&task->waiting, hash, key, record, stored, stored);
+    if (iso_get(&record->words) == RECORD_WAITING) {
+        iso_waiting_load(&task->waiting, record, (const Layout *[]){stored, stored}, (int[]){0, 0});
         return;
     }
-    if (iso_table_find(&task->partitions, hash, key))
+    if (iso_reader_done(&record->words))
+        return;
+    if (iso_table_find(&task->partitions, record->hash, record->key))
         iso_raise_damaged();
 
-    Partition *partition = iso_table_insert(&task->partitions, &task->pool, hash, key);
+    Partition *partition = iso_table_insert(&task->partitions, &task->pool, record->hash, record->key);
     iso_matcher_load(task->matcher, &partition->search, record);
     review(task, partition);
+    iso_table_adopt(&task->partitions, record);
+}
+
+static void match_list_kept(const Operator *op, Kept *kept)
+{
+    kept->parts[0] = iso_kept_columns(op, 0, &((const MatchOperator *)op)->stored);
 }
 
 static const char *match_describe(const Operator *base)
@@ -261,4 +269,5 @@ const OperatorType iso_match_operator = {.name = "match",
                                          .advance = match_advance,
                                          .save = match_save,
                                          .load = match_load,
+                                         .list_kept = match_list_kept,
                                          .describe = match_describe};

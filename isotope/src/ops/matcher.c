@@ -335,14 +335,15 @@ static Run *load_run(Matcher *matcher, Reader *record, uint64_t start, bool part
     return run;
 }
 
-void iso_matcher_load(Matcher *matcher, Search *search, Reader *record)
+void iso_matcher_load(Matcher *matcher, Search *search, Record *saved)
 {
+    Reader *record = &saved->words;
     int nulls = 0;
 
     matcher->search = search;
     matcher->complete.count = 0;
     for (uint64_t rows = iso_get(record); rows > 0; rows--)
-        iso_row_log_add(&search->log, matcher->pool, iso_get_row(record, &matcher->op->stored));
+        iso_row_log_add(&search->log, matcher->pool, iso_record_row(saved, &matcher->op->stored, 0));
     for (uint64_t partial = iso_get(record); partial > 0; partial--) {
         uint64_t start = iso_get(record);
 

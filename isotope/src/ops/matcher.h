@@ -28,7 +28,7 @@ void iso_matcher_expire(Matcher *matcher, Search *search, const Row *key, int64_
 int64_t iso_matcher_deadline(const Matcher *matcher, const Search *search);
 
 void iso_matcher_save(const Matcher *matcher, const Search *search, Buffer *out);
-void iso_matcher_load(Matcher *matcher, Search *search, Reader *record);
+void iso_matcher_load(Matcher *matcher, Search *search, Record *saved);
 
 static inline bool iso_search_is_empty(const Search *search)
 {

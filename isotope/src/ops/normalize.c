@@ -1,8 +1,8 @@
 /* Keeps the latest row of each key. */
 #include "ops/normalize.h"
 
+#include "ops/expiry.h"
 #include "ops/output.h"
-#include "state/table.h"
 
 typedef struct {
     Row *row; /* never NULL: a key goes with its row */
@@ -26,14 +26,29 @@ static void normalize_require(Operator *op)
         op->inputs.items[0].needs[order] = true;
 }
 
+static Layout layout_of(const Operator *op)
+{
+    Layout layout = {0};
+
+    for (int c = COLUMN_WATERMARK + 1; c < (int)op->columns.count; c++)
+        if (op->needed[c])
+            ISO_APPEND(layout, (Field){c, op->columns.items[c].type});
+    return layout;
+}
+
+static void normalize_list_kept(const Operator *op, Kept *kept)
+{
+    Layout layout = layout_of(op);
+
+    kept->parts[0] = iso_kept_columns(op, 0, &layout);
+}
+
 static void normalize_open(Task *base)
 {
     NormalizeTask *task = (NormalizeTask *)base;
 
-    for (int c = COLUMN_WATERMARK + 1; c < (int)base->op->columns.count; c++)
-        if (base->op->needed[c])
-            ISO_APPEND(task->layout, (Field){c, base->op->columns.items[c].type});
-    task->latest.payload_size = sizeof(Latest);
+    task->layout = layout_of(base->op);
+    task->latest.payload_size = iso_expiring_size(base, sizeof(Latest));
     task->output.task = base;
     task->output.layout = &task->layout;
 }
@@ -42,6 +57,16 @@ static void keep(NormalizeTask *task, Latest *latest, const Row *row, int64_t or
 {
     *latest = (Latest){iso_pool_alloc(&task->pool, iso_row_bytes(row)), order};
     iso_row_copy(latest->row, row);
+    iso_renew(&task->base, &task->latest, latest);
+}
+
+static void forget(Task *base, void *payload)
+{
+    NormalizeTask *task = (NormalizeTask *)base;
+    Latest *latest = payload;
+
+    iso_pool_free(&task->pool, latest->row, iso_row_bytes(latest->row));
+    iso_table_remove(&task->latest, &task->pool, latest);
 }
 
 /* A change has the watermark of the row that caused it. */
@@ -68,9 +93,13 @@ static void normalize_push(Task *base, int port, const Batch *batch)
         int64_t retraction = retractions ? retractions[i] : 0;
         int64_t order = order_column < 0 ? 0 : batch->columns[order_column].integers[i];
 
+        if (latest && iso_has_expired(base, &task->latest, latest)) {
+            forget(base, latest);
+            latest = NULL;
+        }
         if (latest ? order < latest->order : retraction)
             continue;
-        if (latest && !retraction && iso_row_equal(latest->row, rows[i])) {
+        if (latest && !retraction && !base->op->ttl && iso_row_equal(latest->row, rows[i])) {
             latest->order = order;
             continue;
         }
@@ -92,29 +121,32 @@ static void normalize_push(Task *base, int port, const Batch *batch)
 static Watermark normalize_advance(Task *base, Watermark watermark)
 {
     iso_output_flush(&((NormalizeTask *)base)->output);
+    iso_expiry_sweep(base, &((NormalizeTask *)base)->latest, forget);
     return watermark;
 }
 
 static void normalize_save(Task *base, Snapshot *snapshot)
 {
-    const Table *table = &((NormalizeTask *)base)->latest;
+    Table *table = &((NormalizeTask *)base)->latest;
 
-    for (uint32_t i = 0; i < table->count; i++) {
-        Buffer *out = iso_record_begin(snapshot, iso_table_key(table, table->entries[i]));
+    for (Latest *latest; (latest = iso_table_next_unsaved(table, snapshot));) {
+        Buffer *out = iso_expiring_record_begin(base, table, latest, snapshot);
 
-        iso_put(out, ((const Latest *)table->entries[i])->order);
-        iso_put_row(out, ((const Latest *)table->entries[i])->row);
-        iso_record_end(snapshot);
+        iso_put(out, latest->order);
+        iso_put_row(out, latest->row);
+        iso_table_set_saved(table, latest, iso_record_end(snapshot));
     }
 }
 
-static void normalize_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void normalize_load(Task *base, Record *record)
 {
     NormalizeTask *task = (NormalizeTask *)base;
-    int64_t order = (int64_t)iso_get(record);
+    int64_t written = iso_expiring_record_read(base, record), order = (int64_t)iso_get(&record->words);
+    const Row *row = iso_record_row(record, &task->layout, 0);
+    Latest *latest = iso_table_get(&task->latest, &task->pool, record->hash, record->key);
 
-    keep(task, iso_table_get(&task->latest, &task->pool, hash, key), iso_get_row(record, &task->layout),
-         order);
+    keep(task, latest, row, order);
+    iso_expiring_adopt(base, &task->latest, latest, written, record);
 }
 
 static const char *normalize_describe(const Operator *op)
@@ -131,4 +163,5 @@ const OperatorType iso_normalize_operator = {.name = "normalize",
                                              .advance = normalize_advance,
                                              .save = normalize_save,
                                              .load = normalize_load,
+                                             .list_kept = normalize_list_kept,
                                              .describe = normalize_describe};

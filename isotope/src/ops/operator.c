@@ -93,3 +93,25 @@ Layout iso_operator_layout(const Operator *op, const bool *marked)
             ISO_APPEND(layout, (Field){c, op->columns.items[c].type});
     return layout;
 }
+
+const char *iso_kept_name(const Columns *columns, int column)
+{
+    for (size_t c = 0; c < columns->count; c++)
+        if (columns->items[c].name && columns->items[c].meaning == columns->items[column].meaning)
+            return iso_format("the column \"%s\"", columns->items[c].name);
+    return "a computed value";
+}
+
+KeptValues iso_kept_columns(const Operator *op, int port, const Layout *layout)
+{
+    KeptValues kept = {0};
+
+    for (size_t f = 0; f < layout->count; f++) {
+        const Columns *columns = &op->inputs.items[port].from->columns;
+        Column column = columns->items[layout->items[f].column];
+
+        ISO_APPEND(kept, (KeptValue){iso_digest_type(column.meaning, column.type), iso_type_form(column.type),
+                                     iso_kept_name(columns, layout->items[f].column)});
+    }
+    return kept;
+}

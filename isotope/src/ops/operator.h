@@ -4,6 +4,7 @@
 
 #include "ops/meters.h"
 #include "plan/node.h"
+#include "state/record.h"
 #include "state/snapshot.h"
 
 /* When a row of an updating stream can no longer be retracted: once `timing` has passed the row's `column`,
@@ -23,8 +24,16 @@ typedef struct {
     Layout key;  /* for an operator with state: rows with equal keys go to the same thread */
 } Input;
 
+/* What an operator's records hold, beyond its key. A checkpoint fits if it has these values, and this form.
+ */
+typedef struct {
+    KeptValues parts[KEPT_PARTS];
+    uint64_t form; /* a hash of the choices that only the operator knows of */
+} Kept;
+
 typedef struct {
     const char *name;
+
     /* Given `op->needed`, marks the `needs` of each input. Key columns and COLUMN_RETRACT go without saying.
      */
     void (*require)(Operator *op);
@@ -36,8 +45,10 @@ typedef struct {
     /* Operators with state only. `advance` emits all that is due, or stops early to keep a round's output
      * bounded; it returns the watermark that it has caught up with. */
     Watermark (*advance)(Task *task, Watermark watermark);
-    void (*save)(Task *task, Snapshot *snapshot);
-    void (*load)(Task *task, uint64_t hash, const Row *key, Reader *record);
+    void (*save)(Task *task, Snapshot *snapshot); /* what no record holds, for as long as the step goes on */
+    void (*load)(Task *task, Record *record);
+    void (*list_kept)(const Operator *op, Kept *kept); /* optional */
+
     const char *(*describe)(const Operator *op);
 } OperatorType;
 
@@ -52,12 +63,14 @@ struct Operator {
     bool ordered;  /* its rows keep the order of a source */
 
     int id;            /* its position in the plan, after its inputs */
-    uint64_t identity; /* what a checkpoint knows it by: its meaning, whatever stands around it */
+    uint64_t identity; /* a hash of its meaning, which no other in the plan has */
     int stage;         /* how many operators with state lead to it, itself included */
     bool *needed;      /* per column */
 
     ISO_LIST(int) route; /* the positions in its inputs' keys that decide a row's thread */
     bool in_place;       /* its input is on the right threads without an exchange */
+
+    int64_t ttl; /* state goes this long after it was last written, in processing time; 0: never */
 
     /* For an operator that needs state only because its input retracts: `type` keeps that state, and hands
      * the rows to a task of this type. */
@@ -97,6 +110,9 @@ struct Task {
     ISO_LIST(Outlet) outlets;
     Arena scratch;            /* lent to the context for each batch */
     const Watermark *reached; /* with state: what `advance` last returned */
+    const Watermark *passed;  /* and the least of that over all threads, which a checkpoint keeps */
+    int64_t swept_ms;         /* for expiry.c */
+    uint32_t sweep_place;
 };
 
 Task *iso_task_new(const Operator *op, Context *context, void *shared);
@@ -156,6 +172,10 @@ void iso_operator_pass_needs(Operator *op);
 
 /* The marked columns, but for COLUMN_RETRACT. */
 Layout iso_operator_layout(const Operator *op, const bool *marked);
+
+/* For `list_kept`: the fields of rows that are made of an input's columns. */
+KeptValues iso_kept_columns(const Operator *op, int port, const Layout *layout);
+const char *iso_kept_name(const Columns *columns, int column);
 
 /* NULL if the input has no retractions. */
 static inline const int64_t *iso_retractions(const Task *task, int port, const Batch *batch)

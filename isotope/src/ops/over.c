@@ -68,16 +68,22 @@ OverTrailer iso_over_write_order(OverTask *task, const Batch *batch, int row)
     return trailer;
 }
 
+static BagItem *add_item(OverTask *task, Bag *bag, OverTrailer trailer, const Row *arguments,
+                         const Row *stored)
+{
+    iso_put_row(&task->words, arguments);
+    iso_put_row(&task->words, stored);
+    iso_buffer_append(&task->words, &trailer, sizeof trailer);
+    return iso_bag_get(bag, &task->pool, (const uint64_t *)task->words.bytes,
+                       task->words.length / sizeof(uint64_t));
+}
+
 BagItem *iso_over_insert(OverTask *task, Bag *bag, OverTrailer trailer, int64_t note,
                          const PackedRows *packed, int row)
 {
     iso_put(&task->words, ++task->arrivals);
     iso_put(&task->words, note);
-    iso_put_row(&task->words, packed->arguments[row]);
-    iso_put_row(&task->words, packed->stored[row]);
-    iso_buffer_append(&task->words, &trailer, sizeof trailer);
-    return iso_bag_get(bag, &task->pool, (const uint64_t *)task->words.bytes,
-                       task->words.length / sizeof(uint64_t));
+    return add_item(task, bag, trailer, packed->arguments[row], packed->stored[row]);
 }
 
 void iso_over_emit(OverTask *task, const Row *stored, const Value *results, bool retraction)
@@ -89,27 +95,66 @@ void iso_over_emit(OverTask *task, const Row *stored, const Value *results, bool
         iso_output_set(&task->output, op->width + (int)i, results[i]);
 }
 
-void iso_over_save_item(const BagItem *item, Buffer *out)
+void iso_over_list_kept(const Operator *base, Kept *kept)
 {
+    const OverOperator *op = (const OverOperator *)base;
+
+    kept->parts[PART_ARGUMENTS] = iso_kept_columns(base, 0, &op->frames.arguments);
+    /* A row that is emitted as it comes is never stored. */
+    kept->parts[PART_STORED] = iso_kept_columns(base, 0, op->by_arrival ? &(Layout){0} : &op->stored);
+    kept->form = op->ties_by_value + 2 * op->by_arrival;
+    for (size_t i = 0; i < op->frames.calls.count; i++)
+        kept->form = iso_word_mix(kept->form, op->frames.calls.items[i].call.call.measure.in_order);
+}
+
+void iso_over_save_item(const void *unused, const BagItem *item, Buffer *out)
+{
+    (void)unused;
     iso_put(out, item->length);
     iso_buffer_append(out, item->words, item->length * sizeof *item->words);
 }
 
-BagItem *iso_over_load_item(OverTask *task, Bag *bag, Reader *reader, size_t leading_words)
+/* Appends to the task's words the ties of a row that has been read. */
+static void write_ties(OverTask *task, const Record *record, const Row *arguments, const Row *stored)
 {
     const OverOperator *op = iso_over_operator(task);
-    Reader words = iso_get_section(reader);
-    BagItem saved = {.words = words.at, .length = words.end - words.at};
-    OverTrailer trailer = saved.length ? iso_over_trailer(&saved) : (OverTrailer){0};
+    const Columns *shape = &op->base.inputs.items[0].from->columns;
+    Vector *columns = iso_arena_alloc(record->scratch, shape->count * sizeof *columns);
 
-    iso_get_words(&words, trailer.sort_words);
+    iso_record_unpack(record, &op->frames.arguments, arguments, columns);
+    iso_record_unpack(record, &op->stored, stored, columns);
+    iso_sort_words(&task->words, &op->ties, shape, &(Batch){.count = 1, .columns = columns}, 0);
+}
 
-    uint64_t arrival = iso_get_words(&words, 2)[0];
-    iso_get_row(&words, &op->frames.arguments);
-    iso_get_row(&words, &op->stored);
-    if (words.at + 1 != words.end || trailer.peer_words < leading_words ||
+/* An item is put together again, since its ties follow from the columns that it has today. */
+BagItem *iso_over_load_item(OverTask *task, Bag *bag, Record *record, size_t leading_words)
+{
+    const OverOperator *op = iso_over_operator(task);
+    Reader words = iso_get_section(&record->words);
+    OverTrailer trailer;
+
+    if (record->item_struck)
+        return NULL;
+    if (iso_reader_done(&words))
+        iso_raise_damaged();
+    memcpy(&trailer, --words.end, sizeof trailer);
+
+    const uint64_t *order = iso_get_words(&words, trailer.sort_words),
+                   *arrival_and_note = iso_get_words(&words, 2);
+    const Row *arguments = iso_record_row_at(record, &words, &op->frames.arguments, PART_ARGUMENTS);
+    const Row *stored = iso_record_row_at(record, &words, &op->stored, PART_STORED);
+
+    if (!iso_reader_done(&words) || trailer.peer_words < leading_words ||
         trailer.peer_words > trailer.sort_words)
         iso_raise_damaged();
-    task->arrivals = MAX(task->arrivals, arrival);
-    return iso_bag_get(bag, &task->pool, saved.words, saved.length);
+    task->arrivals = MAX(task->arrivals, arrival_and_note[0]);
+    task->words.length = 0;
+    iso_buffer_append(&task->words, order, trailer.peer_words * sizeof *order);
+    write_ties(task, record, arguments, stored);
+    trailer.sort_words = (uint32_t)(task->words.length / sizeof *order);
+    iso_buffer_append(&task->words, arrival_and_note, 2 * sizeof *order);
+
+    BagItem *item = add_item(task, bag, trailer, arguments, stored);
+    iso_bag_adopt(bag, item, record);
+    return item;
 }

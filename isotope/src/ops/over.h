@@ -2,10 +2,11 @@
  * of its input, and then a result for each call. */
 #pragma once
 
+#include "ops/expiry.h"
 #include "ops/frames.h"
 #include "ops/output.h"
 #include "ops/sorting.h"
-#include "state/table.h"
+
 #include "state/timers.h"
 
 typedef struct {
@@ -63,7 +64,10 @@ static inline const OverOperator *iso_over_operator(const OverTask *task)
 
 static inline OverTrailer iso_over_trailer(const BagItem *item)
 {
-    return *(const OverTrailer *)&item->words[item->length - 1];
+    OverTrailer trailer;
+
+    memcpy(&trailer, &item->words[item->length - 1], sizeof trailer);
+    return trailer;
 }
 
 static inline int64_t iso_over_note(const BagItem *item)
@@ -104,5 +108,8 @@ BagItem *iso_over_insert(OverTask *task, Bag *bag, OverTrailer trailer, int64_t 
 
 void iso_over_emit(OverTask *task, const Row *stored, const Value *results, bool retraction);
 
-void iso_over_save_item(const BagItem *item, Buffer *out);
-BagItem *iso_over_load_item(OverTask *task, Bag *bag, Reader *reader, size_t leading_words);
+void iso_over_list_kept(const Operator *base, Kept *kept);
+void iso_over_save_item(const void *unused, const BagItem *item, Buffer *out);
+
+/* NULL for one that is struck out. */
+BagItem *iso_over_load_item(OverTask *task, Bag *bag, Record *record, size_t leading_words);

@@ -12,6 +12,12 @@ enum {
     LEADING_WORDS
 };
 
+/* The lead word of a run in a checkpoint. */
+enum {
+    RUN_WAITING,
+    RUN_CURSOR
+};
+
 /* Flink forgets a key whose ranges have all passed, up to half a range later, and then takes any row again.
  */
 typedef struct {
@@ -53,7 +59,15 @@ static void flowing_open(Task *base)
     OverTask *task = (OverTask *)base;
 
     iso_over_open(task);
-    task->partitions.payload_size = (uint32_t)(sizeof(Partition) + iso_cursor_size(task->framer));
+    task->partitions.payload_size =
+        iso_expiring_size(base, sizeof(Partition) + iso_cursor_size(task->framer));
+}
+
+static void forget_history(OverTask *task, Partition *partition)
+{
+    iso_cursor_reset(task->framer, cursor_of(partition));
+    partition->history =
+        (History){iso_over_operator(task)->earliest, INT64_MIN, INT64_MIN, INT64_MIN, INT64_MIN};
 }
 
 static Partition *find_partition(OverTask *task, uint64_t hash, const Row *key)
@@ -63,10 +77,22 @@ static Partition *find_partition(OverTask *task, uint64_t hash, const Row *key)
     if (partition)
         return partition;
     partition = iso_table_insert(&task->partitions, &task->pool, hash, key);
-    partition->history =
-        (History){iso_over_operator(task)->earliest, INT64_MIN, INT64_MIN, INT64_MIN, INT64_MIN};
     partition->alarm = INT64_MAX;
+    forget_history(task, partition);
     return partition;
+}
+
+/* As in Flink, a partition with rows that wait does not expire. */
+static void expire(Task *base, void *payload)
+{
+    OverTask *task = (OverTask *)base;
+    Partition *partition = payload;
+
+    iso_renew(base, &task->partitions, partition);
+    if (!iso_bag_first(&partition->waiting))
+        forget_history(task, partition);
+    if (partition->timers == 0)
+        iso_table_remove(&task->partitions, &task->pool, partition);
 }
 
 /* Sees to it that a timer rings for the next thing that falls due. */
@@ -110,6 +136,9 @@ static void flowing_push(Task *base, int port, const Batch *batch)
             timing.trails ? iso_saturating_add(batch->columns[COLUMN_WATERMARK].integers[row], timing.offset)
                           : INT64_MIN;
 
+        if (iso_has_expired(base, &task->partitions, partition) && !iso_bag_first(&partition->waiting))
+            forget_history(task, partition);
+        iso_renew(base, &task->partitions, partition);
         if (op->range >= 0)
             extend_life(&partition->history, time, floor, op->range);
         if (op->by_arrival) {
@@ -146,6 +175,8 @@ static void release(OverTask *task, Partition *partition)
     BagItem *item = iso_bag_first(&partition->waiting), *end = item;
     const uint64_t times[] = {item->words[WORD_DUE], item->words[WORD_TIME]};
 
+    iso_table_touch(&task->partitions, partition);
+    iso_renew(&task->base, &task->partitions, partition);
     if (starts_afresh(op, &partition->history, item)) {
         iso_cursor_reset(task->framer, cursor);
         partition->history.last_time = op->earliest;
@@ -203,6 +234,7 @@ static Watermark flowing_advance(Task *base, Watermark watermark)
     while (iso_timers_due(&task->timers, floor))
         ring(task, iso_timers_take(&task->timers), floor);
     iso_output_flush(&task->output);
+    iso_expiry_sweep(base, &task->partitions, expire);
     return watermark;
 }
 
@@ -210,28 +242,42 @@ static void flowing_save(Task *base, Snapshot *snapshot)
 {
     OverTask *task = (OverTask *)base;
 
-    for (uint32_t i = 0; i < task->partitions.count; i++) {
-        Partition *partition = task->partitions.entries[i];
-        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->partitions, partition));
+    for (Partition *partition; (partition = iso_table_next_unsaved(&task->partitions, snapshot));) {
+        ItemWriter items = {
+            snapshot, iso_table_key(&task->partitions, partition), {RUN_WAITING}, .lead_words = 1};
 
+        iso_bag_save_apart(&partition->waiting, &items, iso_over_save_item, NULL);
+        items.lead[0] = RUN_CURSOR;
+        if (!iso_cursor_save_apart(task->framer, cursor_of(partition), items))
+            return;
+
+        Buffer *out = iso_expiring_record_begin(base, &task->partitions, partition, snapshot);
         iso_buffer_append(out, &partition->history, sizeof(History));
         iso_cursor_save(task->framer, cursor_of(partition), out);
-        for (BagItem *item = iso_bag_first(&partition->waiting); item; item = iso_bag_next(item))
-            iso_over_save_item(item, out);
-        iso_record_end(snapshot);
+        iso_bag_save_within(&partition->waiting, out, iso_over_save_item, NULL);
+        iso_table_set_saved(&task->partitions, partition, iso_record_end(snapshot));
     }
 }
 
-static void flowing_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void flowing_load(Task *base, Record *record)
 {
     OverTask *task = (OverTask *)base;
-    Partition *partition = find_partition(task, hash, key);
+    Partition *partition = find_partition(task, record->hash, record->key);
+    int64_t written = iso_expiring_record_read(base, record);
 
-    memcpy(&partition->history, iso_get_words(record, sizeof(History) / sizeof(uint64_t)), sizeof(History));
-    iso_cursor_load(task->framer, cursor_of(partition), record);
-    while (!iso_reader_done(record))
+    if (record->is_run && iso_get(&record->words) == RUN_CURSOR) {
+        iso_cursor_load(task->framer, cursor_of(partition), record);
+        return;
+    }
+    if (!record->is_run) {
+        memcpy(&partition->history, iso_get_words(&record->words, sizeof(History) / sizeof(uint64_t)),
+               sizeof(History));
+        iso_cursor_load(task->framer, cursor_of(partition), record);
+    }
+    while (iso_record_next_item(record))
         iso_over_load_item(task, &partition->waiting, record, LEADING_WORDS);
     set_alarm(task, partition);
+    iso_expiring_adopt(base, &task->partitions, partition, written, record);
 }
 
 static const char *flowing_describe(const Operator *base)
@@ -239,9 +285,9 @@ static const char *flowing_describe(const Operator *base)
     const OverOperator *op = (const OverOperator *)base;
 
     return iso_format("emits a row %s%s", op->by_arrival ? "as it comes" : "at the watermark",
-                      op->range >= 0           ? ", and frees a partition once its ranges have passed"
-                      : op->frames.calls.count ? ", and keeps the frames of every partition"
-                                               : "");
+                      op->range >= 0 ? ", and frees a partition once its ranges have passed"
+                      : op->frames.calls.count && !base->ttl ? ", and keeps the frames of every partition"
+                                                             : "");
 }
 
 const OperatorType iso_flowing_over_operator = {.name = "order by time",
@@ -252,4 +298,5 @@ const OperatorType iso_flowing_over_operator = {.name = "order by time",
                                                 .advance = flowing_advance,
                                                 .save = flowing_save,
                                                 .load = flowing_load,
+                                                .list_kept = iso_over_list_kept,
                                                 .describe = flowing_describe};

@@ -53,7 +53,7 @@ static void sorting_open(Task *base)
     SortingTask *task = (SortingTask *)base;
 
     iso_over_open(&task->common);
-    task->common.partitions.payload_size = sizeof(Partition);
+    task->common.partitions.payload_size = iso_expiring_size(base, sizeof(Partition));
     task->cursor = iso_alloc_zero(iso_cursor_size(task->common.framer));
     task->results = ISO_NEW_ARRAY(Value, iso_over_operator(&task->common)->frames.calls.count);
 }
@@ -122,7 +122,7 @@ static void retract(SortingTask *task, Partition *partition, size_t sort_words)
     while (iso_item_starts_with(item, words, sort_words) && !is_live(item))
         item = iso_bag_next(item);
     if (!iso_item_starts_with(item, words, sort_words))
-        return; /* its insert was lost to a join's stateTtl */
+        return; /* its insert was lost to a time to live */
     withdraw(task, item);
     if (iso_over_operator(&task->common)->waits)
         iso_bag_remove(&partition->rows, &task->common.pool, item);
@@ -143,6 +143,7 @@ static void sorting_push(Task *base, int port, const Batch *batch)
         int64_t closes = op->time_column >= 0 ? batch->columns[op->time_column].integers[row] : 0;
         Partition *partition = find_partition(common, batch->hashes[row], batch->keys[row], closes);
 
+        iso_renew(base, &common->partitions, partition);
         common->words.length = 0;
 
         OverTrailer trailer = iso_over_write_order(common, batch, row);
@@ -181,7 +182,7 @@ static void fill_cursor(SortingTask *task, BagItem *first, const BagItem *end)
     }
 }
 
-static void replace(SortingTask *task, BagItem *item, const Value *results)
+static void replace(SortingTask *task, Partition *partition, BagItem *item, const Value *results)
 {
     const OverOperator *op = iso_over_operator(&task->common);
     const Shown *shown = item->data;
@@ -189,6 +190,7 @@ static void replace(SortingTask *task, BagItem *item, const Value *results)
 
     if (!shown || shown->length != packed.length ||
         memcmp(shown->results, packed.bytes, packed.length) != 0) {
+        iso_bag_touch(&partition->rows, item);
         withdraw(task, item);
         remember_shown(&task->common, item, packed);
         ISO_APPEND(task->replaced, item);
@@ -197,7 +199,7 @@ static void replace(SortingTask *task, BagItem *item, const Value *results)
 }
 
 /* The rows at either end of a stretch are there only for the frames of the others. */
-static void recompute(SortingTask *task, BagItem *changed)
+static void recompute(SortingTask *task, Partition *partition, BagItem *changed)
 {
     const OverOperator *op = iso_over_operator(&task->common);
     int64_t state = changed->count, reach = op->back + op->ahead;
@@ -215,7 +217,7 @@ static void recompute(SortingTask *task, BagItem *changed)
 
         const Value *results = iso_cursor_step(task->common.framer, task->cursor);
         if (task->cursor->next > from)
-            replace(task, item, results);
+            replace(task, partition, item, results);
     }
     iso_cursor_reset(task->common.framer, task->cursor);
 }
@@ -225,10 +227,11 @@ static void apply_changes(SortingTask *task)
     OverTask *common = &task->common;
 
     for (size_t i = 0; i < task->changes.count; i++) {
-        BagItem *item = task->changes.items[i].item;
+        Change change = task->changes.items[i];
 
-        if (item->count == ROW_ADDED || item->count == ROW_RETRACTED)
-            recompute(task, item);
+        iso_table_touch(&common->partitions, change.partition);
+        if (change.item->count == ROW_ADDED || change.item->count == ROW_RETRACTED)
+            recompute(task, change.partition, change.item);
     }
     for (size_t i = 0; i < task->replaced.count; i++)
         emit_shown(task, task->replaced.items[i], false);
@@ -245,8 +248,10 @@ static void apply_changes(SortingTask *task)
     task->changes.count = task->replaced.count = 0;
 }
 
-static void close_partition(SortingTask *task, Partition *partition)
+static void close_partition(Task *base, void *payload)
 {
+    SortingTask *task = (SortingTask *)base;
+    Partition *partition = payload;
     OverTask *common = &task->common;
     const OverOperator *op = iso_over_operator(common);
     bool computes = op->waits && op->frames.calls.count;
@@ -275,40 +280,53 @@ static Watermark sorting_advance(Task *base, Watermark watermark)
 
     apply_changes(task);
     while (iso_timers_due(&task->common.timers, iso_timing_floor(timing, watermark)))
-        close_partition(task, iso_timers_take(&task->common.timers).subject);
+        close_partition(base, iso_timers_take(&task->common.timers).subject);
+    iso_expiry_sweep(base, &task->common.partitions, close_partition);
     iso_output_flush(&task->common.output);
     return watermark;
 }
 
+static void save_item(const void *unused, const BagItem *item, Buffer *out)
+{
+    const Shown *shown = item->data;
+
+    iso_over_save_item(unused, item, out);
+    iso_put_text(out, shown ? (Text){shown->results, shown->length} : (Text){0});
+}
+
 static void sorting_save(Task *base, Snapshot *snapshot)
 {
-    const Table *partitions = &((OverTask *)base)->partitions;
+    Table *partitions = &((OverTask *)base)->partitions;
 
-    for (uint32_t i = 0; i < partitions->count; i++) {
-        Partition *partition = partitions->entries[i];
-        Buffer *out = iso_record_begin(snapshot, iso_table_key(partitions, partition));
+    for (Partition *partition; (partition = iso_table_next_unsaved(partitions, snapshot));) {
+        ItemWriter items = {
+            snapshot, iso_table_key(partitions, partition), {partition->closes}, .lead_words = 1};
 
+        iso_bag_save_apart(&partition->rows, &items, save_item, NULL);
+        if (snapshot->unfinished)
+            return;
+
+        Buffer *out = iso_expiring_record_begin(base, partitions, partition, snapshot);
         iso_put(out, partition->closes);
-        for (BagItem *item = iso_bag_first(&partition->rows); item; item = iso_bag_next(item)) {
-            const Shown *shown = item->data;
-
-            iso_over_save_item(item, out);
-            iso_put_text(out, shown ? (Text){shown->results, shown->length} : (Text){0});
-        }
-        iso_record_end(snapshot);
+        iso_bag_save_within(&partition->rows, out, save_item, NULL);
+        iso_table_set_saved(partitions, partition, iso_record_end(snapshot));
     }
 }
 
-static void sorting_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void sorting_load(Task *base, Record *record)
 {
     SortingTask *task = (SortingTask *)base;
     const OverOperator *op = iso_over_operator(&task->common);
-    Partition *partition = find_partition(&task->common, hash, key, (int64_t)iso_get(record));
+    int64_t written = iso_expiring_record_read(base, record);
+    Partition *partition =
+        find_partition(&task->common, record->hash, record->key, (int64_t)iso_get(&record->words));
 
-    while (!iso_reader_done(record)) {
+    while (iso_record_next_item(record)) {
         BagItem *item = iso_over_load_item(&task->common, &partition->rows, record, 0);
-        Text results = iso_get_text(record);
+        Text results = iso_get_text(&record->words);
 
+        if (!item)
+            continue;
         if (results.length && (results.length < sizeof(uint64_t) ||
                                iso_nested_open(op->results, results).count != op->frames.calls.count))
             iso_raise_damaged();
@@ -317,6 +335,7 @@ static void sorting_load(Task *base, uint64_t hash, const Row *key, Reader *reco
         else if (!op->waits)
             note_change(task, partition, item, ROW_ADDED);
     }
+    iso_expiring_adopt(base, &task->common.partitions, partition, written, record);
 }
 
 static const char *sorting_describe(const Operator *base)
@@ -325,7 +344,7 @@ static const char *sorting_describe(const Operator *base)
 
     if (op->time_column >= 0)
         return "frees a partition at the watermark";
-    return op->waits ? "keeps every row until the input ends" : "keeps every row";
+    return op->waits ? "keeps every row until the input ends" : base->ttl ? NULL : "keeps every row";
 }
 
 const OperatorType iso_sorting_over_operator = {.name = "sort",
@@ -336,4 +355,5 @@ const OperatorType iso_sorting_over_operator = {.name = "sort",
                                                 .advance = sorting_advance,
                                                 .save = sorting_save,
                                                 .load = sorting_load,
+                                                .list_kept = iso_over_list_kept,
                                                 .describe = sorting_describe};

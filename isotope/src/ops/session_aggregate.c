@@ -14,32 +14,38 @@
 /* In a checkpoint, in place of a session's start. */
 #define WAITING_MARK INT64_MAX
 
+enum {
+    PART_MEASURES,
+    PART_KEPT,
+    PART_BEHIND
+};
+
+typedef struct Owner Owner;
+
 /* A Group follows, and then a RowList if the operator keeps rows. */
 typedef struct Session Session;
 struct Session {
     RB_ENTRY(Session) links;
     int64_t start, end;
+    Owner *owner;
+    Mark mark;
     /* Only when results are updates. */
     uint32_t change; /* one more than its position among the changes, or 0 */
     bool shown;
 };
 
-typedef struct {
+struct Owner {
     RB_HEAD(Sessions, Session) sessions; /* by `end`. Those that can still take a row do not touch */
     int64_t alarm;                       /* its earliest timer, which is no later than any session's end */
     int timers;
-} Owner;
-
-typedef struct {
-    Owner *owner;
-    Session *session; /* NULL once it has merged into another */
-} Change;
+};
 
 typedef struct {
     AggregateTask common;
     Table owners;
     Timers timers;
-    ISO_LIST(Change) changes;
+    Roll sessions;
+    ISO_LIST(Session *) changes; /* NULL for one that has merged into another */
     size_t session_size;
     Layout kept; /* of the rows in a session */
     WaitingRows behind;
@@ -79,6 +85,26 @@ static void session_require(Operator *op)
     iso_aggregate_require(op);
 }
 
+static Layout kept_layout(const Operator *op)
+{
+    Layout layout = {0};
+
+    for (int c = FIRST_COLUMN; ((const AggregateOperator *)op)->keeps_rows && c < (int)op->columns.count; c++)
+        if (op->needed[c])
+            ISO_APPEND(layout, (Field){c, op->columns.items[c].type});
+    return layout;
+}
+
+static void session_list_kept(const Operator *op, Kept *kept)
+{
+    const Input *input = op->inputs.items;
+    Layout rows = kept_layout(op), behind = iso_operator_layout(input->from, input->needs);
+
+    iso_aggregate_list_kept(op, kept);
+    kept->parts[PART_KEPT] = iso_kept_columns(op, 0, &rows);
+    kept->parts[PART_BEHIND] = iso_kept_columns(op, 0, &behind);
+}
+
 static void session_open(Task *base)
 {
     SessionTask *task = (SessionTask *)base;
@@ -90,9 +116,7 @@ static void session_open(Task *base)
     task->columns = ISO_NEW_ARRAY(Vector, input->from->columns.count);
     if (!operator_of(task)->keeps_rows)
         return;
-    for (int c = FIRST_COLUMN; c < (int)base->op->columns.count; c++)
-        if (base->op->needed[c])
-            ISO_APPEND(task->kept, (Field){c, base->op->columns.items[c].type});
+    task->kept = kept_layout(base->op);
     task->session_size += sizeof(RowList);
     task->common.output.layout = &task->kept;
 }
@@ -103,7 +127,7 @@ static void emit_bounds(SessionTask *task, const Session *session)
     iso_output_set(&task->common.output, COLUMN_WINDOW_END, (Value){.cell.integer = session->end});
 }
 
-static void emit_session(SessionTask *task, const Owner *owner, Session *session, bool retraction)
+static void emit_session(SessionTask *task, Session *session, bool retraction)
 {
     AggregateTask *common = &task->common;
     const RowList *rows = rows_of(task, session);
@@ -114,16 +138,17 @@ static void emit_session(SessionTask *task, const Owner *owner, Session *session
     if (rows || group_of(session)->rows == 0)
         return;
     iso_group_results(&common->shape, group_of(session), common->results);
-    iso_aggregate_emit(common, iso_table_key(&task->owners, owner), common->results, retraction);
+    iso_aggregate_emit(common, iso_table_key(&task->owners, session->owner), common->results, retraction);
     emit_bounds(task, session);
     session->shown = !retraction;
 }
 
-static void free_session(SessionTask *task, Owner *owner, Session *session)
+static void free_session(SessionTask *task, Session *session)
 {
-    RB_REMOVE(Sessions, &owner->sessions, session);
+    RB_REMOVE(Sessions, &session->owner->sessions, session);
+    iso_roll_remove(&task->sessions, &session->mark);
     if (session->change)
-        task->changes.items[session->change - 1].session = NULL;
+        task->changes.items[session->change - 1] = NULL;
     if (rows_of(task, session))
         iso_row_list_clear(rows_of(task, session), &task->common.pool);
     iso_group_release(&task->common.shape, group_of(session), &task->common.pool);
@@ -140,7 +165,8 @@ static void set_alarm(SessionTask *task, Owner *owner, int64_t time)
 static Session *new_session(SessionTask *task, Owner *owner, int64_t start, int64_t end)
 {
     Session *session = memset(iso_pool_alloc(&task->common.pool, task->session_size), 0, task->session_size);
-    *session = (Session){.start = start, .end = end};
+    *session = (Session){.start = start, .end = end, .owner = owner};
+    iso_roll_add(&task->sessions, &session->mark);
     RB_INSERT(Sessions, &owner->sessions, session);
     if (owner->timers == 0 || end < owner->alarm)
         set_alarm(task, owner, end);
@@ -159,7 +185,7 @@ static Session *first_ending_from(const Owner *owner, int64_t time)
 }
 
 /* The smaller of two neighbours is copied into the larger, which is returned. */
-static Session *merge_sessions(SessionTask *task, Owner *owner, Session *earlier, Session *later)
+static Session *merge_sessions(SessionTask *task, Session *earlier, Session *later)
 {
     AggregateTask *common = &task->common;
     Session *large = group_of(earlier)->rows > group_of(later)->rows ? earlier : later;
@@ -171,7 +197,7 @@ static Session *merge_sessions(SessionTask *task, Owner *owner, Session *earlier
         iso_row_list_splice(rows_of(task, later), rows_of(task, earlier));
         iso_row_list_splice(rows_of(task, large), rows_of(task, small));
     }
-    free_session(task, owner, small);
+    free_session(task, small);
     large->start = start;
     large->end = end;
     return large;
@@ -186,11 +212,12 @@ static Session *join_sessions(SessionTask *task, Owner *owner, int64_t start, in
     for (Session *session = first_ending_from(owner, MAX(start, closed)); session && session->start <= end;
          session = RB_NEXT(Sessions, NULL, joined)) {
         if (session->shown)
-            emit_session(task, owner, session, true);
-        joined = joined ? merge_sessions(task, owner, joined, session) : session;
+            emit_session(task, session, true);
+        joined = joined ? merge_sessions(task, joined, session) : session;
     }
     if (!joined)
         return end < closed ? NULL : new_session(task, owner, start, end);
+    iso_roll_touch(&task->sessions, &joined->mark);
     joined->start = MIN(joined->start, start);
     joined->end = MAX(joined->end, end);
     return joined;
@@ -230,7 +257,7 @@ static inline void add_row(SessionTask *task, const Batch *batch, int row, int64
     if (kept)
         iso_row_list_add(rows_of(task, session), &common->pool, kept[row]);
     if (common->base.op->updating && !session->change) {
-        ISO_APPEND(task->changes, (Change){owner, session});
+        ISO_APPEND(task->changes, session);
         session->change = (uint32_t)task->changes.count;
     }
 }
@@ -302,8 +329,8 @@ static void ring(SessionTask *task, Timer timer, int64_t floor)
 
     while ((first = RB_MIN(Sessions, &owner->sessions)) && (first->end < floor || floor == INT64_MAX)) {
         if (!first->shown)
-            emit_session(task, owner, first, false);
-        free_session(task, owner, first);
+            emit_session(task, first, false);
+        free_session(task, first);
     }
     owner->timers--;
     if (!first)
@@ -320,12 +347,12 @@ static Watermark session_advance(Task *base, Watermark watermark)
     int64_t floor = iso_timing_floor(operator_of(task)->timing, watermark);
     add_rows_behind(task, floor);
     for (size_t i = 0; i < task->changes.count; i++) {
-        Change change = task->changes.items[i];
+        Session *session = task->changes.items[i];
 
-        if (!change.session)
+        if (!session)
             continue;
-        change.session->change = 0;
-        emit_session(task, change.owner, change.session, false);
+        session->change = 0;
+        emit_session(task, session, false);
     }
     task->changes.count = 0;
     while (iso_timers_due(&task->timers, floor))
@@ -337,36 +364,39 @@ static Watermark session_advance(Task *base, Watermark watermark)
 static void session_save(Task *base, Snapshot *snapshot)
 {
     SessionTask *task = (SessionTask *)base;
-    for (uint32_t i = 0; i < task->owners.count; i++) {
-        Owner *owner = task->owners.entries[i];
-        for (Session *session = RB_MIN(Sessions, &owner->sessions); session;
-             session = RB_NEXT(Sessions, NULL, session)) {
-            Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->owners, owner));
-            iso_put(out, session->start);
-            iso_put(out, session->end);
-            iso_group_save(&task->common.shape, group_of(session), out, &base->context->scratch);
-            if (rows_of(task, session))
-                iso_row_list_save(rows_of(task, session), out);
-            iso_record_end(snapshot);
-        }
+    for (Mark *mark; (mark = iso_roll_next_unsaved(&task->sessions, snapshot));) {
+        Session *session = (Session *)((char *)mark - offsetof(Session, mark));
+        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->owners, session->owner));
+
+        iso_put(out, session->start);
+        iso_put(out, session->end);
+        iso_group_save(&task->common.shape, group_of(session), out, &base->context->scratch);
+        if (rows_of(task, session))
+            iso_row_list_save(rows_of(task, session), out);
+        iso_roll_set_saved(&task->sessions, mark, iso_record_end(snapshot));
     }
     iso_waiting_save(&task->behind, WAITING_MARK, snapshot);
 }
 
-static void session_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void session_load(Task *base, Record *record)
 {
     SessionTask *task = (SessionTask *)base;
-    int64_t start = (int64_t)iso_get(record);
+    int64_t start = (int64_t)iso_get(&record->words);
+
     if (start == WAITING_MARK) {
-        iso_waiting_load(&task->behind, hash, key, record, &task->needed, &task->needed);
+        iso_waiting_load(&task->behind, record, (const Layout *[]){&task->needed, &task->needed},
+                         (int[]){PART_BEHIND, PART_BEHIND});
         return;
     }
-    Owner *owner = iso_table_get(&task->owners, &task->common.pool, hash, key);
-    Session *session = new_session(task, owner, start, (int64_t)iso_get(record));
+
+    Owner *owner = iso_table_get(&task->owners, &task->common.pool, record->hash, record->key);
+    Session *session = new_session(task, owner, start, (int64_t)iso_get(&record->words));
+
     session->shown = base->op->updating;
-    iso_group_load(&task->common.shape, group_of(session), record, &task->common.memory);
+    iso_group_load(&task->common.shape, group_of(session), record, PART_MEASURES, &task->common.memory);
     if (rows_of(task, session))
-        iso_row_list_load(rows_of(task, session), &task->common.pool, record, &task->kept);
+        iso_row_list_load(rows_of(task, session), &task->common.pool, record, &task->kept, PART_KEPT);
+    iso_roll_set_saved(&task->sessions, &session->mark, iso_serial_take(&record->serial));
 }
 
 static const char *session_describe(const Operator *op)
@@ -383,4 +413,5 @@ const OperatorType iso_session_aggregate_operator = {.name = "session aggregate"
                                                      .advance = session_advance,
                                                      .save = session_save,
                                                      .load = session_load,
+                                                     .list_kept = session_list_kept,
                                                      .describe = session_describe};

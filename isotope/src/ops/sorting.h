@@ -4,6 +4,7 @@
 #include "ops/operator.h"
 #include "plan/rank.h"
 #include "state/bag.h"
+#include "state/order.h"
 
 /* Appends to `words`. */
 static inline void iso_sort_words(Buffer *words, const SortKeys *keys, const Columns *columns,

@@ -4,9 +4,10 @@
 #include <assert.h>
 #include <sys/param.h>
 
+#include "ops/expiry.h"
 #include "plan/join.h"
 #include "state/row_list.h"
-#include "state/table.h"
+
 #include "state/waiting_rows.h"
 
 #define TAG_RETRACTS 2 /* a waiting row's tag is this and its port */
@@ -15,6 +16,12 @@ enum {
     RECORD_WAITING,
     RECORD_VERSION,
     RECORD_SHOWN,
+};
+
+enum {
+    PART_WAITING,
+    PART_VERSION,
+    PART_IDENTITY
 };
 
 /* A deleted key keeps its time, so that an older version that comes late does not bring it back. */
@@ -34,8 +41,8 @@ typedef struct {
     Task base;
     WaitingRows waiting;
     Table versions;
-    Table shown;     /* by left row without its watermark, if that input retracts */
-    Layout identity; /* of such a row */
+    Table shown; /* by left row without its watermark, if that input retracts */
+
     Pool pool;
 
     /* The left rows that are due, with copies of their partners. */
@@ -67,6 +74,9 @@ static void temporal_require(Operator *base)
         left->needs[left->key.items[k].column] = true;
     left->needs[op->time_columns[LEFT]] |= base->updating;
     op->waiting = iso_operator_layout(left->from, left->needs);
+    for (size_t f = 0; f < op->waiting.count; f++)
+        if (op->waiting.items[f].column != COLUMN_WATERMARK)
+            ISO_APPEND(op->identity, op->waiting.items[f]);
     for (int port = LEFT; port <= RIGHT; port++) {
         base->inputs.items[port].needs[op->time_columns[port]] = true;
         base->inputs.items[port].needs[COLUMN_WATERMARK] |= trails(op, port);
@@ -78,15 +88,12 @@ static void temporal_open(Task *base)
     TemporalTask *task = (TemporalTask *)base;
     const Layout *waiting = &operator_of(task)->waiting;
 
-    task->versions.payload_size = sizeof(Version);
+    task->versions.payload_size = iso_expiring_size(base, sizeof(Version));
     task->shown.payload_size = sizeof(Shown);
     task->columns = ISO_NEW_ARRAY(Vector, base->op->inputs.items[LEFT].from->columns.count);
     task->columns[COLUMN_RETRACT] = iso_vector_new(TYPE_OF(BOOLEAN));
-    for (size_t f = 0; f < waiting->count; f++) {
+    for (size_t f = 0; f < waiting->count; f++)
         task->columns[waiting->items[f].column] = iso_vector_new(waiting->items[f].type);
-        if (waiting->items[f].column != COLUMN_WATERMARK)
-            ISO_APPEND(task->identity, waiting->items[f]);
-    }
     iso_pairing_open(&task->pairing, base);
 }
 
@@ -133,18 +140,47 @@ static const Row *borrow(TemporalTask *task, const Row *row)
     return memcpy(iso_arena_alloc(&task->arena, iso_row_bytes(row)), row, iso_row_bytes(row));
 }
 
-/* `row` is NULL for a deletion. */
-static void set_version(TemporalTask *task, uint64_t hash, const Row *key, int64_t time, const Row *row)
+static void forget_version(Task *base, void *payload)
 {
-    Version *version = iso_table_find(&task->versions, hash, key);
+    TemporalTask *task = (TemporalTask *)base;
+    Version *version = payload;
+
+    if (version->row)
+        iso_pool_free(&task->pool, version->row, iso_row_bytes(version->row));
+    iso_table_remove(&task->versions, &task->pool, version);
+}
+
+/* As in Flink, a row of either side keeps a key alive. */
+static Version *find_version(TemporalTask *task, uint64_t hash, const Row *key)
+{
+    Version *version = iso_table_peek(&task->versions, hash, key);
+
+    if (!version || !task->base.op->ttl)
+        return version;
+    if (iso_has_expired(&task->base, &task->versions, version)) {
+        forget_version(&task->base, version);
+        return NULL;
+    }
+    iso_table_touch(&task->versions, version);
+    iso_renew(&task->base, &task->versions, version);
+    return version;
+}
+
+/* `row` is NULL for a deletion. */
+static Version *set_version(TemporalTask *task, uint64_t hash, const Row *key, int64_t time, const Row *row)
+{
+    Version *version = find_version(task, hash, key);
 
     if (version && version->time > time)
-        return;
+        return version;
     if (!version)
         version = iso_table_insert(&task->versions, &task->pool, hash, key);
     if (version->row)
         iso_pool_free(&task->pool, version->row, iso_row_bytes(version->row));
     *version = (Version){time, row ? keep(task, row) : NULL};
+    iso_table_touch(&task->versions, version);
+    iso_renew(&task->base, &task->versions, version);
+    return version;
 }
 
 static Shown *get_shown(TemporalTask *task, const Row *key, const Row *row)
@@ -189,7 +225,7 @@ static void emit_due(TemporalTask *task)
         rows[i] = iso_waiting_row(task->due[i]);
     iso_rows_unpack(&op->waiting, rows, batch.count, task->columns);
     if (base->updating)
-        iso_rows_pack(&task->identity, &batch, &task->arena, rows);
+        iso_rows_pack(&op->identity, &batch, &task->arena, rows);
     for (int i = 0; i < batch.count; i++) {
         const Row *partner = task->partners[i];
 
@@ -223,7 +259,7 @@ static Watermark temporal_advance(Task *base, Watermark watermark)
             continue;
         }
 
-        const Version *version = iso_table_find(&task->versions, due->hash, due->key);
+        const Version *version = find_version(task, due->hash, due->key);
         task->partners[task->count] =
             version && version->row && version->time <= due->time ? borrow(task, version->row) : NULL;
         task->due[task->count++] = due;
@@ -233,6 +269,7 @@ static Watermark temporal_advance(Task *base, Watermark watermark)
     if (task->count)
         emit_due(task);
     iso_waiting_free_taken(&task->waiting);
+    iso_expiry_sweep(base, &task->versions, forget_version);
     return watermark;
 }
 
@@ -241,49 +278,64 @@ static void temporal_save(Task *base, Snapshot *snapshot)
     TemporalTask *task = (TemporalTask *)base;
 
     iso_waiting_save(&task->waiting, RECORD_WAITING, snapshot);
-    for (uint32_t i = 0; i < task->versions.count; i++) {
-        const Version *version = task->versions.entries[i];
+    for (Version *version; (version = iso_table_next_unsaved(&task->versions, snapshot));) {
         Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->versions, version));
 
         iso_put(out, RECORD_VERSION);
+        if (base->op->ttl)
+            iso_put(out, *iso_written_at(&task->versions, version));
         iso_put(out, version->time);
         if (version->row)
             iso_put_row(out, version->row);
-        iso_record_end(snapshot);
+        iso_table_set_saved(&task->versions, version, iso_record_end(snapshot));
     }
-    for (uint32_t i = 0; i < task->shown.count; i++) {
-        const Shown *shown = task->shown.entries[i];
+    for (Shown *shown; (shown = iso_table_next_unsaved(&task->shown, snapshot));) {
         Buffer *out = iso_record_begin(snapshot, shown->key);
 
         iso_put(out, RECORD_SHOWN);
         iso_put_row(out, iso_table_key(&task->shown, shown));
         iso_put(out, shown->alone);
         iso_row_list_save(&shown->partners, out);
-        iso_record_end(snapshot);
+        iso_table_set_saved(&task->shown, shown, iso_record_end(snapshot));
     }
 }
 
-static void temporal_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+static void temporal_load(Task *base, Record *record)
 {
     TemporalTask *task = (TemporalTask *)base;
     const TemporalJoinOperator *op = operator_of(task);
-    uint64_t kind = iso_get(record);
+    const Layout *stored = &op->pairing.stored;
+    uint64_t kind = iso_get(&record->words);
 
     if (kind == RECORD_WAITING) {
-        iso_waiting_load(&task->waiting, hash, key, record, &op->waiting, &op->pairing.stored);
+        iso_waiting_load(&task->waiting, record, (const Layout *[]){&op->waiting, stored},
+                         (int[]){PART_WAITING, PART_VERSION});
     } else if (kind == RECORD_VERSION) {
-        int64_t time = (int64_t)iso_get(record);
+        int64_t written = iso_expiring_record_read(base, record), time = (int64_t)iso_get(&record->words);
+        const Row *row =
+            iso_reader_done(&record->words) ? NULL : iso_record_row(record, stored, PART_VERSION);
+        Version *version = set_version(task, record->hash, record->key, time, row);
 
-        set_version(task, hash, key, time,
-                    iso_reader_done(record) ? NULL : iso_get_row(record, &op->pairing.stored));
+        iso_table_touch(&task->versions, version);
+        iso_expiring_adopt(base, &task->versions, version, written, record);
     } else if (kind == RECORD_SHOWN) {
-        Shown *shown = get_shown(task, key, iso_get_row(record, &task->identity));
+        Shown *shown = get_shown(task, record->key, iso_record_row(record, &op->identity, PART_IDENTITY));
 
-        shown->alone = (int64_t)iso_get(record);
-        iso_row_list_load(&shown->partners, &task->pool, record, &op->pairing.stored);
+        shown->alone = iso_saturating_add(shown->alone, (int64_t)iso_get(&record->words));
+        iso_row_list_load(&shown->partners, &task->pool, record, stored, PART_VERSION);
+        iso_table_set_saved(&task->shown, shown, iso_serial_take(&record->serial));
     } else {
         iso_raise_damaged();
     }
+}
+
+static void temporal_list_kept(const Operator *base, Kept *kept)
+{
+    const TemporalJoinOperator *op = (const TemporalJoinOperator *)base;
+
+    kept->parts[PART_WAITING] = iso_kept_columns(base, LEFT, &op->waiting);
+    kept->parts[PART_VERSION] = iso_kept_columns(base, RIGHT, &op->pairing.stored);
+    kept->parts[PART_IDENTITY] = iso_kept_columns(base, LEFT, &op->identity);
 }
 
 static const char *temporal_describe(const Operator *op)
@@ -300,4 +352,5 @@ const OperatorType iso_temporal_join_operator = {.name = "temporal join",
                                                  .advance = temporal_advance,
                                                  .save = temporal_save,
                                                  .load = temporal_load,
+                                                 .list_kept = temporal_list_kept,
                                                  .describe = temporal_describe};

@@ -14,6 +14,7 @@ typedef struct {
     int64_t delay;      /* what that adds to the left input's own lag */
     size_t strict_keys; /* so many come first, and match no null */
     Layout waiting;     /* of the left rows */
+    Layout identity;    /* of such a row without its watermark */
 } TemporalJoinOperator;
 
 extern const OperatorType iso_temporal_join_operator;

@@ -3,10 +3,11 @@
 
 #include <sys/param.h>
 
+#include "ops/expiry.h"
 #include "ops/output.h"
 #include "ops/sorting.h"
 #include "state/cut.h"
-#include "state/table.h"
+
 #include "state/timers.h"
 
 /* Up to this many rows, it is quickest to go through all that are shown. */
@@ -19,6 +20,7 @@ enum {
     WORD_ROW
 };
 
+/* With a time to live, each row expires by itself, and the partition has the time of its oldest. */
 typedef struct {
     Bag items;
     const BagItem *bar; /* the nth final row, when there is one: rows that rank behind it never show */
@@ -78,7 +80,7 @@ static void topn_require(Operator *base)
     needs[COLUMN_RETRACT] = false;
     op->stored = iso_operator_layout(base->inputs.items[0].from, needs);
     if (op->ties == TIES_BY_VALUE)
-        iso_sort_by_fields(&op->order, &op->stored);
+        iso_sort_by_fields(&op->by_value, &op->stored);
     if (op->number_column >= 0 && !base->needed[op->number_column])
         op->number_column = -1;
     for (size_t i = 0; i < op->order.count; i++)
@@ -92,7 +94,7 @@ static void topn_require(Operator *base)
 static void topn_open(Task *base)
 {
     TopNTask *task = (TopNTask *)base;
-    task->partitions.payload_size = sizeof(Partition);
+    task->partitions.payload_size = iso_expiring_size(base, sizeof(Partition));
     task->settled_below = base->op->inputs.items[0].from->updating ? INT64_MIN : INT64_MAX;
     task->output.task = base;
     task->output.layout = &operator_of(task)->stored;
@@ -133,6 +135,7 @@ static void trim(TopNTask *task, Partition *partition)
         next = iso_bag_next(item);
         if (is_tied(task, item, partition->bar))
             continue;
+        iso_bag_touch(&partition->items, item);
         item->count = 0;
         if (item->shown == 0)
             remove_item(task, partition, item);
@@ -140,13 +143,57 @@ static void trim(TopNTask *task, Partition *partition)
     partition->size_after_trim = partition->size;
 }
 
+/* An item's stamp is the low half of a time, in units of which the time to live has at most a million. */
+static int64_t stamp_unit(const Task *task)
+{
+    return (task->op->ttl >> 20) + 1;
+}
+
+static uint32_t stamp_at(const Task *task, int64_t time)
+{
+    return (uint32_t)(MAX(time, task->context->clock - 2 * task->op->ttl) / stamp_unit(task) +
+                      (stamp_unit(task) > 1));
+}
+
+static int64_t time_of(const Task *task, const BagItem *item)
+{
+    int64_t unit = stamp_unit(task), next = task->context->clock / unit + 1;
+
+    return (next - (uint32_t)(next - item->stamp)) * unit;
+}
+
+/* Nothing is retracted. A large partition is gone through only eight times in a time to live. */
+static void drop_expired(TopNTask *task, Partition *partition)
+{
+    int64_t ttl = task->base.op->ttl, limit = task->base.context->clock - ttl,
+            oldest = task->base.context->clock;
+
+    forget_cut(task, partition);
+    partition->bar = NULL;
+    for (BagItem *item = iso_bag_first(&partition->items), *next; item; item = next) {
+        next = iso_bag_next(item);
+        if (time_of(&task->base, item) > limit) {
+            oldest = MIN(oldest, time_of(&task->base, item));
+            continue;
+        }
+        partition->shown -= item->shown;
+        remove_item(task, partition, item);
+    }
+    partition->size_after_trim = MIN(partition->size_after_trim, partition->size);
+    *iso_written_at(&task->partitions, partition) =
+        partition->size > FEW_SHOWN ? MAX(oldest, limit + ttl / 8) : oldest;
+}
+
+/* The caller touches it. */
 static Partition *find_partition(TopNTask *task, uint64_t hash, const Row *key, int64_t closes)
 {
-    Partition *partition = iso_table_find(&task->partitions, hash, key);
+    Partition *partition = iso_table_peek(&task->partitions, hash, key);
+
     if (partition)
         return partition;
     partition = iso_table_insert(&task->partitions, &task->pool, hash, key);
     partition->closes = closes;
+    iso_renew(&task->base, &task->partitions, partition);
     if (operator_of(task)->closing_column >= 0 || operator_of(task)->waits)
         iso_timers_add(&task->closings, closes, partition);
     return partition;
@@ -196,7 +243,11 @@ static void change(TopNTask *task, Partition *partition, bool retraction)
     if (!item || (retraction && item->count == 0))
         return; /* it was dropped behind the bar */
     partition->size += item->count == 0 && item->shown == 0;
+    iso_table_touch(&task->partitions, partition);
+    iso_bag_touch(&partition->items, item);
     item->count += retraction ? -1 : 1;
+    if (task->base.op->ttl && !retraction)
+        item->stamp = stamp_at(&task->base, task->base.context->clock);
     if (partition->cut)
         iso_cut_note(partition->cut, item, retraction ? -1 : 1);
     if (item->count == 0 && item->shown == 0)
@@ -214,14 +265,19 @@ static void topn_push(Task *base, int port, const Batch *batch)
 {
     TopNTask *task = (TopNTask *)base;
     const int64_t *retractions = iso_retractions(base, port, batch);
+    const Columns *columns = &base->op->inputs.items[0].from->columns;
     int closing = operator_of(task)->closing_column;
     iso_table_prefetch_all(&task->partitions, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         Partition *partition = find_partition(task, batch->hashes[row], batch->keys[row],
                                               closing >= 0 ? batch->columns[closing].integers[row] : 0);
+        if (iso_has_expired(base, &task->partitions, partition)) {
+            iso_table_touch(&task->partitions, partition);
+            drop_expired(task, partition);
+        }
         task->words.length = 0;
-        iso_sort_words(&task->words, &operator_of(task)->order, &base->op->inputs.items[0].from->columns,
-                       batch, row);
+        iso_sort_words(&task->words, &operator_of(task)->order, columns, batch, row);
+        iso_sort_words(&task->words, &operator_of(task)->by_value, columns, batch, row);
         if (partition->bar && compare_rank((const uint64_t *)task->words.bytes,
                                            task->words.length / sizeof(uint64_t), partition->bar) > 0)
             continue;
@@ -253,6 +309,8 @@ static void show_item(TopNTask *task, Partition *partition, BagItem *item, int64
 {
     const TopNOperator *op = operator_of(task);
     bool retracting = item->shown > wanted;
+    if (item->shown != wanted)
+        iso_bag_touch(&partition->items, item);
     partition->shown += wanted - item->shown;
     for (; item->shown != wanted; item->shown += retracting ? -1 : 1) {
         iso_output_add(&task->output, after_rank(item) + WORD_ROW, retracting);
@@ -335,6 +393,13 @@ static void remove_partition(TopNTask *task, Partition *partition)
     iso_table_remove(&task->partitions, &task->pool, partition);
 }
 
+static void expire(Task *base, void *partition)
+{
+    drop_expired((TopNTask *)base, partition);
+    if (((Partition *)partition)->size == 0)
+        remove_partition((TopNTask *)base, partition);
+}
+
 static Watermark topn_advance(Task *base, Watermark watermark)
 {
     TopNTask *task = (TopNTask *)base;
@@ -357,44 +422,118 @@ static Watermark topn_advance(Task *base, Watermark watermark)
         remove_partition(task, partition);
     }
     iso_output_flush(&task->output);
+    iso_expiry_sweep(base, &task->partitions, expire);
     return watermark;
+}
+
+static void save_item(const void *context, const BagItem *item, Buffer *out)
+{
+    const Task *task = context;
+    const uint64_t head[] = {item->count, item->shown, item->length};
+
+    if (task->op->ttl)
+        iso_put(out, time_of(task, item));
+    iso_buffer_append(out, head, sizeof head);
+    iso_buffer_append(out, item->words, item->length * sizeof *item->words);
 }
 
 static void topn_save(Task *base, Snapshot *snapshot)
 {
     TopNTask *task = (TopNTask *)base;
-    for (uint32_t i = 0; i < task->partitions.count; i++) {
-        Partition *partition = task->partitions.entries[i];
-        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->partitions, partition));
+
+    for (Partition *partition; (partition = iso_table_next_unsaved(&task->partitions, snapshot));) {
+        ItemWriter items = {snapshot,
+                            iso_table_key(&task->partitions, partition),
+                            {partition->closes, task->arrivals},
+                            .lead_words = 2};
+
+        iso_bag_save_apart(&partition->items, &items, save_item, base);
+        if (snapshot->unfinished)
+            return;
+
+        Buffer *out = iso_expiring_record_begin(base, &task->partitions, partition, snapshot);
         iso_put(out, partition->closes);
         iso_put(out, task->arrivals);
-        for (BagItem *item = iso_bag_first(&partition->items); item; item = iso_bag_next(item)) {
-            const uint64_t head[] = {item->count, item->shown, item->length};
-            iso_buffer_append(out, head, sizeof head);
-            iso_buffer_append(out, item->words, item->length * sizeof *item->words);
-        }
-        iso_record_end(snapshot);
+        iso_bag_save_within(&partition->items, out, save_item, base);
+        iso_table_set_saved(&task->partitions, partition, iso_record_end(snapshot));
     }
 }
 
-static void topn_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+/* Puts a saved item into the task's words, with the ties that follow from the columns that it has today. */
+static void read_item(TopNTask *task, Record *record, Reader saved)
+{
+    const TopNOperator *op = operator_of(task);
+    const Columns *shape = &op->base.inputs.items[0].from->columns;
+
+    if (iso_reader_done(&saved))
+        iso_raise_damaged();
+
+    size_t length = *--saved.end;
+    const uint64_t *rank = iso_get_words(&saved, length), *between = iso_get_words(&saved, WORD_ROW);
+    const Row *row = iso_record_row_at(record, &saved, &op->stored, 0);
+    Reader ties = {rank, rank + length};
+
+    task->words.length = 0;
+    if (record->conversions->picks) {
+        Vector *columns = iso_arena_alloc(record->scratch, shape->count * sizeof *columns);
+
+        for (const SortKey *key = op->order.items; key < op->order.items + op->order.count; key++)
+            iso_order_skip(&ties, shape->items[key->column].type, key->descending);
+        iso_buffer_append(&task->words, rank, (ties.at - rank) * sizeof *rank);
+        iso_record_unpack(record, &op->stored, row, columns);
+        iso_sort_words(&task->words, &op->by_value, shape, &(Batch){.count = 1, .columns = columns}, 0);
+    } else {
+        iso_buffer_append(&task->words, rank, length * sizeof *rank);
+    }
+    length = task->words.length / sizeof *rank;
+    iso_buffer_append(&task->words, between, WORD_ROW * sizeof *between);
+    iso_put_row(&task->words, row);
+    iso_put(&task->words, length);
+}
+
+static void load_item(TopNTask *task, Partition *partition, Record *record)
+{
+    int64_t written = record->stamped ? (int64_t)iso_get(&record->words) : task->base.context->clock;
+    const uint64_t *counts = iso_get_words(&record->words, 2);
+    Reader saved = iso_get_section(&record->words);
+
+    if (record->item_struck)
+        return;
+    if (counts[0] > UINT64_C(1) << 48 || counts[1] > UINT64_C(1) << 48)
+        iso_raise_damaged();
+    read_item(task, record, saved);
+
+    BagItem *item = iso_bag_get(&partition->items, &task->pool, (const uint64_t *)task->words.bytes,
+                                task->words.length / sizeof(uint64_t));
+    partition->size += item->count == 0 && item->shown == 0;
+    partition->shown += (int64_t)counts[1];
+    item->count += (int64_t)counts[0];
+    item->shown += (int64_t)counts[1];
+    item->stamp = stamp_at(&task->base, MIN(written, task->base.context->clock));
+    iso_bag_adopt(&partition->items, item, record);
+}
+
+static void topn_load(Task *base, Record *record)
 {
     TopNTask *task = (TopNTask *)base;
-    const uint64_t *start = iso_get_words(record, 2);
-    Partition *partition = find_partition(task, hash, key, (int64_t)start[0]);
+    int64_t written = iso_expiring_record_read(base, record);
+    const uint64_t *start = iso_get_words(&record->words, 2);
+    Partition *partition = find_partition(task, record->hash, record->key, (int64_t)start[0]);
+
+    iso_table_touch(&task->partitions, partition);
     task->arrivals = MAX(task->arrivals, start[1]);
-    while (!iso_reader_done(record)) {
-        const uint64_t *head = iso_get_words(record, 3), *words = iso_get_words(record, head[2]);
-        if (head[2] <= WORD_ROW + 1 || words[head[2] - 1] >= head[2] - WORD_ROW - 1)
-            iso_raise_damaged();
-        iso_get_row(&(Reader){words + words[head[2] - 1] + WORD_ROW, words + head[2] - 1},
-                    &operator_of(task)->stored);
-        BagItem *item = iso_bag_get(&partition->items, &task->pool, words, head[2]);
-        item->count = (int64_t)head[0];
-        item->shown = (int64_t)head[1];
-        partition->shown += item->shown;
-        partition->size++;
-    }
+    while (iso_record_next_item(record))
+        load_item(task, partition, record);
+    iso_expiring_adopt(base, &task->partitions, partition, written, record);
+}
+
+static void topn_list_kept(const Operator *base, Kept *kept)
+{
+    const TopNOperator *op = (const TopNOperator *)base;
+
+    kept->parts[0] = iso_kept_columns(base, 0, &op->stored);
+    kept->form = iso_word_mix(op->ties + 8 * op->waits,
+                              op->settling_column < 0 ? 0 : input_column(op, op->settling_column).meaning);
 }
 
 static const char *topn_describe(const Operator *base)
@@ -403,7 +542,7 @@ static const char *topn_describe(const Operator *base)
     if (op->closing_column >= 0)
         return "frees a partition at the watermark";
     if (base->inputs.items[0].from->updating && op->settling_column < 0)
-        return "keeps every row, since any may be retracted";
+        return base->ttl ? NULL : "keeps every row, since any may be retracted";
     return iso_format("keeps the first %lld final rows of each partition", (long long)op->n);
 }
 
@@ -415,4 +554,5 @@ const OperatorType iso_topn_operator = {.name = "top n",
                                         .advance = topn_advance,
                                         .save = topn_save,
                                         .load = topn_load,
+                                        .list_kept = topn_list_kept,
                                         .describe = topn_describe};

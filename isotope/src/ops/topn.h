@@ -7,6 +7,7 @@
 typedef struct {
     Operator base;
     SortKeys order;
+    SortKeys by_value; /* what breaks ties, with TIES_BY_VALUE */
     int64_t n;
     Ties ties;
     bool dense;          /* n counts the distinct ranks */

@@ -5,9 +5,10 @@
 #include "ops/aggregate.h"
 
 #include <assert.h>
+#include <sys/param.h>
 
-#include "state/bag.h"
 #include "state/leaders.h"
+#include "state/order.h"
 #include "state/table.h"
 #include "state/timers.h"
 
@@ -18,6 +19,8 @@
 
 typedef struct {
     int64_t first_end, last_end;
+    int64_t saved_end; /* the first end that its records have, or the least of them */
+    bool was_saved;
     Table groups;
     Pool pool;
 } Pane;
@@ -55,7 +58,7 @@ static Pane *find_pane(WindowTask *task, int64_t first_end, int64_t last_end)
     if (pane)
         return pane;
     pane = iso_table_insert(&task->panes, &task->common.pool, hash, key);
-    *pane = (Pane){first_end, last_end, .groups.payload_size = (uint32_t)task->common.shape.size};
+    *pane = (Pane){first_end, last_end, first_end, .groups.payload_size = (uint32_t)task->common.shape.size};
     iso_timers_add(&task->waiting, first_end, pane);
     return pane;
 }
@@ -158,6 +161,10 @@ static void move_pane(WindowTask *task, const Pane *pane, int64_t weight)
 
 static void free_pane(WindowTask *task, Pane *pane)
 {
+    for (uint32_t i = 0; pane->was_saved && i < pane->groups.count; i++) {
+        iso_journal_strike(&iso_table_head(pane->groups.entries[i])->serial);
+        iso_group_release(&task->common.shape, pane->groups.entries[i], &pane->pool);
+    }
     iso_pool_release(&pane->pool);
     iso_table_remove(&task->panes, &task->common.pool, pane);
 }
@@ -240,38 +247,89 @@ static Watermark window_advance(Task *base, Watermark watermark)
     return watermark;
 }
 
-/* The total is not saved. Its panes are, as waiting for the next window. */
-static void save_panes(WindowTask *task, const Timers *panes, bool entered, Snapshot *snapshot)
+/* A pane's records stay as they are while its windows fire, and a restore leaves out those that the watermark
+ * had passed. */
+static int64_t first_unfired(const WindowTask *task, int64_t first_end, int64_t last_end)
 {
-    for (size_t p = 0; p < panes->count; p++) {
-        const Pane *pane = panes->items[p].subject;
-        for (uint32_t i = 0; i < pane->groups.count; i++) {
-            const Group *group = pane->groups.entries[i];
-            Buffer *out = iso_record_begin(snapshot, iso_table_key(&pane->groups, group));
-            iso_put(out, entered ? task->next_end : pane->first_end);
-            iso_put(out, pane->last_end);
-            iso_group_save(&task->common.shape, group, out, task->common.memory.scratch);
-            iso_record_end(snapshot);
-        }
+    uint64_t slide = operator_of(task)->slide;
+    int64_t floor = MIN(iso_timing_floor(operator_of(task)->timing, *task->common.base.passed), last_end);
+
+    if (slide == 0 || first_end >= floor)
+        return first_end;
+    return (int64_t)(first_end + ((uint64_t)floor - first_end + slide - 1) / slide * slide);
+}
+
+static GroupMemory memory_of(const WindowTask *task, Pane *pane)
+{
+    GroupMemory memory = task->common.memory;
+
+    memory.pool = &pane->pool;
+    return memory;
+}
+
+/* For a thread that has fired windows which another has not. */
+static void unsave_pane(WindowTask *task, Pane *pane)
+{
+    GroupMemory memory = memory_of(task, pane);
+
+    while (pane->groups.saved)
+        iso_table_unsave(&pane->groups, pane->groups.entries[pane->groups.saved - 1]);
+    for (uint32_t i = 0; pane->was_saved && i < pane->groups.count; i++)
+        iso_group_unsave(&task->common.shape, pane->groups.entries[i], &memory);
+}
+
+static void save_pane(WindowTask *task, Pane *pane, int64_t next_end, Snapshot *snapshot)
+{
+    const GroupShape *shape = &task->common.shape;
+
+    if (first_unfired(task, pane->saved_end, pane->last_end) != next_end) {
+        unsave_pane(task, pane);
+        pane->saved_end = next_end;
+    }
+    pane->was_saved = true;
+    for (Group *group; (group = iso_table_next_unsaved(&pane->groups, snapshot));) {
+        ItemWriter items = {snapshot,
+                            iso_table_key(&pane->groups, group),
+                            {pane->saved_end, pane->last_end},
+                            .lead_words = 2};
+
+        if (!iso_group_save_apart(shape, group, items))
+            return;
+
+        Buffer *out = iso_record_begin(snapshot, items.key);
+        iso_put(out, pane->saved_end);
+        iso_put(out, pane->last_end);
+        iso_group_save(shape, group, out, task->common.memory.scratch);
+        iso_table_set_saved(&pane->groups, group, iso_record_end(snapshot));
     }
 }
 
+/* The total is not saved. Its panes are, and wait for the next window after a restore. */
 static void window_save(Task *base, Snapshot *snapshot)
 {
     WindowTask *task = (WindowTask *)base;
-    save_panes(task, &task->waiting, false, snapshot);
-    save_panes(task, &task->entered, true, snapshot);
+
+    for (size_t p = 0; p < task->waiting.count && !snapshot->unfinished; p++)
+        save_pane(task, task->waiting.items[p].subject, task->waiting.items[p].time, snapshot);
+    for (size_t p = 0; p < task->entered.count && !snapshot->unfinished; p++)
+        save_pane(task, task->entered.items[p].subject, task->next_end, snapshot);
 }
 
-static void window_load(Task *base, uint64_t hash, const Row *key, Reader *record)
+/* Panes that have the same windows left become one. A group that was in several has no record of its own. */
+static void window_load(Task *base, Record *record)
 {
     WindowTask *task = (WindowTask *)base;
-    const uint64_t *ends = iso_get_words(record, 2);
-    Pane *pane = find_pane(task, (int64_t)ends[0], (int64_t)ends[1]);
-    GroupMemory memory = task->common.memory;
-    memory.pool = &pane->pool;
-    iso_group_load(&task->common.shape, iso_table_get(&pane->groups, &pane->pool, hash, key), record,
-                   &memory);
+    const int64_t *ends = (const int64_t *)iso_get_words(&record->words, 2);
+    Pane *pane = find_pane(task, first_unfired(task, ends[0], ends[1]), ends[1]);
+    GroupMemory memory = memory_of(task, pane);
+    Group *group = iso_table_get(&pane->groups, &pane->pool, record->hash, record->key);
+    bool is_new = group->rows == 0;
+
+    pane->saved_end = MIN(pane->saved_end, ends[0]);
+    pane->was_saved = true;
+    iso_group_load(&task->common.shape, group, record, 0, &memory);
+    if (is_new)
+        iso_table_set_saved(&pane->groups, group, iso_serial_take(&record->serial));
 }
 
 static const char *window_describe(const Operator *op)
@@ -290,4 +348,5 @@ const OperatorType iso_window_aggregate_operator = {.name = "window aggregate",
                                                     .advance = window_advance,
                                                     .save = window_save,
                                                     .load = window_load,
+                                                    .list_kept = iso_aggregate_list_kept,
                                                     .describe = window_describe};

@@ -35,7 +35,7 @@ const Node *iso_build_join(const Element *element)
 {
     JoinNode *join = begin_join(element);
 
-    join->ttl =
+    join->base.ttl =
         iso_property_find(element->json, "stateTtl") ? iso_property_duration(element->json, "stateTtl") : 0;
     return iso_node_finish(join);
 }

@@ -1,6 +1,7 @@
 /* Works out from its keys when an aggregation emits a group, and frees it. */
 #include "plan/aggregate.h"
 
+#include "base/word.h"
 #include "plan/window.h"
 
 /* The key whose passing ends a group: of the strongest kind, and of a window's two bounds the end. */
@@ -77,17 +78,26 @@ static void aggregate_derive(Node *base)
     base->updating =
         node->mode == GROUPS_SESSION ? node->timing.kind < TIME_EVENT : node->mode == GROUPS_UPDATE;
     base->has_key = true;
+    base->meaning = iso_digest_text(0, base->type->name);
     for (size_t k = 0; k < node->keys.count; k++) {
         Expr *key = node->keys.items[k];
 
+        base->meaning = iso_word_mix(base->meaning, iso_node_meaning_of(input, key));
         ISO_APPEND(base->key, iso_node_width(base));
         ISO_APPEND(base->columns,
                    (Column){key_name(node, k),
                             key->kind == EXPR_COLUMN ? input->columns.items[key->column].side : NULL,
                             key->type, key_timing(node, k, timings[k]), iso_node_meaning_of(input, key)});
     }
-    for (size_t i = 0; i < node->measures.count; i++)
-        iso_node_add_column(base, node->measures.items[i].name, node->measures.items[i].measure.result);
+    for (const MeasureCall *call = node->measures.items;
+         call && call < node->measures.items + node->measures.count; call++) {
+        uint64_t meaning =
+            iso_word_mix(iso_measure_digest(&call->measure), iso_node_meaning_of(input, call->argument));
+
+        ISO_APPEND(base->columns,
+                   (Column){call->name, .type = call->measure.result,
+                            .meaning = iso_word_mix(iso_word_mix(base->meaning, input->meaning), meaning)});
+    }
 }
 
 static void aggregate_visit(Node *base, NodeVisitor *visitor)

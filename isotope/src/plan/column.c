@@ -10,7 +10,7 @@ Columns iso_leading_columns(void)
     Columns columns = {0};
 
     for (int c = 0; c < FIRST_COLUMN; c++)
-        ISO_APPEND(columns, (Column){.type = leading[c]});
+        ISO_APPEND(columns, (Column){.type = leading[c], .meaning = 1 + c});
     return columns;
 }
 
@@ -121,4 +121,20 @@ int iso_event_time_column(const Columns *columns, int first, int end)
         }
     }
     return found;
+}
+
+static Expr *put_meaning(Expr *part, void *columns)
+{
+    if (part->kind != EXPR_COLUMN)
+        return NULL;
+    return iso_expr_integer(TYPE_OF(BIGINT),
+                            (int64_t)((const Columns *)columns)->items[part->column].meaning);
+}
+
+uint64_t iso_meaning_of(const Columns *columns, Expr *expr)
+{
+    if (!expr)
+        return 0;
+    return expr->kind == EXPR_COLUMN ? columns->items[expr->column].meaning
+                                     : iso_expr_digest(iso_expr_replace(expr, put_meaning, (void *)columns));
 }

@@ -59,3 +59,6 @@ Expr *iso_watermark_expr(Timing timing);
 
 /* The column from `first` up to `end` that is a row's event time, or else the end of its window, or -1. */
 int iso_event_time_column(const Columns *columns, int first, int end);
+
+/* As a Column's, of an expression over these. It may be NULL. */
+uint64_t iso_meaning_of(const Columns *columns, Expr *expr);

@@ -1,6 +1,8 @@
 /* Lays out a join's columns, and finds the keys in its condition. */
 #include "plan/join.h"
 
+#include "base/word.h"
+
 int iso_join_side_of(const JoinNode *join, const Expr *expr)
 {
     int middle = join->sides[RIGHT].first_output;
@@ -64,6 +66,8 @@ static void add_side(JoinNode *join, int port)
         Column column = input->columns.items[c];
 
         column.timing = (Timing){0};
+        if (port == RIGHT && !iso_node_is_clock(input, iso_node_column(input, c)))
+            column.meaning = iso_word_mix(column.meaning, RIGHT); /* both sides may read one table */
         column.type.not_null &= alone[join->kind][!port] == ALONE_NEVER;
         column.name = port == RIGHT && !iso_join_emits_pairs(join->kind) ? NULL : column.name;
         ISO_APPEND(join->base.columns, column);
@@ -110,6 +114,24 @@ Expr *iso_join_conjunction(ExprList conjuncts)
     return all;
 }
 
+void iso_join_derive_meaning(JoinNode *join, bool counts_matches)
+{
+    Node *node = &join->base;
+
+    node->sieve = iso_node_sieve_of(node, join->rest);
+    node->meaning = iso_word_mix(iso_digest_text(join->kind, node->type->name), join->strict_keys);
+    node->meaning = iso_word_mix(node->meaning, counts_matches ? node->sieve : 0);
+    for (int port = LEFT; port <= RIGHT; port++) {
+        const JoinInput *side = &join->sides[port];
+        const Node *input = iso_node_input(node, port);
+
+        for (size_t k = 0; k < side->keys.count; k++)
+            node->meaning = iso_word_mix(node->meaning, iso_node_meaning_of(input, side->keys.items[k]));
+        node->meaning = iso_word_mix(node->meaning, iso_node_meaning_of(input, side->low));
+        node->meaning = iso_word_mix(node->meaning, iso_node_meaning_of(input, side->high));
+    }
+}
+
 static void join_derive(Node *node)
 {
     JoinNode *join = (JoinNode *)node;
@@ -117,6 +139,7 @@ static void join_derive(Node *node)
 
     iso_join_derive_time(join, &conjuncts);
     join->rest = iso_join_conjunction(conjuncts);
+    iso_join_derive_meaning(join, join->kind != JOIN_INNER);
 }
 
 static void join_visit(Node *node, NodeVisitor *visitor)
@@ -124,7 +147,7 @@ static void join_visit(Node *node, NodeVisitor *visitor)
     JoinNode *join = (JoinNode *)node;
 
     iso_visit_number(visitor, join->kind);
-    iso_visit_number(visitor, join->ttl);
+
     iso_visit_expr(visitor, node, OWN_COLUMNS, &join->condition);
     iso_visit_expr(visitor, node, LEFT, &join->from);
     iso_visit_expr(visitor, node, LEFT, &join->to);

@@ -48,7 +48,6 @@ typedef struct {
         *to; /* a pipeline's interval: times of the left row, between which the right's event time lies */
     Expr *right_time;
     bool finds_spans; /* as in Flink, bounds on times in the condition make it an interval join */
-    int64_t ttl;
 
     JoinInput sides[2];
     size_t strict_keys; /* so many come first, and match no null */
@@ -78,6 +77,10 @@ Expr *iso_join_move_down(const JoinNode *join, int port, Expr *expr);
 
 /* For `derive`: lays out the columns and finds the keys. Returns the other conjuncts of the condition. */
 ExprList iso_join_derive_keys(JoinNode *join);
+
+/* For the end of `derive`. The rest of the condition is only a filter, unless state counts what has met it.
+ */
+void iso_join_derive_meaning(JoinNode *join, bool counts_matches);
 
 /* NULL for none. */
 Expr *iso_join_conjunction(ExprList conjuncts);

@@ -213,7 +213,7 @@ static void find_spans(JoinNode *join, ExprList *conjuncts)
     }
     if (find_instant(join))
         return;
-    for (int port = RIGHT; port >= LEFT && !join->ttl && !join->sides[LEFT].low; port--)
+    for (int port = RIGHT; port >= LEFT && !join->base.ttl && !join->sides[LEFT].low; port--)
         if (find_range(join, port, conjuncts, false, &range))
             derive_range(join, port, range);
 }
@@ -239,7 +239,7 @@ void iso_join_derive_time(JoinNode *join, ExprList *conjuncts)
         if (join->time_key >= 0)
             carry_timing(join, port, timing_of(join, port, sides[port].low),
                          MIN(sides[LEFT].horizon.offset, sides[RIGHT].horizon.offset));
-        else if (join->ttl && !sides[port].low)
+        else if (join->base.ttl && !sides[port].low)
             sides[port].horizon = (Timing){.kind = TIME_SETTLES, .domain = PROCESSING_TIME};
     }
 }

@@ -67,7 +67,7 @@ Expr *iso_expr_is_known(Expr *value)
     return iso_expr_call("NOT", (Expr *[]){iso_expr_call("IS NULL", &value, 1)}, 1);
 }
 
-static uint64_t digest_of(const Measure *measure)
+uint64_t iso_measure_digest(const Measure *measure)
 {
     uint64_t digest = 2 * measure->kind + measure->distinct;
 
@@ -79,7 +79,7 @@ static uint64_t digest_of(const Measure *measure)
 
 static bool same_call(const MeasureCall *a, const MeasureCall *b)
 {
-    return digest_of(&a->measure) == digest_of(&b->measure) &&
+    return iso_measure_digest(&a->measure) == iso_measure_digest(&b->measure) &&
            (a->argument && b->argument ? iso_expr_digest(a->argument) == iso_expr_digest(b->argument)
                                        : a->argument == b->argument);
 }
@@ -188,7 +188,7 @@ MeasureCall iso_measure_for(MeasureCall call, const Node *input, bool subtracts)
 
 void iso_visit_measure(NodeVisitor *visitor, Node *node, MeasureCall *call)
 {
-    iso_visit_number(visitor, (int64_t)digest_of(&call->measure));
+    iso_visit_number(visitor, (int64_t)iso_measure_digest(&call->measure));
     iso_visit_expr(visitor, node, 0, &call->argument);
 }
 

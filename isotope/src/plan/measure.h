@@ -19,5 +19,8 @@ Expr *iso_measure_or_empty(const MeasureCall *call, Expr *result);
  */
 MeasureCall iso_measure_for(MeasureCall call, const Node *input, bool subtracts);
 
+/* Of all but its argument. */
+uint64_t iso_measure_digest(const Measure *measure);
+
 void iso_visit_measure(NodeVisitor *visitor, Node *node, MeasureCall *call);
 void iso_visit_measures(NodeVisitor *visitor, Node *node, MeasureCalls *calls);

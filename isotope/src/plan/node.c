@@ -105,18 +105,21 @@ bool iso_node_reads(const Node *node, int column)
     return search.found;
 }
 
-static Expr *put_meaning(Expr *part, void *node)
-{
-    if (part->kind != EXPR_COLUMN)
-        return NULL;
-    return iso_expr_integer(TYPE_OF(BIGINT),
-                            (int64_t)((const Node *)node)->columns.items[part->column].meaning);
-}
-
 uint64_t iso_node_meaning_of(const Node *node, Expr *expr)
 {
-    return expr->kind == EXPR_COLUMN ? node->columns.items[expr->column].meaning
-                                     : iso_expr_digest(iso_expr_replace(expr, put_meaning, (void *)node));
+    return iso_meaning_of(&node->columns, expr);
+}
+
+uint64_t iso_node_sieve_of(const Node *node, Expr *condition)
+{
+    ExprList conjuncts = {0};
+    uint64_t sieve = 0;
+
+    iso_expr_conjuncts(condition, &conjuncts);
+    for (size_t i = 0; i < conjuncts.count; i++)
+        sieve += iso_node_meaning_of(node, conjuncts.items[i]);
+    iso_free(conjuncts.items);
+    return sieve;
 }
 
 bool iso_node_is_clock(const Node *node, Expr *expr)
@@ -127,7 +130,7 @@ bool iso_node_is_clock(const Node *node, Expr *expr)
 
 typedef struct {
     NodeVisitor base;
-    uint64_t digest, meaning;
+    uint64_t digest, settings;
     bool correlated;
 } Hasher;
 
@@ -137,10 +140,8 @@ static Expr *hash_expr(NodeVisitor *visitor, const Node *node, int port, Expr *e
     ExprList parts = iso_expr_nodes(expr);
 
     hasher->digest = iso_word_mix(hasher->digest, iso_expr_digest(expr));
-    if (node->type->keeps_state)
-        hasher->meaning =
-            iso_word_mix(hasher->meaning,
-                         iso_node_meaning_of(port == OWN_COLUMNS ? node : iso_node_input(node, port), expr));
+    hasher->settings = iso_word_mix(
+        hasher->settings, iso_node_meaning_of(port == OWN_COLUMNS ? node : iso_node_input(node, port), expr));
     for (size_t i = 0; i < parts.count; i++) {
         hasher->correlated |= parts.items[i]->kind == EXPR_OUTER;
         if (parts.items[i]->reads_clock) /* two such calls may differ */
@@ -150,32 +151,43 @@ static Expr *hash_expr(NodeVisitor *visitor, const Node *node, int port, Expr *e
     return expr;
 }
 
-static void hash_node(Node *node)
+static void find_meanings(Node *node, uint64_t settings)
 {
-    Hasher hasher = {{hash_expr, iso_digest_text(0, node->type->name)}, .meaning = node->meaning};
+    uint64_t own = node->meaning || !node->type->keeps_state ? node->meaning : settings, added = 0;
 
-    node->type->visit(node, &hasher.base);
+    node->meaning = own;
+    node->lineage = iso_word_mix(own, settings);
     for (size_t port = 0; port < node->inputs.count; port++) {
-        hasher.digest = iso_word_mix(hasher.digest, node->inputs.items[port]->digest);
-        hasher.meaning = iso_word_mix(hasher.meaning, node->inputs.items[port]->meaning);
-    }
-    node->correlated |= hasher.correlated;
-    node->digest = iso_word_mix(hasher.digest + node->digest, hasher.base.digest);
-    if (node->type->keeps_state)
-        node->meaning = iso_word_mix(hasher.meaning, hasher.base.digest);
-    else
+        const Node *input = node->inputs.items[port];
+
         node->meaning =
-            node->inputs.count == 1 && !node->meaning ? node->inputs.items[0]->meaning : hasher.meaning;
+            own || node->inputs.count > 1 ? iso_word_mix(node->meaning, input->meaning) : input->meaning;
+        node->lineage = iso_word_mix(node->lineage, input->lineage);
+        node->sieve += input->sieve * (2 * port + 1);
+    }
+    node->sieve = node->updating ? node->sieve : 0;
     for (size_t c = 0; c < node->columns.count; c++)
         if (!node->columns.items[c].meaning)
-            node->columns.items[c].meaning = iso_word_mix(iso_word_mix(node->meaning, hasher.base.digest), c);
+            node->columns.items[c].meaning = iso_word_mix(iso_word_mix(node->meaning, settings), added++);
+}
+
+static void hash_node(Node *node)
+{
+    Hasher hasher = {{hash_expr, iso_digest_text(0, node->type->name)}, .digest = node->ttl};
+
+    node->type->visit(node, &hasher.base);
+    for (size_t port = 0; port < node->inputs.count; port++)
+        hasher.digest = iso_word_mix(hasher.digest, node->inputs.items[port]->digest);
+    node->correlated |= hasher.correlated;
+    node->digest = iso_word_mix(hasher.digest + node->digest, hasher.base.digest);
+    find_meanings(node, iso_word_mix(hasher.settings, hasher.base.digest));
 }
 
 const Node *iso_node_finish(void *unfinished)
 {
     Node *node = unfinished;
 
-    *node = (Node){node->type, node->place, node->inputs, iso_leading_columns(), .bounded = true};
+    *node = (Node){node->type, node->place, node->inputs, node->ttl, iso_leading_columns(), .bounded = true};
     for (size_t port = 0; port < node->inputs.count; port++) {
         const Node *input = node->inputs.items[port];
 

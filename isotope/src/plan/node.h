@@ -27,7 +27,8 @@ typedef struct {
     bool keeps_state;
 
     /* Fills in the columns and all else that follows from the inputs. It may run again on a copy with other
-     * inputs, so it starts each of its lists afresh. It raises only for what no rewrite could mend. */
+     * inputs, so it starts each of its lists afresh. It raises only for what no rewrite could mend.
+     * It sets `meaning` where state does not rest on all settings, and `sieve` to a condition of its own. */
     void (*derive)(Node *node);
 
     /* Calls the iso_visit functions on each setting, in a node that is not yet finished. */
@@ -41,6 +42,7 @@ struct Node {
     const NodeType *type;
     const char *place; /* the user's element or clause, for messages */
     NodeList inputs;
+    int64_t ttl; /* its state goes this long after it was last written, if nothing else frees it; or 0 */
 
     Columns columns;
     WindowScope windows;
@@ -52,8 +54,11 @@ struct Node {
 
     bool correlated; /* it, or a node before it, reads an enclosing query */
     int depth;
-    uint64_t digest;  /* equal for nodes that give the same rows */
+    uint64_t digest; /* equal for nodes that give the same rows */
+    /* These are the same in every run, and checkpoints hold them. */
     uint64_t meaning; /* what its state stands for. Filters and projections on the way do not change it */
+    uint64_t lineage; /* all that it does, and that the nodes before it do */
+    uint64_t sieve;   /* the conditions that its retractions have met on their way */
 };
 
 /* An unfinished node. `input` may be NULL. */
@@ -105,6 +110,9 @@ bool iso_node_reads(const Node *node, int column);
 
 /* The meaning of an expression over the node's columns. */
 uint64_t iso_node_meaning_of(const Node *node, Expr *expr);
+
+/* For `sieve`: the same of a condition, whatever the order of its conjuncts. It may be NULL. */
+uint64_t iso_node_sieve_of(const Node *node, Expr *condition);
 
 /* Whether an expression over the node's columns is PROCTIME(), even if rows have waited since it was read. */
 bool iso_node_is_clock(const Node *node, Expr *expr);

@@ -6,7 +6,7 @@
 
 typedef struct {
     NodeList sinks;
-    uint64_t fingerprint;   /* equal jobs can restore each other's checkpoints */
+    uint64_t fingerprint;   /* of a pipeline's text, which is all that a checkpoint of format 1 knows of it */
     const Session *session; /* as it was at a script's statement, for the rewrites and the lowering */
 } LogicalJob;
 

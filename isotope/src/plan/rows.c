@@ -1,12 +1,18 @@
 /* Filters and projections. */
 #include "plan/rows.h"
 
+static void filter_derive(Node *node)
+{
+    iso_node_mirror(node);
+    node->sieve = iso_node_sieve_of(node, ((FilterNode *)node)->condition);
+}
+
 static void filter_visit(Node *node, NodeVisitor *visitor)
 {
     iso_visit_expr(visitor, node, 0, &((FilterNode *)node)->condition);
 }
 
-const NodeType iso_filter_node = {"filter", sizeof(FilterNode), .derive = iso_node_mirror,
+const NodeType iso_filter_node = {"filter", sizeof(FilterNode), .derive = filter_derive,
                                   .visit = filter_visit};
 
 const Node *iso_filter_new(const char *place, const Node *input, Expr *condition)

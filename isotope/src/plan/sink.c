@@ -1,6 +1,8 @@
 /* The node of a sink. */
 #include "plan/sink.h"
 
+#include "expr/session.h"
+
 static void sink_derive(Node *node)
 {
     iso_node_mirror(node);
@@ -20,5 +22,6 @@ const Node *iso_sink_new(const char *place, const Node *input, const TableWriter
     SinkNode *sink = iso_node_new(&iso_sink_node, place, input);
 
     sink->writer = writer;
+    sink->base.ttl = iso_session()->state_ttl;
     return iso_node_finish(sink);
 }

@@ -3,6 +3,7 @@
 
 #include <sys/param.h>
 
+#include "base/word.h"
 #include "plan/rows.h"
 #include "plan/source.h"
 
@@ -25,6 +26,7 @@ static void derive_columns(JoinNode *join)
 {
     join->rest = iso_join_conjunction(iso_join_derive_keys(join));
     join->base.updating = iso_node_input(&join->base, LEFT)->updating;
+    iso_join_derive_meaning(join, false);
 }
 
 /* A row waits for the versions up to its time, and a millisecond more: a watermark without delay has passed a
@@ -37,6 +39,7 @@ static void temporal_derive(Node *base)
     int family = iso_timing_new_family();
 
     derive_columns(&node->join);
+    base->meaning = iso_word_mix(base->meaning, iso_node_meaning_of(left, node->time));
     node->version_time = find_version_time(right);
     if (node->version_time < 0)
         return;

@@ -221,3 +221,12 @@ void iso_feed_tell(Feed *feed, SourceEvent event)
             source->type->on[event](source);
     }
 }
+
+const FeedSource *iso_feed_source_of(const Feed *feed, const Operator *op)
+{
+    size_t s = 0;
+
+    while (&feed->sources.items[s]->op->base != op)
+        s++;
+    return feed->sources.items[s];
+}

@@ -81,6 +81,8 @@ void iso_feed_warn(const Feed *feed, Buffer *out);
 
 void iso_feed_tell(Feed *feed, SourceEvent event);
 
-/* positions.c */
-void iso_feed_save(const Feed *feed, Buffer *out);
-void iso_feed_load(Feed *feed, const IsoPlan *plan, Reader *reader);
+const FeedSource *iso_feed_source_of(const Feed *feed, const Operator *op);
+
+/* positions.c. There is a reader for each source, or NULL for one that starts afresh. */
+void iso_feed_save(const FeedSource *source, Buffer *out);
+void iso_feed_load(Feed *feed, const IsoPlan *plan, Reader *const *readers);

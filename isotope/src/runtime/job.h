@@ -17,6 +17,7 @@
 #include "runtime/exchange.h"
 #include "runtime/feed.h"
 #include "runtime/metrics.h"
+#include "runtime/state_log.h"
 #include "runtime/turn.h"
 
 #define MOST_HELD 4
@@ -59,6 +60,8 @@ struct IsoJob {
     IsoNoticeHandler *on_notice;
     void *notice_context;
     const char *dead_letters;
+    bool drops_state;
+    double longest_pause_ms;
     Watch watch;
 
     /* All from here on is cleared when the job goes back to its last checkpoint. */
@@ -71,10 +74,11 @@ struct IsoJob {
     Watermark *watermarks; /* of each operator's output */
     Worker *workers;
     Checkpoints *checkpoints; /* NULL without a state folder */
+    StateLog *log;            /* NULL unless the job has one, or measures its state */
+    struct Saved *saved;      /* the checkpoint that it resumes from */
     Counters restored_counters;
-    Reader restored_state;
     bool writes_in_order; /* a sink keeps the order of a source */
-    double started_ms;
+    double started_ms;    /* 0 before the first round */
 
     /* The round whose chunks are being claimed: the next one, once the current one has been read. */
     int chunk_limit, chunks;
@@ -87,10 +91,9 @@ struct IsoJob {
     bool light;   /* its input was less than a chunk, and there is no more */
     bool pausing; /* a checkpoint or a stop waits for a round that does not read ahead */
     bool input_ended, catching_up, draining, ending;
-    bool measuring; /* the final watermark is being held back for IsoOptions.measure_state */
-    bool checkpoint_wanted;
-    double snapshot_started_ms;
-    atomic_size_t snapshot_bytes;
+    bool measuring;     /* the final watermark is being held back for IsoOptions.measure_state */
+    bool step_measures; /* of the checkpoint that follows the round */
+    double step_started_ms;
     NextStep next;
     int stage;
     bool alone; /* one thread is doing the others' parts */

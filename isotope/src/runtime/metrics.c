@@ -126,7 +126,7 @@ static void put_operators(Buffer *out, IsoJob *job)
         int64_t time = job->watermarks[id].at[EVENT_TIME];
 
         if ((operators[id]->inputs.count == 0 || iso_operator_has_state(operators[id])) &&
-            job->next != NEXT_START && time >= TIMESTAMP_MIN && time <= TIMESTAMP_MAX)
+            time >= TIMESTAMP_MIN && time <= TIMESTAMP_MAX)
             put_sample(out, family, operators[id], (double)time / 1000);
     }
     family = begin_family(out, "operator_state_bytes",
@@ -153,8 +153,7 @@ void iso_watch_update(IsoJob *job)
     if (!watch->on || iso_clock_steady_ms() < watch->made_ms + UPDATE_MS)
         return;
     put_counters(&out, job);
-    put_count(&out, "memory_bytes", "Memory that counts against the limit.",
-              read_account(job, &job->heap.bytes));
+    put_count(&out, "memory_bytes", "Memory that counts against the limit.", iso_heap_bytes(&job->heap));
     put_count(&out, "memory_limit_bytes", "Past this, the job ends.", job->heap.limit);
     put_lags(&out, &job->feed, false,
              begin_family(&out, "partition_lag_records", "Offsets from a partition's position to its end."));
@@ -204,6 +203,10 @@ char *iso_watch_read(Watch *watch)
         print_gauge(out, "checkpoint_age_seconds", "Time since the latest checkpoint became durable.",
                     (now - latest.finished_ms) / 1000);
         print_gauge(out, "checkpoint_size_bytes", "Size of the latest checkpoint.", (double)latest.bytes);
+        print_gauge(out, "checkpoint_written_bytes", "What it added to its file.",
+                    (double)latest.written_bytes);
+        print_gauge(out, "checkpoint_pause_seconds", "The longest that it held the job up at a time.",
+                    latest.pause_ms / 1000);
         print_gauge(out, "checkpoint_duration_seconds", "Time that it took to become durable.",
                     latest.duration_ms / 1000);
     }

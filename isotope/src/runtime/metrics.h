@@ -7,8 +7,8 @@
 #include "isotope.h"
 
 typedef struct {
-    double finished_ms, duration_ms;
-    size_t bytes;
+    double finished_ms, duration_ms, pause_ms;
+    size_t bytes, written_bytes;
 } CheckpointFigures;
 
 typedef struct {

@@ -4,18 +4,16 @@
 #include "ops/join.h"
 #include "runtime/feed.h"
 
-void iso_feed_save(const Feed *feed, Buffer *out)
+void iso_feed_save(const FeedSource *source, Buffer *out)
 {
-    for (size_t s = 0; s < feed->sources.count; s++) {
-        const FeedSource *source = feed->sources.items[s];
-        iso_put(out, source->grew && source->ended ? INT64_MAX : source->watermark);
-        iso_put(out, source->partitions.count);
-        for (size_t p = 0; p < source->partitions.count; p++) {
-            const FeedPartition *partition = source->partitions.items[p];
-            const uint64_t words[] = {partition->watermark, partition->lines, partition->ended};
-            iso_buffer_append(out, words, sizeof words);
-            source->source->type->save(source->source, (int)p, out);
-        }
+    iso_put(out, source->grew && source->ended ? INT64_MAX : source->watermark);
+    iso_put(out, source->partitions.count);
+    for (size_t p = 0; p < source->partitions.count; p++) {
+        const FeedPartition *partition = source->partitions.items[p];
+        const uint64_t words[] = {partition->watermark, partition->lines, partition->ended};
+
+        iso_buffer_append(out, words, sizeof words);
+        source->source->type->save(source->source, (int)p, out);
     }
 }
 
@@ -109,11 +107,12 @@ static void reopen(FeedSource *source, const bool *more, Effects effects)
     }
 }
 
-void iso_feed_load(Feed *feed, const IsoPlan *plan, Reader *reader)
+void iso_feed_load(Feed *feed, const IsoPlan *plan, Reader *const *readers)
 {
     bool **more = ISO_NEW_ARRAY(bool *, feed->sources.count);
     for (size_t s = 0; s < feed->sources.count; s++)
-        more[s] = load_source(feed->sources.items[s], reader);
+        more[s] = readers[s] ? load_source(feed->sources.items[s], readers[s]) : NULL;
     for (size_t s = 0; s < feed->sources.count; s++)
-        reopen(feed->sources.items[s], more[s], find_effects(feed, plan, feed->sources.items[s]));
+        if (readers[s])
+            reopen(feed->sources.items[s], more[s], find_effects(feed, plan, feed->sources.items[s]));
 }

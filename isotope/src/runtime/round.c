@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "runtime/checkpoint.h"
+#include "runtime/restore.h"
 
 static Watermark least(Watermark a, Watermark b)
 {
@@ -56,7 +57,7 @@ static void begin_round(IsoJob *job)
 
 static void start(IsoJob *job)
 {
-    iso_checkpoints_begin(job);
+
     job->started_ms = iso_clock_steady_ms();
     iso_feed_tell(&job->feed, SOURCE_START);
     iso_watch_update(job);
@@ -104,6 +105,21 @@ static bool has_caught_up(const IsoJob *job)
     return job->input_ended && !job->catching_up;
 }
 
+static void begin_snapshot(IsoJob *job, bool measures)
+{
+    iso_checkpoint_begin_step(job, measures);
+    job->next = NEXT_SNAPSHOT;
+}
+
+static void end_loading(IsoJob *job)
+{
+    iso_restore_finish(job);
+    if (iso_checkpoints_begin(job))
+        begin_snapshot(job, false);
+    else
+        start(job);
+}
+
 static void end_round(IsoJob *job)
 {
     job->may_claim = job->pausing = false;
@@ -118,10 +134,9 @@ static void end_round(IsoJob *job)
     /* A job that has just loaded its tables reads a round first, so that even the shortest run moves on. */
     job->stats.stopped = job->stop_asked && !complete && !(job->feed.loading && has_loaded_tables(job));
     job->ending = complete || job->stats.stopped;
-    job->checkpoint_wanted = iso_checkpoint_is_due(job);
-    if (job->checkpoint_wanted || (job->measuring && has_caught_up(job))) {
-        iso_checkpoint_start(job);
-        job->next = NEXT_SNAPSHOT;
+    bool measures = job->measuring && has_caught_up(job);
+    if (iso_checkpoint_is_due(job) || measures) {
+        begin_snapshot(job, measures);
     } else if (job->ending) {
         job->next = NEXT_END;
     } else {
@@ -133,13 +148,10 @@ static void end_round(IsoJob *job)
 
 static void end_snapshot(IsoJob *job)
 {
-    if (job->measuring && has_caught_up(job)) {
-        job->stats.state_bytes = iso_checkpoint_size(job);
-        job->measuring = false;
-    }
-    if (job->checkpoint_wanted)
-        iso_checkpoint_write(job);
-    if (job->ending)
+    iso_checkpoint_end_step(job);
+    if (job->started_ms == 0)
+        start(job);
+    else if (job->ending)
         job->next = NEXT_END;
     else
         begin_round(job);
@@ -148,7 +160,7 @@ static void end_snapshot(IsoJob *job)
 void iso_round_step(IsoJob *job)
 {
     if (job->next == NEXT_START) {
-        start(job);
+        end_loading(job);
     } else if (job->next == NEXT_SNAPSHOT) {
         end_snapshot(job);
     } else {

@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "runtime/checkpoint.h"
+#include "runtime/restore.h"
 
 #define LONGEST_ALONE_MS 0.5
 
@@ -18,6 +18,7 @@ static void open_tasks(Worker *worker)
         worker->reached[id] = (Watermark){{INT64_MIN, INT64_MIN}};
         if (iso_operator_has_state(op)) {
             entrance->reached = &worker->reached[id];
+            entrance->passed = &job->watermarks[id];
             entrance = iso_exchange_new(job->inboxes[id], &worker->sender, entrance);
         }
         for (size_t port = 0; port < op->inputs.count; port++)
@@ -77,7 +78,7 @@ static void do_part(Worker *worker)
     } else if (job->next == NEXT_STAGE) {
         run_stage(worker, job->stage);
     } else if (job->next == NEXT_SNAPSHOT) {
-        iso_checkpoint_save_state(worker);
+        iso_log_write(job->log, worker->index, worker->tasks);
     }
 }
 
@@ -176,12 +177,13 @@ static void make_room(void *context, const Operator *op)
         return;
     int waiting = iso_meters_turn_to(worker->context.meters, NO_OPERATOR);
 
-    for (int w = 0; job->alone && w < job->stats.threads; w++)
-        deliver_early(&job->workers[w], op->id);
-    if (job->alone)
+    if (job->alone) {
+        for (int w = 0; w < job->stats.threads; w++)
+            deliver_early(&job->workers[w], op->id);
         iso_inbox_clear(job->inboxes[op->id]);
-    else
+    } else {
         await(worker, op->id);
+    }
     iso_meters_turn_to(worker->context.meters, waiting);
 }
 
@@ -192,7 +194,7 @@ static void work(void *context)
     worker->sender = (Sender){worker->index, .make_room = make_room, .context = worker};
     worker->context.dead_letters = job->dead_letters ? job->feed.rejects : NULL;
     open_tasks(worker);
-    iso_checkpoint_load_state(worker);
+    iso_restore_state(worker);
     while (!job->options.restore_only && job->next != NEXT_END) {
         if (worker->index >= job->parts_done)
             do_part(worker);

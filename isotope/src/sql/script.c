@@ -12,7 +12,7 @@ typedef struct {
     Catalog catalog;
     ScriptSettings settings;
     Context context;
-    uint64_t fingerprint;
+
     bool endless; /* the last job never ends */
 } Script;
 
@@ -34,8 +34,7 @@ static void add_job(Script *script, const Token *token, NodeList sinks)
         Session *session = iso_copy_items(script->session, sizeof *session);
 
         ISO_OWN(session->settings);
-        ISO_APPEND(plan->jobs,
-                   (LogicalJob){.fingerprint = script->fingerprint + plan->jobs.count, .session = session});
+        ISO_APPEND(plan->jobs, (LogicalJob){.session = session});
     }
     for (size_t i = 0; i < sinks.count; i++) {
         ISO_APPEND(plan->jobs.items[plan->jobs.count - 1].sinks, sinks.items[i]);
@@ -139,16 +138,6 @@ static void parse_statement(Script *script)
         add_job(script, token, sinks);
 }
 
-/* Layout and comments do not count. */
-static uint64_t digest_tokens(const Token *token)
-{
-    uint64_t digest = 0;
-
-    for (; token->kind != TOKEN_END; token++)
-        digest = iso_digest_text(digest + token->kind, token->text);
-    return digest;
-}
-
 void iso_script_build(const char *path, Text text, const ScriptParams *params, Session *session,
                       LogicalPlan *plan)
 {
@@ -161,7 +150,7 @@ void iso_script_build(const char *path, Text text, const ScriptParams *params, S
                        session,
                        plan,
                        .context = {&script->catalog, &script->settings, .rewriter = iso_rewriter_new()}};
-    script->fingerprint = digest_tokens(parser->token);
+
     iso_catalog_open(&script->catalog);
     plan->name = plan->name ? plan->name : iso_format("%s", basename(path));
     while (parser->token->kind != TOKEN_END) {

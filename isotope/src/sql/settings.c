@@ -3,6 +3,7 @@
 
 #include "common/suggest.h"
 #include "sql/grammar.h"
+#include "value/timestamp.h"
 
 #define MEMBER(name) offsetof(ScriptSettings, name)
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
@@ -20,6 +21,7 @@ static const OptionSpec specs[] = {
     {"table.dml-sync", OPTION_FLAG, .offset = MEMBER(waits)},
     {"table.exec.legacy-cast-behaviour", OPTION_CHOICE, MEMBER(legacy_casts), CHOICES("disabled")},
     {"table.exec.sink.type-length-enforcer", OPTION_CHOICE, MEMBER(lengths), CHOICES("ignore", "trim_pad")},
+    {"table.exec.state.ttl", OPTION_DURATION, .offset = MEMBER(state_ttl)},
     {"table.local-time-zone", OPTION_TEXT, .offset = MEMBER(zone)},
     {"table.sql-dialect", OPTION_CHOICE, MEMBER(dialect), CHOICES("default")},
     {0},
@@ -94,7 +96,7 @@ static const char *const idle[] = {"akka.",
                                    "table.exec.sink.upsert-materialize-",
                                    "table.exec.sort.",
                                    "table.exec.spill-",
-                                   "table.exec.state.ttl",
+
                                    "table.exec.uid.",
                                    "table.exec.window-agg.",
                                    "table.generated-code.",
@@ -167,6 +169,7 @@ static void apply(const Token *token, Session *session, ScriptSettings *settings
     *settings = (ScriptSettings){.zone = "UTC"};
     iso_options_read(iso_options_open(given), "", specs, settings);
     session->batch = settings->mode == MODE_BATCH;
+    session->state_ttl = session->batch || settings->state_ttl > TIMESTAMP_MAX ? 0 : settings->state_ttl;
     iso_token_point(token);
     if (strcmp(settings->zone, session->zone_name) != 0)
         iso_session_set_zone(session, settings->zone);

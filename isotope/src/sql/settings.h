@@ -8,7 +8,7 @@
 typedef struct {
     const char *name, *zone;
     int mode, dialect, legacy_casts;
-    int64_t parallelism, checkpoint_ms;
+    int64_t parallelism, checkpoint_ms, state_ttl;
     bool waits; /* for each INSERT to end */
     enum {
         LENGTHS_IGNORE,

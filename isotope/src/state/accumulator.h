@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/pool.h"
+#include "state/record.h"
 #include "state/snapshot.h"
 
 typedef enum {
@@ -56,9 +57,14 @@ typedef struct {
     void (*merge)(void *state, const void *other, int64_t weight, Pool *pool);
     void (*each)(const Measure *measure, void *state, ValueVisitor visit, void *context);
     void (*release)(const Measure *measure, void *state, Pool *pool); /* if it takes memory */
-    /* For one that merges and takes memory. `load` adds what was saved. */
-    void (*save)(const void *state, Buffer *out);
-    void (*load)(const Measure *measure, void *state, Reader *reader, const GroupMemory *memory);
+    /* For one that takes memory. `load` adds what was saved. Without it, that is weights and values, up to a
+     * weight of zero; and without `save` they come from `each`. */
+    void (*save)(void *state, Buffer *out);
+    void (*load)(const Measure *measure, void *state, Record *record, const GroupMemory *memory);
+
+    /* For one that may grow large: saves its items apart if it has, and `save` then leaves them out. */
+    void (*save_apart)(void *state, ItemWriter *items);
+    void (*load_apart)(const Measure *measure, void *state, Record *run, const GroupMemory *memory);
 } AccumulatorType;
 
 /* sums.c: COUNT, SUM or AVG, ignoring DISTINCT. */
@@ -66,6 +72,7 @@ const AccumulatorType *iso_sum_accumulator(const Measure *measure);
 
 /* double_sum.c */
 extern const AccumulatorType iso_double_sum_accumulator;
+void iso_double_sum_skip(Reader *saved);
 Value iso_real_sum_result(const Measure *measure, double sum, int64_t count);
 
 /* collections.c */

@@ -1,31 +1,43 @@
-/* An ordered multiset on a red-black tree, and the encoding that makes values sort as words. */
+/* An ordered multiset on a red-black tree. */
 #include "state/bag.h"
 
-#include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
-#include "value/nested.h"
+/* A bag with a path this long is saved apart. It usually has a few dozen items. */
+#define LARGE_DEPTH 5
 
-#define SIGN_BIT (UINT64_C(1) << 63)
-#define TEXT_PER_WORD 7
+typedef struct BagRoll {
+    Roll roll;
+    BagItem *unlisted; /* from here on, items that were there before the roll may not be on it yet */
+} BagRoll;
+
+static int compare_words(const uint64_t *words, size_t length, const BagItem *item)
+{
+    int order = iso_words_compare(words, item->words, MIN(length, item->length));
+
+    return order ? order : (length > item->length) - (length < item->length);
+}
 
 static int compare_items(const BagItem *a, const BagItem *b)
 {
-    int order = iso_words_compare(a->words, b->words, MIN(a->length, b->length));
-    return order ? order : (a->length > b->length) - (a->length < b->length);
+    return compare_words(a->words, a->length, b);
 }
 
 RB_GENERATE_INTERNAL(BagTree, BagItem, links, compare_items, __attribute__((unused)) static) // NOLINT
 
-BagItem *iso_bag_find(Bag *bag, const uint64_t *words, size_t length)
-{
-    return RB_FIND(BagTree, bag, (&(BagItem){.words = words, .length = length}));
-}
-
 BagItem *iso_bag_from(Bag *bag, const uint64_t *words, size_t length)
 {
-    return RB_NFIND(BagTree, bag, (&(BagItem){.words = words, .length = length}));
+    BagItem *found = NULL;
+
+    for (BagItem *item = RB_ROOT(bag); item;) {
+        int order = compare_words(words, length, item);
+
+        if (order == 0)
+            return item;
+        found = order < 0 ? item : found;
+        item = order < 0 ? RB_LEFT(item, links) : RB_RIGHT(item, links);
+    }
+    return found;
 }
 
 BagItem *iso_bag_seek(Bag *bag, const uint64_t *words, size_t length)
@@ -35,19 +47,40 @@ BagItem *iso_bag_seek(Bag *bag, const uint64_t *words, size_t length)
     return iso_item_starts_with(item, words, length) ? item : NULL;
 }
 
+BagItem *iso_bag_find(Bag *bag, const uint64_t *words, size_t length)
+{
+    BagItem *item = iso_bag_seek(bag, words, length);
+
+    return item && item->length == length ? item : NULL;
+}
+
 static size_t item_size(size_t length)
 {
     return sizeof(BagItem) + length * sizeof(uint64_t);
 }
 
+void iso_bag_touch(Bag *bag, BagItem *item)
+{
+    if (item->mark.place)
+        iso_roll_touch(&bag->apart->roll, &item->mark);
+}
+
 BagItem *iso_bag_get(Bag *bag, Pool *pool, const uint64_t *words, size_t length)
 {
     BagItem *item = iso_pool_alloc(pool, item_size(length));
-    *item = (BagItem){.words = memcpy(item + 1, words, length * sizeof *words), .length = length};
+
+    *item = (BagItem){.length = (uint32_t)length};
+    memcpy(item->words, words, length * sizeof *words);
+
     BagItem *existing = RB_INSERT(BagTree, bag, item);
-    if (existing)
+    if (existing) {
         iso_pool_free(pool, item, item_size(length));
-    return existing ? existing : item;
+        iso_bag_touch(bag, existing);
+        return existing;
+    }
+    if (bag->apart)
+        iso_roll_add(&bag->apart->roll, &item->mark);
+    return item;
 }
 
 BagItem *iso_bag_first(Bag *bag)
@@ -67,8 +100,19 @@ BagItem *iso_bag_previous(BagItem *item)
 
 void iso_bag_remove(Bag *bag, Pool *pool, BagItem *item)
 {
+    BagRoll *apart = bag->apart;
+
+    if (apart && apart->unlisted == item)
+        apart->unlisted = iso_bag_next(item);
+    if (apart && item->mark.place)
+        iso_roll_remove(&apart->roll, &item->mark);
     RB_REMOVE(BagTree, bag, item);
     iso_pool_free(pool, item, item_size(item->length));
+    if (apart && RB_EMPTY(bag)) {
+        iso_free(apart->roll.marks.items);
+        iso_free(apart);
+        bag->apart = NULL;
+    }
 }
 
 void iso_bag_clear(Bag *bag, Pool *pool)
@@ -77,64 +121,60 @@ void iso_bag_clear(Bag *bag, Pool *pool)
         iso_bag_remove(bag, pool, RB_ROOT(bag));
 }
 
-/* Seven bytes a word; the last byte says how many are real, or that more follow. */
-static uint64_t *write_text(uint64_t *out, Text text)
+static bool is_large(const Bag *bag)
 {
-    for (size_t at = 0;; at += TEXT_PER_WORD) {
-        size_t left = text.length - at;
-        uint64_t word = 0;
-        if (left)
-            memcpy(&word, text.bytes + at, MIN(left, TEXT_PER_WORD));
-        *out++ = __builtin_bswap64(word) | MIN(left, TEXT_PER_WORD + 1);
-        if (left <= TEXT_PER_WORD)
-            return out;
-    }
+    int depth = 0;
+
+    for (const BagItem *item = RB_ROOT(bag); item; item = RB_LEFT(item, links))
+        depth++;
+    return depth >= LARGE_DEPTH;
 }
 
-/* A word before each item says that one follows. */
-static uint64_t *write_nested(uint64_t *out, Type type, Text packed)
+static void start_roll(Bag *bag)
 {
-    for (NestedReader items = iso_nested_open(type, packed); items.position < items.count;) {
-        Type item = iso_nested_type(&items);
-        *out = 1;
-        out = iso_order_write(out + 1, item, iso_nested_next(&items), false);
-    }
-    *out = 0;
-    return out + 1;
+    bag->apart = ISO_NEW(BagRoll);
+    bag->apart->unlisted = iso_bag_first(bag);
 }
 
-uint64_t *iso_order_write(uint64_t *out, Type type, Value value, bool descending)
+static void list_next(BagRoll *apart)
 {
-    uint64_t *start = out, bits = (uint64_t)value.cell.integer;
-    *out++ = !value.null;
-    if (iso_type_is_nested(type)) {
-        out = write_nested(out, type, value.cell.text);
-    } else if (iso_type_has_text(type)) {
-        out = write_text(out, value.cell.text);
-    } else if (iso_type_form(type) == CELL_DECIMAL) {
-        *out++ = (uint64_t)(value.cell.decimal >> 64) ^ SIGN_BIT;
-        *out++ = bits;
-    } else if (iso_type_is_real(type)) {
-        *out++ = isnan(value.cell.real) ? UINT64_MAX : value.cell.real < 0 ? ~bits : bits | SIGN_BIT;
-    } else {
-        *out++ = bits ^ SIGN_BIT;
-    }
-    for (; descending && start < out; start++)
-        *start = ~*start;
-    return out;
+    if (!apart->unlisted->mark.place)
+        iso_roll_add(&apart->roll, &apart->unlisted->mark);
+    apart->unlisted = iso_bag_next(apart->unlisted);
 }
 
-int64_t iso_order_score(Type type, Value value)
+void iso_bag_save_apart(Bag *bag, ItemWriter *items, ItemSaver *save, const void *context)
 {
-    if (value.null)
-        return INT64_MIN;
-    if (iso_type_is_nested(type))
-        return 0;
-    if (iso_type_form(type) == CELL_DECIMAL)
-        return (int64_t)MAX(MIN(value.cell.decimal, INT64_MAX), INT64_MIN);
-    if (iso_type_has_text(type))
-        value.cell.text.length = MIN(value.cell.text.length, TEXT_PER_WORD);
-    uint64_t words[3];
-    iso_order_write(words, type, value, false);
-    return (int64_t)(words[1] ^ SIGN_BIT);
+    if (!bag->apart && is_large(bag))
+        start_roll(bag);
+    for (BagRoll *apart = bag->apart; apart;) {
+        Mark *mark = iso_roll_next_unsaved(&apart->roll, items->snapshot);
+
+        if (mark) {
+            save(context, (BagItem *)((char *)mark - offsetof(BagItem, mark)), iso_item_begin(items));
+            iso_roll_set_saved(&apart->roll, mark, iso_item_end(items));
+        } else if (apart->unlisted && iso_snapshot_goes_on(items->snapshot)) {
+            list_next(apart);
+        } else {
+            break;
+        }
+    }
+    iso_items_finish(items);
+}
+
+void iso_bag_save_within(Bag *bag, Buffer *out, ItemSaver *save, const void *context)
+{
+    for (BagItem *item = bag->apart ? NULL : iso_bag_first(bag); item; item = iso_bag_next(item))
+        save(context, item, out);
+}
+
+void iso_bag_adopt(Bag *bag, BagItem *item, Record *record)
+{
+    if (!record->item_serial)
+        return;
+    if (!bag->apart)
+        start_roll(bag);
+    while (bag->apart->unlisted)
+        list_next(bag->apart);
+    iso_roll_set_saved(&bag->apart->roll, &item->mark, iso_serial_take(&record->item_serial));
 }

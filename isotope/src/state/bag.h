@@ -4,21 +4,27 @@
 #include <bsd/sys/tree.h>
 
 #include "base/pool.h"
-#include "value/type.h"
+#include "state/record.h"
+#include "state/roll.h"
 
 typedef struct BagItem BagItem;
 struct BagItem {
     RB_ENTRY(BagItem) links;
-    const uint64_t *words;
-    size_t length;
+    Mark mark;
+    uint32_t length;
+    uint32_t stamp; /* for the bag's owner */
     int64_t count;
     union { /* for the bag's owner */
         int64_t shown;
         void *data;
     };
+    uint64_t words[];
 };
 
-typedef RB_HEAD(BagTree, BagItem) Bag;
+typedef struct BagTree {
+    BagItem *rbh_root;
+    struct BagRoll *apart; /* once its items are saved apart */
+} Bag;
 
 BagItem *iso_bag_find(Bag *bag, const uint64_t *words, size_t length);
 
@@ -28,7 +34,7 @@ BagItem *iso_bag_from(Bag *bag, const uint64_t *words, size_t length);
 /* The first item that starts with these words, or NULL. */
 BagItem *iso_bag_seek(Bag *bag, const uint64_t *words, size_t length);
 
-/* Adds an item with a count of zero if there is none. */
+/* For an item that is to change. Adds one with a count of zero if there is none. */
 BagItem *iso_bag_get(Bag *bag, Pool *pool, const uint64_t *words, size_t length);
 
 BagItem *iso_bag_first(Bag *bag);
@@ -36,6 +42,18 @@ BagItem *iso_bag_next(BagItem *item);
 BagItem *iso_bag_previous(BagItem *item);
 void iso_bag_remove(Bag *bag, Pool *pool, BagItem *item);
 void iso_bag_clear(Bag *bag, Pool *pool);
+
+/* For an item that changes, unless it has just been got. */
+void iso_bag_touch(Bag *bag, BagItem *item);
+
+typedef void ItemSaver(const void *context, const BagItem *item, Buffer *out);
+
+/* A large bag's items are saved by the first of these, and a small one's by the second, within a record. */
+void iso_bag_save_apart(Bag *bag, ItemWriter *items, ItemSaver *save, const void *context);
+void iso_bag_save_within(Bag *bag, Buffer *out, ItemSaver *save, const void *context);
+
+/* For an item that is exactly the one that has just been read. */
+void iso_bag_adopt(Bag *bag, BagItem *item, Record *record);
 
 static inline int iso_words_compare(const uint64_t *a, const uint64_t *b, size_t length)
 {
@@ -49,18 +67,3 @@ static inline bool iso_item_starts_with(const BagItem *item, const uint64_t *wor
 {
     return item && item->length >= length && iso_words_compare(item->words, words, length) == 0;
 }
-
-/* The most words that iso_order_write takes for this value. */
-static inline size_t iso_order_words(Type type, Value value)
-{
-    if (iso_type_is_nested(type))
-        return 2 + value.cell.text.length / 2;
-    return iso_type_has_text(type) ? 2 + value.cell.text.length / 7 : 3;
-}
-
-/* Writes words that sort as the value does, with null lowest. No value's words begin another's, so values can
- * follow one another. Returns the end. */
-uint64_t *iso_order_write(uint64_t *out, Type type, Value value, bool descending);
-
-/* One word that never contradicts that order, though it may tie values that differ. */
-int64_t iso_order_score(Type type, Value value);

@@ -1,6 +1,10 @@
 /* The accumulators that keep values: the least or greatest, all of them sorted, and the distinct ones. */
+#include "state/order.h"
 #include "state/summary.h"
 #include "state/table.h"
+
+/* More distinct values than this are saved apart. */
+#define FEW_VALUES 16
 
 typedef struct {
     Cell best; /* a string's bytes are in the pool */
@@ -49,8 +53,7 @@ const AccumulatorType iso_extreme_accumulator = {sizeof(Extreme), add_extreme, e
                                                  .each = each_extreme, .release = release_extreme};
 
 /* An item starts with the value's order words, best first. */
-static void add_ranked(const Measure *measure, void *state, Cell value, int64_t weight,
-                       const GroupMemory *memory)
+static BagItem *get_ranked(const Measure *measure, Bag *bag, Cell value, const GroupMemory *memory)
 {
     const Row *row = iso_row_of_cell(measure->argument, value, memory->scratch);
     Value ranked = {.cell = value};
@@ -59,7 +62,13 @@ static void add_ranked(const Measure *measure, void *state, Cell value, int64_t 
     uint64_t *end =
         iso_row_copy(iso_order_write(words, measure->argument, ranked, iso_measure_descends(measure)), row);
     *end++ = iso_row_words(row);
-    BagItem *item = iso_bag_get(state, memory->pool, words, end - words);
+    return iso_bag_get(bag, memory->pool, words, end - words);
+}
+
+static void add_ranked(const Measure *measure, void *state, Cell value, int64_t weight,
+                       const GroupMemory *memory)
+{
+    BagItem *item = get_ranked(measure, state, value, memory);
     item->count += weight;
     if (item->count <= 0)
         iso_bag_remove(state, memory->pool, item);
@@ -82,27 +91,88 @@ static void release_ranked(const Measure *measure, void *state, Pool *pool)
     iso_bag_clear(state, pool);
 }
 
-const AccumulatorType iso_sorted_accumulator = {sizeof(Bag), add_ranked, ranked_result, .each = each_ranked,
-                                                .release = release_ranked};
+static void save_ranked_item(const void *context, const BagItem *item, Buffer *out)
+{
+    (void)context;
+    iso_put(out, item->count);
+    iso_put_row(out, iso_item_value(item));
+}
+
+static void save_ranked(void *state, Buffer *out)
+{
+    iso_bag_save_within(state, out, save_ranked_item, NULL);
+    iso_put(out, 0);
+}
+
+static void save_ranked_apart(void *state, ItemWriter *items)
+{
+    iso_bag_save_apart(state, items, save_ranked_item, NULL);
+}
+
+/* The next value of a run that is not struck out, or NULL. */
+static const Row *next_value(const Measure *measure, Record *run, int64_t *weight)
+{
+    while (iso_record_next_item(run)) {
+        *weight = (int64_t)iso_get(&run->words);
+
+        const Row *value = iso_get_row(&run->words, &(Layout){&(Field){0, measure->argument}, 1, 1});
+        if (*weight <= 0)
+            iso_raise_damaged();
+        if (!run->item_struck)
+            return value;
+    }
+    return NULL;
+}
+
+static void load_ranked_apart(const Measure *measure, void *state, Record *run, const GroupMemory *memory)
+{
+    int64_t weight;
+
+    for (const Row *value; (value = next_value(measure, run, &weight));) {
+        BagItem *item = get_ranked(measure, state, iso_row_cell(value, measure->argument), memory);
+
+        if ((item->count += weight) == weight)
+            iso_bag_adopt(state, item, run);
+    }
+}
+
+const AccumulatorType iso_sorted_accumulator = {sizeof(Bag),
+                                                add_ranked,
+                                                ranked_result,
+                                                .each = each_ranked,
+                                                .release = release_ranked,
+                                                .save = save_ranked,
+                                                .save_apart = save_ranked_apart,
+                                                .load_apart = load_ranked_apart};
 
 typedef struct {
     Table seen; /* value -> how many times */
     SumState sum;
 } Distinct;
 
-static void add_distinct(const Measure *measure, void *state, Cell value, int64_t weight,
-                         const GroupMemory *memory)
+/* Returns how often the value now stands. */
+static inline int64_t *count_value(const Measure *measure, Distinct *distinct, Cell value, int64_t weight,
+                                   const GroupMemory *memory)
 {
-    Distinct *distinct = state;
     distinct->seen.payload_size = sizeof(int64_t);
+
     const Row *key = iso_row_of_cell(measure->argument, value, memory->scratch);
     int64_t *times = iso_table_get(&distinct->seen, memory->pool, iso_row_hash(key, memory->seed), key);
     int change = (*times + weight > 0) - (*times > 0);
+
     if (change)
         iso_sum_accumulator(measure)->add(measure, &distinct->sum, value, change, memory);
     *times += weight;
+    return times;
+}
+
+static void add_distinct(const Measure *measure, void *state, Cell value, int64_t weight,
+                         const GroupMemory *memory)
+{
+    int64_t *times = count_value(measure, state, value, weight, memory);
+
     if (*times <= 0)
-        iso_table_remove(&distinct->seen, memory->pool, times);
+        iso_table_remove(&((Distinct *)state)->seen, memory->pool, times);
 }
 
 static Value distinct_result(const Measure *measure, void *state, Arena *arena)
@@ -126,5 +196,51 @@ static void release_distinct(const Measure *measure, void *state, Pool *pool)
     iso_table_clear(&((Distinct *)state)->seen, pool);
 }
 
-const AccumulatorType iso_distinct_accumulator = {sizeof(Distinct), add_distinct, distinct_result,
-                                                  .each = each_distinct, .release = release_distinct};
+static void save_seen(const Table *seen, const int64_t *times, Buffer *out)
+{
+    iso_put(out, *times);
+    iso_put_row(out, iso_table_key(seen, times));
+}
+
+static void save_distinct(void *state, Buffer *out)
+{
+    const Table *seen = &((Distinct *)state)->seen;
+
+    for (uint32_t i = 0; !seen->saved && i < seen->count; i++)
+        save_seen(seen, seen->entries[i], out);
+    iso_put(out, 0);
+}
+
+static void save_distinct_apart(void *state, ItemWriter *items)
+{
+    Table *seen = &((Distinct *)state)->seen;
+
+    if (!seen->saved && seen->count <= FEW_VALUES)
+        return;
+    for (int64_t *times; (times = iso_table_next_unsaved(seen, items->snapshot));) {
+        save_seen(seen, times, iso_item_begin(items));
+        iso_table_set_saved(seen, times, iso_item_end(items));
+    }
+    iso_items_finish(items);
+}
+
+static void load_distinct_apart(const Measure *measure, void *state, Record *run, const GroupMemory *memory)
+{
+    int64_t weight;
+
+    for (const Row *value; (value = next_value(measure, run, &weight));) {
+        int64_t *times = count_value(measure, state, iso_row_cell(value, measure->argument), weight, memory);
+
+        if (*times == weight)
+            iso_table_set_saved(&((Distinct *)state)->seen, times, iso_serial_take(&run->item_serial));
+    }
+}
+
+const AccumulatorType iso_distinct_accumulator = {sizeof(Distinct),
+                                                  add_distinct,
+                                                  distinct_result,
+                                                  .each = each_distinct,
+                                                  .release = release_distinct,
+                                                  .save = save_distinct,
+                                                  .save_apart = save_distinct_apart,
+                                                  .load_apart = load_distinct_apart};

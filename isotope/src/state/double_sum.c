@@ -150,7 +150,7 @@ static Value double_result(const Measure *measure, void *state, Arena *arena)
     return iso_real_sum_result(measure, total_of(state), ((const DoubleSum *)state)->narrow.count);
 }
 
-static void save_doubles(const void *state, Buffer *out)
+static void save_doubles(void *state, Buffer *out)
 {
     const DoubleSum *sum = state;
     NarrowSum narrow = sum->narrow;
@@ -160,16 +160,30 @@ static void save_doubles(const void *state, Buffer *out)
         iso_buffer_append(out, sum->rest, sizeof *sum->rest);
 }
 
-static void load_doubles(const Measure *measure, void *state, Reader *reader, const GroupMemory *memory)
+static DoubleSum read_sum(Reader *reader)
 {
-    (void)measure;
     DoubleSum saved = {0};
     NarrowSum *narrow =
         memcpy(&saved.narrow, iso_get_words(reader, sizeof *narrow / sizeof(uint64_t)), sizeof *narrow);
+
     if (narrow->nans >= HAS_REST / 2) {
         narrow->nans -= HAS_REST;
         saved.rest = (WideSum *)iso_get_words(reader, WIDE_LIMBS);
     }
+    return saved;
+}
+
+void iso_double_sum_skip(Reader *saved)
+{
+    read_sum(saved);
+}
+
+static void load_doubles(const Measure *measure, void *state, Record *record, const GroupMemory *memory)
+{
+    (void)measure;
+    DoubleSum saved = read_sum(&record->words);
+    NarrowSum *narrow = &saved.narrow;
+
     /* A checkpoint of format 1 may hold a sum that has overflowed. */
     if (!isfinite(narrow->high) || !isfinite(narrow->low)) {
         *(isnan(narrow->high) ? &narrow->nans : narrow->high > 0 ? &narrow->above : &narrow->below) |= 1;

@@ -92,7 +92,19 @@ static void save_value(void *context, Cell value, int64_t weight)
     iso_arena_reset(save->scratch);
 }
 
-/* Flat state is saved as it is; a collection as weights and values, ending with a weight of zero. */
+bool iso_group_save_apart(const GroupShape *shape, Group *group, ItemWriter items)
+{
+    uint64_t *number = &items.lead[items.lead_words++];
+
+    for (*number = 0; *number < shape->accumulators.count; ++*number) {
+        const Accumulator *a = &shape->accumulators.items[*number];
+
+        if (a->type->save_apart)
+            a->type->save_apart(iso_group_state(group, a), &items);
+    }
+    return !items.snapshot->unfinished;
+}
+
 void iso_group_save(const GroupShape *shape, const Group *group, Buffer *out, Arena *scratch)
 {
     iso_put(out, group->rows);
@@ -110,25 +122,110 @@ void iso_group_save(const GroupShape *shape, const Group *group, Buffer *out, Ar
     }
 }
 
-void iso_group_load(const GroupShape *shape, Group *group, Reader *reader, const GroupMemory *memory)
+void iso_group_unsave(const GroupShape *shape, Group *group, const GroupMemory *memory)
 {
-    group->rows += (int64_t)iso_get(reader);
+    Group *old = memcpy(iso_arena_alloc(memory->scratch, shape->size), group, shape->size);
+
+    iso_group_merge(shape, memset(group, 0, shape->size), shape, old, 1, memory);
+    iso_group_release(shape, old, memory->pool);
+    iso_arena_reset(memory->scratch);
+}
+
+/* Flat state is saved as it is, and its encoding is ENCODED_FLAT plus its words. */
+enum {
+    ENCODED_VALUES,
+    ENCODED_DOUBLE_SUM,
+    ENCODED_SECTION,
+    ENCODED_FLAT
+};
+
+uint64_t iso_accumulator_encoding(const Accumulator *accumulator)
+{
+    const AccumulatorType *type = accumulator->type;
+
+    if (type->load)
+        return type == &iso_double_sum_accumulator ? ENCODED_DOUBLE_SUM : ENCODED_SECTION;
+    return type->merge ? ENCODED_FLAT + type->size / sizeof(uint64_t) : ENCODED_VALUES;
+}
+
+static void skip_accumulator(Reader *words, uint64_t encoding)
+{
+    if (encoding == ENCODED_DOUBLE_SUM)
+        iso_double_sum_skip(words);
+    else if (encoding == ENCODED_SECTION)
+        iso_get_section(words);
+    else if (encoding >= ENCODED_FLAT)
+        iso_get_words(words, encoding - ENCODED_FLAT);
+    while (encoding == ENCODED_VALUES && iso_get(words))
+        iso_get_words(words, (uint32_t)iso_get(words) - (size_t)1);
+}
+
+static void load_accumulator(const Accumulator *a, void *state, Record *record, const GroupMemory *memory)
+{
+    Reader *words = &record->words;
+    Layout layout = {&(Field){0, a->measure->argument}, 1, 1};
+    SumState flat;
+
+    if (a->type->load) {
+        a->type->load(a->measure, state, record, memory);
+    } else if (a->type->merge) {
+        memcpy(&flat, iso_get_words(words, a->type->size / sizeof(uint64_t)), a->type->size);
+        a->type->merge(state, &flat, 1, memory->pool);
+    } else {
+        for (int64_t weight; (weight = (int64_t)iso_get(words)) != 0;)
+            a->type->add(a->measure, state, iso_row_cell(iso_get_row(words, &layout), a->measure->argument),
+                         weight, memory);
+    }
+}
+
+/* Loads the saved accumulator with this number into each of today's that stands for it. */
+static void load_picked(const GroupShape *shape, Group *group, const Record *record, const int *picks,
+                        uint64_t number, const GroupMemory *memory)
+{
     for (size_t i = 0; i < shape->accumulators.count; i++) {
         const Accumulator *a = &shape->accumulators.items[i];
-        void *state = iso_group_state(group, a);
-        if (a->type->load) {
-            a->type->load(a->measure, state, reader, memory);
+        Record copy = *record;
+
+        if ((uint64_t)picks[i] != number)
             continue;
-        }
-        if (a->type->merge) {
-            SumState saved;
-            memcpy(&saved, iso_get_words(reader, a->type->size / sizeof(uint64_t)), a->type->size);
-            a->type->merge(state, &saved, 1, memory->pool);
-            continue;
-        }
-        Layout layout = {&(Field){0, a->measure->argument}, 1, 1};
-        for (int64_t weight; (weight = (int64_t)iso_get(reader)) != 0;)
-            a->type->add(a->measure, state, iso_row_cell(iso_get_row(reader, &layout), a->measure->argument),
-                         weight, memory);
+        if (!record->is_run)
+            load_accumulator(a, iso_group_state(group, a), &copy, memory);
+        else if (a->type->load_apart)
+            a->type->load_apart(a->measure, iso_group_state(group, a), &copy, memory);
+    }
+}
+
+static void load_run(const GroupShape *shape, Group *group, Record *run, const int *picks,
+                     const GroupMemory *memory)
+{
+    uint64_t number = iso_get(&run->words);
+
+    if (picks) {
+        load_picked(shape, group, run, picks, number, memory);
+        return;
+    }
+    if (number >= shape->accumulators.count || !shape->accumulators.items[number].type->load_apart)
+        iso_raise_damaged();
+
+    const Accumulator *a = &shape->accumulators.items[number];
+    a->type->load_apart(a->measure, iso_group_state(group, a), run, memory);
+}
+
+void iso_group_load(const GroupShape *shape, Group *group, Record *record, int part,
+                    const GroupMemory *memory)
+{
+    const Conversion *conversion = &record->conversions[part];
+
+    if (record->is_run) {
+        load_run(shape, group, record, conversion->picks, memory);
+        return;
+    }
+    group->rows += (int64_t)iso_get(&record->words);
+    for (size_t i = 0; !conversion->picks && i < shape->accumulators.count; i++)
+        load_accumulator(&shape->accumulators.items[i], iso_group_state(group, &shape->accumulators.items[i]),
+                         record, memory);
+    for (size_t number = 0; conversion->picks && number < conversion->saved.count; number++) {
+        load_picked(shape, group, record, conversion->picks, number, memory);
+        skip_accumulator(&record->words, conversion->saved.items[number].encoding);
     }
 }

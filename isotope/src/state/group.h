@@ -2,7 +2,6 @@
 #pragma once
 
 #include "state/accumulator.h"
-#include "state/snapshot.h"
 
 typedef struct {
     int64_t rows;
@@ -52,7 +51,18 @@ void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *ot
 void iso_group_results(const GroupShape *shape, const Group *group, Value *results);
 
 void iso_group_release(const GroupShape *shape, Group *group, Pool *pool);
+/* Saves its large collections apart. False if the step has ended first. */
+bool iso_group_save_apart(const GroupShape *shape, Group *group, ItemWriter items);
+
+/* All that has not been saved apart. */
 void iso_group_save(const GroupShape *shape, const Group *group, Buffer *out, Arena *scratch);
 
-/* Adds what was saved to the group. */
-void iso_group_load(const GroupShape *shape, Group *group, Reader *reader, const GroupMemory *memory);
+/* Adds to the group what either of them saved. A conversion of `part` is one of its accumulators. */
+void iso_group_load(const GroupShape *shape, Group *group, Record *record, int part,
+                    const GroupMemory *memory);
+
+/* For a KeptValue. */
+uint64_t iso_accumulator_encoding(const Accumulator *accumulator);
+
+/* Strikes out the items that were saved apart, so that they are saved again. */
+void iso_group_unsave(const GroupShape *shape, Group *group, const GroupMemory *memory);

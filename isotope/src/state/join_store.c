@@ -13,11 +13,18 @@ static uint32_t position_of(const JoinStore *store, size_t block, uint32_t word)
     return (uint32_t)(store->dropped + 1 + block) << STORE_BLOCK_BITS | word;
 }
 
+static uint32_t words_of(const StoredRow *stored)
+{
+    const Row *row = iso_stored_row(stored);
+
+    return (uint32_t)(row + iso_row_words(row) - (const Row *)stored);
+}
+
 uint32_t iso_store_after(const JoinStore *store, uint32_t position)
 {
     size_t block = 0;
     if (position != NO_STORED_ROW) {
-        uint32_t word = position % STORE_BLOCK_WORDS + iso_store_at(store, position)->words;
+        uint32_t word = position % STORE_BLOCK_WORDS + words_of(iso_store_at(store, position));
         block = (position >> STORE_BLOCK_BITS) - store->dropped - 1;
         if (word < store->blocks.items[block].used)
             return position_of(store, block, word);
@@ -67,7 +74,7 @@ uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, 
     uint32_t position = position_of(store, store->blocks.count - 1, block->used);
     StoredRow *stored = (StoredRow *)(block->words + block->used);
     *stored =
-        (StoredRow){head->low, head->high, head->hash, .words = (uint32_t)words, .matches = head->matches};
+        (StoredRow){head->low, head->high, head->hash, .serial = head->serial, .matches = head->matches};
     iso_row_copy(iso_row_copy((Row *)(stored + 1), key), row);
     link_row(store, stored, position);
     block->used += (uint32_t)words;
@@ -75,6 +82,35 @@ uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, 
     block->highest = MAX(block->highest, head->high);
     store->count++;
     return position;
+}
+
+void iso_store_find(JoinStore *store, const StoredRow *head, const Row *key, StorePositions *found)
+{
+    Crowd *crowd = store->crowds.keys.count && head->low > INT64_MIN
+                       ? iso_crowd_of(&store->crowds, head->hash, false)
+                       : NULL;
+    uint32_t *link = store->buckets ? &store->buckets[head->hash & store->mask] : NULL;
+    StoredRow *stored;
+
+    found->count = 0;
+    for (size_t misses = 0; link && !crowd && (stored = iso_store_at(store, *link));) {
+        if (!iso_stored_is_live(stored, INT64_MIN)) {
+            *link = stored->next;
+            continue;
+        }
+        if (stored->hash == head->hash) {
+            if (stored->low <= head->high && stored->high >= head->low &&
+                iso_row_equal(iso_stored_key(stored), key))
+                ISO_APPEND(*found, *link);
+            else if (++misses > STORE_MOST_MISSES + 4 * found->count)
+                crowd = iso_crowd_of(&store->crowds, head->hash, true);
+        }
+        link = &stored->next;
+    }
+    if (crowd) {
+        found->count = 0;
+        iso_crowd_find(store, crowd, head, key, found);
+    }
 }
 
 /* A row that the index finds stays in its chain, until a probe passes it. */
@@ -104,6 +140,7 @@ bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row
 
     if (!stored)
         return false;
+    iso_journal_strike(&stored->serial);
     *head = *stored;
     stored->low = INT64_MAX;
     stored->high = INT64_MIN;
@@ -111,12 +148,20 @@ bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row
     return true;
 }
 
+static void free_block(const JoinStore *store, const StoreBlock *block)
+{
+    for (uint32_t word = 0; store->was_saved && word < block->used;
+         word += words_of((StoredRow *)(block->words + word)))
+        iso_journal_strike(&((StoredRow *)(block->words + word))->serial);
+    iso_free(block->words);
+}
+
 static void drop_blocks(JoinStore *store, int64_t floor)
 {
     size_t count = 0;
     for (; count < store->blocks.count && store->blocks.items[count].highest < floor; count++) {
         store->count -= store->blocks.items[count].rows;
-        iso_free(store->blocks.items[count].words);
+        free_block(store, &store->blocks.items[count]);
     }
     if (count == 0)
         return;
@@ -139,17 +184,26 @@ static void compact(JoinStore *store, int64_t floor)
     iso_crowds_forget(&store->crowds);
 
     JoinStore old = *store;
-
-    *store = (JoinStore){.crowds = old.crowds};
+    *store = (JoinStore){.crowds = old.crowds, .parity = old.parity, .was_saved = old.was_saved};
     iso_free(old.buckets);
-    for (const StoreBlock *block = old.blocks.items; block < old.blocks.items + old.blocks.count; block++) {
-        for (uint32_t word = 0; word < block->used;) {
-            const StoredRow *stored = (const StoredRow *)(block->words + word);
-            if (iso_stored_is_live(stored, floor))
-                iso_store_add(store, stored, iso_stored_key(stored), iso_stored_row(stored));
-            word += stored->words;
+    iso_free(old.changed.items);
+    for (size_t b = 0; b < old.blocks.count; b++) {
+        const StoreBlock *block = &old.blocks.items[b];
+
+        for (uint32_t word = 0; word < block->used; word += words_of((StoredRow *)(block->words + word))) {
+            StoredRow *stored = (StoredRow *)(block->words + word);
+
+            if (!iso_stored_is_live(stored, floor))
+                continue;
+
+            uint32_t position = iso_store_add(store, stored, iso_stored_key(stored), iso_stored_row(stored));
+            if (position_of(&old, b, word) <= old.passed)
+                store->passed = position;
+            if (store->passed == position && !stored->serial)
+                ISO_APPEND(store->changed, position);
+            stored->serial = 0;
         }
-        iso_free(block->words);
+        free_block(&old, block);
     }
     iso_free(old.blocks.items);
     store->count_at_sweep = store->count;
@@ -175,4 +229,63 @@ bool iso_store_sweep(JoinStore *store, int64_t floor)
     if (wasteful)
         compact(store, floor);
     return wasteful;
+}
+
+void iso_store_clear(JoinStore *store)
+{
+    for (size_t b = 0; b < store->blocks.count; b++)
+        free_block(store, &store->blocks.items[b]);
+    iso_crowds_forget(&store->crowds);
+    iso_free(store->blocks.items);
+    iso_free(store->buckets);
+    iso_free(store->changed.items);
+    *store = (JoinStore){.crowds = store->crowds};
+}
+
+void iso_store_touch(JoinStore *store, uint32_t position)
+{
+    StoredRow *stored = iso_store_at(store, position);
+
+    if (stored->serial && position <= store->passed)
+        ISO_APPEND(store->changed, position);
+    iso_journal_strike(&stored->serial);
+}
+
+StoredRow *iso_store_next_unsaved(JoinStore *store, int64_t floor, Snapshot *snapshot)
+{
+    if (store->parity != snapshot->journal.parity) {
+        store->parity = snapshot->journal.parity;
+        store->passed = NO_STORED_ROW;
+        store->changed.count = 0;
+    }
+    for (;;) {
+        uint32_t position =
+            store->changed.count
+                ? store->changed.items[store->changed.count - 1]
+                : iso_store_after(store, iso_store_at(store, store->passed) ? store->passed : NO_STORED_ROW);
+
+        if (position == NO_STORED_ROW || !iso_snapshot_goes_on(snapshot))
+            return NULL;
+        if (store->changed.count)
+            store->changed.count--;
+        else
+            store->passed = position;
+
+        StoredRow *stored = iso_store_at(store, position);
+        if (!stored)
+            continue;
+        stored->serial = 0;
+        store->was_saved = true;
+        if (iso_stored_is_live(stored, floor))
+            return stored;
+    }
+}
+
+void iso_store_set_saved(JoinStore *store, uint32_t position, Serial serial)
+{
+    if (!serial)
+        return;
+    iso_store_at(store, position)->serial = serial;
+    store->passed = position;
+    store->was_saved = true;
 }

@@ -18,7 +18,7 @@
 struct StoredRow {
     int64_t low, high; /* the times that it can meet */
     uint32_t hash, next;
-    uint32_t words; /* with this header */
+    Serial serial;
     uint32_t matches;
 };
 
@@ -34,6 +34,13 @@ struct JoinStore {
     uint32_t *buckets, mask;
     size_t count, removed, count_at_sweep; /* `count` includes rows that are removed or expired */
     Crowds crowds;
+
+    /* A checkpoint has been through the rows up to a position, and must come back only to those that changed.
+     */
+    uint32_t passed;
+    Serial parity; /* of its log */
+    StorePositions changed;
+    bool was_saved; /* any row may have a serial number */
 };
 
 static inline const Row *iso_stored_key(const StoredRow *stored)
@@ -82,38 +89,22 @@ uint32_t iso_store_after(const JoinStore *store, uint32_t position);
 uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, const Row *row);
 
 /* Lists the rows with this key whose spans overlap that of `head`, the newest first. */
-static inline void iso_store_find(JoinStore *store, const StoredRow *head, const Row *key,
-                                  StorePositions *found)
-{
-    Crowd *crowd = store->crowds.keys.count && head->low > INT64_MIN
-                       ? iso_crowd_of(&store->crowds, head->hash, false)
-                       : NULL;
-    uint32_t *link = store->buckets ? &store->buckets[head->hash & store->mask] : NULL;
-    StoredRow *stored;
-
-    found->count = 0;
-    for (size_t misses = 0; link && !crowd && (stored = iso_store_at(store, *link));) {
-        if (!iso_stored_is_live(stored, INT64_MIN)) {
-            *link = stored->next;
-            continue;
-        }
-        if (stored->hash == head->hash) {
-            if (stored->low <= head->high && stored->high >= head->low &&
-                iso_row_equal(iso_stored_key(stored), key))
-                ISO_APPEND(*found, *link);
-            else if (++misses > STORE_MOST_MISSES + 4 * found->count)
-                crowd = iso_crowd_of(&store->crowds, head->hash, true);
-        }
-        link = &stored->next;
-    }
-    if (crowd) {
-        found->count = 0;
-        iso_crowd_find(store, crowd, head, key, found);
-    }
-}
+void iso_store_find(JoinStore *store, const StoredRow *head, const Row *key, StorePositions *found);
 
 /* Removes one row equal to this one, and gives its span. False if there is none. */
 bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row *row);
 
 /* Frees rows whose `high` is below `floor`, as far as that is cheap. True if the others changed position. */
 bool iso_store_sweep(JoinStore *store, int64_t floor);
+
+/* For a row whose matches have changed. */
+void iso_store_touch(JoinStore *store, uint32_t position);
+
+/* The next row that is to be saved in this step, or NULL. The caller gives it its serial number. */
+StoredRow *iso_store_next_unsaved(JoinStore *store, int64_t floor, Snapshot *snapshot);
+
+/* For the row that was added last, and has been loaded. A serial number of zero does nothing. */
+void iso_store_set_saved(JoinStore *store, uint32_t position, Serial serial);
+
+/* Frees every row. */
+void iso_store_clear(JoinStore *store);

@@ -40,8 +40,8 @@ void iso_row_list_save(const RowList *list, Buffer *out)
         iso_put_row(out, item->row);
 }
 
-void iso_row_list_load(RowList *list, Pool *pool, Reader *record, const Layout *layout)
+void iso_row_list_load(RowList *list, Pool *pool, Record *record, const Layout *layout, int part)
 {
-    while (!iso_reader_done(record))
-        iso_row_list_add(list, pool, iso_get_row(record, layout));
+    while (!iso_reader_done(&record->words))
+        iso_row_list_add(list, pool, iso_record_row(record, layout, part));
 }

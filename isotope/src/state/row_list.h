@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "state/snapshot.h"
+#include "state/record.h"
 
 typedef struct RowItem RowItem;
 struct RowItem {
@@ -25,4 +25,4 @@ void iso_row_list_clear(RowList *list, Pool *pool);
 void iso_row_list_save(const RowList *list, Buffer *out);
 
 /* Adds the rows that make up the rest of the record. */
-void iso_row_list_load(RowList *list, Pool *pool, Reader *record, const Layout *layout);
+void iso_row_list_load(RowList *list, Pool *pool, Record *record, const Layout *layout, int part);

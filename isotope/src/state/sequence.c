@@ -52,6 +52,7 @@ static void count_item(Sequence *sequence, BagItem *item, int64_t weight, Pool *
 {
     bool is_new = item->count == 0;
 
+    iso_bag_touch(&sequence->items, item);
     item->count += weight;
     sequence->latest = MAX(sequence->latest, stamp_of(item));
     if (sequence->indexed && (is_new || item->count <= 0))
@@ -113,35 +114,55 @@ static void release_sequence(const Measure *measure, void *state, Pool *pool)
     iso_bag_clear(&((Sequence *)state)->index, pool);
 }
 
-static void save_sequence(const void *state, Buffer *out)
+static void save_item(const void *context, const BagItem *item, Buffer *out)
+{
+    (void)context;
+    iso_put(out, item->count);
+    iso_buffer_append(out, item->words, item->length * sizeof *item->words);
+}
+
+static void save_sequence(void *state, Buffer *out)
 {
     size_t section = iso_section_begin(out);
 
-    for (BagItem *item = iso_bag_first(&((Sequence *)state)->items); item; item = iso_bag_next(item)) {
-        iso_put(out, item->count);
-        iso_buffer_append(out, item->words, item->length * sizeof *item->words);
-    }
+    iso_bag_save_within(&((Sequence *)state)->items, out, save_item, NULL);
     iso_section_end(out, section);
 }
 
-static void load_sequence(const Measure *measure, void *state, Reader *reader, const GroupMemory *memory)
+static void save_apart(void *state, ItemWriter *items)
+{
+    iso_bag_save_apart(&((Sequence *)state)->items, items, save_item, NULL);
+}
+
+static void load_items(const Measure *measure, void *state, Record *items, const GroupMemory *memory)
 {
     Sequence *sequence = state;
     Layout layout = {&(Field){0, measure->argument}, 1, 1};
 
     if (measure->distinct)
         start_index(sequence, memory->pool);
-    for (Reader items = iso_get_section(reader); !iso_reader_done(&items);) {
-        const uint64_t *head = iso_get_words(&items, 2);
-        size_t length = iso_row_words(iso_get_row(&items, &layout));
+    while (iso_record_next_item(items)) {
+        const uint64_t *head = iso_get_words(&items->words, 2);
+        size_t length = iso_row_words(iso_get_row(&items->words, &layout));
+        int64_t count = (int64_t)head[0];
 
-        if (iso_get(&items) != length)
+        if (iso_get(&items->words) != length || count <= 0)
             iso_raise_damaged();
-        count_item(sequence, iso_bag_get(&sequence->items, memory->pool, head + 1, length + 2),
-                   (int64_t)head[0], memory->pool);
+        if (items->item_struck)
+            continue;
+
+        BagItem *item = iso_bag_get(&sequence->items, memory->pool, head + 1, length + 2);
+        count_item(sequence, item, count, memory->pool);
+        if (item->count == count)
+            iso_bag_adopt(&sequence->items, item, items);
     }
     if (memory->arrivals)
         *memory->arrivals = MAX(*memory->arrivals, sequence->latest);
+}
+
+static void load_sequence(const Measure *measure, void *state, Record *record, const GroupMemory *memory)
+{
+    load_items(measure, state, &(Record){.words = iso_get_section(&record->words)}, memory);
 }
 
 const AccumulatorType iso_sequence_accumulator = {sizeof(Sequence),
@@ -150,7 +171,9 @@ const AccumulatorType iso_sequence_accumulator = {sizeof(Sequence),
                                                   .merge = merge_sequences,
                                                   .release = release_sequence,
                                                   .save = save_sequence,
-                                                  .load = load_sequence};
+                                                  .load = load_sequence,
+                                                  .save_apart = save_apart,
+                                                  .load_apart = load_items};
 
 static void keep_end(Sequence *sequence, Pool *pool)
 {

@@ -1,58 +1,82 @@
-/* Checked reading of snapshots. */
+/* Frames records and items, and numbers them. */
 #include "state/snapshot.h"
 
-void iso_raise_damaged(void)
-{
-    iso_raise(ISO_ERROR_STATE, "its contents do not fit this plan");
-}
+#include "base/clock.h"
 
-void iso_put_text(Buffer *out, Text text)
+#define PIECE_BYTES ((size_t)256 * 1024)
+#define LONGEST_RUN 256
+
+bool iso_snapshot_goes_on(Snapshot *snapshot)
 {
-    iso_put(out, text.length);
-    iso_buffer_append(out, text.bytes, text.length);
-    iso_buffer_append(out, &(uint64_t){0}, -text.length % sizeof(uint64_t));
+    if (snapshot->bytes + snapshot->piece.length >= snapshot->share && !snapshot->unfinished)
+        snapshot->unfinished = iso_clock_steady_ms() >= snapshot->deadline_ms;
+    return !snapshot->unfinished;
 }
 
 void iso_snapshot_flush(Snapshot *snapshot)
 {
     if (snapshot->piece.length == 0)
         return;
-    iso_section_end(&snapshot->piece, 2 * sizeof(uint64_t));
-    snapshot->write(snapshot->context, (Text){snapshot->piece.bytes, snapshot->piece.length});
+    iso_section_end(&snapshot->piece, sizeof(PieceHead));
+    snapshot->target.write(snapshot->target.context, (Text){snapshot->piece.bytes, snapshot->piece.length});
+    snapshot->bytes += snapshot->piece.length;
     snapshot->piece.length = 0;
 }
 
-const uint64_t *iso_get_words(Reader *reader, size_t count)
+Buffer *iso_record_begin(Snapshot *snapshot, const Row *key)
 {
-    if (count > (size_t)(reader->end - reader->at))
-        iso_raise_damaged();
-    reader->at += count;
-    return reader->at - count;
+    bool used_up = snapshot->end - snapshot->next < LONGEST_RUN;
+
+    if (used_up || snapshot->piece.length >= PIECE_BYTES)
+        iso_snapshot_flush(snapshot);
+    if (used_up) {
+        snapshot->next = snapshot->target.take_block(snapshot->target.context);
+        snapshot->end = snapshot->next + SERIALS_PER_BLOCK;
+    }
+    if (snapshot->piece.length == 0)
+        iso_buffer_append(&snapshot->piece, &(PieceHead){snapshot->tag, .serial = snapshot->next},
+                          sizeof(PieceHead));
+    iso_put_row(&snapshot->piece, key);
+    snapshot->record = iso_section_begin(&snapshot->piece);
+    return &snapshot->piece;
 }
 
-uint64_t iso_get(Reader *reader)
+static Serial take_serial(Snapshot *snapshot)
 {
-    return *iso_get_words(reader, 1);
+    snapshot->serials++;
+    return snapshot->next++ | snapshot->journal.parity;
 }
 
-const Row *iso_get_row(Reader *reader, const Layout *layout)
+Serial iso_record_end(Snapshot *snapshot)
 {
-    size_t words = iso_reader_done(reader) ? 1 : iso_row_words(reader->at);
-    const Row *row = iso_get_words(reader, words);
-    if (!iso_row_is_valid(layout, row, words))
-        iso_raise_damaged();
-    return row;
+    if ((snapshot->piece.length - snapshot->record) / sizeof(uint64_t) > UINT32_MAX)
+        iso_raise(ISO_ERROR_SYSTEM, "a checkpoint cannot hold more than 32 GiB in one record");
+    iso_section_end(&snapshot->piece, snapshot->record);
+    return take_serial(snapshot);
 }
 
-Text iso_get_text(Reader *reader)
+Buffer *iso_item_begin(ItemWriter *items)
 {
-    size_t length = iso_get(reader);
-    return (Text){(const char *)iso_get_words(reader, length / 8 + (length % 8 != 0)), length};
+    if (items->count++ == 0)
+        iso_buffer_append(iso_record_begin(items->snapshot, items->key), items->lead,
+                          items->lead_words * sizeof *items->lead);
+    return &items->snapshot->piece;
 }
 
-Reader iso_get_section(Reader *reader)
+Serial iso_item_end(ItemWriter *items)
 {
-    size_t words = iso_get(reader);
-    const uint64_t *start = iso_get_words(reader, words);
-    return (Reader){start, start + words};
+    if (items->count == LONGEST_RUN || items->snapshot->piece.length >= PIECE_BYTES)
+        iso_items_finish(items);
+    return take_serial(items->snapshot);
+}
+
+void iso_items_finish(ItemWriter *items)
+{
+    Snapshot *snapshot = items->snapshot;
+
+    if (items->count == 0)
+        return;
+    iso_section_end(&snapshot->piece, snapshot->record);
+    ((uint64_t *)(snapshot->piece.bytes + snapshot->record))[-1] |= (uint64_t)items->count << 32;
+    items->count = 0;
 }

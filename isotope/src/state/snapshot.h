@@ -1,82 +1,65 @@
-/* Writes and reads the words that snapshots of state consist of. */
+/* Writes the state that no record holds yet. A record is a key and a section of words; restoring sends it to
+ * the thread that owns its key. Records are handed on in pieces, each a PieceHead and whole records.
+ *
+ * A large collection is saved apart from the record of its key, as items that each have a serial number of
+ * their own. They come in runs: records whose length has the number of their items in its upper half. A key's
+ * own record is written after its items, and again after any change to them. */
 #pragma once
 
-#include "base/buffer.h"
-#include "state/row.h"
+#include "state/journal.h"
+#include "state/words.h"
+
+#define SERIALS_PER_BLOCK 4096
 
 typedef struct {
-    const uint64_t *at, *end;
-} Reader;
+    uint64_t tag;    /* whose records follow */
+    uint64_t serial; /* the first one's, without its parity. The others count on from there */
+    uint64_t words;
+} PieceHead;
 
-static inline void iso_put(Buffer *out, uint64_t word)
-{
-    iso_buffer_append(out, &word, sizeof word);
-}
-
-static inline void iso_put_row(Buffer *out, const Row *row)
-{
-    iso_row_copy((Row *)iso_buffer_reserve(out, iso_row_bytes(row)), row);
-    out->length += iso_row_bytes(row);
-}
-
-void iso_put_text(Buffer *out, Text text);
-
-/* A section is its length in words, then its words. */
-static inline size_t iso_section_begin(Buffer *out)
-{
-    iso_put(out, 0);
-    return out->length;
-}
-
-static inline void iso_section_end(Buffer *out, size_t begun)
-{
-    ((uint64_t *)(out->bytes + begun))[-1] = (out->length - begun) / sizeof(uint64_t);
-}
-
-/* An operator's state is records: a key, then a section. Restoring sends each to the thread that owns its
- * key. A snapshot hands them on in small pieces, each the operator's identity and a section of whole records.
- */
+/* Where the threads' snapshots go. */
 typedef struct {
     void (*write)(void *context, Text piece);
+    Serial (*take_block)(void *context); /* the first of SERIALS_PER_BLOCK that nobody has had */
     void *context;
-    uint64_t identity;
+} SnapshotTarget;
+
+/* One thread's. A step lasts until it has both written its share and reached its deadline. */
+typedef struct {
+    SnapshotTarget target;
+    Journal journal;
+    Serial next, end; /* what is left of its block */
+    uint64_t tag;
     Buffer piece;
     size_t record;
+
+    size_t share;
+    double deadline_ms;
+    size_t bytes, serials, struck; /* written in this step */
+    bool unfinished;               /* the step has ended with state left to write */
 } Snapshot;
 
-#define SNAPSHOT_PIECE_BYTES ((size_t)256 * 1024)
+/* Before each record or item. False once the step has ended. */
+bool iso_snapshot_goes_on(Snapshot *snapshot);
 
 /* Hands on the records so far, if there are any. */
 void iso_snapshot_flush(Snapshot *snapshot);
 
 /* Returns where the record's words go. */
-static inline Buffer *iso_record_begin(Snapshot *snapshot, const Row *key)
-{
-    if (snapshot->piece.length == 0) {
-        iso_put(&snapshot->piece, snapshot->identity);
-        iso_section_begin(&snapshot->piece);
-    }
-    iso_put_row(&snapshot->piece, key);
-    snapshot->record = iso_section_begin(&snapshot->piece);
-    return &snapshot->piece;
-}
+Buffer *iso_record_begin(Snapshot *snapshot, const Row *key);
+Serial iso_record_end(Snapshot *snapshot);
 
-static inline void iso_record_end(Snapshot *snapshot)
-{
-    iso_section_end(&snapshot->piece, snapshot->record);
-    if (snapshot->piece.length >= SNAPSHOT_PIECE_BYTES)
-        iso_snapshot_flush(snapshot);
-}
+/* Writes the items of one collection. Each run starts with the `lead` words, which say whose they are. */
+typedef struct {
+    Snapshot *snapshot;
+    const Row *key;
+    uint64_t lead[3];
+    size_t lead_words;
+    uint32_t count; /* in the run that is open */
+} ItemWriter;
 
-/* These raise ISO_ERROR_STATE when the words run out or do not fit. */
-const uint64_t *iso_get_words(Reader *reader, size_t count);
-uint64_t iso_get(Reader *reader);
-const Row *iso_get_row(Reader *reader, const Layout *layout);
-Text iso_get_text(Reader *reader);
-Reader iso_get_section(Reader *reader);
-_Noreturn void iso_raise_damaged(void);
+Buffer *iso_item_begin(ItemWriter *items);
+Serial iso_item_end(ItemWriter *items);
 
-static inline bool iso_reader_done(const Reader *reader)
-{
-    return reader->at == reader->end;
-}
+/* After the last item of this step. */
+void iso_items_finish(ItemWriter *items);

@@ -2,6 +2,9 @@
  * tombstones. */
 #include "state/table.h"
 
+#include <assert.h>
+
+#define PREFETCH_DISTANCE 8
 #define FIRST_CAPACITY 4
 #define LARGEST_CAPACITY (UINT32_C(1) << 31)
 
@@ -12,7 +15,7 @@ static size_t arrays_size(uint32_t capacity)
 
 static size_t entry_size(const Table *table, const Row *key)
 {
-    return sizeof(uint64_t) + table->payload_size + iso_row_bytes(key);
+    return sizeof(TableHead) + table->payload_size + iso_row_bytes(key);
 }
 
 static void place(Table *table, uint64_t slot)
@@ -49,8 +52,8 @@ void *iso_table_insert(Table *table, Pool *pool, uint64_t hash, const Row *key)
             iso_raise(ISO_ERROR_SYSTEM, "one thread cannot hold more than %u keys", table->count);
         resize(table, pool, table->capacity ? 2 * table->capacity : FIRST_CAPACITY);
     }
-    uint64_t *entry = iso_pool_alloc(pool, entry_size(table, key));
-    entry[0] = hash;
+    TableHead *entry = iso_pool_alloc(pool, entry_size(table, key));
+    *entry = (TableHead){.hash = (uint32_t)hash};
     void *payload = memset(entry + 1, 0, table->payload_size);
     iso_row_copy((Row *)iso_table_key(table, payload), key);
     table->entries[table->count++] = payload;
@@ -68,11 +71,62 @@ static uint32_t slot_of(const Table *table, const void *payload)
 
 static void free_entry(const Table *table, Pool *pool, void *payload)
 {
-    iso_pool_free(pool, (uint64_t *)payload - 1, entry_size(table, iso_table_key(table, payload)));
+    iso_pool_free(pool, iso_table_head(payload), entry_size(table, iso_table_key(table, payload)));
+}
+
+/* Exchanges the places in `entries` of the payload in this slot and of another. */
+static void swap(Table *table, uint32_t slot, uint32_t to)
+{
+    uint32_t from = (uint32_t)table->slots[slot] - 1;
+    void *payload = table->entries[from], *other = table->entries[to];
+
+    table->slots[slot_of(table, other)] = iso_table_hash(other) << 32 | (from + 1);
+    table->slots[slot] = iso_table_hash(payload) << 32 | (to + 1);
+    table->entries[from] = other;
+    table->entries[to] = payload;
+}
+
+void iso_table_unsave(Table *table, void *payload)
+{
+    uint32_t slot = slot_of(table, payload);
+
+    iso_journal_strike(&iso_table_head(payload)->serial);
+    if ((uint32_t)table->slots[slot] <= table->saved)
+        swap(table, slot, --table->saved);
+}
+
+void *iso_table_next_unsaved(Table *table, Snapshot *snapshot)
+{
+    if (table->saved && !iso_journal_holds(iso_table_head(table->entries[0])->serial))
+        table->saved = 0;
+    if (table->saved + PREFETCH_DISTANCE < table->count)
+        __builtin_prefetch(table->entries[table->saved + PREFETCH_DISTANCE]);
+    return table->saved < table->count && iso_snapshot_goes_on(snapshot) ? table->entries[table->saved]
+                                                                         : NULL;
+}
+
+void iso_table_set_saved(Table *table, void *payload, Serial serial)
+{
+    if (!serial)
+        return;
+    assert(!iso_journal_holds(iso_table_head(payload)->serial));
+    iso_table_head(payload)->serial = serial;
+    if (table->entries[table->saved] != payload)
+        swap(table, slot_of(table, payload), table->saved);
+    table->saved++;
+}
+
+void iso_table_adopt(Table *table, Record *record)
+{
+    void *payload = iso_table_find(table, record->hash, record->key);
+
+    if (payload)
+        iso_table_set_saved(table, payload, iso_serial_take(&record->serial));
 }
 
 void iso_table_remove(Table *table, Pool *pool, void *payload)
 {
+    iso_table_touch(table, payload);
     uint32_t hole = slot_of(table, payload), position = (uint32_t)table->slots[hole],
              mask = table->capacity - 1;
     void *last = table->entries[table->count - 1];
@@ -92,6 +146,8 @@ void iso_table_remove(Table *table, Pool *pool, void *payload)
 
 void iso_table_clear(Table *table, Pool *pool)
 {
+    for (uint32_t i = 0; i < table->saved; i++)
+        iso_journal_strike(&iso_table_head(table->entries[i])->serial);
     for (uint32_t i = 0; i < table->count; i++)
         free_entry(table, pool, table->entries[i]);
     iso_pool_free(pool, table->slots, arrays_size(table->capacity));

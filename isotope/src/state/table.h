@@ -1,31 +1,54 @@
 /* A hash table from packed keys to fixed-size payloads, with open addressing.
- * Payloads never move, and `entries` lists them densely, in the order of insertion until one is removed. */
+ * Payloads never move, and `entries` lists them densely: first those that a checkpoint has, then the others.
+ */
 #pragma once
 
 #include "base/pool.h"
-#include "state/row.h"
+#include "state/record.h"
+#include "state/snapshot.h"
 
 #define CACHED_SLOTS 32768
 
-/* Zero, with a payload size in whole words, is an empty table. An entry is its hash, payload and key. */
+/* Zero, with a payload size in whole words, is an empty table. An entry is its head, payload and key. */
 typedef struct Table {
     uint64_t *slots; /* the low half of the hash, then the position in `entries` plus one */
     void **entries;
     uint32_t count, capacity;
     uint32_t payload_size;
+    uint32_t saved;
 } Table;
+
+typedef struct {
+    uint32_t hash; /* the low half, which is all that a table uses */
+    Serial serial;
+} TableHead;
 
 static inline const Row *iso_table_key(const Table *table, const void *payload)
 {
     return (const Row *)((const char *)payload + table->payload_size);
 }
 
-static inline uint64_t iso_table_hash(const void *payload)
+static inline TableHead *iso_table_head(const void *payload)
 {
-    return ((const uint64_t *)payload)[-1];
+    return (TableHead *)payload - 1;
 }
 
-static inline void *iso_table_find(const Table *table, uint64_t hash, const Row *key)
+static inline uint64_t iso_table_hash(const void *payload)
+{
+    return iso_table_head(payload)->hash;
+}
+
+void iso_table_unsave(Table *table, void *payload);
+
+/* For a payload that changes, unless it has just been found. */
+static inline void iso_table_touch(Table *table, void *payload)
+{
+    if (table->saved && iso_table_head(payload)->serial)
+        iso_table_unsave(table, payload);
+}
+
+/* Finds a payload that will not change, or will be touched first. */
+static inline void *iso_table_peek(const Table *table, uint64_t hash, const Row *key)
 {
     if (table->capacity == 0)
         return NULL;
@@ -38,6 +61,15 @@ static inline void *iso_table_find(const Table *table, uint64_t hash, const Row 
             return payload;
     }
     return NULL;
+}
+
+static inline void *iso_table_find(Table *table, uint64_t hash, const Row *key)
+{
+    void *payload = iso_table_peek(table, hash, key);
+
+    if (payload)
+        iso_table_touch(table, payload);
+    return payload;
 }
 
 static inline void iso_table_prefetch(const Table *table, uint64_t hash)
@@ -65,3 +97,12 @@ static inline void *iso_table_get(Table *table, Pool *pool, uint64_t hash, const
 /* The last of `entries` takes the removed one's place. */
 void iso_table_remove(Table *table, Pool *pool, void *payload);
 void iso_table_clear(Table *table, Pool *pool);
+
+/* The next payload that is to be saved in this step, or NULL. */
+void *iso_table_next_unsaved(Table *table, Snapshot *snapshot);
+
+/* For a payload that has just been saved or loaded. A serial number of zero does nothing. */
+void iso_table_set_saved(Table *table, void *payload, Serial serial);
+
+/* The same for the payload of a record's key, if loading it has made one. */
+void iso_table_adopt(Table *table, Record *record);

@@ -16,6 +16,7 @@ static WaitingRow *keep(WaitingRows *rows, const WaitingRow *head, const Row *ke
     *waiting = *head;
     iso_row_copy(iso_row_copy(waiting->key, key), row);
     iso_timers_add(&rows->timers, head->due, waiting);
+    iso_roll_add(&rows->roll, &waiting->mark);
     return waiting;
 }
 
@@ -50,31 +51,33 @@ void iso_waiting_free_taken(WaitingRows *rows)
     for (size_t i = 0; i < rows->taken.count; i++) {
         WaitingRow *waiting = rows->taken.items[i];
 
+        iso_roll_remove(&rows->roll, &waiting->mark);
         iso_pool_free(&rows->pool, waiting, size_of(waiting->key, iso_waiting_row(waiting)));
     }
     rows->taken.count = 0;
 }
 
-void iso_waiting_save(const WaitingRows *rows, uint64_t mark, Snapshot *snapshot)
+void iso_waiting_save(WaitingRows *rows, uint64_t kind, Snapshot *snapshot)
 {
-    for (size_t i = 0; i < rows->timers.count; i++) {
-        const WaitingRow *waiting = rows->timers.items[i].subject;
-        const uint64_t head[] = {mark,          waiting->due, waiting->rank,
+    for (Mark *mark; (mark = iso_roll_next_unsaved(&rows->roll, snapshot));) {
+        const WaitingRow *waiting = (WaitingRow *)((char *)mark - offsetof(WaitingRow, mark));
+        const uint64_t head[] = {kind,          waiting->due, waiting->rank,
                                  waiting->time, waiting->tag, waiting->arrival};
         Buffer *out = iso_record_begin(snapshot, waiting->key);
 
         iso_buffer_append(out, head, sizeof head);
         iso_put_row(out, iso_waiting_row(waiting));
-        iso_record_end(snapshot);
+        iso_roll_set_saved(&rows->roll, mark, iso_record_end(snapshot));
     }
 }
 
-void iso_waiting_load(WaitingRows *rows, uint64_t hash, const Row *key, Reader *record, const Layout *even,
-                      const Layout *odd)
+void iso_waiting_load(WaitingRows *rows, Record *record, const Layout *const layouts[2], const int parts[2])
 {
-    const int64_t *words = (const int64_t *)iso_get_words(record, 5);
-    WaitingRow head = {words[0], words[1], words[2], words[3], words[4], hash};
+    const int64_t *words = (const int64_t *)iso_get_words(&record->words, 5);
+    WaitingRow head = {words[0], words[1], words[2], words[3], words[4], .hash = record->hash};
+    WaitingRow *kept =
+        keep(rows, &head, record->key, iso_record_row(record, layouts[head.tag & 1], parts[head.tag & 1]));
 
-    keep(rows, &head, key, iso_get_row(record, head.tag & 1 ? odd : even));
+    iso_roll_set_saved(&rows->roll, &kept->mark, iso_serial_take(&record->serial));
     rows->arrivals = MAX(rows->arrivals, head.arrival + 1);
 }

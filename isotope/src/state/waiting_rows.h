@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/pool.h"
-#include "state/snapshot.h"
+#include "state/record.h"
+#include "state/roll.h"
 #include "state/timers.h"
 
 typedef struct {
@@ -11,11 +12,13 @@ typedef struct {
     int64_t time; /* for the owner, like `tag` */
     int64_t tag;
     uint64_t arrival, hash;
+    Mark mark;
     Row key[]; /* the row follows */
 } WaitingRow;
 
 typedef struct {
     Timers timers;
+    Roll roll;
     Pool pool;
     uint64_t arrivals;
     ISO_LIST(WaitingRow *) taken;
@@ -33,9 +36,8 @@ void iso_waiting_add(WaitingRows *rows, const WaitingRow *head, const Row *key, 
 void iso_waiting_take(WaitingRows *rows, int64_t limit);
 void iso_waiting_free_taken(WaitingRows *rows);
 
-/* A record for each, which starts with `mark`. */
-void iso_waiting_save(const WaitingRows *rows, uint64_t mark, Snapshot *snapshot);
+/* A record for each that is new, which starts with `kind`. */
+void iso_waiting_save(WaitingRows *rows, uint64_t kind, Snapshot *snapshot);
 
-/* Reads the rest of such a record. Its row has one of the layouts, by its tag's lowest bit. */
-void iso_waiting_load(WaitingRows *rows, uint64_t hash, const Row *key, Reader *record, const Layout *even,
-                      const Layout *odd);
+/* Reads the rest of such a record. By its tag's lowest bit, its row is of one of two parts. */
+void iso_waiting_load(WaitingRows *rows, Record *record, const Layout *const layouts[2], const int parts[2]);
