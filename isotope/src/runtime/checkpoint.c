@@ -152,7 +152,15 @@ bool iso_checkpoint_is_due(IsoJob *job)
         return false;
     if (checkpoints->done)
         complete_work(job);
-    return job->ending || (!checkpoints->in_background && iso_clock_steady_ms() >= checkpoints->due_ms);
+    if (job->ending || checkpoints->in_background)
+        return job->ending;
+    return job->log->is_open ? job->light || iso_clock_steady_ms() >= job->log->next_step_ms
+                             : iso_clock_steady_ms() >= checkpoints->due_ms;
+}
+
+bool iso_checkpoint_is_being_written(const IsoJob *job)
+{
+    return job->checkpoints && job->log->is_open && !job->checkpoints->in_background;
 }
 
 /* A checkpoint that has begun is finished before one that measures. */
@@ -174,7 +182,7 @@ void iso_checkpoint_begin_step(IsoJob *job, bool measures)
     }
     if (!job->log->is_open)
         iso_log_open(job->log, measures, iso_heap_bytes(&job->heap));
-    iso_log_begin_step(job->log, is_last);
+    iso_log_begin_step(job->log, is_last, job->step_started_ms - job->round_started_ms);
 }
 
 static bool should_sync_early(const IsoJob *job)
@@ -203,15 +211,15 @@ void iso_checkpoint_end_step(IsoJob *job)
 {
     Checkpoints *checkpoints = job->checkpoints;
 
-    if (!iso_log_end_step(job->log)) {
-        job->pausing = true;
-    } else if (!checkpoints) {
+    bool finished = iso_log_end_step(job->log);
+
+    if (finished && !checkpoints) {
         write_positions(job, 0);
-    } else if (should_sync_early(job)) {
+    } else if (finished && should_sync_early(job)) {
         checkpoints->early_syncs++;
         checkpoints->synced = job->log->written;
         start_work(job, sync_early);
-    } else {
+    } else if (finished) {
         take(job);
     }
     if (job->step_measures) {

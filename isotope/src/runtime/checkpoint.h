@@ -41,6 +41,9 @@ bool iso_checkpoints_begin(IsoJob *job);
 /* Whether a step of a checkpoint should follow this round. */
 bool iso_checkpoint_is_due(IsoJob *job);
 
+/* Rounds are short then, so that steps can be. */
+bool iso_checkpoint_is_being_written(const IsoJob *job);
+
 /* Around such a step. One that `measures` goes on until it has written all state, and sets
  * IsoStats.state_bytes; it needs no state folder. */
 void iso_checkpoint_begin_step(IsoJob *job, bool measures);

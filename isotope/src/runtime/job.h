@@ -81,12 +81,13 @@ struct IsoJob {
     double started_ms;    /* 0 before the first round */
 
     /* The round whose chunks are being claimed: the next one, once the current one has been read. */
-    int chunk_limit, chunks;
+    int chunk_limit, chunks_wanted, chunks;
     uint32_t first_chunk; /* its number in the job, which is its turn */
     bool may_claim;
 
     /* The current round. */
     int64_t clock;
+    double round_started_ms;
     bool had_input, reads_ahead;
     bool light;   /* its input was less than a chunk, and there is no more */
     bool pausing; /* a checkpoint or a stop waits for a round that does not read ahead */

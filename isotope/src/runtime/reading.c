@@ -29,7 +29,7 @@ static Piece *spare_piece(Worker *worker)
 static bool claim(IsoJob *job, Piece *piece)
 {
     iso_turn_await(&job->claiming, job->tickets++, &job->failed);
-    bool room = job->may_claim && job->chunks < job->chunk_limit;
+    bool room = job->may_claim && job->chunks < job->chunks_wanted;
     piece->partition = room ? iso_feed_claim(&job->feed, &piece->chunk) : NULL;
     if (piece->partition) {
         piece->slot = job->chunks++;

@@ -50,6 +50,8 @@ static void begin_round(IsoJob *job)
         if (job->inboxes[id])
             iso_inbox_clear(job->inboxes[id]);
     job->may_claim = !job->catching_up;
+    job->chunks_wanted = iso_checkpoint_is_being_written(job) ? job->stats.threads : job->chunk_limit;
+    job->round_started_ms = iso_clock_steady_ms();
     job->clock = MAX(job->clock, iso_clock_epoch_ms());
     job->next = NEXT_READING;
     job->stage = 0;

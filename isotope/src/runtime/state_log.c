@@ -5,9 +5,11 @@
 
 #include "base/clock.h"
 
-/* A thread's share of a step, in batches: twice what it reads in a round. */
-#define SHARE_BATCHES 16
+#define SHARE_BATCHES 8 /* a thread's share of a step */
 #define LARGEST_SCALE (1 << 20)
+
+#define USUAL_STEP_MS 10
+#define HASTE_MS 5000
 
 #define TOLERATED_WASTE ((double)(16 << 10))
 #define MOST_BLOCKS (SERIAL_PARITY / SERIALS_PER_BLOCK)
@@ -103,7 +105,8 @@ void iso_log_open(StateLog *log, bool whole, size_t memory_bytes)
     log->is_open = true;
     log->written = log->step_serials = 0;
     log->scale = 1;
-    log->step_ended_ms = log->last_round_ms = 0;
+    log->last_round_ms = 0;
+    log->opened_ms = iso_clock_steady_ms();
     if (!whole && log->can_go_on && is_worth_keeping(log, memory_bytes) &&
         iso_checkpoint_file_reopen(log->folder))
         return;
@@ -113,11 +116,16 @@ void iso_log_open(StateLog *log, bool whole, size_t memory_bytes)
     write_words(log, PIECE_MANIFEST, &log->manifest_words);
 }
 
-/* Steps must gain on the job. They last twice as long as its rounds, of which one slow one does not count,
- * and they grow while the job strikes out half of what they write. */
-void iso_log_begin_step(StateLog *log, bool is_last)
+/* Steps must gain on the job. They get twice its time, and more the longer that has not been enough. */
+static double pace_at(const StateLog *log, double now)
 {
-    double now = iso_clock_steady_ms(), round_ms = log->step_ended_ms == 0 ? 0 : now - log->step_ended_ms;
+    return 2 + (now - log->opened_ms) / HASTE_MS;
+}
+
+/* One slow round does not make a long step. Steps grow while the job strikes out half of what they write. */
+void iso_log_begin_step(StateLog *log, bool is_last, double round_ms)
+{
+    double now = log->step_started_ms = iso_clock_steady_ms();
     bool in_vain = log->step_serials && 2 * count_struck(log) >= log->step_serials;
 
     log->scale = in_vain ? MIN(2 * log->scale, LARGEST_SCALE) : MAX(log->scale / 2, 1);
@@ -126,7 +134,7 @@ void iso_log_begin_step(StateLog *log, bool is_last)
         Snapshot *snapshot = log->snapshots[t];
 
         snapshot->share = is_last ? SIZE_MAX : log->batch_bytes * SHARE_BATCHES * log->scale;
-        snapshot->deadline_ms = now + 2 * MIN(round_ms, log->last_round_ms);
+        snapshot->deadline_ms = now + pace_at(log, now) * MIN(round_ms, log->last_round_ms);
         snapshot->bytes = snapshot->serials = 0;
         snapshot->unfinished = false;
     }
@@ -186,7 +194,8 @@ bool iso_log_end_step(StateLog *log)
     }
     log->tally.serials += log->step_serials;
     log->tally.blocks = log->blocks;
-    log->step_ended_ms = iso_clock_steady_ms();
+    double now = iso_clock_steady_ms();
+    log->next_step_ms = now + MIN(now - log->step_started_ms, USUAL_STEP_MS) / pace_at(log, now);
     return finished;
 }
 

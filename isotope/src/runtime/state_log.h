@@ -36,7 +36,8 @@ typedef struct {
     /* How long a step lasts. */
     int scale;
     uint64_t step_serials;
-    double step_ended_ms, last_round_ms;
+    double opened_ms, step_started_ms, last_round_ms;
+    double next_step_ms; /* until then the job goes on, if it has input */
 } StateLog;
 
 StateLog *iso_log_new(StateFolder *folder, Manifest manifest, int threads, size_t batch_bytes);
@@ -48,7 +49,7 @@ void iso_log_resume(StateLog *log, CheckpointHeader header, Tally tally);
 void iso_log_open(StateLog *log, bool whole, size_t memory_bytes);
 
 /* Around each step, in which every thread calls iso_log_write. The end is true if nothing was left. */
-void iso_log_begin_step(StateLog *log, bool is_last);
+void iso_log_begin_step(StateLog *log, bool is_last, double round_ms);
 void iso_log_write(StateLog *log, int thread, Task *const *tasks);
 bool iso_log_end_step(StateLog *log);
 
