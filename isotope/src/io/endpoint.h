@@ -16,7 +16,7 @@ typedef struct {
 } Endpoint;
 
 typedef struct {
-    size_t batch_bytes;
+    size_t batch_bytes; /* how much a claim should take. It may change between rounds */
     const char *kafka_config;
     int64_t checkpoint_ms; /* 0 without checkpoints */
     uint64_t job_id;       /* the same after a restore */

@@ -33,7 +33,7 @@ static void release_consumer(void *resource)
 KafkaConsumer *iso_kafka_consumer_open(const Endpoint *endpoint, const IoContext *io)
 {
     KafkaConsumer *consumer = ISO_NEW(KafkaConsumer);
-    consumer->claim_size = MIN(io->batch_bytes / USUAL_MESSAGE_BYTES + 1, LARGEST_CLAIM);
+
     consumer->wakeup = epoll_create1(EPOLL_CLOEXEC);
     consumer->queue_signal = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     iso_heap_defer(release_consumer, consumer);
@@ -237,7 +237,7 @@ static void step_over_markers(KafkaPartition *partition)
 
 static bool take_from_queue(KafkaPartition *partition, KafkaChunk *chunk)
 {
-    size_t most = partition->consumer->claim_size;
+    size_t most = MIN(partition->consumer->topic->io->batch_bytes / USUAL_MESSAGE_BYTES + 1, LARGEST_CLAIM);
     if (rd_kafka_queue_length(partition->queue) == 0)
         return false;
     ssize_t count = rd_kafka_consume_batch_queue(partition->queue, 0, chunk->messages, most);

@@ -18,7 +18,7 @@ typedef struct {
     KafkaClient *client;
     rd_kafka_topic_t *handle;
     OffsetReset reset;
-    size_t claim_size;
+
     int wakeup, queue_signal; /* an epoll descriptor, and the eventfd in it that librdkafka's queues write */
     bool transaction_told;
 } KafkaConsumer;

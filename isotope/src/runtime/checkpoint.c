@@ -154,7 +154,7 @@ bool iso_checkpoint_is_due(IsoJob *job)
         complete_work(job);
     if (job->ending || checkpoints->in_background)
         return job->ending;
-    return job->log->is_open ? job->light || iso_clock_steady_ms() >= job->log->next_step_ms
+    return job->log->is_open ? !job->had_input || iso_clock_steady_ms() >= job->log->next_step_ms
                              : iso_clock_steady_ms() >= checkpoints->due_ms;
 }
 

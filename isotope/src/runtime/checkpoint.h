@@ -41,7 +41,7 @@ bool iso_checkpoints_begin(IsoJob *job);
 /* Whether a step of a checkpoint should follow this round. */
 bool iso_checkpoint_is_due(IsoJob *job);
 
-/* Rounds are short then, so that steps can be. */
+/* Whether steps and rounds take turns just now. */
 bool iso_checkpoint_is_being_written(const IsoJob *job);
 
 /* Around such a step. One that `measures` goes on until it has written all state, and sets

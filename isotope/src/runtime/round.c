@@ -37,6 +37,16 @@ static void tend_sinks(IsoJob *job)
             job->sinks[id]->type->tend(job->sinks[id], job->watermarks[id].at[EVENT_TIME]);
 }
 
+/* A checkpoint's steps must outlast the rounds between them, so those are short. */
+static void size_round(IsoJob *job)
+{
+    bool brief = iso_checkpoint_is_being_written(job);
+
+    job->chunks_wanted = brief ? job->stats.threads : job->chunk_limit;
+    if (job->log)
+        job->io.batch_bytes = brief ? job->log->batch_bytes / 4 + 1 : job->log->batch_bytes;
+}
+
 static void begin_round(IsoJob *job)
 {
     if (job->drain_asked && !job->draining) {
@@ -50,7 +60,7 @@ static void begin_round(IsoJob *job)
         if (job->inboxes[id])
             iso_inbox_clear(job->inboxes[id]);
     job->may_claim = !job->catching_up;
-    job->chunks_wanted = iso_checkpoint_is_being_written(job) ? job->stats.threads : job->chunk_limit;
+    size_round(job);
     job->round_started_ms = iso_clock_steady_ms();
     job->clock = MAX(job->clock, iso_clock_epoch_ms());
     job->next = NEXT_READING;

@@ -122,7 +122,8 @@ static double pace_at(const StateLog *log, double now)
     return 2 + (now - log->opened_ms) / HASTE_MS;
 }
 
-/* One slow round does not make a long step. Steps grow while the job strikes out half of what they write. */
+/* A step outlasts a round, unless that was a very slow one. Steps grow while the job strikes out half of what
+ * they write. */
 void iso_log_begin_step(StateLog *log, bool is_last, double round_ms)
 {
     double now = log->step_started_ms = iso_clock_steady_ms();
@@ -134,7 +135,8 @@ void iso_log_begin_step(StateLog *log, bool is_last, double round_ms)
         Snapshot *snapshot = log->snapshots[t];
 
         snapshot->share = is_last ? SIZE_MAX : log->batch_bytes * SHARE_BATCHES * log->scale;
-        snapshot->deadline_ms = now + pace_at(log, now) * MIN(round_ms, log->last_round_ms);
+        snapshot->deadline_ms =
+            now + pace_at(log, now) * MIN(MIN(round_ms, log->last_round_ms), 2 * USUAL_STEP_MS);
         snapshot->bytes = snapshot->serials = 0;
         snapshot->unfinished = false;
     }
