@@ -60,7 +60,7 @@ foreach(tool create_topic change_topic)
 endforeach()
 set(environment ISOTOPE=$<TARGET_FILE:isotope> ASSAY=$<TARGET_FILE:assay> CREATE_TOPIC=$<TARGET_FILE:create_topic>
                 CHANGE_TOPIC=$<TARGET_FILE:change_topic> KAFKA_JARS=${PROJECT_BINARY_DIR}/share/assay/java/kafka)
-foreach(scenario command outputs recovery kafka topics tables brokers jobs growth letters metrics)
+foreach(scenario command outputs recovery kafka topics tables brokers jobs growth letters metrics changes expiry increments)
     add_test(NAME isotope_${scenario}
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
     set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")

@@ -44,6 +44,10 @@ ends() {
     ((status == $1))
 }
 
+drain() {
+    ends 0 USR1
+}
+
 said() {
     grep -qF -- "$1" messages
 }

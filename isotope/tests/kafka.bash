@@ -34,10 +34,6 @@ matches_sent() {
     "$ASSAY" diff expected "${1:-out.jsonl}"
 }
 
-drain() {
-    ends 0 USR1
-}
-
 # start_both OPTION...: starts plan.json in two folders. One job fetches directly, and the other through librdkafka.
 start_both() {
     local path

@@ -36,7 +36,7 @@ kill_repeatedly() {
     local kills=0
     RANDOM=${SEED:-1}
     while :; do
-        start --state-dir state --checkpoint 3ms --batch-bytes 4000 --threads $((1 + RANDOM % 3))
+        start --state-dir state --checkpoint 3ms --batch-bytes $((RANDOM % 2 ? 4000 : 400)) --threads $((1 + RANDOM % 3))
         if ((kills >= ${KILLS:-5})); then
             wait "$engine"
         elif kill_within 80; then

@@ -69,6 +69,38 @@ static void pair_by(Matching *matching, unsigned hints)
     }
 }
 
+static bool same_words(const Reader *a, const Reader *b)
+{
+    return a->end - a->at == b->end - b->at && memcmp(a->at, b->at, (a->end - a->at) * sizeof *a->at) == 0;
+}
+
+/* A job may come to read an input more or less often than before. No row is then read twice or missed,
+ * provided that all its readings stood at one place. */
+static void share_position(Matching *matching, int heir, Reader *const *positions, bool drops)
+{
+    const ManifestEntry *entry = &matching->today->items[heir], *saved = matching->saved->items;
+    int first = NO_ENTRY;
+
+    for (int s = 0; s < (int)matching->saved->count; s++) {
+        if (!agree(&saved[s], entry, 0))
+            continue;
+        first = first == NO_ENTRY ? s : first;
+        if (same_words(positions[first], positions[s]))
+            continue;
+        if (matching->origins[heir] == NO_ENTRY && !drops)
+            iso_raise(ISO_ERROR_STATE,
+                      "it stands at several places in %s, and %s cannot tell which is its own; "
+                      "--drop-state has it start afresh",
+                      entry->name, entry->place);
+        return;
+    }
+    if (matching->origins[heir] == NO_ENTRY)
+        matching->origins[heir] = first;
+    for (size_t s = 0; s < matching->saved->count; s++)
+        if (matching->bequests[s].heir == NO_ENTRY && agree(&saved[s], entry, 0))
+            matching->bequests[s].heir = heir;
+}
+
 static void unpair(Matching *matching, int saved, const char *cause)
 {
     int heir = matching->bequests[saved].heir;
@@ -225,8 +257,8 @@ static int list_losses(Matching *matching, Buffer *out, bool drops, const IoCont
     return count;
 }
 
-Bequest *iso_changes_match(const Manifest *saved, const Manifest *today, const IsoPlan *plan, bool drops,
-                           const IoContext *io)
+Changes iso_changes_match(const Manifest *saved, Reader *const *positions, const Manifest *today,
+                          const IsoPlan *plan, bool drops, const IoContext *io)
 {
     static const unsigned passes[] = {(1U << HINTS) - 1,  1U << HINT_LINEAGE | 1U << HINT_SINKS,
                                       1U << HINT_LINEAGE, 1U << HINT_SINKS,
@@ -245,6 +277,9 @@ Bequest *iso_changes_match(const Manifest *saved, const Manifest *today, const I
         matching.origins[t] = NO_ENTRY;
     for (size_t pass = 0; pass < ISO_LENGTH(passes); pass++)
         pair_by(&matching, passes[pass]);
+    for (int t = 0; t < (int)today->count; t++)
+        if (today->items[t].is.role == ENTRY_SOURCE && !today->items[t].is.rereads)
+            share_position(&matching, t, positions, drops);
     for (int s = 0; s < (int)saved->count; s++)
         find_conversions(&matching, s);
     settle_tables(&matching);
@@ -266,14 +301,14 @@ Bequest *iso_changes_match(const Manifest *saved, const Manifest *today, const I
             !today->items[t].is.rereads)
             iso_notify(io, "the %s at %s is new, and has only the rows from here on", today->items[t].kind,
                        today->items[t].place);
-    return matching.bequests;
+    return (Changes){matching.bequests, matching.origins};
 }
 
-Bequest *iso_changes_none(const Manifest *today)
+Changes iso_changes_none(const Manifest *today)
 {
-    Bequest *bequests = ISO_NEW_ARRAY(Bequest, today->count);
+    Changes changes = {ISO_NEW_ARRAY(Bequest, today->count), ISO_NEW_ARRAY(int, today->count)};
 
     for (int t = 0; t < (int)today->count; t++)
-        bequests[t].heir = t;
-    return bequests;
+        changes.bequests[t].heir = changes.origins[t] = t;
+    return changes;
 }

@@ -12,9 +12,15 @@ typedef struct {
     Conversion conversions[KEPT_PARTS];
 } Bequest;
 
-/* One for each saved entry. Unless it `drops`, it raises if that would lose state or give wrong results. */
-Bequest *iso_changes_match(const Manifest *saved, const Manifest *today, const IsoPlan *plan, bool drops,
-                           const IoContext *io);
+typedef struct {
+    Bequest *bequests; /* per saved entry */
+    int *origins;      /* per entry of today, the saved one. Sources that read the same input may share one */
+} Changes;
+
+/* `positions` are those of the saved entries. Unless it `drops`, it raises if state would be lost, or results
+ * wrong. */
+Changes iso_changes_match(const Manifest *saved, Reader *const *positions, const Manifest *today,
+                          const IsoPlan *plan, bool drops, const IoContext *io);
 
 /* For the same job. */
-Bequest *iso_changes_none(const Manifest *today);
+Changes iso_changes_none(const Manifest *today);

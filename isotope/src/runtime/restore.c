@@ -107,12 +107,17 @@ static Reader **inherit(IsoJob *job, Saved *saved)
     Reader **positions = ISO_NEW_ARRAY(Reader *, today->count + 1),
            *rejects = saved->positions[saved->manifest.count];
 
-    saved->bequests = saved->same_job || saved->format == 1
+    Changes changes = saved->same_job || saved->format == 1
                           ? iso_changes_none(today)
-                          : iso_changes_match(&saved->manifest, today, job->plan, job->drops_state, &job->io);
-    for (size_t i = 0; i < saved->manifest.count; i++)
-        if (saved->bequests[i].heir != NO_ENTRY)
-            positions[saved->bequests[i].heir] = saved->positions[i];
+                          : iso_changes_match(&saved->manifest, saved->positions, today, job->plan,
+                                              job->drops_state, &job->io);
+
+    saved->bequests = changes.bequests;
+    for (size_t i = 0; i < today->count; i++) {
+        Reader *position = changes.origins[i] == NO_ENTRY ? NULL : saved->positions[changes.origins[i]];
+
+        positions[i] = position && saved->format > 1 ? iso_copy_items(position, sizeof *position) : position;
+    }
     positions[today->count] = iso_reader_done(rejects) ? NULL : rejects;
     return positions;
 }
