@@ -13,7 +13,7 @@ ifndef TOGETHER
 .NOTPARALLEL:
 endif
 .PHONY: all setup packages timescaledb configure sdk go build java c-and-java pin-jars duckdb nvrtc bench bench-full publish \
-    bundle manuals install deb test test-long test-go test-aarch64 test-outages sanitize-build sanitize race-build race \
+    bundle manuals install deb test test-long test-go test-aarch64 test-outages test-kills sanitize-build sanitize race-build race \
     fuzz lint format clean
 
 # One part's downloads wait beside another's compilers.
@@ -101,6 +101,9 @@ test-aarch64: setup build
 
 test-outages: all
 	LONG=1 ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -R '^isotope_brokers$$'
+
+test-kills: all
+	ctest --test-dir $(BUILD) --verbose --no-tests=error -C kills -R '^isotope_kills$$'
 
 sanitize-build: setup
 	@$(MAKE) --no-print-directory build BUILD=$(BUILD)-sanitize CMAKE_FLAGS=-DASSAY_SANITIZE=address,undefined

@@ -65,6 +65,8 @@ foreach(scenario command outputs recovery kafka topics tables brokers jobs growt
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
     set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()
+add_test(NAME isotope_kills CONFIGURATIONS kills COMMAND bats --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/kills.bats)
+set_tests_properties(isotope_kills PROPERTIES TIMEOUT 7200 ENVIRONMENT "${environment}")
 assay_start_early(isotope_kafka 70 isotope_brokers 50)
 
 add_library(isotope_format_table STATIC tests/format_table.c)

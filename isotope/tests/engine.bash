@@ -100,7 +100,7 @@ kill_within() {
     local millis=$((RANDOM % $1)) status=0
     sleep "$((millis / 1000)).$(printf %03d $((millis % 1000)))"
     kill -KILL "$engine" 2>/dev/null
-    wait "$engine" || status=$?
+    wait "$engine" 2>/dev/null || status=$?
     [[ $status == 0 || $status == 137 ]] || exit 1
     [[ $status == 137 ]]
 }

@@ -36,6 +36,14 @@ gives() {
     done
 }
 
+@test "rows that a lookup or UNNEST multiplies wait in little memory too" {
+    script 4000 "SELECT MOD(l.v, 2) AS g, SUM(r.v) AS s FROM (SELECT *, PROCTIME() AS p FROM a) l
+        JOIN a FOR SYSTEM_TIME AS OF l.p AS r ON l.k = r.k GROUP BY MOD(l.v, 2)"
+    gives "$(printf '{"g":%d,"s":16004000000}\n' 0 1)" --memory-limit 48MiB --threads 2
+    script 4000 "SELECT MOD(v, 2) AS g, SUM(v) AS s FROM a CROSS JOIN UNNEST(SPLIT(REPEAT('x', CAST(k AS INT) + 2000), '')) GROUP BY MOD(v, 2)"
+    gives $'{"g":0,"s":8004000000}\n{"g":1,"s":8000000000}' --memory-limit 48MiB --threads 2
+}
+
 @test "joins that multiply each other's pairs lose and repeat none" {
     script 400 "CREATE VIEW pairs AS SELECT l.v + r.v AS s, l.v AS v FROM a l JOIN a r ON l.k = r.k;
         CREATE VIEW triples AS SELECT p.v, a.v AS w FROM pairs p JOIN a ON MOD(p.s, 20) = MOD(a.v, 20);

@@ -8,6 +8,12 @@ source "$BATS_TEST_DIRNAME/kafka.bash"
 suite=$BATS_TEST_DIRNAME/../../suites/nexmark
 queries=(q{0..11} q{13..23})
 
+# Prints a query with the values of its @param lines. Its durations are whole seconds.
+with_defaults() {
+    awk '$2 == "@param" { value[$3] = $5 ~ /s$/ ? "INTERVAL \047" $5 + 0 "\047 SECOND" : $5 }
+        { for (name in value) gsub("\\$\\{" name "}", value[name]); print }' "$1"
+}
+
 # script QUERY SOURCE SINK: writes job.sql. NAME in the source's options stands for each table's name.
 script() {
     job=job.sql
@@ -17,7 +23,7 @@ script() {
                      gsub(/NAME/, name, with); $0 = ") WITH (" with ");" }
             { sub(/\$\{watermark\}/, "INTERVAL \0474\047 SECOND"); print }' "$suite/tables.sql"
         echo "CREATE TABLE results WITH ($3, 'format' = 'debezium-json') AS"
-        cat "$suite/sql/$1.sql"
+        with_defaults "$suite/sql/$1.sql"
     } >job.sql
 }
 

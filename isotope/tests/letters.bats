@@ -31,6 +31,34 @@ letters() {
     says "is also read or written"
 }
 
+@test "a row that an operator cannot take is a letter too" {
+    local timed="v BIGINT, s STRING, ts AS TO_TIMESTAMP_LTZ(v, 3), WATERMARK FOR ts AS ts" query reason record rows
+    printf '%s\n' 1,1 2, 3,x 4,2 >in
+    while IFS='|' read -r query rows reason record; do
+        script "$timed" csv "$query"
+        run -2 "$ISOTOPE" run job.sql
+        says "$reason"
+        "$ISOTOPE" run job.sql --dead-letters dead --stats stats.json --threads 2
+        stats ".bad_lines == 1 and .rows_out == $rows"
+        grep -F "$reason" dead | jq --compact-output .record | grep -F "$record"
+    done <<'CASES'
+CREATE TABLE o (s STRING NOT NULL) WITH ('connector' = 'blackhole'); INSERT INTO o SELECT NULLIF(s, '') FROM a|3|is NOT NULL, but gets a null|"2,"
+SELECT * FROM (SELECT * FROM a WHERE v <> 2) MATCH_RECOGNIZE (ORDER BY ts MEASURES A.v AS n PATTERN (A) DEFINE A AS CAST(s AS INT) > 0)|2|cannot cast|"s":"x"
+CASES
+    jq --null-input '{format: 1, nodes: [{kind: "FileSource", path: "in", schema: [{name: "t", type: "BIGINT"}]},
+        {inputs: [0], on: "t"}, {kind: "Aggregate", inputs: [1], select: [{name: "n", expression: "COUNT(*)"}]},
+        {kind: "ConsoleSink", inputs: [2]}]}' >plan.json
+    for window in '{kind: "TumbleWindow", size: "1s"}|9000000000000000000|too far from 1970' '{kind: "SessionWindow", gap: "1s"}|null|has no session'; do
+        IFS='|' read -r query record reason <<<"$window"
+        printf '{"t":%s}\n' 1 "$record" 2 >in
+        jq ".nodes[1] += $query" plan.json >window.json
+        run -2 "$ISOTOPE" run window.json
+        says "$reason"
+        "$ISOTOPE" run window.json --dead-letters dead --threads 2 | tail -n 1 | grep '"n":2'
+        [[ $(grep -c "$reason" dead) == 1 ]]
+    done
+}
+
 @test "a letter holds all the lines of a CSV record, and bytes that are not UTF-8" {
     printf '1,a\n0,"b\n\nc"\n2,d\n0,\xff\n' >in
     script "n INT, s STRING" csv "SELECT s FROM a WHERE 4 / n > 0"

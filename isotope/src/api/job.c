@@ -131,6 +131,7 @@ static void prepare(void *context)
     if (getrandom(random, sizeof random, 0) != sizeof random)
         iso_raise_errno("cannot get random bytes");
     job->io = describe_io(job);
+    job->batch_bytes = job->io.batch_bytes;
     job->feed.io = &job->io;
     job->io.job_id = random[0];
     job->io.run_id = random[2];
@@ -158,7 +159,7 @@ static void prepare(void *context)
     iso_error_place(NULL);
     iso_watch_prepare(job);
     job->feed.reports &= !job->options.discard;
-    job->feed.writes_letters = job->dead_letters != NULL;
+
     iso_restore_positions(job);
 }
 

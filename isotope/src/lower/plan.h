@@ -15,6 +15,7 @@ struct IsoPlan {
     NodeMap lowered;                /* the last operator of each, by its address */
     ISO_LIST(Operator *) operators; /* by id */
     int stages;                     /* the highest `stage` */
+    bool fans_out; /* rows may be multiplied before they first reach an operator with state */
 
     /* Only in the first job. */
     const char *explanation, *warnings, *json;

@@ -7,9 +7,11 @@
 #include "ops/filter.h"
 #include "ops/first.h"
 #include "ops/join.h"
+#include "ops/lookup.h"
 #include "ops/over.h"
 #include "ops/project.h"
 #include "ops/topn.h"
+#include "ops/unnest.h"
 #include "ops/window.h"
 #include "plan/aggregate.h"
 
@@ -119,8 +121,37 @@ static bool inherit_route(Operator *op)
     return op->route.count > 0;
 }
 
+static bool multiplies_rows(const Operator *op)
+{
+    const WindowOperator *window = op->type == &iso_window_operator ? (const WindowOperator *)op : NULL;
+
+    return op->type == &iso_unnest_operator || op->type == &iso_lookup_operator ||
+           (window && !window->as_range && window->slide < window->size);
+}
+
+static bool fans_out(const IsoPlan *plan)
+{
+    bool *read = ISO_NEW_ARRAY(bool, plan->operators.count),
+         *multiplied = ISO_NEW_ARRAY(bool, plan->operators.count);
+
+    for (size_t id = 0; id < plan->operators.count; id++) {
+        const Operator *op = plan->operators.items[id];
+
+        read[id] = op->inputs.count == 0;
+        for (size_t port = 0; port < op->inputs.count; port++) {
+            read[id] |= read[op->inputs.items[port].from->id] && !iso_operator_has_state(op);
+            multiplied[id] |= multiplied[op->inputs.items[port].from->id];
+        }
+        if (multiplied[id] && iso_operator_has_state(op))
+            return true;
+        multiplied[id] |= read[id] && multiplies_rows(op);
+    }
+    return false;
+}
+
 void iso_plan_choose_routes(IsoPlan *plan)
 {
+    plan->fans_out = fans_out(plan);
     for (size_t id = 0; id < plan->operators.count; id++) {
         Operator *op = plan->operators.items[id];
         for (size_t port = 0; port < op->inputs.count; port++)

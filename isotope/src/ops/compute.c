@@ -97,8 +97,52 @@ static void set_aside(Failures failures)
         iso_heap_borrow(write_rows, &failures);
 }
 
-static const Batch *keep_sound_rows(Task *task, const Input *input, const Batch *batch, const char **reasons)
+void iso_task_reject(Task *task, int port, const Batch *batch, const char **reasons)
 {
+    const Input *input = &task->op->inputs.items[port];
+    bool *filled = iso_arena_alloc(&task->context->scratch, input->from->columns.count);
+
+    memcpy(filled, input->needs, input->from->columns.count);
+    for (size_t k = 0; k < input->key.count; k++)
+        filled[input->key.items[k].column] = true;
+    if (task->context->dead_letters) {
+        set_aside((Failures){task, batch, input->from, filled, reasons});
+        return;
+    }
+
+    ValueLineage values = iso_lineage_of_values(input->from, filled, batch->columns);
+    for (int row = 0; row < batch->count; row++)
+        if (reasons[row])
+            iso_raise(ISO_ERROR_DATA, "%s (%s)", reasons[row],
+                      iso_lineage_name(batch->lineage ? batch->lineage : &values.base, row));
+}
+
+void iso_task_reject_stored(Task *task, const Layout *stored, const Batch *batch, const char **reasons)
+{
+    const Operator *from = task->op->inputs.items[0].from;
+    bool *filled =
+        memset(iso_arena_alloc(&task->context->scratch, from->columns.count), 0, from->columns.count);
+
+    for (size_t f = 0; f < stored->count; f++)
+        filled[stored->items[f].column] = true;
+    set_aside((Failures){task, batch, from, filled, reasons});
+}
+
+void iso_task_reject_nulls(Task *task, int port, const Batch *batch, int column, const char *reason)
+{
+    const uint8_t *nulls = batch->columns[column].nulls;
+    const char *reasons[BATCH_ROWS];
+
+    if (!memchr(nulls, true, batch->count))
+        return;
+    for (int row = 0; row < batch->count; row++)
+        reasons[row] = nulls[row] ? reason : NULL;
+    iso_task_reject(task, port, batch, reasons);
+}
+
+const Batch *iso_task_sound_rows(Task *task, int port, const Batch *batch, const char **reasons)
+{
+    const Input *input = &task->op->inputs.items[port];
     Arena *scratch = &task->context->scratch;
     const Columns *shape = &input->from->columns;
     RowIndex *rows = iso_arena_alloc(scratch, batch->count * sizeof *rows);
@@ -138,7 +182,7 @@ const Vector *iso_task_compute(Task *task, Program *program, int port, const Bat
         if (!reasons)
             return results;
         set_aside((Failures){task, *batch, input->from, input->needs, reasons});
-        *batch = keep_sound_rows(task, input, *batch, reasons);
+        *batch = iso_task_sound_rows(task, port, *batch, reasons);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "ops/compute.h"
 #include "ops/matcher.h"
 #include "state/bag.h"
 #include "state/order.h"
@@ -107,16 +108,17 @@ static void feed(MatchTask *task, uint64_t hash, const Row *key, const Row *row,
 
 static void match_push(Task *base, int port, const Batch *batch)
 {
-    (void)port;
+
     MatchTask *task = (MatchTask *)base;
     const MatchOperator *op = operator_of(task);
     Vector times = batch->columns[op->time_column];
     const Row *rows[BATCH_ROWS];
 
-    if (memchr(times.nulls, true, batch->count))
-        iso_raise(ISO_ERROR_DATA, "a row's time for ORDER BY is null");
+    iso_task_reject_nulls(base, port, batch, op->time_column, "a row's time for ORDER BY is null");
     iso_rows_pack(&op->stored, batch, &base->context->scratch, rows);
     for (int row = 0; row < batch->count; row++) {
+        if (times.nulls[row])
+            continue;
         if (iso_match_node_of(op)->by_arrival)
             feed(task, batch->hashes[row], batch->keys[row], rows[row], base->context->clock);
         else

@@ -3,6 +3,8 @@
 
 #include <assert.h>
 
+#include "ops/compute.h"
+
 typedef enum __attribute__((packed)) {
     FIT_UNKNOWN,
     FIT_YES,
@@ -25,6 +27,8 @@ struct Matcher {
     Search *search;
     const Row *key;
     Runs partial, complete, completed;
+    const Vector *columns;
+    bool row_failed; /* a condition has, on the row at hand */
 };
 
 Matcher *iso_matcher_new(Output *output, Pool *pool, const Vector *columns)
@@ -43,7 +47,8 @@ Matcher *iso_matcher_new(Output *output, Pool *pool, const Vector *columns)
                          count,
                          .conditions = ISO_NEW_ARRAY(Program *, count),
                          .values = ISO_NEW_ARRAY(Vector, node->values.count),
-                         .fits = ISO_NEW_ARRAY(Fit, count)};
+                         .fits = ISO_NEW_ARRAY(Fit, count),
+                         .columns = columns};
     matcher->run_size = sizeof(Run) + count * sizeof(int64_t) +
                         iso_value_reader_summaries(matcher->reader) * sizeof(Summary *);
     for (int v = 0; v < count; v++) {
@@ -77,6 +82,19 @@ static void free_run(Matcher *matcher, Run *run)
     iso_pool_free(matcher->pool, run, matcher->run_size);
 }
 
+/* The latest row gets one dead letter, however many runs its conditions fail in. */
+static void reject_latest(Matcher *matcher, const char **reasons)
+{
+    const Row *row = iso_row_log_at(&matcher->search->log, matcher->search->log.end - 1);
+
+    if (matcher->row_failed)
+        return;
+    matcher->row_failed = true;
+    iso_rows_unpack(&matcher->op->stored, &row, 1, matcher->columns);
+    iso_task_reject_stored(matcher->output->task, &matcher->op->stored,
+                           &(Batch){.count = 1, .columns = matcher->columns}, reasons);
+}
+
 /* A condition sees the latest row as one of its own variable's. */
 static bool evaluate(Matcher *matcher, Run *run, int variable)
 {
@@ -94,9 +112,16 @@ static bool evaluate(Matcher *matcher, Run *run, int variable)
     }
     if (!matcher->conditions[variable])
         return matcher->values[tested->condition->column].integers[0];
-    return iso_program_run(matcher->conditions[variable], &(Batch){.count = 1, .columns = matcher->values},
-                           matcher->output->task->context->clock)
-        ->integers[0];
+
+    const Context *context = matcher->output->task->context;
+    const char **reasons = NULL;
+    const Vector *holds =
+        iso_program_try(matcher->conditions[variable], &(Batch){.count = 1, .columns = matcher->values},
+                        context->clock, context->dead_letters ? &reasons : NULL);
+
+    if (reasons)
+        reject_latest(matcher, reasons);
+    return !reasons && holds->integers[0];
 }
 
 static bool fits(Matcher *matcher, Run *run, int variable)
@@ -252,6 +277,7 @@ void iso_matcher_feed(Matcher *matcher, Search *search, const Row *key, const Ro
 {
     matcher->search = search;
     matcher->key = key;
+    matcher->row_failed = false;
     iso_row_log_add(&search->log, matcher->pool, row);
     for (uint32_t i = 0; i < search->partial || i == 0; i++) {
         if (search->partial && search->runs[i]) {

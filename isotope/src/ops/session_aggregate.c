@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "ops/aggregate.h"
+#include "ops/compute.h"
 #include "state/row_list.h"
 #include "state/table.h"
 #include "state/waiting_rows.h"
@@ -223,20 +224,6 @@ static Session *join_sessions(SessionTask *task, Owner *owner, int64_t start, in
     return joined;
 }
 
-static void check_times(const Input *input, const Batch *batch)
-{
-    const uint8_t *nulls = batch->columns[COLUMN_WINDOW_START].nulls,
-                  *null = memchr(nulls, true, batch->count);
-    if (!null)
-        return;
-    bool *keys = ISO_NEW_ARRAY(bool, input->from->columns.count);
-    for (size_t k = 0; k < input->key.count; k++)
-        keys[input->key.items[k].column] = true;
-    ValueLineage lineage = iso_lineage_of_values(input->from, keys, batch->columns);
-    iso_raise(ISO_ERROR_DATA, "a row's time is null, so it has no session; filter such rows out first (%s)",
-              iso_lineage_name(&lineage.base, (int)(null - nulls)));
-}
-
 /* As in Flink, a retraction prolongs a session as any row does. `kept` has the packed rows, if they are kept.
  */
 static inline void add_row(SessionTask *task, const Batch *batch, int row, int64_t closed, bool retraction,
@@ -280,7 +267,8 @@ static void session_push(Task *base, int port, const Batch *batch)
     const bool in_order = base->op->inputs.items[port].from->ordered && !base->context->interleaved;
     const Row *room[BATCH_ROWS], **kept = pack_kept(task, batch, room), *whole[BATCH_ROWS];
     bool packed = false;
-    check_times(base->op->inputs.items, batch);
+    iso_task_reject_nulls(base, port, batch, COLUMN_WINDOW_START,
+                          "a row's time is null, so it has no session; filter such rows out first");
     iso_table_prefetch_all(&task->owners, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         int64_t closed =
@@ -289,6 +277,8 @@ static void session_push(Task *base, int port, const Batch *batch)
                                                               timing.hasty))
                 : INT64_MIN;
         bool retraction = retractions && retractions[row];
+        if (batch->columns[COLUMN_WINDOW_START].nulls[row])
+            continue;
         if (__builtin_expect(starts[row] >= closed, 1) || in_order) {
             add_row(task, batch, row, closed, retraction, kept);
             continue;

@@ -1,7 +1,7 @@
 /* Counts, digests and writes the rows that leave a plan. */
 #include "ops/sink.h"
 
-#include "expr/program.h"
+#include "ops/compute.h"
 #include "value/hash.h"
 
 #define LARGEST_PENDING ((size_t)1 << 20)
@@ -170,24 +170,35 @@ static void add_records(SinkTask *task, const Batch *batch, const int64_t *retra
     }
 }
 
-static void check_nulls(const SinkOperator *op, const Batch *batch)
+/* Returns the rows that have no null where the table allows none. */
+static const Batch *check_nulls(Task *task, const Batch *batch)
 {
-    for (size_t i = 0; !op->writer->drops_nulls && i < op->writer->not_null.count; i++) {
-        int column = FIRST_COLUMN + op->writer->not_null.items[i];
-        const uint8_t *nulls = batch->columns[column].nulls, *found = memchr(nulls, true, batch->count);
+    const TableWriter *writer = ((const SinkOperator *)task->op)->writer;
 
-        if (found)
-            iso_raise(ISO_ERROR_DATA,
-                      "the column \"%s\" is NOT NULL, but gets a null%s%s; SET "
-                      "'table.exec.sink.not-null-enforcer' = 'DROP' leaves such rows out",
-                      op->base.columns.items[column].name, batch->lineage ? " for " : "",
-                      batch->lineage ? iso_lineage_name(batch->lineage, (int)(found - nulls)) : "");
+    for (size_t i = 0; !writer->drops_nulls && i < writer->not_null.count; i++) {
+        int column = FIRST_COLUMN + writer->not_null.items[i];
+        const char *reasons[BATCH_ROWS];
+
+        if (!memchr(batch->columns[column].nulls, true, batch->count))
+            continue;
+
+        char *reason = iso_format(
+            "the column \"%s\" is NOT NULL, but gets a null; SET 'table.exec.sink.not-null-enforcer' = "
+            "'DROP' leaves such rows out",
+            task->op->columns.items[column].name);
+        for (int row = 0; row < batch->count; row++)
+            reasons[row] = batch->columns[column].nulls[row] ? reason : NULL;
+        iso_task_reject(task, 0, batch, reasons);
+        batch = iso_task_sound_rows(task, 0, batch, reasons);
+        iso_free(reason);
     }
+    return batch;
 }
 
-static void sink_push(Task *base, int port, const Batch *batch)
+static void sink_push(Task *base, int port, const Batch *given)
 {
     SinkTask *task = (SinkTask *)base;
+    const Batch *batch = check_nulls(base, given);
     Counters *counters = &base->context->counters;
     const int64_t *retractions = iso_retractions(base, port, batch);
     uint64_t retracted = 0;
@@ -197,7 +208,7 @@ static void sink_push(Task *base, int port, const Batch *batch)
     counters->rows_out += batch->count - retracted;
     if (base->context->digest)
         counters->digest += digest(base->op, batch, retractions);
-    check_nulls((const SinkOperator *)base->op, batch);
+
     if (!base->shared)
         return;
     add_records(task, batch, retractions);

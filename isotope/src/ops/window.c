@@ -53,9 +53,6 @@ static bool find_windows(WindowTask *task, const int64_t *times, const int64_t *
     int64_t uneven = 0;
     for (int row = 0, count = batch->count; row < count; row++) {
         int64_t time = times[row];
-        if (__builtin_expect(time > LARGEST_TIME || time < -LARGEST_TIME, 0))
-            iso_raise(ISO_ERROR_DATA, "%lld is too far from 1970 for a time in milliseconds (in on, for %s)",
-                      (long long)time, iso_lineage_name(batch->lineage, row));
         int64_t into = time_into(time - origin, slide, inverse);
         int64_t last = time - into + size, first = time - into + phase + (phase <= into ? slide : 0);
         if (cumulative)
@@ -102,11 +99,43 @@ static void emit_each(WindowTask *task, const uint8_t *nulls, int count, const L
     iso_task_emit_rows(&task->base, &from, rows, filled);
 }
 
+static bool is_too_far(int64_t time)
+{
+    return (uint64_t)time + LARGEST_TIME > 2 * (uint64_t)LARGEST_TIME;
+}
+
+/* Returns the other rows. */
+static const Batch *reject_far_times(Task *task, const Batch *batch, const int64_t *times)
+{
+    const char *reasons[BATCH_ROWS];
+
+    for (int row = 0; row < batch->count; row++)
+        reasons[row] =
+            is_too_far(times[row])
+                ? iso_format("%lld is too far from 1970 for a time in milliseconds", (long long)times[row])
+                : NULL;
+    iso_task_reject(task, 0, batch, reasons);
+
+    const Batch *others = iso_task_sound_rows(task, 0, batch, reasons);
+    for (int row = 0; row < batch->count; row++)
+        iso_free((void *)reasons[row]);
+    return others;
+}
+
 static void window_push(Task *base, int port, const Batch *batch)
 {
     WindowTask *task = (WindowTask *)base;
     const WindowOperator *op = (const WindowOperator *)base->op;
     const Vector *results = iso_task_compute(base, task->program, port, &batch);
+    bool too_far = false;
+
+    for (int row = 0; row < batch->count; row++)
+        too_far |= is_too_far(results->integers[row]);
+    if (too_far) {
+        batch = reject_far_times(base, batch, results->integers);
+        results = iso_task_compute(base, task->program, port, &batch);
+    }
+
     Vector times = results[0];
     const int64_t *watermarks = op->timing.trails ? results[1].integers : NULL;
     bool one_each = find_windows(task, times.integers, watermarks, batch);

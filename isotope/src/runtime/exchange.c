@@ -6,7 +6,6 @@
 #include "runtime/route.h"
 
 #define FEW_THREADS 4
-#define FULL_SHARE ((size_t)4 << 20)
 
 /* A copy of a batch, sorted by thread. */
 struct Parcel {
@@ -165,6 +164,15 @@ void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local)
     for (int slot = 0; slot < inbox->slot_count; slot++)
         for (const Parcel *parcel = inbox->slots[slot].first; parcel; parcel = parcel->next)
             deliver(inbox, parcel, thread, local);
+}
+
+size_t iso_inbox_bytes(const Inbox *inbox)
+{
+    size_t bytes = 0;
+
+    for (int thread = 0; thread < inbox->threads; thread++)
+        bytes += inbox->shares[thread].arena.size;
+    return bytes;
 }
 
 void iso_inbox_clear(Inbox *inbox)

@@ -4,6 +4,8 @@
 
 #include "ops/operator.h"
 
+#define FULL_SHARE ((size_t)4 << 20)
+
 typedef struct Parcel Parcel;
 
 /* The parcels from one chunk, or from one thread in one stage. */
@@ -39,4 +41,5 @@ Inbox *iso_inbox_new(const Operator *op, int slot_count, int threads);
 Task *iso_exchange_new(Inbox *inbox, Sender *sender, Task *local);
 
 void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local);
+size_t iso_inbox_bytes(const Inbox *inbox);
 void iso_inbox_clear(Inbox *inbox);

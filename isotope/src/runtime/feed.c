@@ -4,8 +4,6 @@
 #include <poll.h>
 #include <sys/param.h>
 
-#include "runtime/rejects.h"
-
 #define WAIT_MS 2 /* the most that a processing-time window or a stop is delayed by */
 #define MOST_WAKEUPS 64
 
@@ -179,8 +177,6 @@ void iso_feed_warn(const Feed *feed, Buffer *out)
 void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena)
 {
     FeedSource *owner = partition->owner;
-    if (decoded.bad_count)
-        iso_reject_undecoded(feed, (ChunkPlace){owner, chunk, partition->lines}, decoded);
     partition->lines += decoded.records;
     owner->dropped += decoded.ignored;
     feed->bytes += chunk->values.bytes.length + chunk->keys.bytes.length;

@@ -45,9 +45,9 @@ typedef struct {
     bool behind;  /* in this round, a partition had more that had not arrived */
     size_t bytes; /* settled in this round */
     uint64_t claims;
-    double closed_ms;    /* when the last round was */
-    Sink *rejects;       /* takes the bad lines; without it, the first ends the job */
-    bool writes_letters; /* it also takes the rows that fail, and all as dead letters */
+    double closed_ms; /* when the last round was */
+    Sink *rejects;    /* takes the bad lines or dead letters; without it, the first ends the job */
+
     const char *first_rejection;
 } Feed;
 
@@ -64,7 +64,7 @@ void iso_feed_tend(Feed *feed);
 FeedPartition *iso_feed_claim(Feed *feed, Chunk *chunk);
 
 /* Moves a partition's watermark over a decoded chunk, and fills in COLUMN_WATERMARK if that is needed.
- * Deals with its bad lines. One thread at a time, in the order of the claims. */
+ * One thread at a time, in the order of the claims. */
 void iso_feed_settle(Feed *feed, FeedPartition *partition, const Chunk *chunk, Decoded decoded, Arena *arena);
 
 /* watermarks.c: updates each source's watermark after a round's reading. True if all input has ended. */

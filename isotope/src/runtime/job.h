@@ -82,7 +82,8 @@ struct IsoJob {
 
     /* The round whose chunks are being claimed: the next one, once the current one has been read. */
     int chunk_limit, chunks_wanted, chunks;
-    uint32_t first_chunk; /* its number in the job, which is its turn */
+    size_t batch_bytes, fanned_bytes; /* of a chunk as a rule; and where the plan fans out */
+    uint32_t first_chunk;             /* its number in the job, which is its turn */
     bool may_claim;
 
     /* The current round. */
@@ -121,6 +122,10 @@ bool iso_read_ahead(Worker *worker);
 /* round.c: once every worker has done its part of a step, decides on the next. It runs on one thread, while
  * the others can neither claim nor run an operator. */
 void iso_round_step(IsoJob *job);
+
+/* round_size.c: before a round, and after its reading. */
+void iso_round_size(IsoJob *job);
+void iso_round_measure(IsoJob *job);
 
 /* The least of the watermarks of an operator's inputs. */
 Watermark iso_input_watermark(const IsoJob *job, const Operator *op);

@@ -127,6 +127,8 @@ static void push_piece(Worker *worker, Piece *piece)
     SourceLineage lineage = {
         {.name = name_by_position, .condemn = condemn}, piece, .lines_before = piece->partition->lines};
     compute_columns(&lineage);
+    if (decoded.bad_count)
+        iso_reject_undecoded(&job->feed, place_of(&lineage), decoded, job->dead_letters != NULL);
     iso_feed_settle(&job->feed, piece->partition, &piece->chunk, decoded, &worker->chunk_arena);
     iso_turn_pass(&job->settling);
 

@@ -34,7 +34,7 @@ static void write_and_free(const Feed *feed, Buffer lines)
     iso_free(lines.bytes);
 }
 
-void iso_reject_undecoded(Feed *feed, ChunkPlace place, Decoded decoded)
+void iso_reject_undecoded(Feed *feed, ChunkPlace place, Decoded decoded, bool as_letters)
 {
     Buffer lines = {0};
 
@@ -45,7 +45,7 @@ void iso_reject_undecoded(Feed *feed, ChunkPlace place, Decoded decoded)
     if (!feed->rejects)
         iso_raise(ISO_ERROR_DATA, "%s", feed->first_rejection);
     for (const BadRecord *bad = decoded.bad; bad < decoded.bad + decoded.bad_count; bad++)
-        if (feed->writes_letters)
+        if (as_letters)
             append_letter(&lines, place, (RowOrigin){.record = (uint32_t)bad->index}, bad->problem,
                           (Text){bad->text.bytes, bad->text.length - (bad->text.length > 0)});
         else

@@ -13,7 +13,7 @@ typedef struct {
 
 /* Those that gave no row. It raises if the job keeps none. One thread at a time, in the order of the claims.
  */
-void iso_reject_undecoded(Feed *feed, ChunkPlace place, Decoded decoded);
+void iso_reject_undecoded(Feed *feed, ChunkPlace place, Decoded decoded, bool as_letters);
 
 /* Those with a row that failed later. Returns how many letters it wrote. */
 size_t iso_reject_failed(const Feed *feed, ChunkPlace place, RowFailures *failures);

@@ -37,16 +37,6 @@ static void tend_sinks(IsoJob *job)
             job->sinks[id]->type->tend(job->sinks[id], job->watermarks[id].at[EVENT_TIME]);
 }
 
-/* A checkpoint's steps must outlast the rounds between them, so those are short. */
-static void size_round(IsoJob *job)
-{
-    bool brief = iso_checkpoint_is_being_written(job);
-
-    job->chunks_wanted = brief ? job->stats.threads : job->chunk_limit;
-    if (job->log)
-        job->io.batch_bytes = brief ? job->log->batch_bytes / 4 + 1 : job->log->batch_bytes;
-}
-
 static void begin_round(IsoJob *job)
 {
     if (job->drain_asked && !job->draining) {
@@ -60,7 +50,7 @@ static void begin_round(IsoJob *job)
         if (job->inboxes[id])
             iso_inbox_clear(job->inboxes[id]);
     job->may_claim = !job->catching_up;
-    size_round(job);
+    iso_round_size(job);
     job->round_started_ms = iso_clock_steady_ms();
     job->clock = MAX(job->clock, iso_clock_epoch_ms());
     job->next = NEXT_READING;
@@ -99,6 +89,7 @@ static void end_reading(IsoJob *job)
 {
     job->had_input = job->chunks > 0;
     job->light = !job->feed.behind && !job->catching_up && job->feed.bytes < job->io.batch_bytes;
+    iso_round_measure(job);
     job->input_ended = iso_feed_close_round(&job->feed);
     /* A round that was not full has caught up with its input, and then only latency matters. */
     job->may_claim = job->reads_ahead = job->chunks == job->chunk_limit && !job->light && !job->pausing;
