@@ -92,6 +92,7 @@ orbit_files() {
     echo "not JSON" >>clicks.jsonl
     run -0 run_shell_blocks
     says "/metrics"
+    says "would resume"
     jq --exit-status '.record == "not JSON"' dead.jsonl
 }
 

@@ -319,6 +319,20 @@ flip() {
     "$ASSAY" diff out.jsonl resumed
 }
 
+# The same job, stopped later. State is found by hashes of its meaning, so this also fails if those change.
+@test "a checkpoint of format 2 resumes, in a job that has changed" {
+    cp "$BATS_TEST_DIRNAME"/fixtures/format-1/* "$BATS_TEST_TMPDIR"
+    cp "$BATS_TEST_DIRNAME"/fixtures/format-2/* "$BATS_TEST_TMPDIR"
+    mkdir state
+    cp "$BATS_TEST_DIRNAME/corpus/checkpoints/format-2" state/checkpoint
+    edit '.nodes[0].watermark.expression = "t - 250 - 250"'
+    "$ISOTOPE" run plan.json --state-dir state --threads 3 --stats stats.json
+    stats '.restored and .rows_in == 40'
+    mv out.jsonl resumed
+    "$ISOTOPE" run plan.json
+    "$ASSAY" diff out.jsonl resumed
+}
+
 # The first release read a part of this input, with a copy of each row for each window. Its files must never be made again.
 @test "a released checkpoint of sliding windows resumes into shared panes" {
     cp "$BATS_TEST_DIRNAME"/fixtures/format-1-panes/* .

@@ -223,7 +223,9 @@ void iso_checkpoint_end_step(IsoJob *job)
         take(job);
     }
     if (job->step_measures) {
-        job->stats.state_bytes = sizeof(CheckpointHeader) + job->log->written;
+        /* The manifest describes the job, and would make a longer text look like more state. */
+        job->stats.state_bytes =
+            sizeof(CheckpointHeader) + job->log->written - job->log->manifest_words.length;
         job->measuring = false;
     }
     if (!checkpoints)
