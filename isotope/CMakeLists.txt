@@ -4,6 +4,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
     list(FILTER sources EXCLUDE REGEX "_avx[0-9]+\\.c$")
 endif()
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+    list(FILTER sources EXCLUDE REGEX "_neon\\.c$")
+endif()
 
 add_library(libisotope STATIC ${sources})
 set_target_properties(libisotope PROPERTIES OUTPUT_NAME isotope C_VISIBILITY_PRESET hidden)
@@ -47,7 +50,7 @@ assay_unit_test(test_isotope_released SOURCES tests/test_released.c
                 LIBRARIES libisotope_shared common PkgConfig::JSONC xxhash)
 target_compile_definitions(test_isotope_released PRIVATE
                            FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures/format-1-operators")
-foreach(part json expressions collisions sums keys join_store)
+foreach(part json json_lines expressions collisions sums keys join_store)
     assay_unit_test(test_isotope_${part} SOURCES tests/test_${part}.c LIBRARIES libisotope common)
     target_include_directories(test_isotope_${part} PRIVATE src)
 endforeach()

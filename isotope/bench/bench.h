@@ -10,6 +10,6 @@ typedef uint64_t Pass(void *context);
 uint64_t bench_measure(const char *name, Pass *pass, void *context, size_t items, size_t bytes);
 
 /* Raises unless every decoder finds the same values. */
-void bench_json(Text lines, const DecodedColumn *fields, int field_count);
+void bench_json(Text lines, const DecodedColumn *fields, int field_count, bool encodes);
 
 void bench_table(void);

@@ -10,10 +10,11 @@
 typedef struct {
     Text lines;
     const DecodedColumn *fields;
-    const char **names;
+    RivalField *rival_fields;
     int field_count;
     Decoder *decoder;
     size_t rows;
+    bool by_name;
 
     Encoder *encoder;
     Decoded first_chunk;
@@ -35,7 +36,7 @@ static uint64_t sum_batch(const Sample *sample, DecodedBatch batch)
 {
     uint64_t sum = 0;
     for (int f = 0; f < sample->field_count; f++)
-        for (int row = 0; row < batch.count; row++)
+        for (int row = 0; sample->fields[f].needed && row < batch.count; row++)
             sum += sample->fields[f].type.kind == TYPE_STRING ? batch.columns[f].texts[row].length
                                                               : (uint64_t)batch.columns[f].integers[row];
     return sum;
@@ -59,7 +60,8 @@ static uint64_t decode(void *context)
 static uint64_t decode_with_rival(void *context)
 {
     const Sample *sample = context;
-    return rival_decode(sample->lines.bytes, sample->lines.length, sample->names, sample->field_count);
+    return rival_decode(sample->lines.bytes, sample->lines.length, sample->rival_fields, sample->field_count,
+                        sample->by_name);
 }
 
 static uint64_t encode(void *context)
@@ -92,11 +94,21 @@ static void bench_encoder(Sample *sample)
     bench_measure("Encode", encode, sample, sample->first_chunk.records * sample->repeats, encode(sample));
 }
 
-void bench_json(Text lines, const DecodedColumn *fields, int field_count)
+static RivalField describe(DecodedColumn field)
 {
-    Sample sample = {lines, fields, ISO_NEW_ARRAY(const char *, field_count), .field_count = field_count};
+    static const RivalKind kinds[] = {[TYPE_STRING] = RIVAL_STRING,
+                                      [TYPE_BIGINT] = RIVAL_INTEGER,
+                                      [TYPE_DOUBLE] = RIVAL_DOUBLE,
+                                      [TYPE_BOOLEAN] = RIVAL_BOOLEAN,
+                                      [TYPE_ROW] = RIVAL_OBJECT};
+    return (RivalField){field.name, kinds[field.type.kind], field.role == ROLE_NESTED ? field.parent : -1};
+}
+
+void bench_json(Text lines, const DecodedColumn *fields, int field_count, bool encodes)
+{
+    Sample sample = {lines, fields, ISO_NEW_ARRAY(RivalField, field_count), .field_count = field_count};
     for (int f = 0; f < field_count; f++)
-        sample.names[f] = fields[f].name;
+        sample.rival_fields[f] = describe(fields[f]);
     uint64_t expected = decode_with_rival(&sample);
     for (const JsonScanner *const *scanner = iso_scanners; *scanner; scanner++) {
         if (!(*scanner)->supported())
@@ -107,7 +119,12 @@ void bench_json(Text lines, const DecodedColumn *fields, int field_count)
         bench_measure(iso_format("Decode: Isotope, %s", (*scanner)->name), decode, &sample, sample.rows,
                       lines.length);
     }
-    bench_measure(iso_format("Decode: %s", rival_name()), decode_with_rival, &sample, sample.rows,
-                  lines.length);
-    bench_encoder(&sample);
+    for (int way = 0; way < 2; way++) {
+        sample.by_name = way;
+        if (bench_measure(iso_format("Decode: %s, %s", rival_name(), way ? "by name" : "in order"),
+                          decode_with_rival, &sample, sample.rows, lines.length) != expected)
+            iso_raise(ISO_ERROR_DATA, "simdjson's two ways read different values");
+    }
+    if (encodes)
+        bench_encoder(&sample);
 }

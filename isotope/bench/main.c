@@ -7,6 +7,7 @@
 #include "io/line_stream.h"
 
 #define PASSES 7
+#define MOST_NESTED 64
 #define SAMPLE_BYTES ((size_t)64 << 20)
 
 static int by_size(const void *a, const void *b)
@@ -42,32 +43,71 @@ static Text read_sample(const char *path)
     return (Text){start, last + 1 - start};
 }
 
-static DecodedColumn read_field(char *word)
+typedef ISO_LIST(DecodedColumn) FieldList;
+
+/* Makes `field` a part of the ROW called `name`, which is the latest field of the record or else a new one.
+ */
+static void nest(FieldList *fields, const char *name, DecodedColumn *field)
 {
-    char *type = strrchr(word, ':');
-    if (!type || (strcmp(type, ":BIGINT") != 0 && strcmp(type, ":STRING") != 0))
-        iso_raise(ISO_ERROR_PLAN, "expected NAME:BIGINT or NAME:STRING, not \"%s\"", word);
-    *type = '\0';
-    return (DecodedColumn){
-        word, {.kind = type[1] == 'B' ? TYPE_BIGINT : TYPE_STRING}, ROLE_FIELD, .needed = true};
+    size_t row = fields->count;
+    while (row > 0 && fields->items[--row].role == ROLE_NESTED)
+        continue;
+    if (fields->count == 0 || strcmp(fields->items[row].name, name) != 0) {
+        TypeChildren *children = iso_alloc_zero(sizeof *children + MOST_NESTED * sizeof(TypeChild));
+        row = fields->count;
+        children->depth = 1;
+        ISO_APPEND(*fields,
+                   (DecodedColumn){name, {TYPE_ROW, .children = children}, ROLE_FIELD, .needed = false});
+    }
+    TypeChildren *children = (TypeChildren *)fields->items[row].type.children;
+    if (!children || children->count == MOST_NESTED)
+        iso_raise(ISO_ERROR_PLAN, "\"%s\" cannot have another field", name);
+    field->role = ROLE_NESTED;
+    field->parent = (int)row;
+    field->position = children->count;
+    children->items[children->count++] = (TypeChild){field->name, field->type};
+}
+
+static void add_field(FieldList *fields, char *word)
+{
+    static const TypeKind kinds[] = {TYPE_BIGINT, TYPE_DOUBLE, TYPE_BOOLEAN, TYPE_STRING};
+    char *type = strrchr(word, ':'), *dot = strchr(word, '.');
+    for (size_t k = 0; type && k < ISO_LENGTH(kinds); k++) {
+        DecodedColumn field = {dot ? dot + 1 : word, {.kind = kinds[k]}, ROLE_FIELD, .needed = true};
+        if (strcmp(type + 1, iso_type_name(field.type)) != 0)
+            continue;
+        *type = '\0';
+        if (dot) {
+            *dot = '\0';
+            nest(fields, word, &field);
+        }
+        ISO_APPEND(*fields, field);
+        return;
+    }
+    iso_raise(ISO_ERROR_PLAN, "expected NAME:TYPE with BIGINT, DOUBLE, BOOLEAN or STRING, not \"%s\"", word);
 }
 
 static void run(void *context)
 {
     char **words = context;
-    ISO_LIST(DecodedColumn) fields = {0};
-    for (char **word = words + 1; *word; word++)
-        ISO_APPEND(fields, read_field(*word));
+    bool decodes_only = strcmp(*words, "--decode") == 0, is_flat = true;
+    FieldList fields = {0};
+    words += decodes_only;
+    for (char **word = words + 1; *word; word++) {
+        is_flat &= !strchr(*word, '.');
+        add_field(&fields, *word);
+    }
     Text lines = read_sample(words[0]);
     puts("| Step | ns a row | GB/s |\n|---|--:|--:|");
-    bench_json(lines, fields.items, (int)fields.count);
-    bench_table();
+    bench_json(lines, fields.items, (int)fields.count, is_flat && !decodes_only);
+    if (!decodes_only)
+        bench_table();
 }
 
 int main(int argc, char **argv)
 {
     if (argc < 3) {
-        fputs("usage: isotope_microbench FILE.jsonl NAME:BIGINT|NAME:STRING...\n", stderr);
+        fputs("usage: isotope_microbench [--decode] FILE.jsonl [OBJECT.]NAME:TYPE...\n", stderr);
         return 2;
     }
     Heap heap;

@@ -41,7 +41,7 @@ static const Option options[] = {
     {OPTION("batch-bytes", COUNT, Settings, batch_bytes), "N",
      "input that a thread takes at a time (default: 262144)", .min = 1},
     {OPTION("simd", TEXT, Settings, simd), "PATH",
-     "avx512, avx2 or portable (default: the best that the CPU has)"},
+     "avx512, avx2, neon or portable (default: the best that the CPU has)"},
     {0},
 };
 

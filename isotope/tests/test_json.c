@@ -73,18 +73,64 @@ TEST(every_path_finds_the_tokens)
     in_heap(index_random_bytes);
 }
 
+/* Mostly well-formed text with one doubtful character, so that each fault must be found by itself. */
+static void index_random_characters(void *unused)
+{
+    (void)unused;
+    static const char *const good[] = {"a",   "\xc2\x80", "\xe0\xa0\x80", "\xed\x9f\xbf", "\xf4\x8f\xbf\xbf",
+                                       "\\n", "\\uAf09",  "\\\\"};
+    static const char doubtful[] = "\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff";
+    static const char digits[] = "09afAF09afAF09afAF/:@G`g\x10\xb0\xe1";
+    char *text = padded();
+    JsonIndex *index = ISO_NEW(JsonIndex);
+    for (uint64_t round = 0, seed = 5; round < 20000; round++) {
+        char *end = stpcpy(text, "{\"\":");
+        for (uint32_t count = random_below(&seed, 40); count > 0; count--)
+            end = stpcpy(end, good[random_below(&seed, ISO_LENGTH(good))]);
+        const char *alphabet = round % 4 ? doubtful : digits;
+        end = stpcpy(end, round % 4 ? "" : "\\u");
+        for (uint32_t count = round % 4 ? 1 + random_below(&seed, 4) : 4; count > 0; count--)
+            *end++ = alphabet[random_below(&seed, strlen(alphabet))];
+        Text line = {text, stpcpy(end, "\n") - text};
+        for (const JsonScanner *const *scanner = iso_scanners; *scanner; scanner++) {
+            if (!(*scanner)->supported())
+                continue;
+            (*scanner)->index(text, line.length, index);
+            assert_int_equal(index->has_bad_utf8, iso_utf8_valid_prefix(line) < line.length);
+            assert_int_equal(index->has_bad_escape,
+                             alphabet == digits && json_escape_length(end - LONGEST_ESCAPE) == 0);
+        }
+    }
+}
+
+TEST(every_path_finds_a_broken_character)
+{
+    in_heap(index_random_characters);
+}
+
 static void unescape_random_strings(void *unused)
 {
     (void)unused;
-    static const char *const pieces[][2] = {
-        {"u", "u"},    {"btn", "btn"}, {"\\\\", "\\"},          {"\\\"", "\""},
-        {"\\/", "/"},  {"\\n", "\n"},  {"\\b", "\b"},           {"\\f", "\f"},
-        {"\\r", "\r"}, {"\\t", "\t"},  {"\\u00e9", "\xc3\xa9"}, {"\\uD83D\\ude00", "\xf0\x9f\x98\x80"}};
+    static const char *const pieces[][2] = {{"u", "u"},
+                                            {"btn", "btn"},
+                                            {"\\\\", "\\"},
+                                            {"\\\"", "\""},
+                                            {"\\/", "/"},
+                                            {"\\n", "\n"},
+                                            {"\\b", "\b"},
+                                            {"\\f", "\f"},
+                                            {"\\r", "\r"},
+                                            {"\\t", "\t"},
+                                            {"\\u00e9", "\xc3\xa9"},
+                                            {"\\u007F", "\x7f"},
+                                            {"\\u0800", "\xe0\xa0\x80"},
+                                            {"\\uFffd", "\xef\xbf\xbd"},
+                                            {"\\uD83D\\ude00", "\xf0\x9f\x98\x80"}};
     char *text = padded(), *expected = padded(), *actual = padded();
     for (uint64_t round = 0, seed = 2; round < 3000; round++) {
         char *text_end = text, *expected_end = expected;
         for (uint32_t count = random_below(&seed, 120); count > 0; count--) {
-            uint32_t piece = random_below(&seed, ISO_LENGTH(pieces) - (round % 4 ? 2 : 0));
+            uint32_t piece = random_below(&seed, ISO_LENGTH(pieces) - (round % 4 ? 1 : 0));
             text_end = stpcpy(text_end, pieces[piece][0]);
             expected_end = stpcpy(expected_end, pieces[piece][1]);
         }
@@ -307,6 +353,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_path_finds_the_tokens),
+        cmocka_unit_test(every_path_finds_a_broken_character),
         cmocka_unit_test(every_path_resolves_escapes),
         cmocka_unit_test(shapes_agree_with_the_parser_on_damaged_lines),
         cmocka_unit_test(values_are_read_as_meant_or_refused),

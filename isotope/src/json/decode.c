@@ -1,22 +1,25 @@
-/* Decodes JSON Lines: indexes a segment, reads the lines with a known shape by column, and parses the others
- * one by one. Only the general parser refuses a line, so both paths accept the same input. */
+/* Decodes JSON Lines: indexes a segment, reads the lines with a known shape or known glue by column, and
+ * parses the others one by one. Only the general parser refuses a line, so all paths accept the same input.
+ */
 #include "json/decode.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-#include "value/escape.h"
+#include "json/glue.h"
 #include "json/messages.h"
 #include "json/shape.h"
 
 #define SHAPES 8
+#define SPARE_TOKENS 4
 
 /* Learning a shape costs about as much as parsing a line. It is rationed, so that input without repeats
  * loses little. */
 #define LINES_PER_LESSON 32
 
-/* After this many runs in a row that had a line without a shape, arrays and objects are taken to vary. */
-#define RUNS_BEFORE_HOLES (2 * SHAPES)
+/* After so many runs in a row in which a quarter of the lines had no shape, none is tried for a while. */
+#define FAILED_RUNS (3 * SHAPES)
+#define RUNS_WITHOUT_SHAPES 2000
 
 /* A line that is neither blank nor bad, and gave other rows than just its one object. */
 typedef struct {
@@ -31,15 +34,18 @@ typedef struct {
     const JsonScanner *scanner;
 
     Shape shapes[SHAPES];
-    int next_victim, last_with_holes;
-    int64_t lesson_credit, runs_with_strangers;
+    int next_victim;
+    int failed_runs; /* negative while shapes rest */
+    int64_t lesson_credit;
+    GlueTable *glue;
     RowReader general;
     ISO_LIST(PackedLine) packed_lines;
 
     /* The current run: lines of one segment whose rows are consecutive in one batch. */
-    ShapedLine shaped[SHAPES][BATCH_ROWS];
+    Spot shaped[SHAPES][BATCH_ROWS];
     int shaped_count[SHAPES];
     const char *line_starts[BATCH_ROWS];
+    uint16_t first_tokens[BATCH_ROWS];
     uint8_t refused[BATCH_ROWS];
     JsonIndex index;
 } JsonDecoder;
@@ -71,81 +77,91 @@ static Shape *choose_victim(JsonDecoder *decoder)
     return &decoder->shapes[decoder->next_victim];
 }
 
-static void learn_from(JsonDecoder *decoder, const char *line)
-{
-    if (decoder->lesson_credit < LINES_PER_LESSON || decoder->general.has_retract_key)
-        return;
-    decoder->lesson_credit -= LINES_PER_LESSON;
-    Text text = {line, next_line(line) - line};
-    iso_shape_learn(choose_victim(decoder), text, &decoder->general,
-                    decoder->runs_with_strangers > RUNS_BEFORE_HOLES);
-}
-
 /* Where a segment's lines have been read up to. */
 typedef struct {
     const char *bytes;
-    bool sound; /* its escapes and UTF-8 are valid, so shapes may vouch for its lines */
+    bool sound; /* its escapes and UTF-8 are valid, so shapes and glue may vouch for its lines */
     int token, offset;
 } Segment;
 
-/* Returns the line's number of tokens, if one of the shapes with holes takes it as this row; or 0. */
-static __attribute__((noinline)) int sort_by_outline(JsonDecoder *decoder, Segment at, int row)
+/* From the row that the general parser has just read. */
+static void learn_from(JsonDecoder *decoder, const Segment *segment, int row, bool as_shape)
 {
-    JsonIndex *index = &decoder->index;
-    for (int tries = 0; at.sound && tries < SHAPES; tries++) {
-        int shape = (decoder->last_with_holes + tries) % SHAPES;
-        int tokens = iso_shape_match_holes(&decoder->shapes[shape], at.bytes, at.offset,
-                                           index->tokens + at.token, index->token_count - at.token);
-        if (tokens) {
-            decoder->last_with_holes = shape;
-            decoder->shaped[shape][decoder->shaped_count[shape]++] =
-                (ShapedLine){(uint16_t)at.token, (RowIndex)row};
-            return tokens;
-        }
+    const char *line = decoder->line_starts[row];
+
+    if (!segment->sound || decoder->general.has_retract_key)
+        return;
+    if (as_shape) {
+        decoder->lesson_credit -= LINES_PER_LESSON;
+        iso_shape_learn(choose_victim(decoder), (Text){line, next_line(line) - line}, &decoder->general);
     }
-    return 0;
+    if (!decoder->general.settings.needs_all_fields)
+        iso_glue_learn(decoder->glue, &decoder->general, segment->bytes,
+                       decoder->index.tokens + decoder->first_tokens[row]);
 }
 
-/* Sorts lines by shape until the batch is full or the segment ends. Returns the first row without one, or -1.
- * Inlined, its loop would be short of registers. */
+static int token_after_line(const JsonIndex *index, Segment at)
+{
+    while (at.bytes[index->tokens[at.token++]] != '\n')
+        continue;
+    return at.token;
+}
+
+/* Takes a line without a shape as `row`, and returns the token after it. */
+static int take_stranger(JsonDecoder *decoder, Segment at, int row, bool must_parse)
+{
+    const uint16_t *tokens = decoder->index.tokens;
+    const uint16_t *next = must_parse || !at.sound
+                               ? NULL
+                               : iso_glue_follow(decoder->glue, at.bytes, at.offset, tokens + at.token, row);
+
+    decoder->refused[row] = !next;
+    return next ? (int)(next - tokens) : token_after_line(&decoder->index, at);
+}
+
+/* Sorts lines by shape until the batch is full or the segment ends. Returns the row to learn another from, or
+ * -1. Inlined, its loop would be short of registers. */
 static __attribute__((noinline)) int sort_lines(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch)
 {
     const JsonIndex *index = &decoder->index;
     Segment at = *segment;
-    int row = batch->count, stranger = -1, shape = decoder->next_victim;
+    int row = batch->count, lesson = -1, strangers = 0, shape = decoder->next_victim;
+    int shapes = at.sound && decoder->failed_runs >= 0 ? SHAPES : 0;
+
     memset(decoder->shaped_count, 0, sizeof decoder->shaped_count);
     while (at.token < index->token_count && row < BATCH_ROWS) {
-        int tries = at.sound ? 0 : SHAPES, tokens;
-        while (tries < SHAPES &&
+        int tries = 0;
+
+        while (tries < shapes &&
                !iso_shape_matches(&decoder->shapes[shape], at.bytes, at.offset, index->tokens + at.token,
                                   index->token_count - at.token)) {
             shape = (shape + SHAPES - 1) % SHAPES;
             tries++;
         }
         decoder->line_starts[row] = at.bytes + at.offset;
-        if (__builtin_expect(tries < SHAPES, 1)) {
+        decoder->first_tokens[row] = (uint16_t)at.token;
+        if (__builtin_expect(tries < shapes, 1)) {
             decoder->shaped[shape][decoder->shaped_count[shape]++] =
-                (ShapedLine){(uint16_t)at.token, (RowIndex)row};
-            row++;
+                (Spot){(uint16_t)at.token, (RowIndex)row++};
             at.token += decoder->shapes[shape].token_count;
-        } else if ((tokens = sort_by_outline(decoder, at, row)) > 0) {
-            row++;
-            at.token += tokens;
+        } else if (is_blank(at.bytes + at.offset)) {
+            decoder->rows.records++;
+            at.token = token_after_line(index, at);
         } else {
-            if (is_blank(at.bytes + at.offset)) {
-                decoder->rows.records++;
-            } else {
-                stranger = stranger < 0 ? row : stranger;
-                decoder->refused[row++] = true;
-            }
-            while (at.bytes[index->tokens[at.token++]] != '\n')
-                continue;
+            if (strangers++ == 0 && shapes && decoder->lesson_credit >= LINES_PER_LESSON)
+                lesson = row;
+            at.token = take_stranger(decoder, at, row, row == lesson);
+            row++;
         }
         at.offset = index->tokens[at.token - 1] + 1;
     }
+    if (decoder->failed_runs >= 0 && 4 * strangers <= row - batch->count)
+        decoder->failed_runs = 0;
+    else if (++decoder->failed_runs == FAILED_RUNS)
+        decoder->failed_runs = -RUNS_WITHOUT_SHAPES;
     *segment = at;
     batch->count = row;
-    return stranger;
+    return lesson;
 }
 
 /* Lists the bad line that the general parser has just read. `rows` of it came before the fault, and
@@ -224,14 +240,15 @@ static bool read_in_place(JsonDecoder *decoder, RowSlot slot)
 /* Returns NULL, or the line that it had to stop at. */
 static const char *read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch *batch)
 {
-    int first = batch->count, stranger = sort_lines(decoder, segment, batch), end = batch->count;
+    int first = batch->count, lesson = sort_lines(decoder, segment, batch), end = batch->count;
     uint8_t *refused = decoder->refused;
-    ShapeReader reader = {segment->bytes, &decoder->index,   decoder->scanner,
+    ValueReader reader = {segment->bytes, &decoder->index,   decoder->scanner,
                           batch->columns, &decoder->general, refused};
     for (int shape = 0; shape < SHAPES; shape++)
         if (decoder->shaped_count[shape])
             iso_shape_read(&decoder->shapes[shape], &reader, decoder->shaped[shape],
                            decoder->shaped_count[shape]);
+    iso_glue_read(decoder->glue, &reader);
     for (int i = 0; i < decoder->rows.column_count; i++) {
         Vector column = batch->columns[i];
         for (int row = first; decoder->rows.columns[i].is_event_time && column.nulls && row < end; row++)
@@ -241,7 +258,7 @@ static const char *read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch
 
     decoder->rows.records += end - first;
     decoder->lesson_credit = MIN(decoder->lesson_credit + end - first, (int64_t)SHAPES * LINES_PER_LESSON);
-    decoder->runs_with_strangers = stranger < 0 ? 0 : decoder->runs_with_strangers + 1;
+
     size_t faults_before = decoder->rows.bad.count + decoder->rows.ignored;
     const char *stop = NULL;
     for (uint8_t *next = refused + first; !stop && (next = memchr(next, true, refused + end - next));
@@ -250,8 +267,8 @@ static const char *read_run(JsonDecoder *decoder, Segment *segment, DecodedBatch
         if (!read_in_place(decoder, (RowSlot){batch->columns, row})) {
             stop = decoder->line_starts[row];
             memset(next, true, end - row);
-        } else if (!*next && row == stranger && segment->sound) {
-            learn_from(decoder, decoder->line_starts[row]);
+        } else if (!*next) {
+            learn_from(decoder, segment, row, row == lesson);
         }
     }
     if (stop || decoder->rows.bad.count + decoder->rows.ignored > faults_before)
@@ -266,9 +283,10 @@ static void read_segment(JsonDecoder *decoder, Text text)
 {
     JsonIndex *index = &decoder->index;
     decoder->scanner->index(text.bytes, text.length, index);
-    Segment segment = {.bytes = text.bytes,
-                       .sound = !index->has_bad_escape &&
-                                (!index->has_non_ascii || iso_utf8_valid_prefix(text) == text.length)};
+    /* A key is read with the tokens after it. */
+    for (int i = 0; i < SPARE_TOKENS; i++)
+        index->tokens[index->token_count + i] = (uint16_t)(text.length - 1);
+    Segment segment = {.bytes = text.bytes, .sound = !index->has_bad_escape && !index->has_bad_utf8};
     const char *rest = NULL;
     while (!rest && segment.token < index->token_count)
         rest = read_run(decoder, &segment, open_batch(decoder, text.bytes + segment.offset));
@@ -340,6 +358,7 @@ Decoder *iso_json_decoder(JsonSettings settings, const DecodedColumn *columns, i
     iso_row_reader_init(&decoder->general, &decoder->rows, settings, iso_fields_build(columns, count));
     decoder->rows.base.origins = find_origins;
     decoder->scanner = scanner;
+    decoder->glue = iso_glue_new(decoder->general.fields);
     decoder->lesson_credit = (int64_t)SHAPES * LINES_PER_LESSON;
     return &decoder->rows.base;
 }

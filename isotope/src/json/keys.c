@@ -48,6 +48,14 @@ static int loose_field(const Field *row, Text key)
     return found;
 }
 
+const Field *iso_json_field_for(const Field *row, Text key, bool loose)
+{
+    int field = exact_field(row, key, 0);
+
+    field = field < 0 && loose ? loose_field(row, key) : field;
+    return field < 0 ? NULL : &row->children[field];
+}
+
 static bool check_rivals(const Field *row, const Member *members, Buffer *message)
 {
     for (int i = 0; i < row->child_count; i++) {

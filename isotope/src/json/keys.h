@@ -16,3 +16,6 @@ typedef struct {
  * ambiguous. */
 bool iso_json_match_keys(const JsonValue *object, const Field *row, bool loose, Member *members, Arena *arena,
                          Buffer *message);
+
+/* The field that a key without escapes would take, or NULL. */
+const Field *iso_json_field_for(const Field *row, Text key, bool loose);

@@ -7,6 +7,9 @@ const JsonScanner *const iso_scanners[] = {
 #ifdef __x86_64__
     &iso_scanner_avx512, &iso_scanner_avx2,
 #endif
+#ifdef __aarch64__
+    &iso_scanner_neon,
+#endif
     &iso_scanner_portable, NULL};
 
 const JsonScanner *iso_scanner_choose(const char *name)
@@ -14,6 +17,6 @@ const JsonScanner *iso_scanner_choose(const char *name)
     for (const JsonScanner *const *scanner = iso_scanners; *scanner; scanner++)
         if ((!name || strcmp(name, (*scanner)->name) == 0) && (*scanner)->supported())
             return *scanner;
-    iso_raise(ISO_ERROR_PLAN, "this CPU has no SIMD path \"%s\"; the paths are avx512, avx2 and portable",
-              name);
+    iso_raise(ISO_ERROR_PLAN,
+              "this CPU has no SIMD path \"%s\"; the paths are avx512, avx2, neon and portable", name);
 }

@@ -21,7 +21,7 @@ typedef struct {
     uint64_t backslashes[JSON_MASK_WORDS]; /* a bit for each byte, after `lead` others */
     size_t lead;
     bool has_escapes, has_bad_escape;
-    bool has_non_ascii; /* may also be set by a neighbouring line */
+    bool has_bad_utf8; /* after the first three bytes, which are no part of any value */
 } JsonIndex;
 
 /* Whether `length` bytes from `offset` have a backslash. Up to 112 of them take no branch. */
@@ -49,7 +49,7 @@ typedef struct {
     size_t (*unescape)(Text text, char *out);
 } JsonScanner;
 
-extern const JsonScanner iso_scanner_portable, iso_scanner_avx2, iso_scanner_avx512;
+extern const JsonScanner iso_scanner_portable, iso_scanner_avx2, iso_scanner_avx512, iso_scanner_neon;
 
 /* The best first, then NULL. */
 extern const JsonScanner *const iso_scanners[];

@@ -33,7 +33,7 @@ AVX2 static void classify(const char *bytes, size_t length, SegmentMasks *masks,
         store_tops(index->backslashes, half, _mm256_cmpeq_epi8(text, _mm256_set1_epi8('\\')));
         store_tops(masks->controls, half, _mm256_subs_epu8(_mm256_set1_epi8((char)(0x7f + ' ')), text));
     }
-    index->has_non_ascii = _mm256_movemask_epi8(seen) != 0;
+    index->has_bad_utf8 = _mm256_movemask_epi8(seen) && has_bad_utf8(bytes, length);
     uint64_t *const kinds[] = {masks->quotes, index->backslashes, masks->controls};
     for (size_t k = 0; k < ISO_LENGTH(kinds); k++) {
         /* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): there is at least one block. */
@@ -49,25 +49,27 @@ AVX2 ALWAYS_INLINE bool any(FourMasks masks)
     return !_mm256_testz_si256((__m256i)masks, (__m256i)masks);
 }
 
-/* Four blocks at a time, unless an escape among them needs checking or crosses into the next. */
-AVX2 static void mask_tokens(const char *blocks, SegmentMasks *masks, JsonIndex *index)
+/* Four blocks at a time, unless an escape crosses from one into the next. True if a letter is escaped. */
+AVX2 static bool mask_tokens(SegmentMasks *masks, JsonIndex *index)
 {
-    FourMasks any_backslash = {0};
-    uint64_t carry = 0;
+    FourMasks any_backslash = {0}, letters = {0};
+    uint64_t carry = 0, crossing_letters = 0;
     for (size_t at = 0; at < masks->count; at += 4) {
         FourMasks quotes = *(FourMasks *)(masks->quotes + at),
                   backslashes = *(FourMasks *)(index->backslashes + at);
         FourMasks starts = ESCAPE_STARTS(backslashes), escaped = starts << 1;
         any_backslash |= backslashes;
+        letters |= escaped & ~(quotes | backslashes);
         *(FourMasks *)(masks->tokens + at) = (quotes & ~escaped) | *(FourMasks *)(masks->controls + at);
-        if (__builtin_expect(!carry && !any((escaped & ~(quotes | backslashes)) | starts >> 63), 1))
+        if (__builtin_expect(!carry && !any(starts >> 63), 1))
             continue;
         for (size_t i = at; i < at + 4; i++)
             masks->tokens[i] =
-                find_tokens((BlockMasks){masks->quotes[i], index->backslashes[i], masks->controls[i]},
-                            blocks + 64 * i, &carry, index);
+                find_tokens((BlockMasks){masks->quotes[i], index->backslashes[i], masks->controls[i]}, &carry,
+                            &crossing_letters);
     }
     index->has_escapes = any(any_backslash);
+    return any(letters) || crossing_letters;
 }
 
 /* For each value of a byte, the positions of its bits. */
@@ -114,10 +116,10 @@ AVX2 static void list_tokens(const uint8_t *masks, size_t length, JsonIndex *ind
 AVX2 static void index_avx2(const char *bytes, size_t length, JsonIndex *index)
 {
     SegmentMasks masks;
-    index->has_bad_escape = false;
+
     index->lead = (uintptr_t)bytes % 64;
     classify(bytes, length, &masks, index);
-    mask_tokens(bytes - index->lead, &masks, index);
+    index->has_bad_escape = mask_tokens(&masks, index) && has_bad_escape(bytes, length, index, list_bits);
     list_tokens((const uint8_t *)masks.tokens, masks.count * sizeof *masks.tokens, index);
 }
 

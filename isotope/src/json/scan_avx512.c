@@ -1,5 +1,6 @@
 /* The scanner for AVX-512 with VBMI2. scan_portable.c is its twin. */
 #include <immintrin.h>
+#include <sys/param.h>
 
 #include "json/scan_block.h"
 
@@ -36,32 +37,49 @@ AVX512 static void index_avx512(const char *bytes, size_t length, JsonIndex *ind
 {
     __m512i seen = _mm512_setzero_si512();
     index_blocks(bytes, length, index, &seen, classify, list_compressed);
-    index->has_non_ascii = _mm512_movepi8_mask(seen) != 0;
+    index->has_bad_utf8 = _mm512_movepi8_mask(seen) && has_bad_utf8(bytes, length);
 }
 
-/* Translates each escaped letter by its low six bits, and squeezes the backslashes out. */
+/* Translates each escaped letter by its low six bits, writes a character over each \\u, and squeezes out the
+ * rest. */
 AVX512 static size_t unescape_avx512(Text text, char *out)
 {
     static const char meanings[64] = {
         ['b' & 63] = '\b', ['f' & 63] = '\f', ['n' & 63] = '\n', ['r' & 63] = '\r', ['t' & 63] = '\t'};
-    uint64_t carry = 0;
-    size_t written = 0, at = 0;
-    do {
-        size_t left = text.length - at;
-        uint64_t inside = _bzhi_u64(~UINT64_C(0), left < 64 ? (unsigned)left : 64);
-        __m512i bytes = _mm512_maskz_loadu_epi8(inside, text.bytes + at);
-        uint64_t backslashes = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')) & ~carry;
-        uint64_t starts = ESCAPE_STARTS(backslashes);
-        __mmask64 letters = _mm512_mask_cmpge_epu8_mask(starts << 1 | carry, bytes, _mm512_set1_epi8('a'));
-        if (__builtin_expect(_mm512_mask_cmpeq_epi8_mask(letters, bytes, _mm512_set1_epi8('u')) != 0, 0))
-            return iso_json_unescape(text, out);
+    const int last_start = 64 - LONGEST_ESCAPE;
+    char *next = out;
+
+    for (const char *at = text.bytes, *end = at + text.length; at < end;) {
+        __m512i bytes = _mm512_loadu_si512(at);
+        uint64_t backslashes = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')),
+                 starts = ESCAPE_STARTS(backslashes);
+        /* A block ends before an escape that might not fit. */
+        size_t size = MIN((size_t)(end - at), _tzcnt_u64(starts >> last_start << last_start));
+
+        starts = _bzhi_u64(starts, size);
+
+        uint64_t kept = _bzhi_u64(~starts, size);
+        __mmask64 letters = _mm512_mask_cmpge_epu8_mask(starts << 1, bytes, _mm512_set1_epi8('a'));
+        uint64_t units = _mm512_mask_cmpeq_epi8_mask(letters, bytes, _mm512_set1_epi8('u'));
+
         bytes = _mm512_mask_permutexvar_epi8(bytes, letters, bytes, _mm512_loadu_si512(meanings));
-        _mm512_storeu_si512(out + written, _mm512_maskz_compress_epi8(inside & ~starts, bytes));
-        written += __builtin_popcountll(inside & ~starts);
-        carry = starts >> 63;
-        at += 64;
-    } while (at < text.length);
-    return written;
+        for (; units; units = _blsr_u64(units)) {
+            unsigned u = (unsigned)_tzcnt_u64(units), unit = iso_json_code_unit(at + u + 1), length;
+
+            if (__builtin_expect(iso_is_surrogate(unit), 0))
+                return next - out + iso_json_unescape((Text){at, end - at}, next);
+
+            uint32_t character = iso_utf8_word(unit, &length);
+
+            bytes = _mm512_mask_mov_epi8(bytes, UINT64_C(7) << u,
+                                         _mm512_set1_epi32((int)__rold(character, (int)(8 * u))));
+            kept ^= (uint64_t)(0x1f >> length << length) << u;
+        }
+        _mm512_storeu_si512(next, _mm512_maskz_compress_epi8(kept, bytes));
+        next += __builtin_popcountll(kept);
+        at += size;
+    }
+    return next - out;
 }
 
 static bool supported(void)

@@ -21,21 +21,11 @@ ALWAYS_INLINE BlockMasks classify(const char *block, void *seen)
     return masks;
 }
 
-/* Writes several positions whether they exist or not: a predictable loop beats an exact one. */
-ALWAYS_INLINE void list(uint64_t bits, size_t base, uint16_t *out)
-{
-    do {
-#pragma GCC unroll 12
-        for (int i = 0; i < 12; i++, bits &= bits - 1)
-            *out++ = (uint16_t)(base + __builtin_ctzll(bits | UINT64_C(1) << 63));
-    } while (bits);
-}
-
 static void index_portable(const char *bytes, size_t length, JsonIndex *index)
 {
     uint64_t seen = 0;
-    index_blocks(bytes, length, index, &seen, classify, list);
-    index->has_non_ascii = (seen & EACH_BYTE(0x80)) != 0;
+    index_blocks(bytes, length, index, &seen, classify, list_bits);
+    index->has_bad_utf8 = (seen & EACH_BYTE(0x80)) && has_bad_utf8(bytes, length);
 }
 
 static bool supported(void)

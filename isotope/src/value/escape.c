@@ -4,16 +4,6 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
-#include "base/word.h"
-
-static int32_t read_hex(const char *at)
-{
-    int32_t value = 0;
-    for (int i = 0; i < 4; i++)
-        value = value * 16 + (at[i] <= '9' ? at[i] - '0' : (at[i] | 0x20) - 'a' + 10);
-    return value;
-}
-
 /* Resolves the escape at `*at`, or a surrogate pair that ends by `end`. Returns the end of the output. */
 static char *unescape_one(const char **at, const char *end, char *out)
 {
@@ -23,13 +13,13 @@ static char *unescape_one(const char **at, const char *end, char *out)
         *out = c == 'b' ? '\b' : c == 'f' ? '\f' : c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : c;
         return out + 1;
     }
-    int32_t code = read_hex(*at);
+    int32_t code = (int32_t)iso_json_code_unit(*at);
     *at += 4;
     if ((code & 0xfc00) == 0xd800 && end - *at >= 6 && (*at)[0] == '\\' && (*at)[1] == 'u' &&
-        (read_hex(*at + 2) & 0xfc00) == 0xdc00) {
-        code = 0x10000 + ((code & 0x3ff) << 10 | (read_hex(*at + 2) & 0x3ff));
+        ((int32_t)iso_json_code_unit(*at + 2) & 0xfc00) == 0xdc00) {
+        code = 0x10000 + ((code & 0x3ff) << 10 | ((int32_t)iso_json_code_unit(*at + 2) & 0x3ff));
         *at += 6;
-    } else if ((code & 0xf800) == 0xd800) {
+    } else if (iso_is_surrogate(code)) {
         code = '?'; /* what Java makes of half a surrogate pair */
     }
     return out + utf8proc_encode_char(code, (utf8proc_uint8_t *)out);

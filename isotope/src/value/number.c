@@ -222,10 +222,30 @@ static bool convert_quickly(Scaled value, double *result)
     return true;
 }
 
+/* The quotient has more bits than a double, and its last says whether anything was left over, so it rounds as
+ * the exact one would. */
+static bool convert_by_dividing(Scaled value, double *result)
+{
+    const int most_scale = 19; /* the power fits a word */
+
+    if (value.digits > INT64_MAX || value.digits < -INT64_MAX || value.scale < 0 || value.scale > most_scale)
+        return false;
+
+    uint64_t digits = (uint64_t)llabs((int64_t)value.digits),
+             power = (uint64_t)iso_powers_of_ten[value.scale];
+    int shift = 63 + __builtin_clzll(digits) - __builtin_clzll(power);
+    unsigned __int128 dividend = (unsigned __int128)digits << shift;
+    uint64_t quotient = (uint64_t)(dividend / power);
+
+    *result = copysign(ldexp((double)(quotient | ((uint64_t)dividend != quotient * power)), -shift),
+                       (double)(int64_t)value.digits);
+    return true;
+}
+
 double iso_decimal_to_double(Scaled value)
 {
     double result;
-    if (convert_quickly(value, &result))
+    if (convert_quickly(value, &result) || convert_by_dividing(value, &result))
         return result;
     char text[2 * NUMBER_TEXT_MAX];
     *iso_integer_write(stpcpy(iso_decimal_write(text, (Scaled){value.digits, 0}), "e"), -value.scale) = '\0';
