@@ -1,6 +1,7 @@
 /* What the formats make of records, where a SQL case cannot show it: messages, positions and complaints. */
 #include "common/tests/unit.h"
 #include "format_table.h"
+#include "random.h"
 
 typedef struct {
     const char *schema, *unread;
@@ -121,9 +122,122 @@ TEST(a_map_has_the_order_of_flinks)
            .expected = "{\"a\":6,\"longer key\":5,\"é\":4,\"key\":3,\"b\":2}"});
 }
 
+#define WIDE_COMMA "\xc2\xa7"
+
+/* Mostly values that suit their columns. The odd ones may also end a cell or a record. */
+static void write_random_csv(Buffer *text, bool as_messages, uint64_t *seed)
+{
+    static const char *const cells[][3] = {
+        {"127", "-5", "007"},
+        {"a b", "\"x,y\"", ""},
+        {"1.5", "-0", "12345678901.234567"},
+        {"12.345", "-1", "\"2\""},
+        {"true", "false", "TRUE"},
+        {"2026-02-28 23:59:07.25", "2026-03-01 00:00:00", "2026-03-01 00:00:00.125"},
+        {"2026-03-01 00:00:01Z", "2026-03-01 00:00:01.5Z", "2026-03-01 00:00:01.55Z"},
+        {"1;2", "", "3"},
+        {"z", "\"\"", "N"}};
+    static const char *const odd[] = {"",
+                                      "N",
+                                      "128",
+                                      "-",
+                                      " 1",
+                                      "1e3",
+                                      "9999.999",
+                                      "\"a\"\"b\"",
+                                      "a\"b\"",
+                                      "\"a\" ",
+                                      "\"a\nb\"",
+                                      "\\,",
+                                      "#",
+                                      ",",
+                                      "\r",
+                                      "\n",
+                                      "2026-03-01T00:00:00",
+                                      "2026-02-30 00:00:00",
+                                      "\xef\xbb\xbf"};
+    uint32_t oddness = 20 + random_below(seed, 2000);
+
+    for (uint32_t records = random_below(seed, 10) ? 30 : 1200; records > 0; records--) {
+        for (size_t c = 0; c < ISO_LENGTH(cells); c++)
+            iso_buffer_printf(text, "%s%s", c ? "," : "",
+                              random_below(seed, oddness) ? cells[c][random_below(seed, 3)]
+                                                          : odd[random_below(seed, ISO_LENGTH(odd))]);
+        iso_buffer_printf(text, "%s", as_messages ? "\1" : oddness % 2 ? "\n" : "\r\n");
+    }
+}
+
+static Buffer replace_all(const char *text, const char *old, const char *new)
+{
+    Buffer result = {0};
+
+    for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
+        iso_buffer_printf(&result, "%.*s%s", (int)(found - text), text, new);
+    iso_buffer_printf(&result, "%s", text);
+    return result;
+}
+
+/* The rows, then the numbers of the bad records. */
+static Buffer read_csv(Buffer text, const char *delimiter, const char *const *option, bool as_messages)
+{
+    FormatTable table = format_table_bind(
+        true,
+        "ROW<i TINYINT, s STRING, d DOUBLE, n DECIMAL(6, 2), b BOOLEAN, t TIMESTAMP(2), z TIMESTAMP_LTZ(3), "
+        "a ARRAY<INT>, e STRING>",
+        "", (const char *[]){"format", "csv", "csv.field-delimiter", delimiter, option[0], option[1], NULL});
+    Decoder *decoder = format_table_decoder(&table, NULL);
+    Decoded decoded =
+        decoder->run(decoder, format_table_records((Text){text.bytes, text.length}, as_messages ? 1 : -1));
+    size_t bad_count = decoded.bad_count;
+    Buffer out = {0};
+
+    decoded.bad_count = 0;
+    format_table_show(&table, decoded, decoder->origins(decoder), &out);
+    for (size_t i = 0; i < bad_count; i++)
+        iso_buffer_printf(&out, "bad %d\n", (int)decoded.bad[i].index);
+    iso_buffer_printf(&out, "%d records, %d ignored", (int)decoded.records, (int)decoded.ignored);
+    return out;
+}
+
+/* No record is plain where the delimiter has two bytes. */
+static void compare_csv_paths(void *seed)
+{
+    static const char *const options[][2] = {{NULL},
+                                             {"csv.null-literal", "N"},
+                                             {"csv.null-literal", ""},
+                                             {"csv.ignore-parse-errors", "true"},
+                                             {"csv.allow-comments", "true"},
+                                             {"csv.escape-character", "\\"},
+                                             {"csv.disable-quote-character", "true"}};
+    const char *const *option = options[random_below(seed, ISO_LENGTH(options))];
+    bool as_messages = random_below(seed, 2);
+    Buffer text = {0};
+
+    write_random_csv(&text, as_messages, seed);
+    assert_string_equal(
+        read_csv(text, ",", option, as_messages).bytes,
+        replace_all(read_csv(replace_all(text.bytes, ",", WIDE_COMMA), WIDE_COMMA, option, as_messages).bytes,
+                    WIDE_COMMA, ",")
+            .bytes);
+}
+
+TEST(plain_csv_records_are_read_as_the_others_are)
+{
+    for (uint64_t round = 0, seed = 1; round < 300; round++) {
+        Heap heap;
+        IsoError error;
+
+        iso_heap_init(&heap);
+        if (!iso_try(&heap, &error, compare_csv_paths, &seed))
+            fail_msg("%s", error.message);
+        iso_heap_destroy(&heap);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(plain_csv_records_are_read_as_the_others_are),
         cmocka_unit_test(nested_fields_become_columns_and_unread_ones_are_only_skipped),
         cmocka_unit_test(a_bad_json_value_names_its_field_and_the_fix),
         cmocka_unit_test(json_messages_may_span_lines_or_be_null),

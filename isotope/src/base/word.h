@@ -26,6 +26,23 @@ static inline uint64_t iso_word_equal(uint64_t word, uint8_t byte)
     return iso_word_below(word ^ EACH_BYTE(byte), 1);
 }
 
+/* The top bit of each byte, packed into one byte. */
+static inline uint64_t iso_word_pack(uint64_t tops)
+{
+    return (tops >> 7) * UINT64_C(0x0102040810204080) >> 56;
+}
+
+/* Writes `base` plus the position of each bit, and up to 12 more: a predictable loop beats an exact one. */
+static inline __attribute__((always_inline)) void iso_word_list_bits(uint64_t bits, size_t base,
+                                                                     uint16_t *out)
+{
+    do {
+#pragma GCC unroll 12
+        for (int i = 0; i < 12; i++, bits &= bits - 1)
+            *out++ = (uint16_t)(base + __builtin_ctzll(bits | UINT64_C(1) << 63));
+    } while (bits);
+}
+
 /* One hashing step: the two halves of a full product, folded. */
 static inline uint64_t iso_word_mix(uint64_t hash, uint64_t word)
 {

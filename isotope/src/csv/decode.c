@@ -1,6 +1,10 @@
-/* Decodes CSV: splits a record into cells, and converts those that are wanted. */
+/* Decodes CSV: splits a record into cells, and converts those that are wanted. Only this refuses a record;
+ * plain.c is a faster way for most. */
 #include "csv/decode.h"
 
+#include <sys/param.h>
+
+#include "csv/plain.h"
 #include "csv/split.h"
 #include "format/decoded.h"
 #include "format/field_text.h"
@@ -18,6 +22,10 @@ typedef struct {
     const char *input_end;
     bool is_utf8;      /* the whole run is */
     bool maybe_header; /* the record is a file's first */
+
+    bool may_be_plain;
+    PlainReader plain;
+    const char *plain_from; /* the rest of a segment with a bad value is read record by record */
 } CsvDecoder;
 
 static bool same_text(Text a, Text b)
@@ -200,6 +208,77 @@ static void read_record(CsvDecoder *decoder, CsvSplitter *splitter, Text message
     decoder->maybe_header = false;
 }
 
+/* Returns how many of the records that have been split have good values, up to the first that has not. */
+static int read_columns(CsvDecoder *decoder, RowSlot slot, int count)
+{
+    RowIndex others[BATCH_ROWS];
+
+    for (int f = 0; f < decoder->record->child_count; f++) {
+        const Field *field = &decoder->record->children[f];
+        int other_count = field->wanted ? iso_plain_read(&decoder->plain, field, slot, count, others) : 0;
+
+        for (int i = 0; i < other_count && others[i] < count; i++)
+            if (!read_field(decoder, field, iso_plain_cell(&decoder->plain, others[i], f),
+                            (RowSlot){slot.columns, slot.row + others[i]}))
+                count = others[i];
+        for (int row = 0;
+             field->column >= 0 && decoder->rows.columns[field->column].is_event_time && row < count; row++)
+            count = iso_is_bad_event_time(slot.columns[field->column], slot.row + row) ? row : count;
+    }
+    return count;
+}
+
+/* False if no line that starts at `at` can be plain. */
+static bool index_from(CsvDecoder *decoder, const char *at)
+{
+    Text segment = decoder->plain.segment;
+
+    if (at < decoder->plain_from || at == decoder->input_end)
+        return false;
+    if (at < segment.bytes + segment.length)
+        return true;
+
+    const char *last = memrchr(at, '\n', MIN(decoder->input_end - at, CSV_SEGMENT_BYTES));
+
+    if (last)
+        iso_plain_index(&decoder->plain, (Text){at, last + 1 - at});
+    return last;
+}
+
+/* Reads the plain records from `at` on, and returns their end. Each must be one of `messages`, if there are
+ * any. */
+static const char *read_plain(CsvDecoder *decoder, const char *at, Records records)
+{
+    DecodedRows *rows = &decoder->rows;
+    PlainReader *plain = &decoder->plain;
+
+    while (index_from(decoder, at)) {
+        DecodedBatch *batch = iso_decoded_batch(rows, decoder->input_end - at);
+        RowSlot slot = {batch->columns, batch->count};
+        size_t before = iso_decoded_rows(rows), base = plain->segment.bytes - records.bytes.bytes;
+        int split = iso_plain_split(plain, at, BATCH_ROWS - batch->count),
+            whole = records.messages ? 0 : split;
+
+        if (split == 0)
+            break;
+        while (whole < split &&
+               records.messages[rows->records + whole].end + 1 == base + plain->starts[whole + 1])
+            whole++;
+
+        int good = read_columns(decoder, slot, whole);
+
+        for (int row = 0; row < good; row++)
+            ISO_APPEND(rows->origins, (RowOrigin){.record = (uint32_t)rows->records++});
+        batch->count += whole;
+        iso_decoded_keep(rows, before + good);
+        at = plain->segment.bytes + plain->starts[good];
+        decoder->maybe_header &= good == 0;
+        if (good < split)
+            decoder->plain_from = plain->segment.bytes + plain->segment.length;
+    }
+    return at;
+}
+
 static const char *count_lines(uint64_t *lines, const char *from, const char *to)
 {
     for (; (from = memchr(from, '\n', to - from)); from++)
@@ -220,25 +299,27 @@ static bool skip_blank_line(const CsvDecoder *decoder, CsvSplitter *splitter)
     return true;
 }
 
-static void read_file(CsvDecoder *decoder, Text bytes)
+static void read_file(CsvDecoder *decoder, Records records)
 {
-    CsvSplitter splitter = {decoder->format, bytes.bytes, .end = decoder->input_end};
-    const char *counted = bytes.bytes;
+    for (const char *at = records.bytes.bytes;
+         (at = read_plain(decoder, at, records)) < decoder->input_end;) {
+        CsvSplitter splitter = {decoder->format, at, .end = decoder->input_end};
+        bool found = iso_csv_find_record(&splitter);
 
-    while (iso_csv_find_record(&splitter)) {
-        counted = count_lines(&decoder->rows.records, counted, splitter.at);
+        at = count_lines(&decoder->rows.records, at, found ? splitter.at : splitter.end);
+        if (!found)
+            return;
         if (!skip_blank_line(decoder, &splitter))
             read_record(decoder, &splitter, (Text){0});
+        at = count_lines(&decoder->rows.records, at, splitter.at);
     }
-    count_lines(&decoder->rows.records, counted, splitter.end);
 }
 
 /* Flink reads only a message's first record. */
 static void read_messages(CsvDecoder *decoder, Records records)
 {
-    const char *at = records.bytes.bytes;
-
-    for (; decoder->rows.records < records.message_count; decoder->rows.records++) {
+    for (const char *at = records.bytes.bytes; (at = read_plain(decoder, at, records)) < decoder->input_end;
+         decoder->rows.records++) {
         const char *end = records.bytes.bytes + records.messages[decoder->rows.records].end + 1;
         CsvSplitter splitter = {decoder->format, at, .end = end};
 
@@ -256,11 +337,25 @@ static Decoded run(Decoder *base, Records records)
     decoder->input_end = records.bytes.bytes + records.bytes.length;
     decoder->is_utf8 = iso_utf8_valid_prefix(records.bytes) == records.bytes.length;
     decoder->maybe_header = records.starts_file;
+    decoder->plain.segment = (Text){records.bytes.bytes, 0};
+    decoder->plain_from =
+        decoder->is_utf8 && decoder->may_be_plain ? records.bytes.bytes : decoder->input_end;
     if (records.messages)
         read_messages(decoder, records);
     else
-        read_file(decoder, records.bytes);
+        read_file(decoder, records);
     return iso_decoded_finish(&decoder->rows);
+}
+
+static bool has_distinct_marks(const CsvFormat *format)
+{
+    const int marks[] = {'\n', '\r', (uint8_t)*format->delimiter.bytes, format->quote, format->escape};
+    bool distinct = format->delimiter.length == 1;
+
+    for (size_t i = 0; i < ISO_LENGTH(marks); i++)
+        for (size_t j = 0; j < i; j++)
+            distinct &= marks[i] != marks[j] || marks[i] == NO_CHARACTER;
+    return distinct;
 }
 
 Decoder *iso_csv_decoder(const Format *format, const DecodedColumn *columns, int count, const char *simd)
@@ -274,5 +369,10 @@ Decoder *iso_csv_decoder(const Format *format, const DecodedColumn *columns, int
     decoder->cells = ISO_NEW_ARRAY(CsvCell, decoder->record->child_count);
     for (int f = 0; f < decoder->record->child_count; f++)
         decoder->wanted_count += decoder->record->children[f].wanted;
+    decoder->plain.format = decoder->format;
+    decoder->plain.record = decoder->record;
+    decoder->may_be_plain = has_distinct_marks(decoder->format) && decoder->record->child_count > 0;
+    for (int c = 0; c < count; c++)
+        decoder->may_be_plain &= !columns[c].is_event_time || columns[c].role == ROLE_FIELD;
     return &decoder->rows.base;
 }

@@ -119,7 +119,8 @@ AVX2 static void index_avx2(const char *bytes, size_t length, JsonIndex *index)
 
     index->lead = (uintptr_t)bytes % 64;
     classify(bytes, length, &masks, index);
-    index->has_bad_escape = mask_tokens(&masks, index) && has_bad_escape(bytes, length, index, list_bits);
+    index->has_bad_escape =
+        mask_tokens(&masks, index) && has_bad_escape(bytes, length, index, iso_word_list_bits);
     list_tokens((const uint8_t *)masks.tokens, masks.count * sizeof *masks.tokens, index);
 }
 

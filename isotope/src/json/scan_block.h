@@ -64,16 +64,6 @@ typedef BlockMasks Classify(const char *block, void *seen);
 /* Writes `base` plus the position of each bit, and may write up to 16 more. */
 typedef void ListBits(uint64_t bits, size_t base, uint16_t *out);
 
-/* Writes several positions whether they exist or not: a predictable loop beats an exact one. */
-ALWAYS_INLINE void list_bits(uint64_t bits, size_t base, uint16_t *out)
-{
-    do {
-#pragma GCC unroll 12
-        for (int i = 0; i < 12; i++, bits &= bits - 1)
-            *out++ = (uint16_t)(base + __builtin_ctzll(bits | UINT64_C(1) << 63));
-    } while (bits);
-}
-
 /* Lists the blocks with escapes, and then the escapes, so that no branch depends on where they are. */
 ALWAYS_INLINE bool has_bad_escape(const char *bytes, size_t length, const JsonIndex *index, ListBits *list)
 {

@@ -28,7 +28,7 @@ static void index_neon(const char *bytes, size_t length, JsonIndex *index)
 {
     uint8x16_t seen = vdupq_n_u8(0);
 
-    index_blocks(bytes, length, index, &seen, classify, list_bits);
+    index_blocks(bytes, length, index, &seen, classify, iso_word_list_bits);
     index->has_bad_utf8 = vmaxvq_u8(seen) >= 0x80 && has_bad_utf8(bytes, length);
 }
 
