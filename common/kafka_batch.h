@@ -17,26 +17,36 @@ static inline int64_t kafka_integer(const uint8_t *at, int size)
 }
 
 typedef struct {
+    const uint8_t *bytes; /* NULL for a null key or value */
+    size_t length;
+} KafkaBytes;
+
+typedef enum {
+    CODEC_NONE,
+    CODEC_GZIP,
+    CODEC_SNAPPY,
+    CODEC_LZ4,
+    CODEC_ZSTD
+} KafkaCodec;
+
+typedef struct {
     int64_t first_offset, next_offset, size, records;
     int64_t timestamp; /* what its records' count from */
     bool appended;     /* that is the broker's, and the same for all of them */
     int32_t epoch;     /* of the leader that wrote it */
-    bool plain;        /* neither compressed, nor part of a transaction, nor in another format */
+    KafkaCodec codec;
+    int64_t producer;
+    bool transactional;
+    bool hidden; /* it ends a transaction, or has been hidden */
+    bool known;  /* it is in this format, and has nothing that is newer */
 } KafkaBatch;
 
 KafkaBatch kafka_batch_at(const uint8_t *header);
 
-/* Walks the records of whole, plain batches. Start with `at` and `end` around them, and the rest zero. */
-typedef struct {
-    const uint8_t *at, *end, *batch_end;
-    KafkaBatch batch;
-    bool damaged;
-} KafkaRecords;
+void kafka_batch_hide(uint8_t *header);
 
-typedef struct {
-    const uint8_t *bytes; /* NULL for a null key or value */
-    size_t length;
-} KafkaBytes;
+/* Whether a whole batch is the marker of an aborted transaction. */
+bool kafka_batch_aborts(const uint8_t *header);
 
 typedef struct {
     int64_t offset, timestamp;
@@ -68,31 +78,27 @@ static inline bool kafka_bytes(const uint8_t **at, const uint8_t *end, KafkaByte
     return true;
 }
 
-/* False at the end, or with `damaged` set. */
-static inline bool kafka_records_next(KafkaRecords *records, KafkaRecord *record)
+/* Reads a record of `batch`, whose records, decompressed, go on at `*next` up to `limit`. False if it is
+ * damaged. */
+static inline bool kafka_record_read(const KafkaBatch *batch, const uint8_t **next, const uint8_t *limit,
+                                     KafkaRecord *record)
 {
-    while (!records->batch_end || records->at == records->batch_end) {
-        if (records->at == records->end)
-            return false;
-        records->batch = kafka_batch_at(records->at);
-        records->batch_end = records->at + records->batch.size;
-        records->at += KAFKA_BATCH_HEADER;
-    }
-    const uint8_t *at = records->at;
-    int64_t size = kafka_varint(&at, records->batch_end);
-    records->damaged = true;
-    if (size < 1 || size > records->batch_end - at)
+    const uint8_t *at = *next;
+    int64_t size = kafka_varint(&at, limit);
+
+    if (size < 1 || size > limit - at)
         return false;
-    const uint8_t *end = records->at = at + size;
+
+    const uint8_t *end = *next = at + size;
     at++; /* attributes */
     uint64_t later = (uint64_t)kafka_varint(&at, end);
     int64_t delta = kafka_varint(&at, end);
+
     if (delta < 0 || delta > INT32_MAX || !kafka_bytes(&at, end, &record->key) ||
         !kafka_bytes(&at, end, &record->value))
         return false;
-    record->offset = records->batch.first_offset + delta;
-    record->timestamp = (int64_t)((uint64_t)records->batch.timestamp + (records->batch.appended ? 0 : later));
+    record->offset = batch->first_offset + delta;
+    record->timestamp = (int64_t)((uint64_t)batch->timestamp + (batch->appended ? 0 : later));
     record->headers = (KafkaBytes){at, (size_t)(end - at)};
-    records->damaged = false;
     return true;
 }

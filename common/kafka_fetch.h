@@ -1,7 +1,7 @@
 /* Streams the record batches of one partition from its leader. librdkafka makes an object of every message,
  * which costs several times more than decoding it; this leaves the bytes as they came.
  *
- * It knows only the plain case. On TLS, SASL, compression, transactions, quotas, a new leader or any error it
+ * It knows only the steady case. On a quota, an old format, a new leader or any error it
  * gives up, and the caller goes on from `next` and `epoch` with librdkafka.
  *
  * A log that lost its end and was written again has another leader epoch from there on. So a response that
@@ -9,9 +9,7 @@
  * part. */
 #pragma once
 
-#include <librdkafka/rdkafka.h>
-
-#include "common/kafka_batch.h"
+#include "common/kafka_link.h"
 
 /* From malloc. Zero is empty. */
 typedef struct {
@@ -19,17 +17,22 @@ typedef struct {
     size_t length, capacity;
 } FetchBuffer;
 
-#define FETCH_NAME_MAX 256
+/* A transaction whose batches in the current response must not be read. */
+typedef struct {
+    int64_t producer, first_offset;
+} Aborted;
+
+#define MOST_ABORTED 1024
 
 typedef struct {
-    int socket;
+    KafkaLink link;
     int64_t next; /* the offset after the batches that have been handed out */
     int32_t
         epoch; /* of the batch before `next`, or -1; a caller that knows it sets it before the first read */
     int64_t end, high; /* as of the last response, or -1: what could be read, and what had been written */
     bool declined;     /* it gave up on a kind of batch, and not on a fault */
 
-    char topic[FETCH_NAME_MAX], client[FETCH_NAME_MAX];
+    char topic[KAFKA_NAME_MAX], client[KAFKA_NAME_MAX];
     int32_t partition, wait_ms, response_bytes;
     bool committed_only;
 
@@ -37,11 +40,13 @@ typedef struct {
     bool in_header;
     int64_t heard_at; /* seconds on the steady clock */
     FetchBuffer pending;
+    Aborted aborted[MOST_ABORTED];
+    int aborted_count;
 } KafkaFetcher;
 
 typedef enum {
     FETCH_READY,
-    FETCH_WAITING, /* until `socket` is readable */
+    FETCH_WAITING, /* until the link's socket is readable */
     FETCH_GIVEN_UP,
 } FetchStatus;
 
@@ -49,8 +54,9 @@ typedef enum {
 KafkaFetcher *kafka_fetcher_open(rd_kafka_t *client, const rd_kafka_metadata_t *metadata, int32_t partition,
                                  int64_t offset);
 
-/* Never blocks. When ready, `batches` holds whole, plain batches: about `enough` bytes, or what has come. The
- * first may start before the offset that was asked for. Its old memory is reused. */
+/* Never blocks. When ready, `batches` holds whole, known batches: about `enough` bytes once they are
+ * decompressed, or what has come. Those of aborted transactions are hidden. The first may start before the
+ * offset that was asked for. Its old memory is reused. */
 FetchStatus kafka_fetcher_read(KafkaFetcher *fetcher, FetchBuffer *batches, size_t enough);
 
 void kafka_fetcher_close(KafkaFetcher *fetcher);

@@ -1,4 +1,5 @@
-pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libcrypto libpcre2-8 libutf8proc libxxhash zlib)
+pkg_check_modules(ISOTOPE_LIBRARIES REQUIRED IMPORTED_TARGET gmp libcrypto libdeflate liblz4 libpcre2-8 libutf8proc
+                  libxxhash libzstd snappy zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
@@ -61,8 +62,12 @@ foreach(tool create_topic change_topic)
     target_link_libraries(${tool} PRIVATE rdkafka)
     set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endforeach()
+add_executable(open_link tests/open_link.c)
+target_link_libraries(open_link PRIVATE common_kafka)
+set_target_properties(open_link PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set(environment ISOTOPE=$<TARGET_FILE:isotope> ASSAY=$<TARGET_FILE:assay> CREATE_TOPIC=$<TARGET_FILE:create_topic>
-                CHANGE_TOPIC=$<TARGET_FILE:change_topic> KAFKA_JARS=${PROJECT_BINARY_DIR}/share/assay/java/kafka)
+                CHANGE_TOPIC=$<TARGET_FILE:change_topic> OPEN_LINK=$<TARGET_FILE:open_link>
+                KAFKA_JARS=${PROJECT_BINARY_DIR}/share/assay/java/kafka)
 foreach(scenario command outputs recovery kafka topics tables brokers jobs growth letters metrics changes expiry increments)
     add_test(NAME isotope_${scenario}
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)

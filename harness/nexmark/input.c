@@ -190,6 +190,7 @@ static bool reach_kafka(Input *input, Error *error)
     input->cluster = KEEP_NEW(1, Cluster);
     if (!assay_cluster_open(input->cluster, address, settings->kafka_config, KAFKA_TIMEOUT_MS, error))
         return false;
+    input->cluster->codec = assay_kafka_codecs[settings->compression];
     if (!input->broker)
         input->cluster->ledger_dir =
             settings->suite.work_dir ? settings->suite.work_dir : assay_temporary_dir();

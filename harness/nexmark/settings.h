@@ -31,6 +31,7 @@ typedef struct {
     /* Kafka. */
     const char *kafka, *kafka_config, *topic_prefix;
     int64_t partitions;
+    int compression; /* of assay_kafka_codecs */
 
     /* `generate` alone. */
     const char *out;
@@ -45,6 +46,7 @@ typedef struct {
 } NexmarkSettings;
 
 extern const Option assay_event_options[];
+extern const char *const assay_kafka_codecs[];
 
 /* The workload that the options describe. `rate` and `events` apply where they name none. */
 bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int64_t events,

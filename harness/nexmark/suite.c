@@ -69,6 +69,8 @@ static void record_settings(const Bench *bench)
         assay_json_set_number(record, "bad_lines", (double)input->bad_lines);
     if (input->cluster) {
         assay_json_set_number(record, "partitions", input->partitions);
+        if (input->settings->compression)
+            assay_json_set_text(record, "kafka_compression", input->cluster->codec);
         assay_json_set_bool(record, "private_broker", input->broker != NULL);
         assay_json_set_text(assay_json_child(bench->run.results.environment, "versions"), "librdkafka",
                             rd_kafka_version_str());

@@ -39,6 +39,7 @@ static const Fact facts[] = {
     {"disorder_ms", true, ALL},
     {"watermark_ms", true, ALL},
     {"partitions", true, HOW},
+    {"kafka_compression", true, HOW},
     {"input_digest", true, SIZE},
 
     {"parameters", false, SAME_WORK | SAME_ANSWER},

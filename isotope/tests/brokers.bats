@@ -76,14 +76,17 @@ revive() {
 
 @test "logs in with SCRAM" {
     "$CREATE_TOPIC" "$broker" guarded 1/2
-    events 0 100 >in.jsonl
+    events 0 5000 >in.jsonl
     printf '%s\n' security.protocol=sasl_plaintext sasl.mechanism=SCRAM-SHA-512 sasl.username=ada sasl.password=hunter2 \
         >client.properties
     compile kafka="$secure" out_topic=guarded copy=true
     "$ISOTOPE" run plan.json --kafka-config client.properties
     compile kafka="$secure" topic=guarded copy=true
-    "$ISOTOPE" run plan.json --kafka-config client.properties
-    sort in.jsonl | cmp - <(sort out.jsonl)
+    for settings in check.crcs=true "$(direct_only)"; do
+        cat client.properties - <<<"$settings" >path.properties
+        timeout 60 "$ISOTOPE" run plan.json --kafka-config path.properties
+        sort in.jsonl | cmp - <(sort out.jsonl)
+    done
 }
 
 # within FOLDER COMMAND...: for tests in which several pairs of jobs share one failure.

@@ -34,6 +34,11 @@ matches_sent() {
     "$ASSAY" diff expected "${1:-out.jsonl}"
 }
 
+# Settings under which librdkafka cannot take a batch of more than 8 KB, so that only the direct path reads one.
+direct_only() {
+    printf '%s\n' message.max.bytes=1000 fetch.max.bytes=1000 receive.message.max.bytes=8000
+}
+
 # start_both OPTION...: starts plan.json in two folders. One job fetches directly, and the other through librdkafka.
 start_both() {
     local path

@@ -81,16 +81,44 @@ is_blocked() {
     says 'topic "odd", partition 0, offset 1: malformed JSON'
 }
 
-@test "a partition whose batches turn compressed is read whole and in order" {
-    "$CREATE_TOPIC" "$broker" mixed 1
-    compile kafka="$broker" topic=mixed copy=true
-    events 0 30000 | send mixed 0 -X batch.num.messages=700
-    for codec in lz4 none; do
-        events 0 5000 | send mixed 0 -z $codec
+# A topic with a codec of its own has the broker compress, as Java's client does.
+@test "batches of every codec are read directly, whole and in order" {
+    local topic codec
+    { direct_only && echo max.partition.fetch.bytes=50000; } >small.properties
+    for topic in producer lz4 zstd snappy gzip; do
+        "$CREATE_TOPIC" "$broker" "by-$topic" 1 "compression.type=$topic"
+        rm -f sent
+        events 0 3000 | send "by-$topic" 0 -X batch.num.messages=70
+        for codec in lz4 zstd snappy gzip none; do
+            [[ $topic != producer && $codec != none ]] || events 0 20000 | send "by-$topic" 0 -z $codec -X linger.ms=500
+        done
+        compile kafka="$broker" topic="by-$topic" copy=true
+        timeout 60 "$ISOTOPE" run plan.json --kafka-config small.properties --batch-bytes 30000 --threads 3
+        cmp sent out.jsonl
     done
-    echo max.partition.fetch.bytes=50000 >small.properties
-    "$ISOTOPE" run plan.json --kafka-config small.properties --batch-bytes 30000 --threads 3
-    cmp sent out.jsonl
+}
+
+@test "a direct connection trusts only the client's authority, for the broker's own name" {
+    local name port
+    for name in own other; do
+        openssl req -x509 -newkey ed25519 -nodes -subj /CN=$name -addext subjectAltName=DNS:localhost \
+            -keyout $name.key -out $name.pem 2>/dev/null
+    done
+    openssl s_server -accept 127.0.0.1:0 -www -cert own.pem -key own.key >server 2>&1 3>&- &
+    adopt $!
+    eventually grep -q ACCEPT server
+    port=$(sed -n 's/^ACCEPT .*://p' server)
+    run -0 "$OPEN_LINK" localhost "$port" security.protocol ssl ssl.ca.location own.pem
+    run -1 "$OPEN_LINK" localhost "$port" security.protocol ssl ssl.ca.location other.pem
+    run -1 "$OPEN_LINK" 127.0.0.1 "$port" security.protocol ssl ssl.ca.location own.pem
+    run -0 "$OPEN_LINK" 127.0.0.1 "$port" security.protocol ssl ssl.ca.location own.pem ssl.endpoint.identification.algorithm none
+    openssl req -x509 -key own.key -subj /CN=own -addext subjectAltName=DNS:elsewhere,IP:127.0.0.1 -out own.pem
+    openssl s_server -accept 127.0.0.1:0 -www -cert own.pem -key own.key >second 2>&1 3>&- &
+    adopt $!
+    eventually grep -q ACCEPT second
+    port=$(sed -n 's/^ACCEPT .*://p' second)
+    run -1 "$OPEN_LINK" localhost "$port" security.protocol ssl ssl.ca.location own.pem
+    run -0 "$OPEN_LINK" 127.0.0.1 "$port" security.protocol ssl ssl.ca.location own.pem
 }
 
 @test "a consumer group goes on where it stopped" {

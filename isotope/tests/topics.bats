@@ -136,6 +136,39 @@ has_uncommitted() {
     [[ -n $(kcat -C -b "$broker" -t "$1" -p "$2" -o -1 -e -q -X isolation.level=read_uncommitted) ]]
 }
 
+ends_with() {
+    kcat -C -b "$broker" -t "$1" -o -20 -e -q -X isolation.level=read_uncommitted | grep -q "$2"
+}
+
+# A transaction is aborted when its producer's successor starts. Others' batches lie between its own.
+@test "aborted transactions are left out, within a response and across responses" {
+    local round bytes
+    "$CREATE_TOPIC" "$broker" undone 1
+    mkfifo rows
+    for round in 1 2; do
+        kcat -P -b "$broker" -t undone -z lz4 -X transactional.id=undone <rows 3>&- &
+        adopt $!
+        exec 7>rows
+        yes "{\"k\":-$round,\"t\":0}" | head -n 3000 >&7
+        eventually ends_with undone "k.:-$round"
+        events 0 3000 | send undone 0 -X transactional.id=beside
+        yes "{\"k\":-$round,\"t\":7}" | head -n 3000 >&7
+        eventually ends_with undone "t.:7}"
+        kill -KILL $!
+        exec 7>&-
+        events 0 3000 | send undone 0 -X transactional.id=undone
+    done
+    compile kafka="$broker" topic=undone copy=true
+    for bytes in 1000 60000 4000000; do
+        { direct_only && echo "max.partition.fetch.bytes=$bytes"; } >direct.properties
+        timeout 60 "$ISOTOPE" run plan.json --kafka-config direct.properties
+        cmp sent out.jsonl
+    done
+    echo check.crcs=true >library.properties
+    "$ISOTOPE" run plan.json --kafka-config library.properties
+    cmp sent out.jsonl
+}
+
 @test "an open transaction is neither idleness nor the end of a bounded read" {
     "$CREATE_TOPIC" "$broker" pending 2
     events 0 2000 | send pending 0

@@ -79,6 +79,8 @@ static bool open_producer(Producer *producer, Error *error)
         "true",
         "message.timeout.ms",
         "30000",
+        "compression.codec",
+        producer->cluster->codec ? producer->cluster->codec : "none",
         "linger.ms",
         producer->pace->rate ? "5" : "50",
         NULL,

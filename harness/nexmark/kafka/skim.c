@@ -28,7 +28,7 @@ static bool open_topic(Skim *skim, rd_kafka_t *client, const char *name, int par
         KafkaFetcher *fetcher = kafka_fetcher_open(client, metadata, partition, 0);
         ok = fetcher != NULL;
         if (ok) {
-            skim->sockets[skim->count] = (struct pollfd){fetcher->socket, POLLIN, 0};
+            skim->sockets[skim->count] = (struct pollfd){fetcher->link.socket, POLLIN, 0};
             skim->fetchers[skim->count++] = fetcher;
         }
     }
@@ -44,7 +44,7 @@ static int64_t count_records(FetchBuffer batches)
     int64_t records = 0;
     for (size_t at = 0; at < batches.length;) {
         KafkaBatch batch = kafka_batch_at(batches.bytes + at);
-        records += batch.records;
+        records += batch.hidden ? 0 : batch.records;
         at += batch.size;
     }
     return records;

@@ -70,12 +70,29 @@ has_partitions() {
     [[ -z ${LONG:-} ]] || queries=q3,q8,q12 count=6 skip=checkpoints state='> 0'
     client_config "$password"
     nexmark 0 --kafka "$SECURED" --kafka-config client.properties --events 20K --rate 1000 --live 3s --disorder 0 \
-        --queries $queries --param q12.window_size=200ms --skip $skip --partitions 1
+        --queries $queries --param q12.window_size=200ms --skip $skip --partitions 1 --kafka-compression lz4
     results true '.status == "ok" and .live.verified and .live.triggers > 0' $count
     results '.system == "flink"' ".state_bytes $state" $((count / 2))
     results '.query == "q8"' '.live.shortened == {tumble_size: "50ms"}' 2
     [[ $output != *s3cr* ]]
     run -1 grep s3cr "$json"
+}
+
+# Under these limits librdkafka could not take the batches.
+@test "events are compressed as asked, and Isotope fetches them itself over TLS and SASL" {
+    local codec
+    client_config "$password"
+    for codec in none zstd; do
+        "$ASSAY" nexmark generate --kafka "$SECURED" --kafka-config client.properties --events 20K --rate 1M --partitions 1 \
+            --topic-prefix $codec --kafka-compression $codec
+    done
+    (($(cat "$SERVER"/data/zstd-bid-0/*.log | wc -c) * 3 < $(cat "$SERVER"/data/none-bid-0/*.log | wc -c) * 2))
+    printf '%s\n' message.max.bytes=1000 fetch.max.bytes=1000 receive.message.max.bytes=8000 >>client.properties
+    echo "CREATE TABLE bid (price BIGINT) WITH ('connector' = 'kafka', 'topic' = 'zstd-bid', 'format' = 'json',
+        'properties.bootstrap.servers' = '$SECURED', 'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset');
+        SELECT COUNT(price) AS n FROM bid" >job.sql
+    run -0 timeout 60 "$(dirname "$ASSAY")/isotope" run job.sql --kafka-config client.properties
+    says '{"n":17000}'
 }
 
 @test "a wrong password is named as the cause, and not shown" {

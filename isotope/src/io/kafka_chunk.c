@@ -105,20 +105,49 @@ static bool describe_record(KafkaChunk *kafka, const KafkaBatch *batch, const Ka
     return true;
 }
 
-static void add_batches(Chunk *chunk, const Endpoint *endpoint, Type headers)
+/* False if the batch is damaged. */
+static bool add_batch(Chunk *chunk, const Endpoint *endpoint, KafkaBatch batch, KafkaBytes records,
+                      Type headers)
 {
-    FetchBuffer batches = chunk->kafka->batches;
-    KafkaRecords records = {.at = batches.bytes, .end = batches.bytes + batches.length};
+    KafkaChunk *kafka = chunk->kafka;
     bool described = iso_kafka_settings(endpoint)->described;
-    for (KafkaRecord record; !records.damaged && kafka_records_next(&records, &record);) {
+    int64_t count = 0;
+
+    if (batch.codec) {
+        kafka->inflater = kafka->inflater ? kafka->inflater : iso_inflater_new();
+        records = iso_inflate(kafka->inflater, batch.codec, records);
+    }
+    if (!records.bytes)
+        return false;
+    for (const uint8_t *at = records.bytes, *end = at + records.length; at < end; count++) {
+        KafkaRecord record;
+
+        if (!kafka_record_read(&batch, &at, end, &record))
+            return false;
         if (record.offset < chunk->offset || record.offset - chunk->offset >= chunk->size)
             continue;
         add_record(chunk, endpoint, &record);
-        records.damaged = described && !describe_record(chunk->kafka, &records.batch, &record, headers);
+        if (described && !describe_record(kafka, &batch, &record, headers))
+            return false;
     }
-    if (records.damaged)
-        iso_raise(ISO_ERROR_DATA, "topic \"%s\", partition %d: the record batch at offset %lld is damaged",
-                  endpoint->name, chunk->partition, (long long)records.batch.first_offset);
+    return count == batch.records;
+}
+
+static void add_batches(Chunk *chunk, const Endpoint *endpoint, Type headers)
+{
+    FetchBuffer batches = chunk->kafka->batches;
+
+    for (size_t at = 0; at < batches.length;) {
+        KafkaBatch batch = kafka_batch_at(batches.bytes + at);
+        KafkaBytes records = {batches.bytes + at + KAFKA_BATCH_HEADER, batch.size - KAFKA_BATCH_HEADER};
+
+        if (!batch.hidden && !add_batch(chunk, endpoint, batch, records, headers))
+            iso_raise(ISO_ERROR_DATA,
+                      "topic \"%s\", partition %d: the record batch at offset %lld is damaged%s",
+                      endpoint->name, chunk->partition, (long long)batch.first_offset,
+                      batch.codec ? ", or holds more than 1 GiB" : "");
+        at += batch.size;
+    }
 }
 
 static void pad(Buffer *buffer)

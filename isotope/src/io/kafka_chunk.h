@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/kafka_fetch.h"
+#include "io/kafka_codec.h"
 #include "io/source.h"
 
 #define LARGEST_CLAIM 4096
@@ -21,6 +22,7 @@ typedef struct KafkaChunk {
     rd_kafka_message_t *messages[LARGEST_CLAIM];
     size_t message_count;
     FetchBuffer batches;
+    Inflater *inflater; /* from the first compressed one on */
 
     /* For each message, once they are unpacked. Keys and descriptions are there only if they are wanted. */
     ISO_LIST(int64_t) offsets;

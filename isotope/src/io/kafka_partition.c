@@ -156,7 +156,7 @@ bool iso_kafka_partition_start(KafkaPartition *partition, const rd_kafka_metadat
         return false;
     }
     partition->fetcher->epoch = partition->epoch;
-    watch(partition->consumer, partition->fetcher->socket);
+    watch(partition->consumer, partition->fetcher->link.socket);
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include "io/kafka_partition.h"
 
 #define MOST_CONNECTIONS 128
+#define MOST_CONNECTING_MS 5000 /* they are made in turn, and a distant broker's handshakes add up */
 
 typedef struct {
     Source base;
@@ -83,10 +84,12 @@ static void start_partitions(KafkaSource *source)
                            KAFKA_REQUEST_MS))
         iso_heap_defer(destroy_metadata, (void *)metadata);
     bool direct = source->base.partition_count <= MOST_CONNECTIONS;
+    double deadline_ms = iso_clock_steady_ms() + MOST_CONNECTING_MS;
     for (; source->started < source->base.partition_count; source->started++) {
         KafkaPartition *partition = source->partitions.items[source->started];
         if (partition->next < partition->end)
-            direct = iso_kafka_partition_start(partition, direct ? metadata : NULL);
+            direct = iso_kafka_partition_start(
+                partition, direct && iso_clock_steady_ms() < deadline_ms ? metadata : NULL);
     }
 }
 
