@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <utf8proc.h>
 
+#include "base/word.h"
 #include "value/escape.h"
 
 #define TEXT_OF(string) ((Text){string, strlen(string)})
@@ -21,10 +22,14 @@ static inline size_t text_next(Text text, size_t at)
 
 static inline int64_t text_count(Text text)
 {
-    int64_t count = 0;
-    for (size_t at = 0; at < text.length; at++)
-        count += (text.bytes[at] & 0xc0) != 0x80;
-    return count;
+    size_t count = text.length, at = 0;
+    for (; at + sizeof(uint64_t) <= text.length; at += sizeof(uint64_t)) {
+        uint64_t word = iso_word_load(text.bytes + at);
+        count -= ((word & ~(word << 1)) >> 7 & EACH_BYTE(1)) * EACH_BYTE(1) >> 56;
+    }
+    for (; at < text.length; at++)
+        count -= (text.bytes[at] & 0xc0) == 0x80;
+    return (int64_t)count;
 }
 
 /* As Java counts: a character beyond U+FFFF, which starts with a byte from 0xf0, is two. */
@@ -101,7 +106,9 @@ static inline size_t text_find(Text text, Text part, size_t from)
 {
     if (part.length == 0 || from >= text.length)
         return part.length == 0 && from <= text.length ? from : SIZE_MAX;
-    const char *found = memmem(text.bytes + from, text.length - from, part.bytes, part.length);
+    const char *found = part.length == 1
+                            ? memchr(text.bytes + from, *part.bytes, text.length - from)
+                            : memmem(text.bytes + from, text.length - from, part.bytes, part.length);
     return found ? (size_t)(found - text.bytes) : SIZE_MAX;
 }
 

@@ -56,12 +56,26 @@ static void compare_texts(const Call *call)
     }
 }
 
-static bool compare_decimals(const Call *call, const Cell *args, Cell *result)
+/* Numbers that fit a word are brought to one scale without a check, and compared without a branch. */
+static void compare_decimals(const Call *call)
 {
-    Scaled a = {args[0].decimal, iso_call_type(call, 0).scale},
-           b = {args[1].decimal, iso_call_type(call, 1).scale};
-    result->integer = holds(call->expr->variant, iso_decimal_compare(a, b));
-    return true;
+    const int word_digits = 18;
+    const Decimal *a = call->args[0]->decimals, *b = call->args[1]->decimals;
+    int a_scale = iso_call_type(call, 0).scale, b_scale = iso_call_type(call, 1).scale,
+        comparison = call->expr->variant;
+    bool near = abs(a_scale - b_scale) <= word_digits;
+    int64_t factor = near ? (int64_t)iso_powers_of_ten[abs(a_scale - b_scale)] : 0;
+    int64_t a_factor = a_scale < b_scale ? factor : 1, b_factor = b_scale < a_scale ? factor : 1;
+
+    for (int i = 0, count = call->count; i < count; i++) {
+        Decimal x = (Decimal)(int64_t)a[i] * a_factor, y = (Decimal)(int64_t)b[i] * b_factor;
+
+        if (__builtin_expect(near && a[i] == (int64_t)a[i] && b[i] == (int64_t)b[i], 1))
+            call->out.integers[i] = comparison >> ((x >= y) + (x > y)) & 1;
+        else
+            call->out.integers[i] =
+                holds(comparison, iso_decimal_compare((Scaled){a[i], a_scale}, (Scaled){b[i], b_scale}));
+    }
 }
 
 static bool compare_cells(const Call *call, const Cell *args, Cell *result)
@@ -147,7 +161,7 @@ static Expr *bind_comparison(Expr *call)
         /* Decimals keep their own scales: a common type might round one of them. */
         for (int i = 0; i < 2; i++)
             args[i] = iso_expr_cast(args[i], iso_type_as_decimal(args[i]->type), false);
-        call->scalar = compare_decimals;
+        call->kernel = compare_decimals;
         return call;
     }
     if (ordered && args[1]->type.kind == TYPE_DOUBLE)

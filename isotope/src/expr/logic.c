@@ -1,4 +1,6 @@
 /* Three-valued logic, tests for null, and choices. A null BOOLEAN's cell is 0, like FALSE's. */
+#include <string.h>
+
 #include "expr/function.h"
 
 enum {
@@ -45,17 +47,32 @@ static Expr *bind_test(Expr *call)
     return call;
 }
 
-/* The arguments are tests and results in turn, then the result for ELSE. */
+/* Where `test` is true, `out` takes the value of `from`. No branch could predict that. */
+static inline __attribute__((always_inline)) void choose(Vector out, Vector from, const int64_t *test,
+                                                         int count, int words)
+{
+    for (int row = 0; row < count; row++) {
+        int64_t mask = -(int64_t)(test[row] != 0);
+
+        for (int at = row * words; at < (row + 1) * words; at++)
+            out.integers[at] ^= (out.integers[at] ^ from.integers[at]) & mask;
+        out.nulls[row] ^= (out.nulls[row] ^ from.nulls[row]) & mask;
+    }
+}
+
+/* The arguments are tests and results in turn, then the result for ELSE. An earlier one overwrites a later.
+ */
 static void compute_case(const Call *call)
 {
-    Type type = call->expr->type;
-    int last = call->expr->arg_count - 1;
-    for (int row = 0; row < call->count; row++) {
-        int chosen = 0;
-        while (chosen < last && !call->args[chosen]->integers[row])
-            chosen += 2;
-        iso_vector_set(call->out, type, row,
-                       iso_vector_get(*call->args[chosen + (chosen < last)], type, row));
+    int last = call->expr->arg_count - 1, count = call->count;
+
+    memcpy(call->out.cells, call->args[last]->cells, count * iso_type_width(call->expr->type));
+    memcpy(call->out.nulls, call->args[last]->nulls, count);
+    for (int test = last - 2; test >= 0; test -= 2) {
+        if (iso_type_is_wide(call->expr->type))
+            choose(call->out, *call->args[test + 1], call->args[test]->integers, count, 2);
+        else
+            choose(call->out, *call->args[test + 1], call->args[test]->integers, count, 1);
     }
 }
 

@@ -24,12 +24,20 @@ struct Guard {
     GuardTest test;
 };
 
+/* An argument of a Scalar that differs from row to row. */
+typedef struct {
+    Cell *cell;
+    const void *column;
+    size_t width;
+} Argument;
+
 /* Step i writes register i. */
 typedef struct {
     const Expr *expr;
     const int *arg_registers;
     const Vector **args;
     Cell *cells; /* a Scalar's arguments */
+    Argument *varying;
     const Guard *guard;
     void *memo;
 } Step;
@@ -115,6 +123,7 @@ static Program *build(Expr *const *exprs, int count, int rows)
             continue;
         step->args = ISO_NEW_ARRAY(const Vector *, expr->arg_count);
         step->cells = ISO_NEW_ARRAY(Cell, expr->arg_count);
+        step->varying = expr->kernel ? NULL : ISO_NEW_ARRAY(Argument, expr->arg_count);
         for (int a = 0; a < expr->arg_count; a++)
             step->args[a] = &program->registers[step->arg_registers[a]];
     }
@@ -203,22 +212,55 @@ bool iso_call_fail(const Call *call, int row, const char *format, ...)
     iso_raise(ISO_ERROR_DATA, "%s (%s)", message, place.bytes + (call->expr->label ? 0 : strlen(", ")));
 }
 
-static void run_scalar(Call *call, Cell *cells)
+/* A cell is copied as two words. A wider load of what was just stored in halves would stall. */
+static inline void copy_cell(void *to, const void *from, bool wide)
+{
+    ((volatile uint64_t *)to)[0] = ((const volatile uint64_t *)from)[0];
+    if (wide)
+        ((volatile uint64_t *)to)[1] = ((const volatile uint64_t *)from)[1];
+}
+
+/* A constant argument is set once, and so is the upper half of a narrow one. */
+static void run_scalar(Call *call, Argument *varying, Cell *cells)
 {
     const Expr *expr = call->expr;
+    size_t width = iso_type_width(expr->type);
+    int varying_count = 0;
+
+    for (int a = 0; a < expr->arg_count && call->count; a++) {
+        cells[a] = iso_vector_get(*call->args[a], expr->args[a]->type, 0).cell;
+        if (expr->args[a]->kind != EXPR_CONSTANT)
+            varying[varying_count++] =
+                (Argument){&cells[a], call->args[a]->cells, iso_type_width(expr->args[a]->type)};
+    }
     for (int row = 0; row < call->count; row++) {
         if (call->out.nulls[row])
             continue;
-        for (int a = 0; a < expr->arg_count; a++)
-            cells[a] = iso_vector_get(*call->args[a], expr->args[a]->type, row).cell;
-        Value result = {.cell.decimal = 0};
+        for (const Argument *a = varying; a < varying + varying_count; a++) {
+            if (a->width > sizeof(int64_t))
+                *a->cell = ((const Cell *)a->column)[row];
+            else
+                memcpy(a->cell, (const int64_t *)a->column + row, sizeof(int64_t));
+        }
+
+        Cell result = {.decimal = 0};
+
         call->row = row;
-        result.null = !expr->scalar(call, cells, &result.cell);
-        iso_vector_set(call->out, expr->type, row, result);
+        call->out.nulls[row] = !expr->scalar(call, cells, &result);
+        copy_cell((char *)call->out.cells + row * width, &result, width > sizeof(int64_t));
     }
 }
 
-static void run_call(Call *call, Cell *cells)
+static void clear_null_cells(Vector vector, Type type, int count)
+{
+    size_t words = iso_type_width(type) / sizeof(int64_t);
+
+    for (size_t word = 0; word < words; word++)
+        for (int row = 0; row < count; row++)
+            vector.integers[row * words + word] &= (int64_t)vector.nulls[row] - 1;
+}
+
+static void run_call(Call *call, const Step *step)
 {
     const Expr *expr = call->expr;
     int count = call->count;
@@ -232,12 +274,9 @@ static void run_call(Call *call, Cell *cells)
     if (expr->kernel)
         expr->kernel(call);
     else
-        run_scalar(call, cells);
-    if (!memchr(call->out.nulls, true, count))
-        return;
-    for (int row = 0; row < count; row++)
-        if (call->out.nulls[row])
-            iso_vector_set(call->out, expr->type, row, NULL_VALUE);
+        run_scalar(call, step->varying, step->cells);
+    if (memchr(call->out.nulls, true, count))
+        clear_null_cells(call->out, expr->type, count);
 }
 
 const Vector *iso_program_try(Program *program, const Batch *batch, int64_t clock, const char ***reasons)
@@ -263,7 +302,7 @@ const Vector *iso_program_try(Program *program, const Batch *batch, int64_t cloc
                          .step = (int)i,
                          .memo = &step->memo,
                          .reasons = reasons};
-            run_call(&call, step->cells);
+            run_call(&call, step);
         }
     }
     for (int i = 0; i < program->result_count; i++)

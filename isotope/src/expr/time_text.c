@@ -1,4 +1,6 @@
 /* The functions that turn timestamps into text and back, and between zones. */
+#include <sys/param.h>
+
 #include "expr/characters.h"
 #include "expr/convert.h"
 #include "expr/function.h"
@@ -84,6 +86,26 @@ static bool has_zone(const TimePattern *pattern, const char *letters)
     return false;
 }
 
+/* The text stays the same through each such span of milliseconds; 0 if it may not. */
+static int64_t steady_span(const TimePattern *pattern)
+{
+    int64_t span = MILLIS_PER_DAY;
+
+    for (size_t i = 0; i < pattern->count && span; i++) {
+        char letter = pattern->parts[i].letter;
+
+        if (pattern->parts[i].kind == PART_ZONE)
+            return 0;
+        if ((pattern->parts[i].kind != PART_NUMBER && pattern->parts[i].kind != PART_NAME) ||
+            strchr("GyuYQqMLdDEecwWF", letter))
+            continue;
+        span = MIN(span, strchr("HkKham", letter) ? MILLIS_PER_MINUTE
+                         : letter == 's'          ? MILLIS_PER_SECOND
+                                                  : 0);
+    }
+    return span;
+}
+
 static bool format_time(const Call *call, const Cell *args, Cell *result)
 {
     TimePattern pattern = pattern_of(call, args);
@@ -93,6 +115,42 @@ static bool format_time(const Call *call, const Cell *args, Cell *result)
     if (type.kind == TYPE_TIMESTAMP_LTZ)
         moment.millis = iso_zone_to_local(call->expr->zone, moment.millis);
     return write_time(call, &pattern, moment, 0, result);
+}
+
+/* With a constant pattern. The rows of a batch are mostly close in time, and share a few texts. */
+static void format_times(const Call *call)
+{
+    enum {
+        RECENT = 16
+    };
+    struct {
+        int64_t number;
+        Text text;
+    } recent[RECENT] = {0};
+    Type type = iso_call_type(call, 0);
+    int64_t span = steady_span(call->expr->data);
+    Call one = *call;
+
+    for (; one.row < call->count; one.row++) {
+        if (call->out.nulls[one.row])
+            continue;
+
+        Moment moment = iso_cell_moment(type, iso_vector_get(*call->args[0], type, one.row).cell);
+        int64_t number = iso_floor_divide(type.kind == TYPE_TIMESTAMP_LTZ
+                                              ? iso_zone_to_local(call->expr->zone, moment.millis)
+                                              : moment.millis,
+                                          span);
+        size_t slot = (uint64_t)number % RECENT;
+
+        if (!recent[slot].text.bytes || recent[slot].number != number) {
+            Cell time = iso_vector_get(*call->args[0], type, one.row).cell, result = {.decimal = 0};
+
+            call->out.nulls[one.row] = !format_time(&one, &time, &result);
+            recent[slot].number = number;
+            recent[slot].text = call->out.nulls[one.row] ? (Text){0} : result.text;
+        }
+        call->out.texts[one.row] = recent[slot].text;
+    }
 }
 
 static bool format_seconds(const Call *call, const Cell *args, Cell *result)
@@ -175,7 +233,9 @@ static Expr *bind_format(Expr *call)
     } else if (!iso_type_is_time(type) && type.kind != TYPE_NULL) {
         iso_raise_argument_types(call);
     }
-    return bind_pattern(call);
+    if (bind_pattern(call)->data && steady_span(call->data))
+        call->kernel = format_times;
+    return call;
 }
 
 static Expr *bind_to_date(Expr *call)

@@ -6,6 +6,9 @@
 #include "plan/measure.h"
 #include "state/timers.h"
 
+#define FETCH_AHEAD 4
+#define CACHE_LINE 64
+
 /* A Group follows. */
 typedef struct {
     int64_t time;
@@ -107,6 +110,13 @@ static Entry *add_entry(UpdatingTask *task, uint64_t hash, const Row *key, int64
     return entry;
 }
 
+/* A group of many measures spans many cache lines, and its results read them all. */
+static void prefetch_entry(const UpdatingTask *task, const Entry *entry)
+{
+    for (size_t at = 0; at < task->groups.payload_size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)entry + at);
+}
+
 static void note_change(UpdatingTask *task, Entry *entry)
 {
     const GroupShape *shape = &task->common.shape;
@@ -133,10 +143,13 @@ static void updating_push(Task *base, int port, const Batch *batch)
     UpdatingTask *task = (UpdatingTask *)base;
     const int64_t *retractions = iso_retractions(base, port, batch);
     int time_column = operator_of(task)->time_column;
+    Group *groups[BATCH_ROWS];
+
     iso_table_prefetch_all(&task->groups, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
         Entry *entry = iso_table_find(&task->groups, batch->hashes[row], batch->keys[row]);
         bool retraction = retractions && retractions[row];
+        groups[row] = NULL;
         if (entry && iso_has_expired(base, &task->groups, entry))
             empty_entry(task, entry);
         if (retraction && (!entry || group_of(entry)->rows == 0))
@@ -147,9 +160,10 @@ static void updating_push(Task *base, int port, const Batch *batch)
         iso_renew(base, &task->groups, entry);
         if (!entry->changed)
             note_change(task, entry);
-        iso_group_add(&task->common.shape, group_of(entry), batch, row, retraction ? -1 : 1,
-                      &task->common.memory);
+        groups[row] = group_of(entry);
+        groups[row]->rows += retraction ? -1 : 1;
     }
+    iso_groups_add(&task->common.shape, groups, batch, retractions, &task->common.memory);
 }
 
 static bool same_results(const GroupShape *shape, const Value *a, const Value *b)
@@ -202,8 +216,11 @@ static void expire(Task *base, void *entry)
 static Watermark updating_advance(Task *base, Watermark watermark)
 {
     UpdatingTask *task = (UpdatingTask *)base;
-    for (size_t i = 0; i < task->changes.count; i++)
+    for (size_t i = 0; i < task->changes.count; i++) {
+        if (i + FETCH_AHEAD < task->changes.count)
+            prefetch_entry(task, task->changes.items[i + FETCH_AHEAD].entry);
         emit_change(task, task->changes.items[i]);
+    }
     iso_output_flush(&task->common.output);
     task->changes.count = 0;
     iso_arena_reset(&task->shown);

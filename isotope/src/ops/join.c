@@ -220,6 +220,8 @@ static void join_push(Task *base, int port, const Batch *batch)
         iso_store_prefetch(&task->sides[0].store, (uint32_t)batch->hashes[row]);
         iso_store_prefetch(&task->sides[1].store, (uint32_t)batch->hashes[row]);
     }
+    for (int row = 0; row < batch->count; row++)
+        iso_store_prefetch_row(&task->sides[!port].store, (uint32_t)batch->hashes[row]);
     for (int row = 0; row < batch->count; row++) {
         StoredRow times;
         task->positions[row] = NO_STORED_ROW;

@@ -13,6 +13,8 @@
 /* Up to this many rows, it is quickest to go through all that are shown. */
 #define FEW_SHOWN 64
 
+#define FETCH_AHEAD ((size_t)4)
+
 /* An item's words are its rank (the order words), these, its row, and the length of its rank. */
 enum {
     WORD_ARRIVAL,
@@ -261,25 +263,52 @@ static void change(TopNTask *task, Partition *partition, bool retraction)
     }
 }
 
+/* Writes a row's rank, or is false if that is behind the bar. Mostly the first key says so, and the others
+ * may be long. */
+static bool write_rank(TopNTask *task, const BagItem *bar, const Batch *batch, int row)
+{
+    const TopNOperator *op = operator_of(task);
+    const Columns *columns = &op->base.inputs.items[0].from->columns;
+    SortKeys first = {op->order.items, MIN(op->order.count, 1), 0};
+    Buffer *words = &task->words;
+
+    words->length = 0;
+    iso_sort_words(words, &first, columns, batch, row);
+
+    int order = bar ? iso_words_compare((const uint64_t *)words->bytes, bar->words,
+                                        MIN(words->length / sizeof(uint64_t), bar->length))
+                    : -1;
+
+    if (order > 0)
+        return false;
+    if (first.count)
+        iso_sort_words(words, &(SortKeys){op->order.items + 1, op->order.count - 1, 0}, columns, batch, row);
+    iso_sort_words(words, &op->by_value, columns, batch, row);
+    return order < 0 ||
+           compare_rank((const uint64_t *)words->bytes, words->length / sizeof(uint64_t), bar) <= 0;
+}
+
 static void topn_push(Task *base, int port, const Batch *batch)
 {
     TopNTask *task = (TopNTask *)base;
     const int64_t *retractions = iso_retractions(base, port, batch);
-    const Columns *columns = &base->op->inputs.items[0].from->columns;
     int closing = operator_of(task)->closing_column;
+    Partition *partitions[BATCH_ROWS];
+
     iso_table_prefetch_all(&task->partitions, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
-        Partition *partition = find_partition(task, batch->hashes[row], batch->keys[row],
-                                              closing >= 0 ? batch->columns[closing].integers[row] : 0);
+        partitions[row] = find_partition(task, batch->hashes[row], batch->keys[row],
+                                         closing >= 0 ? batch->columns[closing].integers[row] : 0);
+        iso_item_prefetch(partitions[row]->bar ? partitions[row]->bar : partitions[row]->items.rbh_root);
+    }
+    for (int row = 0; row < batch->count; row++) {
+        Partition *partition = partitions[row];
+
         if (iso_has_expired(base, &task->partitions, partition)) {
             iso_table_touch(&task->partitions, partition);
             drop_expired(task, partition);
         }
-        task->words.length = 0;
-        iso_sort_words(&task->words, &operator_of(task)->order, columns, batch, row);
-        iso_sort_words(&task->words, &operator_of(task)->by_value, columns, batch, row);
-        if (partition->bar && compare_rank((const uint64_t *)task->words.bytes,
-                                           task->words.length / sizeof(uint64_t), partition->bar) > 0)
+        if (!write_rank(task, partition->bar, batch, row))
             continue;
         write_item(task, batch, row);
         change(task, partition, retractions && retractions[row]);
@@ -406,6 +435,11 @@ static Watermark topn_advance(Task *base, Watermark watermark)
     const TopNOperator *op = operator_of(task);
     for (size_t i = 0; i < task->changed.count; i++) {
         Partition *partition = task->changed.items[i];
+
+        if (i + 2 * FETCH_AHEAD < task->changed.count) {
+            __builtin_prefetch(task->changed.items[i + 2 * FETCH_AHEAD]);
+            iso_item_prefetch(task->changed.items[i + FETCH_AHEAD]->items.rbh_root);
+        }
         partition->changed = false;
         show_changes(task, partition);
         partition->size_after_trim = MIN(partition->size_after_trim, partition->size);

@@ -144,7 +144,8 @@ static void move_pane(WindowTask *task, const Pane *pane, int64_t weight)
     AggregateTask *common = &task->common;
     for (uint32_t i = 0; i < pane->groups.count; i++) {
         if (i + PREFETCH_DISTANCE < pane->groups.count)
-            iso_table_prefetch(&task->total, iso_table_hash(pane->groups.entries[i + PREFETCH_DISTANCE]));
+            iso_table_prefetch(&task->total, iso_table_hash(pane->groups.entries[i + PREFETCH_DISTANCE]),
+                               FETCH_SLOT);
         const Group *part = pane->groups.entries[i];
         Group *total = iso_table_get(&task->total, &common->pool, iso_table_hash(part),
                                      iso_table_key(&pane->groups, part));

@@ -49,6 +49,14 @@ typedef struct {
 
 typedef void (*ValueVisitor)(void *context, Cell value, int64_t weight);
 
+/* Values of a batch that are not null, each with the state that it is added to. */
+typedef struct {
+    int count;
+    void *states[BATCH_ROWS];
+    Cell values[BATCH_ROWS];
+    int8_t weights[BATCH_ROWS];
+} Additions;
+
 /* State starts as zeros. It has `merge`, or else it is a collection and has `each`. */
 typedef struct {
     size_t size;
@@ -65,6 +73,9 @@ typedef struct {
     /* For one that may grow large: saves its items apart if it has, and `save` then leaves them out. */
     void (*save_apart)(void *state, ItemWriter *items);
     void (*load_apart)(const Measure *measure, void *state, Record *run, const GroupMemory *memory);
+
+    /* Optional: a quicker way than `add` for each. */
+    void (*add_all)(const Measure *measure, const Additions *additions, const GroupMemory *memory);
 } AccumulatorType;
 
 /* sums.c: COUNT, SUM or AVG, ignoring DISTINCT. */

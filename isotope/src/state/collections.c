@@ -151,28 +151,55 @@ typedef struct {
 } Distinct;
 
 /* Returns how often the value now stands. */
-static inline int64_t *count_value(const Measure *measure, Distinct *distinct, Cell value, int64_t weight,
-                                   const GroupMemory *memory)
+static inline int64_t *count_key(const Measure *measure, Distinct *distinct, uint64_t hash, const Row *key,
+                                 int64_t weight, const GroupMemory *memory)
 {
     distinct->seen.payload_size = sizeof(int64_t);
 
-    const Row *key = iso_row_of_cell(measure->argument, value, memory->scratch);
-    int64_t *times = iso_table_get(&distinct->seen, memory->pool, iso_row_hash(key, memory->seed), key);
+    int64_t *times = iso_table_get(&distinct->seen, memory->pool, hash, key);
     int change = (*times + weight > 0) - (*times > 0);
 
     if (change)
-        iso_sum_accumulator(measure)->add(measure, &distinct->sum, value, change, memory);
+        iso_sum_accumulator(measure)->add(measure, &distinct->sum, iso_row_cell(key, measure->argument),
+                                          change, memory);
     *times += weight;
     return times;
+}
+
+static inline void add_key(const Measure *measure, Distinct *distinct, uint64_t hash, const Row *key,
+                           int64_t weight, const GroupMemory *memory)
+{
+    int64_t *times = count_key(measure, distinct, hash, key, weight, memory);
+
+    if (*times <= 0)
+        iso_table_remove(&distinct->seen, memory->pool, times);
 }
 
 static void add_distinct(const Measure *measure, void *state, Cell value, int64_t weight,
                          const GroupMemory *memory)
 {
-    int64_t *times = count_value(measure, state, value, weight, memory);
+    const Row *key = iso_row_of_cell(measure->argument, value, memory->scratch);
 
-    if (*times <= 0)
-        iso_table_remove(&((Distinct *)state)->seen, memory->pool, times);
+    add_key(measure, state, iso_row_hash(key, memory->seed), key, weight, memory);
+}
+
+static void add_all_distinct(const Measure *measure, const Additions *additions, const GroupMemory *memory)
+{
+    Distinct *const *states = (Distinct *const *)additions->states;
+    const Row *keys[BATCH_ROWS];
+    uint64_t hashes[BATCH_ROWS];
+    int count = additions->count;
+
+    for (int i = 0; i < count; i++) {
+        keys[i] = iso_row_of_cell(measure->argument, additions->values[i], memory->scratch);
+        hashes[i] = iso_row_hash(keys[i], memory->seed);
+    }
+#pragma GCC unroll 3
+    for (FetchStep step = 0; step < FETCH_STEPS; step++)
+        for (int i = 0; i < count; i++)
+            iso_table_prefetch(&states[i]->seen, hashes[i], step);
+    for (int i = 0; i < count; i++)
+        add_key(measure, states[i], hashes[i], keys[i], additions->weights[i], memory);
 }
 
 static Value distinct_result(const Measure *measure, void *state, Arena *arena)
@@ -229,7 +256,7 @@ static void load_distinct_apart(const Measure *measure, void *state, Record *run
     int64_t weight;
 
     for (const Row *value; (value = next_value(measure, run, &weight));) {
-        int64_t *times = count_value(measure, state, iso_row_cell(value, measure->argument), weight, memory);
+        int64_t *times = count_key(measure, state, iso_row_hash(value, memory->seed), value, weight, memory);
 
         if (*times == weight)
             iso_table_set_saved(&((Distinct *)state)->seen, times, iso_serial_take(&run->item_serial));
@@ -243,4 +270,5 @@ const AccumulatorType iso_distinct_accumulator = {sizeof(Distinct),
                                                   .release = release_distinct,
                                                   .save = save_distinct,
                                                   .save_apart = save_distinct_apart,
-                                                  .load_apart = load_distinct_apart};
+                                                  .load_apart = load_distinct_apart,
+                                                  .add_all = add_all_distinct};

@@ -29,6 +29,45 @@ GroupShape iso_group_shape(const Measure *measures, int count, bool retractable)
     return shape;
 }
 
+/* FILTER makes nulls that no branch could predict. */
+static void list_additions(const Accumulator *a, Group *const *groups, const Batch *batch,
+                           const int64_t *retractions, Additions *additions)
+{
+    Vector column = batch->columns[a->measure->column];
+    RowIndex rows[BATCH_ROWS];
+    int count = 0;
+
+    for (int row = 0; row < batch->count; row++) {
+        rows[count] = (RowIndex)row;
+        count += !column.nulls[row] & (groups[row] != NULL);
+    }
+    for (int i = 0; i < count; i++) {
+        additions->states[i] = iso_group_state(groups[rows[i]], a);
+        additions->values[i] = iso_vector_get(column, a->measure->argument, rows[i]).cell;
+        additions->weights[i] = (int8_t)(retractions && retractions[rows[i]] ? -1 : 1);
+        __builtin_prefetch(additions->states[i]);
+    }
+    additions->count = count;
+}
+
+void iso_groups_add(const GroupShape *shape, Group *const *groups, const Batch *batch,
+                    const int64_t *retractions, const GroupMemory *memory)
+{
+    Additions additions;
+
+    for (size_t i = 0; i < shape->accumulators.count; i++) {
+        const Accumulator *a = &shape->accumulators.items[i];
+
+        list_additions(a, groups, batch, retractions, &additions);
+        if (a->type->add_all)
+            a->type->add_all(a->measure, &additions, memory);
+        else
+            for (int v = 0; v < additions.count; v++)
+                a->type->add(a->measure, additions.states[v], additions.values[v], additions.weights[v],
+                             memory);
+    }
+}
+
 typedef struct {
     const Accumulator *accumulator;
     void *state;

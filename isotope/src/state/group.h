@@ -43,6 +43,11 @@ static inline void iso_group_add(const GroupShape *shape, Group *group, const Ba
     }
 }
 
+/* The same for each row of a batch that has a group, an accumulator at a time. Their `rows` are left to the
+ * caller. */
+void iso_groups_add(const GroupShape *shape, Group *const *groups, const Batch *batch,
+                    const int64_t *retractions, const GroupMemory *memory);
+
 /* Adds a whole group, or with a weight of -1 takes it back. The shapes may differ in being retractable. */
 void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *other_shape, const Group *other,
                      int64_t weight, const GroupMemory *memory);

@@ -20,6 +20,17 @@ static uint32_t words_of(const StoredRow *stored)
     return (uint32_t)(row + iso_row_words(row) - (const Row *)stored);
 }
 
+/* Where a row ends is in the row, so a walk would wait for each in turn unless it fetched ahead. */
+static uint32_t word_after(const StoreBlock *block, uint32_t word)
+{
+    const uint32_t ahead = 128, line = 8;
+    uint32_t next = word + words_of((const StoredRow *)(block->words + word));
+
+    for (uint32_t i = 0; i < 4 && next + ahead + i * line < block->used; i++)
+        __builtin_prefetch(block->words + next + ahead + i * line);
+    return next;
+}
+
 uint32_t iso_store_after(const JoinStore *store, uint32_t position)
 {
     size_t block = 0;
@@ -43,15 +54,19 @@ static void link_row(JoinStore *store, StoredRow *stored, uint32_t position)
 static void build_chains(JoinStore *store)
 {
     size_t buckets = FEWEST_BUCKETS;
-    while (buckets < 2 * store->count)
+    while (buckets < 3 * store->count)
         buckets *= 2;
     uint32_t *old = store->buckets;
     store->buckets = ISO_NEW_ARRAY(uint32_t, buckets);
     store->mask = (uint32_t)(buckets - 1);
     iso_free(old);
-    for (uint32_t at = NO_STORED_ROW; (at = iso_store_after(store, at));)
-        if (iso_stored_is_live(iso_store_at(store, at), INT64_MIN))
-            link_row(store, iso_store_at(store, at), at);
+    for (size_t b = 0; b < store->blocks.count; b++) {
+        const StoreBlock *block = &store->blocks.items[b];
+
+        for (uint32_t word = 0; word < block->used; word = word_after(block, word))
+            if (iso_stored_is_live((StoredRow *)(block->words + word), INT64_MIN))
+                link_row(store, (StoredRow *)(block->words + word), position_of(store, b, word));
+    }
 }
 
 /* A row that is larger than a block gets a larger block to itself. */
@@ -59,8 +74,8 @@ static __attribute__((noinline)) void add_block(JoinStore *store, size_t words)
 {
     if (store->dropped + store->blocks.count + 1 >= BLOCK_NUMBERS)
         iso_raise(ISO_ERROR_SYSTEM, "one thread cannot hold more than 24 GiB of one side of a join");
-    ISO_APPEND(store->blocks,
-               (StoreBlock){iso_alloc(MAX(words, STORE_BLOCK_WORDS) * sizeof(Row)), .highest = INT64_MIN});
+    ISO_APPEND(store->blocks, (StoreBlock){iso_alloc(MAX(words, STORE_BLOCK_WORDS) * sizeof(Row)),
+                                           .highest = INT64_MIN, .lowest = INT64_MAX});
 }
 
 uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, const Row *row)
@@ -80,6 +95,7 @@ uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, 
     block->used += (uint32_t)words;
     block->rows++;
     block->highest = MAX(block->highest, head->high);
+    block->lowest = MIN(block->lowest, head->high);
     store->count++;
     return position;
 }
@@ -145,6 +161,7 @@ bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row
     stored->low = INT64_MAX;
     stored->high = INT64_MIN;
     store->removed++;
+    store->has_removed = true;
     return true;
 }
 
@@ -170,11 +187,19 @@ static void drop_blocks(JoinStore *store, int64_t floor)
     memmove(store->blocks.items, store->blocks.items + count, store->blocks.count * sizeof(StoreBlock));
 }
 
+/* Where no row was ever removed, most blocks' times say enough. */
 static size_t count_live(const JoinStore *store, int64_t floor)
 {
     size_t live = 0;
-    for (uint32_t at = NO_STORED_ROW; (at = iso_store_after(store, at));)
-        live += iso_stored_is_live(iso_store_at(store, at), floor);
+
+    for (size_t b = 0; b < store->blocks.count; b++) {
+        const StoreBlock *block = &store->blocks.items[b];
+        if (block->lowest >= floor && !store->has_removed)
+            live += block->rows;
+        else if (block->highest >= floor)
+            for (uint32_t word = 0; word < block->used; word = word_after(block, word))
+                live += iso_stored_is_live((const StoredRow *)(block->words + word), floor);
+    }
     return live;
 }
 

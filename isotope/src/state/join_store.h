@@ -25,7 +25,7 @@ struct StoredRow {
 typedef struct {
     Row *words;
     uint32_t used, rows;
-    int64_t highest;
+    int64_t highest, lowest; /* of its rows' `high`when they were added */
 } StoreBlock;
 
 struct JoinStore {
@@ -33,6 +33,7 @@ struct JoinStore {
     uint32_t dropped; /* blocks.items[0] has the number dropped + 1 */
     uint32_t *buckets, mask;
     size_t count, removed, count_at_sweep; /* `count` includes rows that are removed or expired */
+    bool has_removed;
     Crowds crowds;
 
     /* A checkpoint has been through the rows up to a position, and must come back only to those that changed.
@@ -79,6 +80,12 @@ static inline void iso_store_prefetch(const JoinStore *store, uint32_t hash)
 {
     if (store->buckets)
         __builtin_prefetch(&store->buckets[hash & store->mask]);
+}
+
+/* Once that has come: the newest row of the chain. */
+static inline void iso_store_prefetch_row(const JoinStore *store, uint32_t hash)
+{
+    __builtin_prefetch(iso_store_at(store, iso_store_chain(store, hash)));
 }
 
 /* Goes through all rows in order of arrival: from NO_STORED_ROW to the first, and from the last back to it.

@@ -12,15 +12,19 @@
 /* Seven bytes a word; the last byte says how many are real, or that more follow. */
 static uint64_t *write_text(uint64_t *out, Text text)
 {
-    for (size_t at = 0;; at += TEXT_PER_WORD) {
-        size_t left = text.length - at;
-        uint64_t word = 0;
-        if (left)
-            memcpy(&word, text.bytes + at, MIN(left, TEXT_PER_WORD));
-        *out++ = __builtin_bswap64(word) | MIN(left, TEXT_PER_WORD + 1);
-        if (left <= TEXT_PER_WORD)
-            return out;
-    }
+    size_t left = text.length;
+    uint64_t last = 0;
+
+    for (; left > TEXT_PER_WORD; left -= TEXT_PER_WORD)
+        *out++ = (__builtin_bswap64(iso_word_load(text.bytes + text.length - left)) & ~UINT64_C(0xff)) |
+                 (TEXT_PER_WORD + 1);
+    if (text.length > TEXT_PER_WORD)
+        last = __builtin_bswap64(iso_word_load(text.bytes + text.length - sizeof last))
+               << 8 * (sizeof last - left);
+    for (size_t at = 0; text.length <= TEXT_PER_WORD && at < left; at++)
+        last |= (uint64_t)(uint8_t)text.bytes[at] << 8 * (TEXT_PER_WORD - at);
+    *out = last | left;
+    return out + 1;
 }
 
 /* A word before each item says that one follows. */

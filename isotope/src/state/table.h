@@ -72,17 +72,45 @@ static inline void *iso_table_find(Table *table, uint64_t hash, const Row *key)
     return payload;
 }
 
-static inline void iso_table_prefetch(const Table *table, uint64_t hash)
+/* A look-up reads a slot, then `entries`, then the payload. Each of these steps fetches one, and needs the
+ * one before. */
+typedef enum {
+    FETCH_SLOT,
+    FETCH_ENTRY,
+    FETCH_PAYLOAD,
+    FETCH_STEPS
+} FetchStep;
+
+static inline void iso_table_prefetch(const Table *table, uint64_t hash, FetchStep step)
 {
-    if (table->capacity)
-        __builtin_prefetch(&table->slots[(uint32_t)hash & (table->capacity - 1)]);
+    if (table->capacity == 0)
+        return;
+
+    const uint64_t *slot = &table->slots[(uint32_t)hash & (table->capacity - 1)];
+
+    if (step == FETCH_SLOT) {
+        __builtin_prefetch(slot);
+        return;
+    }
+
+    /* Without the key, the first entry stands in. */
+    uint32_t position = ((uint32_t)*slot - 1) & -(uint32_t)(*slot >> 32 == (uint32_t)hash && *slot);
+
+    if (step == FETCH_ENTRY) {
+        __builtin_prefetch(&table->entries[position]);
+    } else if (table->count) {
+        __builtin_prefetch(table->entries[position]);
+        __builtin_prefetch(iso_table_key(table, table->entries[position]) + 1);
+    }
 }
 
-/* Before a batch of look-ups. The slots of a small table are in the cache anyway. */
+/* Before a batch of look-ups. A small table is in the cache anyway. */
 static inline void iso_table_prefetch_all(const Table *table, const uint64_t *hashes, int count)
 {
-    for (int i = 0; table->capacity > CACHED_SLOTS && i < count; i++)
-        iso_table_prefetch(table, hashes[i]);
+#pragma GCC unroll 3
+    for (FetchStep step = 0; step < FETCH_STEPS; step++)
+        for (int i = 0; table->capacity > CACHED_SLOTS && i < count; i++)
+            iso_table_prefetch(table, hashes[i], step);
 }
 
 /* For a key that is not there. The payload starts as zeros. */
