@@ -151,8 +151,11 @@ void iso_scope_filter(RowScope *scope, SyntaxList conditions)
         else
             plain = iso_expr_and(plain, bind_condition(scope, conditions.items[i]));
     }
-    if (plain)
-        scope->node = iso_filter_new(iso_token_place(conditions.items[0]->token), scope->node, plain);
+    if (plain) {
+        const char *place = iso_token_place(conditions.items[0]->token); /* a part of BETWEEN has none */
+
+        scope->node = iso_filter_new(place ? place : scope->node->place, scope->node, plain);
+    }
     for (size_t i = 0; i < later.count; i++) {
         if (iso_subquery_filter(scope, later.items[i]))
             continue;
