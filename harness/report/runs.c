@@ -37,6 +37,8 @@ static char *title_of(const StoredRun *run)
                            assay_json_flag(settings, "sql") ? " in SQL" : "",
                            assay_json_is(first, "source", "kafka") ? "on Kafka" : "on files",
                            any_has_sink(run, "file") && !run->has_both_sinks ? ", to a file" : "");
+        if (assay_json_text(settings, "kafka_compression"))
+            assay_buffer_print(&title, " with %s", assay_json_text(settings, "kafka_compression"));
         if (!isnan(events))
             assay_buffer_print(&title, ", %s events", assay_figure_count(events).text);
         if (!isnan(threads))

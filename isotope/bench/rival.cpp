@@ -1,4 +1,4 @@
-// Reads JSON Lines with simdjson's On Demand parser. Which of its two ways is the faster depends on the lines.
+// Reads JSON Lines with simdjson's On Demand parser. Either of its two ways may be the faster.
 #include "rival.h"
 
 #include <cstring>

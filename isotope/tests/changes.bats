@@ -246,5 +246,5 @@ CASES
     done
     committed two | tee out.jsonl | grep -q .
     committed one >>out.jsonl
-    matches_sent
+    matches_sent out.jsonl
 }

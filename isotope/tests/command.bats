@@ -179,6 +179,13 @@ source "$BATS_TEST_DIRNAME/engine.bash"
     says "emits and frees a window at the watermark"
 }
 
+@test "explains where a filter stands, if it starts with BETWEEN too" {
+    echo "CREATE TABLE t (v INT) WITH ('connector' = 'datagen');
+        SELECT v FROM t WHERE v BETWEEN 1 AND 2" >job.sql
+    run -0 "$ISOTOPE" explain job.sql
+    [[ $output =~ filter\ of\ [a-z]+\ [0-9]+,\ at\ job.sql ]]
+}
+
 @test "a full sink is an error, and a stalled one stops the reading" {
     events 0 500000 >in.jsonl
     compile copy=true out=/dev/full

@@ -103,8 +103,7 @@ typedef enum {
     USUAL_DOUBLE,
     USUAL_DECIMAL,
     USUAL_BOOLEAN,
-    USUAL_TIMESTAMP,
-    UNUSUAL
+    USUAL_TIMESTAMP
 } Usual;
 
 static inline __attribute__((always_inline)) bool read_cell(Usual kind, Type type, Text text,
@@ -113,7 +112,7 @@ static inline __attribute__((always_inline)) bool read_cell(Usual kind, Type typ
     const char *start = text.bytes, *end = start + text.length;
     bool negative = *start == '-';
     PlainNumber number;
-    uint64_t size;
+    uint64_t size = 0;
     int truth;
 
     switch (kind) {
@@ -133,10 +132,8 @@ static inline __attribute__((always_inline)) bool read_cell(Usual kind, Type typ
     case USUAL_BOOLEAN:
         column.integers[row] = truth = read_truth(start, end);
         return truth >= 0;
-    case USUAL_TIMESTAMP:
-        return read_usual_time(times, start, end, &column.integers[row]);
     default:
-        return false;
+        return read_usual_time(times, start, end, &column.integers[row]);
     }
 }
 
@@ -147,7 +144,7 @@ static inline __attribute__((always_inline)) int read_cells(Usual kind, const Pl
     Type type = field->type;
     TimeReader times =
         new_time_reader(' ', type.kind == TYPE_TIMESTAMP ? PLAIN_SECONDS : ZONED_SECONDS, true);
-    Vector column = kind == UNUSUAL ? (Vector){0} : slot.columns[field->column];
+    Vector column = slot.columns[field->column];
     Text null = reader->format->null_literal;
     const char *bytes = reader->segment.bytes;
     const CellSpan *cell = reader->cells + (field - reader->record->children);
@@ -156,8 +153,7 @@ static inline __attribute__((always_inline)) int read_cells(Usual kind, const Pl
     for (int record = 0; record < count; record++, cell += stride) {
         Text text = {bytes + cell->start, cell->end - cell->start};
 
-        if (kind != UNUSUAL && null.bytes && text.length == null.length &&
-            memcmp(text.bytes, null.bytes, null.length) == 0)
+        if (null.bytes && text.length == null.length && memcmp(text.bytes, null.bytes, null.length) == 0)
             continue;
         if (__builtin_expect(read_cell(kind, type, text, &times, column, slot.row + record), 1))
             column.nulls[slot.row + record] = false;
@@ -183,5 +179,7 @@ int iso_plain_read(const PlainReader *reader, const Field *field, RowSlot slot, 
         return read_cells(USUAL_BOOLEAN, reader, field, slot, count, others);
     if (iso_type_is_timestamp(type) && !iso_type_is_wide(type))
         return read_cells(USUAL_TIMESTAMP, reader, field, slot, count, others);
-    return read_cells(UNUSUAL, reader, field, slot, count, others);
+    for (int record = 0; record < count; record++)
+        others[record] = (RowIndex)record;
+    return count;
 }

@@ -61,8 +61,8 @@ static void compare_decimals(const Call *call)
 {
     const int word_digits = 18;
     const Decimal *a = call->args[0]->decimals, *b = call->args[1]->decimals;
-    int a_scale = iso_call_type(call, 0).scale, b_scale = iso_call_type(call, 1).scale,
-        comparison = call->expr->variant;
+    int8_t a_scale = iso_call_type(call, 0).scale, b_scale = iso_call_type(call, 1).scale;
+    int comparison = call->expr->variant;
     bool near = abs(a_scale - b_scale) <= word_digits;
     int64_t factor = near ? (int64_t)iso_powers_of_ten[abs(a_scale - b_scale)] : 0;
     int64_t a_factor = a_scale < b_scale ? factor : 1, b_factor = b_scale < a_scale ? factor : 1;

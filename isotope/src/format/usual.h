@@ -91,7 +91,7 @@ static inline bool read_plain_number(const char *start, const char *end, PlainNu
                                       10000000000000000};
     bool negative = *start == '-';
     const char *first = start + negative, *point = first;
-    uint64_t others = non_digits(iso_word_load(first) ^ EACH_BYTE('0')), whole, fraction = 0;
+    uint64_t others = non_digits(iso_word_load(first) ^ EACH_BYTE('0')), whole = 0, fraction = 0;
 
     if (__builtin_expect(!others, 0))
         others = non_digits(iso_word_load(point += 8) ^ EACH_BYTE('0')) | UINT64_C(1) << 63;

@@ -1,7 +1,8 @@
 /* The scanner for ARM's NEON. scan_portable.c is its twin. */
-#include <arm_neon.h>
-
 #include "json/scan_block.h"
+
+#ifdef __aarch64__
+#include <arm_neon.h>
 
 /* A bit for each byte that is all ones. The four vectors hold every fourth byte, so their bits interleave. */
 ALWAYS_INLINE uint64_t pack(uint8x16_t a, uint8x16_t b, uint8x16_t c, uint8x16_t d)
@@ -38,3 +39,4 @@ static bool supported(void)
 }
 
 const JsonScanner iso_scanner_neon = {"neon", supported, index_neon, iso_json_unescape};
+#endif

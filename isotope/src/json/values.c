@@ -60,7 +60,7 @@ static inline __attribute__((always_inline)) void read_integers(Lane lane, const
 {
     for (const Spot *spot = spots; spot < spots + count; spot++) {
         const char *start = value_start(&lane, *spot), *end = value_end(&lane, *spot);
-        uint64_t number;
+        uint64_t number = 0;
         int row = spot->row;
         if (__builtin_expect(read_plain_integer(start, end, &number) && number - least <= most - least, 1)) {
             lane.column.integers[row] = (int64_t)number;

@@ -424,13 +424,15 @@ static void load_rows_apart(Framer *framer, Cursor *cursor, Record *run)
 static void load_run(Framer *framer, Cursor *cursor, Record *run)
 {
     int64_t which = get_count(&run->words, (int64_t)framer->frames.count);
-    const Sharing *sharing = which ? &framer->frames.items[which - 1] : NULL;
 
-    if (sharing)
-        iso_group_load(&sharing->shape, &span_of(cursor, sharing)->group, run, PART_MEASURES,
-                       &framer->memory);
-    else
+    if (which == 0) {
         load_rows_apart(framer, cursor, run);
+        return;
+    }
+
+    const Sharing *sharing = &framer->frames.items[which - 1];
+
+    iso_group_load(&sharing->shape, &span_of(cursor, sharing)->group, run, PART_MEASURES, &framer->memory);
 }
 
 void iso_cursor_load(Framer *framer, Cursor *cursor, Record *record)

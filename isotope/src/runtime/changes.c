@@ -15,12 +15,13 @@ typedef struct {
     const ManifestEntry **named; /* and which entry of today it is known by */
 } Matching;
 
-static const char *const facet_causes[FACETS] = {
+static const char *const facet_causes[FACETS + 1] = {
     [FACET_INPUT] = "a source or an operator with state before it has changed",
     [FACET_KEY] = "its key has changed",
     [FACET_SETTINGS] = "its window, order, limit, condition or functions have changed",
     [FACET_SIEVE] = "a condition on the updates before it has changed, so retractions would miss their rows",
-    [FACET_FORM] = "its times or the kind of its input have changed, so it keeps state in another form"};
+    [FACET_FORM] = "its times or the kind of its input have changed, so it keeps state in another form",
+    [FACETS] = "it cannot be told from another like it; change one at a time"};
 
 /* How many facets agree, from the first on; -1 for another kind of entry. */
 static int likeness(const ManifestEntry *a, const ManifestEntry *b)
@@ -217,13 +218,11 @@ static void find_cause(Matching *matching, int saved)
     for (size_t t = 0; t < matching->today->count; t++) {
         int facets = matching->origins[t] == NO_ENTRY ? likeness(entry, &matching->today->items[t]) : -1;
 
-        if (facets <= best)
+        if (facets < 0 || facets <= best)
             continue;
         best = facets;
         matching->named[saved] = &matching->today->items[t];
-        matching->causes[saved] = facets < FACETS
-                                      ? facet_causes[facets]
-                                      : "it cannot be told from another like it; change one at a time";
+        matching->causes[saved] = facet_causes[facets];
     }
 }
 
