@@ -70,7 +70,7 @@ has_partitions() {
     [[ -z ${LONG:-} ]] || queries=q3,q8,q12 count=6 skip=checkpoints state='> 0'
     client_config "$password"
     nexmark 0 --kafka "$SECURED" --kafka-config client.properties --events 20K --rate 1000 --live 3s --disorder 0 \
-        --queries $queries --param q12.window_size=200ms --skip $skip --partitions 1 --kafka-compression lz4
+        --queries $queries --param q12.window_size=200ms --skip $skip --partitions 1 --kafka-compression zstd
     results true '.status == "ok" and .live.verified and .live.triggers > 0' $count
     results '.system == "flink"' ".state_bytes $state" $((count / 2))
     results '.query == "q8"' '.live.shortened == {tumble_size: "50ms"}' 2
