@@ -123,6 +123,18 @@ static rd_kafka_topic_partition_list_t *list_position(const KafkaPartition *part
     return list;
 }
 
+static void raise_problem(KafkaPartition *partition, rd_kafka_resp_err_t problem)
+{
+    KafkaConsumer *consumer = partition->consumer;
+    iso_kafka_topic_verify(consumer->topic);
+    if (problem == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET)
+        report_gap(partition,
+                   partition->next < iso_kafka_topic_offsets(consumer->topic, OFFSET_FIRST)[partition->index],
+                   -1, ISO_ERROR_SYSTEM);
+    iso_kafka_check(consumer->client, problem,
+                    iso_format("read partition %d of \"%s\"", partition->index, consumer->topic->name));
+}
+
 /* Only a seek takes an epoch. librdkafka then asks the leader whether its log still leads up to that offset.
  */
 static void start_queue(KafkaPartition *partition)
@@ -143,6 +155,10 @@ static void start_queue(KafkaPartition *partition)
     rd_kafka_resp_err_t code = error ? rd_kafka_error_code(error) : position->elems->err;
     rd_kafka_error_destroy(error);
     rd_kafka_topic_partition_list_destroy(position);
+    /* Its first fetch was quicker than the seek, and found the offset gone. The seek has dropped that error.
+     */
+    if (code == RD_KAFKA_RESP_ERR__STATE && consumer->reset == RESET_NEVER)
+        raise_problem(partition, RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET);
     iso_kafka_check(consumer->client, code, "read the topic");
 }
 
@@ -204,18 +220,6 @@ static rd_kafka_resp_err_t sort_messages(KafkaPartition *partition, KafkaChunk *
     if (chunk->message_count)
         partition->epoch = rd_kafka_message_leader_epoch(chunk->messages[chunk->message_count - 1]);
     return problem;
-}
-
-static void raise_problem(KafkaPartition *partition, rd_kafka_resp_err_t problem)
-{
-    KafkaConsumer *consumer = partition->consumer;
-    iso_kafka_topic_verify(consumer->topic);
-    if (problem == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET)
-        report_gap(partition,
-                   partition->next < iso_kafka_topic_offsets(consumer->topic, OFFSET_FIRST)[partition->index],
-                   -1, ISO_ERROR_SYSTEM);
-    iso_kafka_check(consumer->client, problem,
-                    iso_format("read partition %d of \"%s\"", partition->index, consumer->topic->name));
 }
 
 /* librdkafka hides the markers that end transactions, and says that the partition has no more only after a
