@@ -71,8 +71,9 @@ AVX512 static size_t unescape_avx512(Text text, char *out)
 
             uint32_t character = iso_utf8_word(unit, &length);
 
-            bytes = _mm512_mask_mov_epi8(bytes, UINT64_C(7) << u,
-                                         _mm512_set1_epi32((int)__rold(character, (int)(8 * u))));
+            bytes = _mm512_mask_mov_epi8(
+                bytes, UINT64_C(7) << u,
+                _mm512_set1_epi32((int)(character << 8 * u % 32 | character >> -(8 * u) % 32)));
             kept ^= (uint64_t)(0x1f >> length << length) << u;
         }
         _mm512_storeu_si512(next, _mm512_maskz_compress_epi8(kept, bytes));
