@@ -1,6 +1,7 @@
 /* Comparisons, IN, GREATEST and LEAST. */
 #include <stdlib.h>
 
+#include "base/clones.h"
 #include "expr/convert.h"
 #include "expr/function.h"
 #include "expr/session.h"
@@ -24,17 +25,21 @@ static bool holds(int comparison, int order)
     return comparison & (order < 0 ? BELOW : order == 0 ? EQUAL : ABOVE);
 }
 
-static void compare_integers(const Call *call)
+ISO_CLONED static void compare_integers(const Call *call)
 {
     const int64_t *a = call->args[0]->integers, *b = call->args[1]->integers;
     int64_t *out = call->out.integers;
-    int comparison = call->expr->variant;
+    int64_t comparison = call->expr->variant;
+
     for (int i = 0, count = call->count; i < count; i++)
-        out[i] = comparison >> ((a[i] >= b[i]) + (a[i] > b[i])) & 1;
+        out[i] = (a[i] < b[i]    ? comparison / BELOW
+                  : a[i] == b[i] ? comparison / EQUAL
+                                 : comparison / ABOVE) &
+                 1;
 }
 
 /* As in Java, NaN is unequal to everything and in no order. */
-static void compare_doubles(const Call *call)
+ISO_CLONED static void compare_doubles(const Call *call)
 {
     const double *a = call->args[0]->reals, *b = call->args[1]->reals;
     int64_t *out = call->out.integers;

@@ -1,6 +1,7 @@
 /* Three-valued logic, tests for null, and choices. A null BOOLEAN's cell is 0, like FALSE's. */
 #include <string.h>
 
+#include "base/clones.h"
 #include "expr/function.h"
 
 enum {
@@ -11,7 +12,7 @@ enum {
     IS_TRUE
 };
 
-static void compute_connective(const Call *call)
+ISO_CLONED static void compute_connective(const Call *call)
 {
     Vector a = *call->args[0], b = *call->args[1], out = call->out;
     bool either = call->expr->variant == OR;
@@ -62,7 +63,7 @@ static inline __attribute__((always_inline)) void choose(Vector out, Vector from
 
 /* The arguments are tests and results in turn, then the result for ELSE. An earlier one overwrites a later.
  */
-static void compute_case(const Call *call)
+ISO_CLONED static void compute_case(const Call *call)
 {
     int last = call->expr->arg_count - 1, count = call->count;
 
@@ -106,6 +107,11 @@ static Expr *bind_if(Expr *call)
 static void compute_coalesce(const Call *call)
 {
     Type type = call->expr->type;
+
+    if (!memchr(call->args[0]->nulls, true, call->count)) {
+        memcpy(call->out.cells, call->args[0]->cells, call->count * iso_type_width(type));
+        return;
+    }
     for (int row = 0; row < call->count; row++) {
         int chosen = 0;
         while (chosen < call->expr->arg_count - 1 && call->args[chosen]->nulls[row])

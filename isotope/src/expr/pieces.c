@@ -40,13 +40,45 @@ static bool split_index(const Call *call, const Cell *args, Cell *result)
     return false;
 }
 
+/* The top bit of each of the eight bytes from `at` that is `byte`. The text has eight or more. */
+static inline uint64_t find_in_word(Text text, size_t at, uint8_t byte)
+{
+    size_t from = MIN(at, text.length - sizeof(uint64_t));
+
+    return iso_word_equal(iso_word_load(text.bytes + from), byte) >> 8 * (at - from);
+}
+
+/* Pieces are short, so a call for each would take longer than the search. */
+static bool split_index_by_byte(const Call *call, const Cell *args, Cell *result)
+{
+    Text text = args[0].text;
+    int64_t left = args[2].integer;
+    size_t from = 0;
+
+    if (args[1].text.length != 1 || text.length < sizeof(uint64_t) || left < 0)
+        return split_index(call, args, result);
+    for (size_t at = 0; at < text.length; at += sizeof(uint64_t)) {
+        for (uint64_t tops = find_in_word(text, at, *args[1].text.bytes); tops; tops &= tops - 1) {
+            size_t found = at + __builtin_ctzll(tops) / 8;
+
+            if (left-- == 0) {
+                result->text = text_between(text, from, found);
+                return true;
+            }
+            from = found + 1;
+        }
+    }
+    result->text = text_between(text, from, text.length);
+    return left == 0;
+}
+
 static bool split_index_by_code(const Call *call, const Cell *args, Cell *result)
 {
     utf8proc_uint8_t bytes[2];
     if (args[1].integer < 1 || args[1].integer > UINT8_MAX)
         return false;
     Text separator = {(const char *)bytes, (size_t)utf8proc_encode_char((int32_t)args[1].integer, bytes)};
-    return split_index(call, (const Cell[]){args[0], {.text = separator}, args[2]}, result);
+    return split_index_by_byte(call, (const Cell[]){args[0], {.text = separator}, args[2]}, result);
 }
 
 static Expr *bind_split_index(Expr *call)
@@ -145,7 +177,7 @@ static Expr *bind_split(Expr *call)
 }
 
 const Function iso_piece_functions[] = {
-    {"SPLIT_INDEX", "s?i", TYPE_STRING, .scalar = split_index, .bind = bind_split_index},
+    {"SPLIT_INDEX", "s?i", TYPE_STRING, .scalar = split_index_by_byte, .bind = bind_split_index},
     {"SPLIT", "ss", .scalar = split, .bind = bind_split},
     {"LPAD", "sis", TYPE_STRING, .scalar = pad, .variant = BEFORE, .bind = bind_counting},
     {"RPAD", "sis", TYPE_STRING, .scalar = pad, .bind = bind_counting},

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/clones.h"
 #include "expr/function.h"
 #include "value/spell.h"
 
@@ -85,6 +86,24 @@ static const int *compile_arguments(Program *program, const Expr *call, const Gu
     return registers;
 }
 
+/* Whether two steps that were written apart give the same values, as the conditions of several FILTERs may.
+ */
+static bool is_repeat(const Step *step, const Step *earlier)
+{
+    const Expr *a = step->expr, *b = earlier->expr;
+
+    if (a->kind != b->kind || iso_type_is_wide(a->type) || a->type.kind != b->type.kind || a->data || b->data)
+        return false;
+    if (a->kind == EXPR_COLUMN)
+        return a->column == b->column;
+    if (a->kind == EXPR_CONSTANT)
+        return a->value.null == b->value.null && a->value.cell.integer == b->value.cell.integer;
+    return a->type.kind == TYPE_BOOLEAN && a->kernel && a->kernel == b->kernel && a->variant == b->variant &&
+           a->arg_count == b->arg_count && !a->reads_clock &&
+           memcmp(step->arg_registers, earlier->arg_registers, a->arg_count * sizeof(int)) == 0 &&
+           is_within(step->guard, earlier->guard);
+}
+
 static int compile(Program *program, const Expr *expr, const Guard *guard)
 {
     /* A fold may have any number of constants, as for the rows of VALUES. */
@@ -96,6 +115,9 @@ static int compile(Program *program, const Expr *expr, const Guard *guard)
         step.guard = guard;
         step.arg_registers = compile_arguments(program, expr, guard);
     }
+    for (size_t i = 0; !program->folding && i < program->steps.count; i++)
+        if (is_repeat(&step, &program->steps.items[i]))
+            return (int)i;
     ISO_APPEND(program->steps, step);
     return (int)program->steps.count - 1;
 }
@@ -251,13 +273,20 @@ static void run_scalar(Call *call, Argument *varying, Cell *cells)
     }
 }
 
-static void clear_null_cells(Vector vector, Type type, int count)
+static inline __attribute__((always_inline)) void
+clear_words(int64_t *restrict cells, const uint8_t *restrict nulls, int count, int words)
 {
-    size_t words = iso_type_width(type) / sizeof(int64_t);
+    for (int row = 0; row < count; row++)
+        for (int word = 0; word < words; word++)
+            cells[row * words + word] &= (int64_t)nulls[row] - 1;
+}
 
-    for (size_t word = 0; word < words; word++)
-        for (int row = 0; row < count; row++)
-            vector.integers[row * words + word] &= (int64_t)vector.nulls[row] - 1;
+ISO_CLONED static void clear_null_cells(Vector vector, Type type, int count)
+{
+    if (iso_type_is_wide(type))
+        clear_words(vector.integers, vector.nulls, count, 2);
+    else
+        clear_words(vector.integers, vector.nulls, count, 1);
 }
 
 static void run_call(Call *call, const Step *step)

@@ -106,15 +106,20 @@ static int64_t steady_span(const TimePattern *pattern)
     return span;
 }
 
-static bool format_time(const Call *call, const Cell *args, Cell *result)
+static inline Moment local_moment(const Call *call, Type type, Cell time)
 {
-    TimePattern pattern = pattern_of(call, args);
-    Type type = iso_call_type(call, 0);
-    Moment moment = iso_cell_moment(type, args[0]);
+    Moment moment = iso_cell_moment(type, time);
 
     if (type.kind == TYPE_TIMESTAMP_LTZ)
         moment.millis = iso_zone_to_local(call->expr->zone, moment.millis);
-    return write_time(call, &pattern, moment, 0, result);
+    return moment;
+}
+
+static bool format_time(const Call *call, const Cell *args, Cell *result)
+{
+    TimePattern pattern = pattern_of(call, args);
+
+    return write_time(call, &pattern, local_moment(call, iso_call_type(call, 0), args[0]), 0, result);
 }
 
 /* With a constant pattern. The rows of a batch are mostly close in time, and share a few texts. */
@@ -124,32 +129,32 @@ static void format_times(const Call *call)
         RECENT = 16
     };
     struct {
-        int64_t number;
+        int64_t start;
         Text text;
-    } recent[RECENT] = {0};
+    } recent[RECENT] = {0}, *latest = recent;
     Type type = iso_call_type(call, 0);
     int64_t span = steady_span(call->expr->data);
     Call one = *call;
 
-    for (; one.row < call->count; one.row++) {
-        if (call->out.nulls[one.row])
+    for (int row = 0, count = call->count; row < count; row++) {
+        if (call->out.nulls[row])
             continue;
 
-        Moment moment = iso_cell_moment(type, iso_vector_get(*call->args[0], type, one.row).cell);
-        int64_t number = iso_floor_divide(type.kind == TYPE_TIMESTAMP_LTZ
-                                              ? iso_zone_to_local(call->expr->zone, moment.millis)
-                                              : moment.millis,
-                                          span);
-        size_t slot = (uint64_t)number % RECENT;
+        Moment moment = local_moment(call, type, iso_vector_get(*call->args[0], type, row).cell);
+        if (!latest->text.bytes || (uint64_t)moment.millis - (uint64_t)latest->start >= (uint64_t)span) {
+            int64_t number = iso_floor_divide(moment.millis, span),
+                    start = (int64_t)((uint64_t)number * (uint64_t)span);
+            Cell result = {.decimal = 0};
 
-        if (!recent[slot].text.bytes || recent[slot].number != number) {
-            Cell time = iso_vector_get(*call->args[0], type, one.row).cell, result = {.decimal = 0};
-
-            call->out.nulls[one.row] = !format_time(&one, &time, &result);
-            recent[slot].number = number;
-            recent[slot].text = call->out.nulls[one.row] ? (Text){0} : result.text;
+            latest = &recent[(uint64_t)number % RECENT];
+            if (!latest->text.bytes || latest->start != start) {
+                one.row = row;
+                call->out.nulls[row] = !write_time(&one, call->expr->data, moment, 0, &result);
+                latest->start = start;
+                latest->text = call->out.nulls[row] ? (Text){0} : result.text;
+            }
         }
-        call->out.texts[one.row] = recent[slot].text;
+        call->out.texts[row] = latest->text;
     }
 }
 

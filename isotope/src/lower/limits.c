@@ -52,6 +52,6 @@ void iso_plan_push_limits(IsoPlan *plan)
         for (size_t port = 0; port < plan->operators.items[id]->inputs.count; port++)
             readers[plan->operators.items[id]->inputs.items[port].from->id]++;
     for (size_t id = 0; id < plan->operators.count; id++)
-        if (plan->operators.items[id]->type == &iso_topn_operator)
-            push_limit((const TopNOperator *)plan->operators.items[id], readers);
+        if (iso_as_topn(plan->operators.items[id]))
+            push_limit(iso_as_topn(plan->operators.items[id]), readers);
 }

@@ -18,10 +18,17 @@ static Operator *lower_first(const RankNode *node, Operator *input)
     return &op->base;
 }
 
+static int64_t ttl_of(const RankNode *node)
+{
+    return node->waits || node->closing_column >= 0 ? 0 : node->base.ttl;
+}
+
 static Operator *lower_topn(const RankNode *node, Operator *input)
 {
+    bool is_short = node->n >= 1 && node->n <= SHORT_LIST_ROWS && node->ties != TIES_KEPT &&
+                    !input->updating && !ttl_of(node);
     TopNOperator *op = iso_operator_new(
-        &node->base, &iso_topn_operator, sizeof *op,
+        &node->base, is_short ? &iso_topn_list_operator : &iso_topn_tree_operator, sizeof *op,
         node->closing_column < 0 ? input : iso_drop_late(&node->base, input, node->closing_column, 0));
 
     op->order = node->order;
@@ -41,7 +48,7 @@ Operator *iso_lower_rank(const Lowering *lowering)
     const RankNode *node = (const RankNode *)lowering->node;
     Operator *op = (node->emits_first ? lower_first : lower_topn)(node, lowering->inputs.items[0]);
 
-    op->ttl = node->waits || node->closing_column >= 0 ? 0 : node->base.ttl;
+    op->ttl = ttl_of(node);
     for (size_t k = 0; k < node->partition.count; k++)
         iso_operator_add_key(op, 0, node->partition.items[k]);
     return op;

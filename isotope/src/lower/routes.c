@@ -43,7 +43,7 @@ static int copied_from(const Operator *op, int column, int *port)
     *port = 0;
     if (op->inner)
         return -1;
-    if (op->type == &iso_topn_operator || op->type == &iso_first_operator)
+    if (iso_as_topn(op) || op->type == &iso_first_operator)
         return column < (int)op->inputs.items[0].from->columns.count ? column : -1;
     if (op->type == &iso_flowing_over_operator || op->type == &iso_sorting_over_operator)
         return column < ((const OverOperator *)op)->width ? column : -1;
@@ -98,7 +98,7 @@ static const Operator *placer_of(const Input *input)
 bool iso_key_is_unique(const Input *input)
 {
     const Operator *earlier = placer_of(input);
-    const TopNOperator *topn = earlier->type == &iso_topn_operator ? (const TopNOperator *)earlier : NULL;
+    const TopNOperator *topn = iso_as_topn(earlier);
     bool unique =
         earlier->type == &iso_aggregate_operator || (topn && topn->n == 1 && topn->ties != TIES_KEPT);
     for (const Operator *op = input->from; op != earlier; op = op->inputs.items[0].from)

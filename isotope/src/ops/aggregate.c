@@ -45,7 +45,7 @@ void iso_aggregate_require(Operator *base)
         base->needed[op->output_key.items[k].column] = true; /* a message names a row by them */
 }
 
-static GroupShape shape_of(const AggregateOperator *op)
+GroupShape iso_aggregate_shape(const AggregateOperator *op)
 {
     return iso_group_shape(op->measures.items, (int)op->measures.count,
                            op->base.inputs.items[0].from->updating);
@@ -55,7 +55,7 @@ void iso_aggregate_list_kept(const Operator *base, Kept *kept)
 {
     const AggregateOperator *op = (const AggregateOperator *)base;
     const Column *given = base->inputs.items[0].from->columns.items;
-    GroupShape shape = shape_of(op);
+    GroupShape shape = iso_aggregate_shape(op);
 
     for (const Accumulator *a = shape.accumulators.items;
          a < shape.accumulators.items + shape.accumulators.count; a++) {
@@ -77,7 +77,7 @@ void iso_aggregate_open(AggregateTask *task)
 {
     const AggregateOperator *op = (const AggregateOperator *)task->base.op;
     Context *context = task->base.context;
-    task->shape = shape_of(op);
+    task->shape = iso_aggregate_shape(op);
     task->memory = (GroupMemory){&task->pool, &context->scratch, context->seed, &task->arrivals};
     task->results = ISO_NEW_ARRAY(Value, op->measures.count);
     task->output.task = &task->base;
@@ -161,9 +161,9 @@ static void updating_push(Task *base, int port, const Batch *batch)
         if (!entry->changed)
             note_change(task, entry);
         groups[row] = group_of(entry);
-        groups[row]->rows += retraction ? -1 : 1;
+        groups[row]->rows += iso_group_weight(batch, retractions, row);
     }
-    iso_groups_add(&task->common.shape, groups, batch, retractions, &task->common.memory);
+    iso_groups_add(&task->common.shape, groups, batch, 0, batch->count, retractions, &task->common.memory);
 }
 
 static bool same_results(const GroupShape *shape, const Value *a, const Value *b)

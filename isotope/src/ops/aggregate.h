@@ -48,6 +48,7 @@ typedef struct {
 } AggregateTask;
 
 void iso_aggregate_require(Operator *base);
+GroupShape iso_aggregate_shape(const AggregateOperator *op);
 /* The measures are part 0. */
 void iso_aggregate_list_kept(const Operator *base, Kept *kept);
 void iso_aggregate_open(AggregateTask *task);

@@ -58,6 +58,7 @@ static void join_require(Operator *base)
             ISO_APPEND(side->output, (Field){column, base->columns.items[column].type});
             needs[FIRST_COLUMN + i] = true;
         }
+        base->inputs.items[port].packed = side->stored;
         if (side->low_column >= 0)
             needs[side->low_column] = needs[side->high_column] = true;
         needs[COLUMN_WATERMARK] = side->low.trails;
@@ -98,6 +99,23 @@ static void emit(JoinTask *task, int port, const Row *row, const Row *other, boo
         flush_output(task);
 }
 
+static bool is_inner(const JoinOperator *op)
+{
+    return op->sides[0].alone == ALONE_NEVER && op->sides[1].alone == ALONE_NEVER;
+}
+
+/* For pairs that are unpacked already. */
+static void emit_kept(JoinTask *task, const RowIndex *kept)
+{
+    const Operator *op = task->base.op;
+    Vector *columns = task->base.buffers;
+
+    for (size_t c = 0; c < op->columns.count; c++)
+        if (op->needed[c])
+            iso_vector_gather(columns[c], columns[c], op->columns.items[c].type, kept, task->candidate_count);
+    iso_task_emit_own(&task->base, task->candidate_count);
+}
+
 static void apply_condition(JoinTask *task)
 {
     int count = task->candidate_count;
@@ -113,10 +131,16 @@ static void apply_condition(JoinTask *task)
     Batch pairs = {.count = count, .columns = task->base.buffers, .lineage = &lineage.base};
     const int64_t *passes =
         iso_task_test(&task->base, task->condition, &pairs, task->base.op, task->base.op->needed);
+    RowIndex kept[BATCH_ROWS];
+
     task->candidate_count = 0;
-    for (int i = 0; i < count; i++)
-        if (passes[i])
-            task->candidates[task->candidate_count++] = task->candidates[i];
+    for (int i = 0; i < count; i++) {
+        kept[task->candidate_count] = (RowIndex)i;
+        task->candidates[task->candidate_count] = task->candidates[i];
+        task->candidate_count += passes[i] != 0;
+    }
+    if (is_inner(operator_of(task)))
+        emit_kept(task, kept);
 }
 
 static void match_candidates(JoinTask *task)
@@ -137,7 +161,7 @@ static void match_candidates(JoinTask *task)
             iso_store_touch(&task->sides[!port].store, match.position);
         if (tracks && was_matched != (other->matches > 0))
             emit(task, !port, iso_stored_row(other), NULL, was_matched == (alone == ALONE_IF_MATCHED));
-        if (op->emits_pairs)
+        if (op->emits_pairs && !(task->condition && is_inner(op)))
             emit(task, port, task->rows[match.row], iso_stored_row(other), retraction);
     }
     task->candidate_count = 0;
@@ -215,7 +239,10 @@ static void join_push(Task *base, int port, const Batch *batch)
     SideState *own = &task->sides[port];
     task->port = port;
     task->retractions = iso_retractions(base, port, batch);
-    iso_rows_pack(&operator_of(task)->sides[port].stored, batch, &base->context->scratch, task->rows);
+    if (batch->packed)
+        memcpy(task->rows, batch->packed, batch->count * sizeof *task->rows);
+    else
+        iso_rows_pack(&operator_of(task)->sides[port].stored, batch, &base->context->scratch, task->rows);
     for (int row = 0; row < batch->count; row++) {
         iso_store_prefetch(&task->sides[0].store, (uint32_t)batch->hashes[row]);
         iso_store_prefetch(&task->sides[1].store, (uint32_t)batch->hashes[row]);

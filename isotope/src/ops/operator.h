@@ -22,6 +22,11 @@ typedef struct {
     Operator *from;
     bool *needs; /* per column of `from` */
     Layout key;  /* for an operator with state: rows with equal keys go to the same thread */
+
+    /* The needed columns that it stores. They cross between threads as one packed row, and as columns only
+     * if they are in the key or `loose`. */
+    Layout packed;
+    ColumnList loose;
 } Input;
 
 /* What an operator's records hold, beyond its key. A checkpoint fits if it has these values, and this form.

@@ -13,16 +13,24 @@ typedef struct {
 
 void iso_output_flush(Output *output);
 
-/* Starts a row from a copy of `row`. */
-static inline void iso_output_add(Output *output, const Row *row, bool retraction)
+/* Starts a row from `row`, which must last until the next flush. */
+static inline void iso_output_lend(Output *output, const Row *row, bool retraction)
 {
     if (output->count == BATCH_ROWS)
         iso_output_flush(output);
-    Row *copy = iso_arena_alloc(&output->arena, iso_row_bytes(row));
-    iso_row_copy(copy, row);
     iso_vector_set(output->task->buffers[COLUMN_RETRACT], TYPE_OF(BOOLEAN), output->count,
                    (Value){.cell.integer = retraction});
-    output->rows[output->count++] = copy;
+    output->rows[output->count++] = row;
+}
+
+/* The same from a copy. */
+static inline void iso_output_add(Output *output, const Row *row, bool retraction)
+{
+    iso_output_lend(output, row, retraction);
+
+    Row *copy = iso_arena_alloc(&output->arena, iso_row_bytes(row));
+    iso_row_copy(copy, row);
+    output->rows[output->count - 1] = copy;
 }
 
 /* Sets another column of the latest row. */

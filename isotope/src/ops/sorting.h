@@ -6,18 +6,23 @@
 #include "state/bag.h"
 #include "state/order.h"
 
-/* Appends to `words`. */
+/* These append to `words`. */
+static inline void iso_sort_value(Buffer *words, SortKey key, Type type, Value value)
+{
+    uint64_t *start = (uint64_t *)iso_buffer_reserve(words, iso_order_words(type, value) * sizeof *start);
+
+    words->length = (char *)iso_order_write(start, type, value, key.descending) - words->bytes;
+    *start ^= key.nulls_high; /* the first word says whether it is null */
+}
+
 static inline void iso_sort_words(Buffer *words, const SortKeys *keys, const Columns *columns,
                                   const Batch *batch, int row)
 {
     for (size_t i = 0; i < keys->count; i++) {
         SortKey key = keys->items[i];
         Type type = columns->items[key.column].type;
-        Value value = iso_vector_get(batch->columns[key.column], type, row);
-        uint64_t *start = (uint64_t *)iso_buffer_reserve(words, iso_order_words(type, value) * sizeof *start);
 
-        words->length = (char *)iso_order_write(start, type, value, key.descending) - words->bytes;
-        *start ^= key.nulls_high; /* the first word says whether it is null */
+        iso_sort_value(words, key, type, iso_vector_get(batch->columns[key.column], type, row));
     }
 }
 

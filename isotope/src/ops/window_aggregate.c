@@ -63,6 +63,14 @@ static Pane *find_pane(WindowTask *task, int64_t first_end, int64_t last_end)
     return pane;
 }
 
+static GroupMemory memory_of(const WindowTask *task, Pane *pane)
+{
+    GroupMemory memory = task->common.memory;
+
+    memory.pool = &pane->pool;
+    return memory;
+}
+
 /* Windows that take retractions share no panes, so each finds its row's group, if the row ever came. */
 static void take_back(WindowTask *task, Pane *pane, const Batch *batch, int row, const GroupMemory *memory)
 {
@@ -83,19 +91,25 @@ static void window_push(Task *base, int port, const Batch *batch)
     WindowTask *task = (WindowTask *)base;
     const int64_t *first_ends = batch->columns[operator_of(task)->first_end_column].integers;
     const int64_t *last_ends = batch->columns[operator_of(task)->time_column].integers;
-    GroupMemory memory = task->common.memory;
-    Pane *pane = NULL;
-    for (int row = 0; row < batch->count; row++) {
-        if (!pane || pane->first_end != first_ends[row] || pane->last_end != last_ends[row]) {
-            pane = find_pane(task, first_ends[row], last_ends[row]);
-            memory.pool = &pane->pool;
-        }
-        if (__builtin_expect(retractions && retractions[row], 0)) {
-            take_back(task, pane, batch, row, &memory);
+    Group *groups[BATCH_ROWS];
+
+    for (int first = 0, end; first < batch->count; first = end) {
+        Pane *pane = find_pane(task, first_ends[first], last_ends[first]);
+        GroupMemory memory = memory_of(task, pane);
+
+        for (end = first; end < batch->count && first_ends[end] == pane->first_end &&
+                          last_ends[end] == pane->last_end && !(retractions && retractions[end]);)
+            end++;
+        if (end == first) {
+            take_back(task, pane, batch, end++, &memory);
             continue;
         }
-        Group *group = iso_table_get(&pane->groups, &pane->pool, batch->hashes[row], batch->keys[row]);
-        iso_group_add(&task->common.shape, group, batch, row, 1, &memory);
+        iso_table_prefetch_all(&pane->groups, batch->hashes + first, end - first);
+        for (int row = first; row < end; row++) {
+            groups[row] = iso_table_get(&pane->groups, &pane->pool, batch->hashes[row], batch->keys[row]);
+            groups[row]->rows += iso_group_weight(batch, NULL, row);
+        }
+        iso_groups_add(&task->common.shape, groups, batch, first, end, NULL, &memory);
     }
 }
 
@@ -173,9 +187,9 @@ static void free_pane(WindowTask *task, Pane *pane)
 static void melt_pane(WindowTask *task, Pane *pane, Pane *into)
 {
     const GroupShape *shape = &task->common.shape;
-    GroupMemory memory = task->common.memory;
+    GroupMemory memory = memory_of(task, into);
+
     assert(pane->last_end == into->last_end);
-    memory.pool = &into->pool;
     for (uint32_t i = 0; i < pane->groups.count; i++) {
         const Group *part = pane->groups.entries[i];
         Group *sum = iso_table_get(&into->groups, &into->pool, iso_table_hash(part),
@@ -258,14 +272,6 @@ static int64_t first_unfired(const WindowTask *task, int64_t first_end, int64_t 
     if (slide == 0 || first_end >= floor)
         return first_end;
     return (int64_t)(first_end + ((uint64_t)floor - first_end + slide - 1) / slide * slide);
-}
-
-static GroupMemory memory_of(const WindowTask *task, Pane *pane)
-{
-    GroupMemory memory = task->common.memory;
-
-    memory.pool = &pane->pool;
-    return memory;
 }
 
 /* For a thread that has fired windows which another has not. */

@@ -11,7 +11,10 @@
 struct Parcel {
     Parcel *next;
     int port;
-    Vector *columns;   /* per carried column */
+    const Layout *carried;
+    Vector *columns; /* per carried column */
+    const Row **packed;
+    const struct Group **partials;
     RowIndex starts[]; /* per thread, then the end */
 };
 
@@ -31,6 +34,10 @@ Inbox *iso_inbox_new(const Operator *op, int slot_count, int threads)
         const Input *input = &op->inputs.items[port];
         bool *carried = ISO_NEW_ARRAY(bool, input->from->columns.count);
         memcpy(carried, input->needs, input->from->columns.count * sizeof *carried);
+        for (size_t f = 0; f < input->packed.count; f++)
+            carried[input->packed.items[f].column] = false;
+        for (size_t c = 0; c < input->loose.count; c++)
+            carried[input->loose.items[c]] = true;
         for (size_t k = 0; k < input->key.count; k++)
             carried[input->key.items[k].column] = true;
         inbox->carried[port] = iso_operator_layout(input->from, carried);
@@ -66,13 +73,24 @@ static void sort_by_thread(const uint8_t *owners, int count, int threads, RowInd
         order[next[owners[row]]++] = (RowIndex)row;
 }
 
-static Parcel *wrap(const ExchangeTask *task, int port, const Batch *batch)
+static const Row **pack_sorted(const Layout *layout, const Batch *batch, const RowIndex *order, Arena *arena)
 {
-    const Layout *carried = &task->inbox->carried[port];
+    const Row *rows[BATCH_ROWS], **sorted = iso_arena_alloc(arena, batch->count * sizeof *sorted);
+
+    iso_rows_pack_in_order(layout, batch, order, arena, rows);
+    for (int i = 0; i < batch->count; i++)
+        sorted[i] = rows[order[i]];
+    return sorted;
+}
+
+static Parcel *wrap(const ExchangeTask *task, int port, const Layout *carried, const Batch *batch)
+{
+    const Layout *packed = &task->base.op->inputs.items[port].packed;
     Arena *arena = &task->inbox->shares[task->sender->thread].arena;
     int count = batch->count, threads = task->inbox->threads;
     Parcel *parcel = iso_arena_alloc(arena, sizeof *parcel + (threads + 1) * sizeof(RowIndex));
-    *parcel = (Parcel){.port = port, .columns = iso_arena_alloc(arena, carried->count * sizeof(Vector))};
+    *parcel = (Parcel){
+        .port = port, .carried = carried, .columns = iso_arena_alloc(arena, carried->count * sizeof(Vector))};
     uint8_t owners[BATCH_ROWS];
     RowIndex order[BATCH_ROWS + 1];
     iso_route_rows(task->local, port, batch, threads, owners);
@@ -81,6 +99,12 @@ static Parcel *wrap(const ExchangeTask *task, int port, const Batch *batch)
         Field field = carried->items[c];
         parcel->columns[c] = iso_vector_keep(batch->columns[field.column], field.type, order, count, arena);
     }
+    if (packed->count)
+        parcel->packed = pack_sorted(packed, batch, order, arena);
+    if (batch->partials)
+        parcel->partials = iso_arena_alloc(arena, count * sizeof(void *));
+    for (int i = 0; batch->partials && i < count; i++)
+        parcel->partials[i] = batch->partials[order[i]];
     return parcel;
 }
 
@@ -94,8 +118,8 @@ static bool is_on_time(const Task *local, int port, const Batch *batch)
     for (size_t c = COLUMN_WINDOW_START; c < input->from->columns.count; c++) {
         Column column = input->from->columns.items[c];
 
-        if (!input->needs[c] || !iso_timing_is_firm(column.timing) || column.timing.domain != EVENT_TIME ||
-            !iso_type_is_instant(column.type))
+        if (!input->needs[c] || !batch->columns[c].cells || !iso_timing_is_firm(column.timing) ||
+            column.timing.domain != EVENT_TIME || !iso_type_is_instant(column.type))
             continue;
 
         int64_t floor = iso_timing_floor(column.timing, *local->reached);
@@ -115,22 +139,52 @@ static void push_with_keys(Task *local, int port, const Batch *batch)
     iso_rows_pack(&local->op->inputs.items[port].key, batch, &local->context->scratch, keys);
     for (int row = 0; row < batch->count; row++)
         hashes[row] = iso_row_hash(keys[row], seed);
-    local->type->push(local, port, &(Batch){batch->count, batch->columns, .keys = keys, .hashes = hashes});
+    local->type->push(local, port,
+                      &(Batch){batch->count, batch->columns, .keys = keys, .hashes = hashes,
+                               .packed = batch->packed, .partials = batch->partials});
+}
+
+static size_t share_bytes(const InboxShare *share)
+{
+    size_t bytes = share->arena.size;
+    for (size_t i = 0; i < share->pools.count; i++)
+        bytes += share->pools.items[i]->arena.size;
+    return bytes;
+}
+
+static void send(const ExchangeTask *task, Parcel *parcel)
+{
+    InboxSlot *slot = &task->inbox->slots[task->sender->slot];
+
+    *(slot->last ? &slot->last->next : &slot->first) = parcel;
+    slot->last = parcel;
+    if (task->inbox->shares[task->sender->thread].arena.size > FULL_SHARE)
+        task->sender->make_room(task->sender->context, task->base.op);
 }
 
 static void exchange_push(Task *base, int port, const Batch *batch)
 {
     ExchangeTask *task = (ExchangeTask *)base;
-    if (task->inbox->threads == 1 || base->op->in_place) {
+
+    if (task->inbox->threads == 1 || base->op->in_place)
         push_with_keys(task->local, port, batch);
-        return;
-    }
-    Parcel *parcel = wrap(task, port, batch);
-    InboxSlot *slot = &task->inbox->slots[task->sender->slot];
-    *(slot->last ? &slot->last->next : &slot->first) = parcel;
-    slot->last = parcel;
-    if (task->inbox->shares[task->sender->thread].arena.size > FULL_SHARE)
-        task->sender->make_room(task->sender->context, base->op);
+    else
+        send(task, wrap(task, port, &task->inbox->carried[port], batch));
+}
+
+void iso_exchange_send_partials(Task *exchange, const Layout *carried, const Batch *batch)
+{
+    send((ExchangeTask *)exchange, wrap((ExchangeTask *)exchange, 0, carried, batch));
+}
+
+void iso_exchange_hand_over(Task *exchange, Pool *pool)
+{
+    const ExchangeTask *task = (ExchangeTask *)exchange;
+    InboxShare *share = &task->inbox->shares[task->sender->thread];
+
+    ISO_APPEND(share->pools, pool);
+    if (share_bytes(share) > FULL_SHARE)
+        task->sender->make_room(task->sender->context, exchange->op);
 }
 
 Task *iso_exchange_new(Inbox *inbox, Sender *sender, Task *local)
@@ -142,20 +196,21 @@ Task *iso_exchange_new(Inbox *inbox, Sender *sender, Task *local)
     return &task->base;
 }
 
-static void deliver(const Inbox *inbox, const Parcel *parcel, int thread, Task *local)
+static void deliver(const Parcel *parcel, int thread, Task *local)
 {
-    const Layout *carried = &inbox->carried[parcel->port];
+    const Layout *carried = parcel->carried;
     int first = parcel->starts[thread], count = parcel->starts[thread + 1] - first;
     if (count == 0)
         return;
     Interrupted outer = iso_task_enter(local);
-    Arena *scratch = &local->context->scratch;
-    Vector *columns =
-        iso_arena_alloc(scratch, local->op->inputs.items[parcel->port].from->columns.count * sizeof *columns);
+    size_t size = local->op->inputs.items[parcel->port].from->columns.count * sizeof(Vector);
+    Vector *columns = memset(iso_arena_alloc(&local->context->scratch, size), 0, size);
     for (size_t c = 0; c < carried->count; c++)
         columns[carried->items[c].column] =
             iso_vector_slice(parcel->columns[c], carried->items[c].type, first);
-    push_with_keys(local, parcel->port, &(Batch){.count = count, .columns = columns});
+    push_with_keys(local, parcel->port,
+                   &(Batch){count, columns, .packed = parcel->packed ? parcel->packed + first : NULL,
+                            .partials = parcel->partials ? parcel->partials + first : NULL});
     iso_task_leave(local, outer);
 }
 
@@ -163,7 +218,7 @@ void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local)
 {
     for (int slot = 0; slot < inbox->slot_count; slot++)
         for (const Parcel *parcel = inbox->slots[slot].first; parcel; parcel = parcel->next)
-            deliver(inbox, parcel, thread, local);
+            deliver(parcel, thread, local);
 }
 
 size_t iso_inbox_bytes(const Inbox *inbox)
@@ -171,13 +226,16 @@ size_t iso_inbox_bytes(const Inbox *inbox)
     size_t bytes = 0;
 
     for (int thread = 0; thread < inbox->threads; thread++)
-        bytes += inbox->shares[thread].arena.size;
+        bytes += share_bytes(&inbox->shares[thread]);
     return bytes;
 }
 
 void iso_inbox_clear(Inbox *inbox)
 {
     memset(inbox->slots, 0, inbox->slot_count * sizeof *inbox->slots);
-    for (int thread = 0; thread < inbox->threads; thread++)
-        iso_arena_reset(&inbox->shares[thread].arena);
+    for (InboxShare *share = inbox->shares; share < inbox->shares + inbox->threads; share++) {
+        iso_arena_reset(&share->arena);
+        for (; share->pools.count; iso_free(share->pools.items[--share->pools.count]))
+            iso_pool_release(share->pools.items[share->pools.count - 1]);
+    }
 }

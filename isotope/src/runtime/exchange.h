@@ -2,6 +2,7 @@
  * finished the stage before, and are then delivered in the order of the input, whichever thread read it. */
 #pragma once
 
+#include "base/pool.h"
 #include "ops/operator.h"
 
 #define FULL_SHARE ((size_t)4 << 20)
@@ -16,7 +17,8 @@ typedef struct {
 /* The memory of one thread's parcels in one inbox. */
 typedef struct {
     Arena arena;
-    char apart[64]; /* no cache line shared with the next thread's */
+    ISO_LIST(Pool *) pools; /* of partial groups */
+    char apart[64];         /* no cache line shared with the next thread's */
 } InboxShare;
 
 typedef struct {
@@ -39,6 +41,12 @@ Inbox *iso_inbox_new(const Operator *op, int slot_count, int threads);
 
 /* A task that stands in front of `local`, the same thread's task of an operator with state. */
 Task *iso_exchange_new(Inbox *inbox, Sender *sender, Task *local);
+
+/* For a batch of partial groups, which has only these columns. */
+void iso_exchange_send_partials(Task *exchange, const Layout *carried, const Batch *batch);
+
+/* After the last of them: the pool that they are in, which is freed once they have been delivered. */
+void iso_exchange_hand_over(Task *exchange, Pool *pool);
 
 void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local);
 size_t iso_inbox_bytes(const Inbox *inbox);

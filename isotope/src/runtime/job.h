@@ -37,6 +37,7 @@ typedef struct {
     int held_count;
     Arena chunk_arena;
     Sender sender;
+    ISO_LIST(Task *) combiners;
     int awaited;    /* the operator whose inbox it waits for room in, or 0 */
     char apart[64]; /* no cache line shared with the next worker */
 } Worker;

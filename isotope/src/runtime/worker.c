@@ -2,9 +2,20 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "runtime/combiner.h"
 #include "runtime/restore.h"
 
 #define LONGEST_ALONE_MS 0.5
+
+static Task *open_entrance(Worker *worker, Task *local)
+{
+    Task *exchange = iso_exchange_new(worker->job->inboxes[local->op->id], &worker->sender, local);
+    Task *combiner = worker->job->stats.threads > 1 ? iso_combiner_new(exchange) : NULL;
+
+    if (combiner)
+        ISO_APPEND(worker->combiners, combiner);
+    return combiner ? combiner : exchange;
+}
 
 static void open_tasks(Worker *worker)
 {
@@ -19,7 +30,7 @@ static void open_tasks(Worker *worker)
         if (iso_operator_has_state(op)) {
             entrance->reached = &worker->reached[id];
             entrance->passed = &job->watermarks[id];
-            entrance = iso_exchange_new(job->inboxes[id], &worker->sender, entrance);
+            entrance = open_entrance(worker, entrance);
         }
         for (size_t port = 0; port < op->inputs.count; port++)
             ISO_APPEND(worker->tasks[op->inputs.items[port].from->id]->outlets,
@@ -79,6 +90,11 @@ static void do_part(Worker *worker)
         run_stage(worker, job->stage);
     } else if (job->next == NEXT_SNAPSHOT) {
         iso_log_write(job->log, worker->index, worker->tasks);
+    }
+    for (size_t i = 0; i < worker->combiners.count; i++) {
+        Interrupted outer = iso_task_enter(worker->combiners.items[i]);
+        iso_combiner_flush(worker->combiners.items[i]);
+        iso_task_leave(worker->combiners.items[i], outer);
     }
 }
 

@@ -49,13 +49,25 @@ typedef struct {
 
 typedef void (*ValueVisitor)(void *context, Cell value, int64_t weight);
 
-/* Values of a batch that are not null, each with the state that it is added to. */
+/* The rows of a batch that have a value for one accumulator. */
 typedef struct {
+    struct Group *const *groups; /* per row of the batch */
+    size_t offset;               /* of the state in a group */
+    Vector values;
+    const int64_t *retractions; /* may be NULL */
+    const RowIndex *rows;
     int count;
-    void *states[BATCH_ROWS];
-    Cell values[BATCH_ROWS];
-    int8_t weights[BATCH_ROWS];
 } Additions;
+
+static inline void *iso_addition_state(const Additions *additions, int row)
+{
+    return (char *)additions->groups[row] + additions->offset;
+}
+
+static inline int64_t iso_addition_weight(const Additions *additions, int row)
+{
+    return additions->retractions && additions->retractions[row] ? -1 : 1;
+}
 
 /* State starts as zeros. It has `merge`, or else it is a collection and has `each`. */
 typedef struct {
@@ -76,6 +88,12 @@ typedef struct {
 
     /* Optional: a quicker way than `add` for each. */
     void (*add_all)(const Measure *measure, const Additions *additions, const GroupMemory *memory);
+
+    /* Optional: a quicker way than `each` and `add` to take in a collection of the same type. */
+    void (*unite)(const Measure *measure, void *state, const void *other, const GroupMemory *memory);
+
+    /* Its state is small or has each value once, and does not depend on the order of the values. */
+    bool combines;
 } AccumulatorType;
 
 /* sums.c: COUNT, SUM or AVG, ignoring DISTINCT. */
@@ -88,6 +106,12 @@ Value iso_real_sum_result(const Measure *measure, double sum, int64_t count);
 
 /* collections.c */
 extern const AccumulatorType iso_extreme_accumulator, iso_sorted_accumulator, iso_distinct_accumulator;
+
+/* value_set.c: COUNT(DISTINCT), if no value is taken back. */
+extern const AccumulatorType iso_value_set_accumulator;
+
+/* For a run of weights and values: the next that is not struck out, or NULL. */
+const Row *iso_next_saved_value(const Measure *measure, Record *run, int64_t *weight);
 
 /* sequence.c: values in their order of arrival; or only the first or the last, if none is taken back. */
 extern const AccumulatorType iso_sequence_accumulator, iso_sequence_end_accumulator;

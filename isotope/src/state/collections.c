@@ -34,11 +34,34 @@ static void add_extreme(const Measure *measure, void *state, Cell value, int64_t
     *extreme = (Extreme){value, true};
 }
 
+/* Integers need no call and no branch. */
+static void add_all_extremes(const Measure *measure, const Additions *additions, const GroupMemory *memory)
+{
+    const Additions all = *additions;
+    bool integers = iso_type_form(measure->argument) == CELL_INTEGER;
+    int64_t flip = -(int64_t)iso_measure_descends(measure);
+
+    for (int i = 0; i < all.count; i++) {
+        int row = all.rows[i];
+        Extreme *extreme = iso_addition_state(&all, row);
+
+        if (!integers) {
+            add_extreme(measure, extreme, iso_vector_get(all.values, measure->argument, row).cell, 1, memory);
+            continue;
+        }
+        int64_t value = all.values.integers[row], best = extreme->any ? extreme->best.integer : value;
+        extreme->best.integer = (value ^ flip) < (best ^ flip) ? value : best;
+        extreme->any = true;
+    }
+}
+
 static Value extreme_result(const Measure *measure, void *state, Arena *arena)
 {
     (void)arena;
     const Extreme *extreme = state;
-    return extreme->any ? iso_measure_unwrap(measure, extreme->best) : NULL_VALUE;
+    if (!extreme->any)
+        return NULL_VALUE;
+    return measure->wraps ? iso_measure_unwrap(measure, extreme->best) : (Value){.cell = extreme->best};
 }
 
 static void each_extreme(const Measure *measure, void *state, ValueVisitor visit, void *context)
@@ -49,8 +72,13 @@ static void each_extreme(const Measure *measure, void *state, ValueVisitor visit
         visit(context, extreme->best, 1);
 }
 
-const AccumulatorType iso_extreme_accumulator = {sizeof(Extreme), add_extreme, extreme_result,
-                                                 .each = each_extreme, .release = release_extreme};
+const AccumulatorType iso_extreme_accumulator = {sizeof(Extreme),
+                                                 add_extreme,
+                                                 extreme_result,
+                                                 .each = each_extreme,
+                                                 .release = release_extreme,
+                                                 .add_all = add_all_extremes,
+                                                 .combines = true};
 
 /* An item starts with the value's order words, best first. */
 static BagItem *get_ranked(const Measure *measure, Bag *bag, Cell value, const GroupMemory *memory)
@@ -109,8 +137,7 @@ static void save_ranked_apart(void *state, ItemWriter *items)
     iso_bag_save_apart(state, items, save_ranked_item, NULL);
 }
 
-/* The next value of a run that is not struck out, or NULL. */
-static const Row *next_value(const Measure *measure, Record *run, int64_t *weight)
+const Row *iso_next_saved_value(const Measure *measure, Record *run, int64_t *weight)
 {
     while (iso_record_next_item(run)) {
         *weight = (int64_t)iso_get(&run->words);
@@ -128,7 +155,7 @@ static void load_ranked_apart(const Measure *measure, void *state, Record *run, 
 {
     int64_t weight;
 
-    for (const Row *value; (value = next_value(measure, run, &weight));) {
+    for (const Row *value; (value = iso_next_saved_value(measure, run, &weight));) {
         BagItem *item = get_ranked(measure, state, iso_row_cell(value, measure->argument), memory);
 
         if ((item->count += weight) == weight)
@@ -185,13 +212,19 @@ static void add_distinct(const Measure *measure, void *state, Cell value, int64_
 
 static void add_all_distinct(const Measure *measure, const Additions *additions, const GroupMemory *memory)
 {
-    Distinct *const *states = (Distinct *const *)additions->states;
+    Distinct *states[BATCH_ROWS];
     const Row *keys[BATCH_ROWS];
     uint64_t hashes[BATCH_ROWS];
     int count = additions->count;
 
     for (int i = 0; i < count; i++) {
-        keys[i] = iso_row_of_cell(measure->argument, additions->values[i], memory->scratch);
+        int row = additions->rows[i];
+
+        states[i] = iso_addition_state(additions, row);
+        __builtin_prefetch(states[i]);
+        keys[i] =
+            iso_row_of_cell(measure->argument, iso_vector_get(additions->values, measure->argument, row).cell,
+                            memory->scratch);
         hashes[i] = iso_row_hash(keys[i], memory->seed);
     }
 #pragma GCC unroll 3
@@ -199,7 +232,8 @@ static void add_all_distinct(const Measure *measure, const Additions *additions,
         for (int i = 0; i < count; i++)
             iso_table_prefetch(&states[i]->seen, hashes[i], step);
     for (int i = 0; i < count; i++)
-        add_key(measure, states[i], hashes[i], keys[i], additions->weights[i], memory);
+        add_key(measure, states[i], hashes[i], keys[i], iso_addition_weight(additions, additions->rows[i]),
+                memory);
 }
 
 static Value distinct_result(const Measure *measure, void *state, Arena *arena)
@@ -255,7 +289,7 @@ static void load_distinct_apart(const Measure *measure, void *state, Record *run
 {
     int64_t weight;
 
-    for (const Row *value; (value = next_value(measure, run, &weight));) {
+    for (const Row *value; (value = iso_next_saved_value(measure, run, &weight));) {
         int64_t *times = count_key(measure, state, iso_row_hash(value, memory->seed), value, weight, memory);
 
         if (*times == weight)

@@ -61,7 +61,7 @@ static void catch_up(JoinStore *store, Crowd *crowd, Index *index, uint32_t hash
     uint32_t first = iso_store_chain(store, hash), at = first;
 
     for (const StoredRow *stored; at > index->newest && (stored = iso_store_at(store, at)); at = stored->next)
-        if (stored->hash == hash && iso_stored_is_live(stored, INT64_MIN))
+        if (iso_stored_is_live(stored, INT64_MIN))
             add_item(store, crowd, index, stored, at);
     index->newest = MAX(index->newest, first);
 }

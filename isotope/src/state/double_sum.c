@@ -193,5 +193,5 @@ static void load_doubles(const Measure *measure, void *state, Record *record, co
 }
 
 const AccumulatorType iso_double_sum_accumulator = {
-    sizeof(DoubleSum),          add_double,           double_result,       .merge = merge_doubles,
-    .release = release_doubles, .save = save_doubles, .load = load_doubles};
+    sizeof(DoubleSum),          add_double,           double_result,        .merge = merge_doubles,
+    .release = release_doubles, .save = save_doubles, .load = load_doubles, .combines = true};

@@ -6,6 +6,8 @@ static const AccumulatorType *choose_type(const Measure *measure, bool retractab
     MeasureKind kind = measure->kind;
     bool keeps_one = !retractable && (kind == MEASURE_MIN || kind == MEASURE_MAX || kind == MEASURE_FIRST ||
                                       kind == MEASURE_LAST);
+    if (kind == MEASURE_COUNT && measure->distinct && !retractable)
+        return &iso_value_set_accumulator;
     if (kind <= MEASURE_AVG)
         return measure->distinct ? &iso_distinct_accumulator : iso_sum_accumulator(measure);
     if (kind >= MEASURE_FIRST && measure->in_order)
@@ -29,45 +31,6 @@ GroupShape iso_group_shape(const Measure *measures, int count, bool retractable)
     return shape;
 }
 
-/* FILTER makes nulls that no branch could predict. */
-static void list_additions(const Accumulator *a, Group *const *groups, const Batch *batch,
-                           const int64_t *retractions, Additions *additions)
-{
-    Vector column = batch->columns[a->measure->column];
-    RowIndex rows[BATCH_ROWS];
-    int count = 0;
-
-    for (int row = 0; row < batch->count; row++) {
-        rows[count] = (RowIndex)row;
-        count += !column.nulls[row] & (groups[row] != NULL);
-    }
-    for (int i = 0; i < count; i++) {
-        additions->states[i] = iso_group_state(groups[rows[i]], a);
-        additions->values[i] = iso_vector_get(column, a->measure->argument, rows[i]).cell;
-        additions->weights[i] = (int8_t)(retractions && retractions[rows[i]] ? -1 : 1);
-        __builtin_prefetch(additions->states[i]);
-    }
-    additions->count = count;
-}
-
-void iso_groups_add(const GroupShape *shape, Group *const *groups, const Batch *batch,
-                    const int64_t *retractions, const GroupMemory *memory)
-{
-    Additions additions;
-
-    for (size_t i = 0; i < shape->accumulators.count; i++) {
-        const Accumulator *a = &shape->accumulators.items[i];
-
-        list_additions(a, groups, batch, retractions, &additions);
-        if (a->type->add_all)
-            a->type->add_all(a->measure, &additions, memory);
-        else
-            for (int v = 0; v < additions.count; v++)
-                a->type->add(a->measure, additions.states[v], additions.values[v], additions.weights[v],
-                             memory);
-    }
-}
-
 typedef struct {
     const Accumulator *accumulator;
     void *state;
@@ -82,17 +45,80 @@ static void merge_value(void *context, Cell value, int64_t weight)
                                   merge->memory);
 }
 
+static void merge_accumulators(const GroupShape *shape, Group *group, const GroupShape *other_shape,
+                               const Group *other, int64_t weight, const GroupMemory *memory)
+{
+    for (size_t i = 0; i < shape->accumulators.count; i++) {
+        const Accumulator *to = &shape->accumulators.items[i], *from = &other_shape->accumulators.items[i];
+
+        if (to->type->merge)
+            to->type->merge(iso_group_state(group, to), iso_group_state(other, from), weight, memory->pool);
+        else if (to->type->unite && to->type == from->type)
+            to->type->unite(to->measure, iso_group_state(group, to), iso_group_state(other, from), memory);
+        else
+            from->type->each(from->measure, iso_group_state(other, from), merge_value,
+                             &(Merge){to, iso_group_state(group, to), weight, memory});
+    }
+}
+
 void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *other_shape, const Group *other,
                      int64_t weight, const GroupMemory *memory)
 {
     group->rows += weight * other->rows;
+    merge_accumulators(shape, group, other_shape, other, weight, memory);
+}
+
+/* FILTER makes nulls that no branch could predict. */
+static int list_known(const uint8_t *nulls, const RowIndex *rows, int count, RowIndex *known)
+{
+    size_t kept = 0;
+
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        RowIndex row = known[kept] = rows[i];
+        kept += nulls[row] ^ 1;
+    }
+    return (int)kept;
+}
+
+static void add_values(const Accumulator *a, const Additions *additions, const GroupMemory *memory)
+{
+    for (int i = 0; i < additions->count; i++) {
+        int row = additions->rows[i];
+        a->type->add(a->measure, iso_addition_state(additions, row),
+                     iso_vector_get(additions->values, a->measure->argument, row).cell,
+                     iso_addition_weight(additions, row), memory);
+    }
+}
+
+void iso_groups_add(const GroupShape *shape, Group *const *groups, const Batch *batch, int first, int end,
+                    const int64_t *retractions, const GroupMemory *memory)
+{
+    RowIndex rows[BATCH_ROWS], known[BATCH_ROWS];
+    int count = 0;
+
+    for (int row = first; batch->partials && row < end; row++)
+        merge_accumulators(shape, groups[row], shape, batch->partials[row], 1, memory);
+    if (batch->partials || shape->accumulators.count == 0)
+        return;
+
+    for (int row = first; row < end; row++) {
+        rows[count] = (RowIndex)row;
+        count += groups[row] != NULL;
+    }
     for (size_t i = 0; i < shape->accumulators.count; i++) {
-        const Accumulator *to = &shape->accumulators.items[i], *from = &other_shape->accumulators.items[i];
-        if (to->type->merge)
-            to->type->merge(iso_group_state(group, to), iso_group_state(other, from), weight, memory->pool);
+        const Accumulator *a = &shape->accumulators.items[i];
+        Additions additions = {groups,      a->offset, batch->columns[a->measure->column],
+                               retractions, rows,      count};
+
+        if (memchr(additions.values.nulls + first, true, end - first)) {
+            additions.rows = known;
+            additions.count = list_known(additions.values.nulls, rows, count, known);
+        }
+        if (a->type->add_all)
+            a->type->add_all(a->measure, &additions, memory);
         else
-            from->type->each(from->measure, iso_group_state(other, from), merge_value,
-                             &(Merge){to, iso_group_state(group, to), weight, memory});
+            add_values(a, &additions, memory);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "state/accumulator.h"
 
-typedef struct {
+typedef struct Group {
     int64_t rows;
 } Group;
 
@@ -43,10 +43,16 @@ static inline void iso_group_add(const GroupShape *shape, Group *group, const Ba
     }
 }
 
-/* The same for each row of a batch that has a group, an accumulator at a time. Their `rows` are left to the
- * caller. */
-void iso_groups_add(const GroupShape *shape, Group *const *groups, const Batch *batch,
+/* The same for the rows from `first` up to `end` that have a group, an accumulator at a time; or for the
+ * batch's partial groups. Their `rows` are left to the caller. */
+void iso_groups_add(const GroupShape *shape, Group *const *groups, const Batch *batch, int first, int end,
                     const int64_t *retractions, const GroupMemory *memory);
+
+/* What a row of a batch adds to its group's `rows`. */
+static inline int64_t iso_group_weight(const Batch *batch, const int64_t *retractions, int row)
+{
+    return batch->partials ? batch->partials[row]->rows : retractions && retractions[row] ? -1 : 1;
+}
 
 /* Adds a whole group, or with a weight of -1 takes it back. The shapes may differ in being retractable. */
 void iso_group_merge(const GroupShape *shape, Group *group, const GroupShape *other_shape, const Group *other,

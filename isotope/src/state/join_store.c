@@ -6,7 +6,6 @@
 #define HEADER_WORDS (sizeof(StoredRow) / sizeof(Row))
 #define BLOCK_NUMBERS (UINT32_C(1) << (32 - STORE_BLOCK_BITS))
 #define SMALLEST_SWEEP 1024
-#define FEWEST_BUCKETS 64
 
 static uint32_t position_of(const JoinStore *store, size_t block, uint32_t word)
 {
@@ -46,27 +45,13 @@ uint32_t iso_store_after(const JoinStore *store, uint32_t position)
 
 static void link_row(JoinStore *store, StoredRow *stored, uint32_t position)
 {
-    uint32_t *bucket = &store->buckets[stored->hash & store->mask];
-    stored->next = *bucket;
-    *bucket = position;
-}
+    if (store->chains.room == 0)
+        iso_chains_rebuild(&store->chains, position_of(store, 0, 0));
 
-static void build_chains(JoinStore *store)
-{
-    size_t buckets = FEWEST_BUCKETS;
-    while (buckets < 3 * store->count)
-        buckets *= 2;
-    uint32_t *old = store->buckets;
-    store->buckets = ISO_NEW_ARRAY(uint32_t, buckets);
-    store->mask = (uint32_t)(buckets - 1);
-    iso_free(old);
-    for (size_t b = 0; b < store->blocks.count; b++) {
-        const StoreBlock *block = &store->blocks.items[b];
-
-        for (uint32_t word = 0; word < block->used; word = word_after(block, word))
-            if (iso_stored_is_live((StoredRow *)(block->words + word), INT64_MIN))
-                link_row(store, (StoredRow *)(block->words + word), position_of(store, b, word));
-    }
+    Chain *chain = iso_chains_seek(&store->chains, stored->hash);
+    store->chains.room -= !chain->newest;
+    stored->next = MAX(chain->newest, CHAIN_END);
+    *chain = (Chain){stored->hash, position};
 }
 
 /* A row that is larger than a block gets a larger block to itself. */
@@ -81,8 +66,7 @@ static __attribute__((noinline)) void add_block(JoinStore *store, size_t words)
 uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, const Row *row)
 {
     size_t words = HEADER_WORDS + iso_row_words(key) + iso_row_words(row);
-    if (store->count >= store->mask)
-        build_chains(store);
+
     if (!store->blocks.count || store->blocks.items[store->blocks.count - 1].used + words > STORE_BLOCK_WORDS)
         add_block(store, words);
     StoreBlock *block = &store->blocks.items[store->blocks.count - 1];
@@ -105,7 +89,7 @@ void iso_store_find(JoinStore *store, const StoredRow *head, const Row *key, Sto
     Crowd *crowd = store->crowds.keys.count && head->low > INT64_MIN
                        ? iso_crowd_of(&store->crowds, head->hash, false)
                        : NULL;
-    uint32_t *link = store->buckets ? &store->buckets[head->hash & store->mask] : NULL;
+    uint32_t *link = store->chains.slots ? &iso_chains_seek(&store->chains, head->hash)->newest : NULL;
     StoredRow *stored;
 
     found->count = 0;
@@ -114,13 +98,11 @@ void iso_store_find(JoinStore *store, const StoredRow *head, const Row *key, Sto
             *link = stored->next;
             continue;
         }
-        if (stored->hash == head->hash) {
-            if (stored->low <= head->high && stored->high >= head->low &&
-                iso_row_equal(iso_stored_key(stored), key))
-                ISO_APPEND(*found, *link);
-            else if (++misses > STORE_MOST_MISSES + 4 * found->count)
-                crowd = iso_crowd_of(&store->crowds, head->hash, true);
-        }
+        if (stored->low <= head->high && stored->high >= head->low &&
+            iso_row_equal(iso_stored_key(stored), key))
+            ISO_APPEND(*found, *link);
+        else if (++misses > STORE_MOST_MISSES + 4 * found->count)
+            crowd = iso_crowd_of(&store->crowds, head->hash, true);
         link = &stored->next;
     }
     if (crowd) {
@@ -132,13 +114,12 @@ void iso_store_find(JoinStore *store, const StoredRow *head, const Row *key, Sto
 /* A row that the index finds stays in its chain, until a probe passes it. */
 static StoredRow *find_equal(JoinStore *store, uint32_t hash, const Row *key, const Row *row)
 {
-    uint32_t *link = &store->buckets[hash & store->mask];
+    uint32_t *link = &iso_chains_seek(&store->chains, hash)->newest;
     Crowd *crowd = iso_crowd_of(&store->crowds, hash, false);
     size_t misses = 0;
 
     for (StoredRow *stored; !crowd && (stored = iso_store_at(store, *link)); link = &stored->next) {
-        if (stored->hash != hash)
-            continue;
+
         if (iso_stored_is_live(stored, INT64_MIN) && iso_row_equal(iso_stored_key(stored), key) &&
             iso_row_equal(iso_stored_row(stored), row)) {
             *link = stored->next;
@@ -152,7 +133,7 @@ static StoredRow *find_equal(JoinStore *store, uint32_t hash, const Row *key, co
 
 bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row *row)
 {
-    StoredRow *stored = store->buckets ? find_equal(store, head->hash, key, row) : NULL;
+    StoredRow *stored = store->chains.slots ? find_equal(store, head->hash, key, row) : NULL;
 
     if (!stored)
         return false;
@@ -167,8 +148,7 @@ bool iso_store_take(JoinStore *store, StoredRow *head, const Row *key, const Row
 
 static void free_block(const JoinStore *store, const StoreBlock *block)
 {
-    for (uint32_t word = 0; store->was_saved && word < block->used;
-         word += words_of((StoredRow *)(block->words + word)))
+    for (uint32_t word = 0; store->was_saved && word < block->used; word = word_after(block, word))
         iso_journal_strike(&((StoredRow *)(block->words + word))->serial);
     iso_free(block->words);
 }
@@ -210,12 +190,12 @@ static void compact(JoinStore *store, int64_t floor)
 
     JoinStore old = *store;
     *store = (JoinStore){.crowds = old.crowds, .parity = old.parity, .was_saved = old.was_saved};
-    iso_free(old.buckets);
+    iso_free(old.chains.slots);
     iso_free(old.changed.items);
     for (size_t b = 0; b < old.blocks.count; b++) {
         const StoreBlock *block = &old.blocks.items[b];
 
-        for (uint32_t word = 0; word < block->used; word += words_of((StoredRow *)(block->words + word))) {
+        for (uint32_t word = 0; word < block->used; word = word_after(block, word)) {
             StoredRow *stored = (StoredRow *)(block->words + word);
 
             if (!iso_stored_is_live(stored, floor))
@@ -243,7 +223,8 @@ bool iso_store_sweep(JoinStore *store, int64_t floor)
         4 * store->count + SMALLEST_SWEEP)
         iso_crowds_forget(&store->crowds);
 
-    bool wasteful = store->dropped > BLOCK_NUMBERS / 4 || store->mask > 16 * (store->count + SMALLEST_SWEEP);
+    bool wasteful =
+        store->dropped > BLOCK_NUMBERS / 4 || store->chains.mask > 16 * (store->count + SMALLEST_SWEEP);
     store->count_at_sweep = MIN(store->count_at_sweep, 2 * store->count);
     if (!wasteful && ((floor > INT64_MIN && store->count >= 2 * store->count_at_sweep + SMALLEST_SWEEP) ||
                       store->removed >= store->count / 2 + SMALLEST_SWEEP)) {
@@ -262,7 +243,7 @@ void iso_store_clear(JoinStore *store)
         free_block(store, &store->blocks.items[b]);
     iso_crowds_forget(&store->crowds);
     iso_free(store->blocks.items);
-    iso_free(store->buckets);
+    iso_free(store->chains.slots);
     iso_free(store->changed.items);
     *store = (JoinStore){.crowds = store->crowds};
 }

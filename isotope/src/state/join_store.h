@@ -1,8 +1,9 @@
-/* The rows that one side of a join keeps: a log of blocks in order of arrival, with hash chains through it
- * from newer rows to older. Rows mostly expire in that order, so the oldest block is simply dropped, and a
- * chain ends where it leaves the log. Zero is an empty store. */
+/* The rows that one side of a join keeps: a log of blocks in order of arrival, with a chain through it
+ * for each key's hash, from newer rows to older. Rows mostly expire in that order, so the oldest block is
+ * simply dropped, and a chain ends where it leaves the log. Zero is an empty store. */
 #pragma once
 
+#include "state/chains.h"
 #include "state/crowds.h"
 
 #define STORE_BLOCK_BITS 12
@@ -25,13 +26,13 @@ struct StoredRow {
 typedef struct {
     Row *words;
     uint32_t used, rows;
-    int64_t highest, lowest; /* of its rows' `high`when they were added */
+    int64_t highest, lowest; /* of its rows' `high` when they were added */
 } StoreBlock;
 
 struct JoinStore {
     ISO_LIST(StoreBlock) blocks;
     uint32_t dropped; /* blocks.items[0] has the number dropped + 1 */
-    uint32_t *buckets, mask;
+    Chains chains;
     size_t count, removed, count_at_sweep; /* `count` includes rows that are removed or expired */
     bool has_removed;
     Crowds crowds;
@@ -70,22 +71,25 @@ static inline StoredRow *iso_store_at(const JoinStore *store, uint32_t position)
                          position % STORE_BLOCK_WORDS);
 }
 
-/* The start of the chain that has the rows with this hash, among others. */
+/* The newest row with this hash. */
 static inline uint32_t iso_store_chain(const JoinStore *store, uint32_t hash)
 {
-    return store->buckets ? store->buckets[hash & store->mask] : NO_STORED_ROW;
+    return store->chains.slots ? iso_chains_seek(&store->chains, hash)->newest : NO_STORED_ROW;
 }
 
 static inline void iso_store_prefetch(const JoinStore *store, uint32_t hash)
 {
-    if (store->buckets)
-        __builtin_prefetch(&store->buckets[hash & store->mask]);
+    if (store->chains.slots)
+        __builtin_prefetch(&store->chains.slots[hash & store->chains.mask]);
 }
 
 /* Once that has come: the newest row of the chain. */
 static inline void iso_store_prefetch_row(const JoinStore *store, uint32_t hash)
 {
-    __builtin_prefetch(iso_store_at(store, iso_store_chain(store, hash)));
+    uintptr_t newest = (uintptr_t)iso_store_at(store, iso_store_chain(store, hash));
+
+    __builtin_prefetch((const void *)newest);
+    __builtin_prefetch((const void *)(newest + 64));
 }
 
 /* Goes through all rows in order of arrival: from NO_STORED_ROW to the first, and from the last back to it.

@@ -41,7 +41,8 @@ static void pack_field(Field field, size_t position, const Batch *batch, const R
         ((Row *)rows[i])[(32 + position) / 64] |= (Row)column.nulls[i] << (32 + position) % 64;
 }
 
-void iso_rows_pack(const Layout *layout, const Batch *batch, Arena *arena, const Row **rows)
+void iso_rows_pack_in_order(const Layout *layout, const Batch *batch, const RowIndex *order, Arena *arena,
+                            const Row **rows)
 {
     size_t header = header_words(layout), fixed = header, total = 0;
     int count = batch->count;
@@ -58,7 +59,8 @@ void iso_rows_pack(const Layout *layout, const Batch *batch, Arena *arena, const
         }
     }
     Row *next = iso_arena_alloc(arena, (total + fixed * count) * sizeof(Row));
-    for (int i = 0; i < count; i++) {
+    for (int place = 0; place < count; place++) {
+        int i = order ? order[place] : place;
         rows[i] = next;
         cursors[i] = next + header;
         next[0] = fixed + sizes[i];
@@ -68,6 +70,11 @@ void iso_rows_pack(const Layout *layout, const Batch *batch, Arena *arena, const
         memset(cursors[i] - (header - 1), 0, (header - 1) * sizeof(Row));
     for (size_t f = 0; f < layout->count; f++)
         pack_field(layout->items[f], f, batch, rows, cursors);
+}
+
+void iso_rows_pack(const Layout *layout, const Batch *batch, Arena *arena, const Row **rows)
+{
+    iso_rows_pack_in_order(layout, batch, NULL, arena, rows);
 }
 
 /* Reads one field and steps past it. */
@@ -112,6 +119,15 @@ void iso_rows_unpack(const Layout *layout, const Row *const *rows, int count, co
         else
             unpack_field(CELL_INTEGER, f, rows, cursors, count, columns[field.column]);
     }
+}
+
+Value iso_row_field(const Layout *layout, const Row *row, size_t field)
+{
+    const Row *at = row + header_words(layout);
+
+    for (size_t f = 0; f < field; f++)
+        take_cell(&at, iso_type_form(layout->items[f].type));
+    return (Value){take_cell(&at, iso_type_form(layout->items[field].type)), iso_row_is_null(row, field)};
 }
 
 const Row *iso_row_of_cell(Type type, Cell cell, Arena *arena)

@@ -65,6 +65,15 @@ static inline Row *iso_row_copy(Row *to, const Row *from)
     return to + words;
 }
 
+/* Its length is not known yet, so this takes what most rows have. */
+static inline void iso_row_prefetch(const Row *row)
+{
+    const uintptr_t line = 64;
+
+    for (uintptr_t at = (uintptr_t)row; at < (uintptr_t)row + 4 * line; at += line)
+        __builtin_prefetch((const void *)at);
+}
+
 static inline uint64_t iso_row_hash(const Row *row, uint64_t seed)
 {
     uint64_t hash = seed;
@@ -74,6 +83,13 @@ static inline uint64_t iso_row_hash(const Row *row, uint64_t seed)
 }
 
 void iso_rows_pack(const Layout *layout, const Batch *batch, Arena *arena, const Row **rows);
+
+/* The same, where the rows follow one another in memory in this order. */
+void iso_rows_pack_in_order(const Layout *layout, const Batch *batch, const RowIndex *order, Arena *arena,
+                            const Row **rows);
+
+/* Steps over the fields before it. */
+Value iso_row_field(const Layout *layout, const Row *row, size_t field);
 
 /* A NULL row gives nulls. Strings point into the rows. */
 void iso_rows_unpack(const Layout *layout, const Row *const *rows, int count, const Vector *columns);

@@ -24,6 +24,19 @@ static void add_integer(const Measure *measure, void *state, Cell value, int64_t
                    weight, memory->pool);
 }
 
+static void add_all_integers(const Measure *measure, const Additions *additions, const GroupMemory *memory)
+{
+    const Additions all = *additions;
+    bool counts = measure->kind == MEASURE_COUNT;
+
+    for (int i = 0; i < all.count; i++) {
+        int row = all.rows[i];
+        merge_integers(iso_addition_state(&all, row),
+                       &(IntegerSum){1, counts ? 0 : (uint64_t)all.values.integers[row]},
+                       iso_addition_weight(&all, row), memory->pool);
+    }
+}
+
 static Value integer_result(const Measure *measure, void *state, Arena *arena)
 {
     (void)arena;
@@ -112,10 +125,11 @@ _Static_assert(sizeof(DecimalSum) <= sizeof(SumState), "SumState is too small");
 
 const AccumulatorType *iso_sum_accumulator(const Measure *measure)
 {
-    static const AccumulatorType integers = {sizeof(IntegerSum), add_integer, integer_result,
-                                             .merge = merge_integers};
+    static const AccumulatorType integers = {
+        sizeof(IntegerSum),          add_integer,     integer_result, .merge = merge_integers,
+        .add_all = add_all_integers, .combines = true};
     static const AccumulatorType decimals = {sizeof(DecimalSum), add_decimal, decimal_result,
-                                             .merge = merge_decimals};
+                                             .merge = merge_decimals, .combines = true};
     static const AccumulatorType running = {sizeof(RunningSum), add_running, running_result,
                                             .merge = merge_running};
     if (iso_type_is_real(measure->result))

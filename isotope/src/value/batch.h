@@ -46,6 +46,9 @@ typedef struct {
     const Vector *columns; /* only those that somebody downstream needs are filled in */
     const Row **keys;      /* after an exchange: each row's packed key, and its hash */
     const uint64_t *hashes;
+    const Row **packed; /* after an exchange between threads: the fields that the operator takes packed */
+    const struct Group *
+        *partials;          /* after one before an aggregation: the rows that each stands for, or NULL */
     const Lineage *lineage; /* NULL after an exchange */
     const int64_t *clocks;  /* each row's processing time, where that is not the round's */
     const uint64_t *seeds;  /* with those: what tells rows of one time apart, equal rows too */
