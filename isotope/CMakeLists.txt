@@ -65,7 +65,8 @@ set_target_properties(open_link PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 set(environment ISOTOPE=$<TARGET_FILE:isotope> ASSAY=$<TARGET_FILE:assay> CREATE_TOPIC=$<TARGET_FILE:create_topic>
                 CHANGE_TOPIC=$<TARGET_FILE:change_topic> OPEN_LINK=$<TARGET_FILE:open_link>
                 KAFKA_JARS=${PROJECT_BINARY_DIR}/share/assay/java/kafka)
-foreach(scenario command outputs recovery kafka topics tables brokers jobs growth letters metrics changes expiry increments)
+foreach(scenario command outputs recovery kafka topics tables brokers jobs growth letters metrics changes expiry increments
+        volume)
     add_test(NAME isotope_${scenario}
              COMMAND bats --print-output-on-failure --timing ${CMAKE_CURRENT_SOURCE_DIR}/tests/${scenario}.bats)
     set_tests_properties(isotope_${scenario} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
@@ -82,8 +83,8 @@ foreach(format events formats)
     assay_fuzz_target(fuzz_${format} SOURCES tests/fuzz_${format}.c LIBRARIES isotope_format_table
                       CORPUS tests/corpus/${format})
 endforeach()
-foreach(parser expressions plans scripts checkpoints)
-    assay_fuzz_target(fuzz_${parser} SOURCES tests/fuzz_${parser}.c LIBRARIES libisotope common
+foreach(parser expressions plans scripts checkpoints fetches)
+    assay_fuzz_target(fuzz_${parser} SOURCES tests/fuzz_${parser}.c LIBRARIES libisotope common common_kafka
                       CORPUS tests/corpus/${parser})
     target_include_directories(fuzz_${parser} PRIVATE src)
 endforeach()

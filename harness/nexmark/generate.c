@@ -55,11 +55,11 @@ static bool to_kafka(const NexmarkSettings *settings, const Origin *origin, Erro
     Cluster cluster;
     Pace pace = {.rate = origin->model->rate};
     bool ok = assay_cluster_open(&cluster, settings->kafka, settings->kafka_config, KAFKA_TIMEOUT_MS, error);
-    cluster.codec = assay_kafka_codecs[settings->compression];
+
     ok = ok &&
          assay_topics_claim(&cluster, settings->topic_prefix, origin,
                             settings->partitions ? (int)settings->partitions : DEFAULT_PARTITIONS, error) &&
-         assay_topics_fill(&cluster, origin, &pace, NULL, error);
+         assay_topics_fill(&cluster, origin, assay_settings_packing(settings), &pace, NULL, error);
     assay_cluster_close(&cluster);
     int64_t events = assay_origin_events(origin);
     if (ok)

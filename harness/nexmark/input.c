@@ -167,12 +167,13 @@ static bool fill_topics(Input *input, Error *error)
     bool ok = assay_topics_borrow(&input->topics, input->cluster, settings->topic_prefix, &all,
                                   input->partitions, false, error) &&
               (!input->auction.count ||
-               assay_topics_fill(input->cluster, &input->auction, &pace, &input->digest, error));
+               assay_topics_fill(input->cluster, &input->auction, assay_settings_packing(input->settings),
+                                 &pace, &input->digest, error));
     for (size_t i = STREAM_COUNT; ok && i < input->tables.count; i++) {
         input->send_rate = fmax(input->send_rate, pace.achieved_rate);
         ok = input->tables.items[i]->is_lookup ||
-             assay_topics_fill(input->cluster, &(Origin){.tables = &input->tables.items[i], 1}, &pace, NULL,
-                               error);
+             assay_topics_fill(input->cluster, &(Origin){.tables = &input->tables.items[i], 1},
+                               assay_settings_packing(input->settings), &pace, NULL, error);
     }
     input->send_rate = fmax(input->send_rate, pace.achieved_rate);
     return ok;
@@ -190,7 +191,7 @@ static bool reach_kafka(Input *input, Error *error)
     input->cluster = KEEP_NEW(1, Cluster);
     if (!assay_cluster_open(input->cluster, address, settings->kafka_config, KAFKA_TIMEOUT_MS, error))
         return false;
-    input->cluster->codec = assay_kafka_codecs[settings->compression];
+
     if (!input->broker)
         input->cluster->ledger_dir =
             settings->suite.work_dir ? settings->suite.work_dir : assay_temporary_dir();

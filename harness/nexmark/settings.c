@@ -14,7 +14,7 @@
 #define DAY_MS INT64_C(86400000)
 #define MAX_SPAN_SECONDS (INT64_C(1000) * 365 * 86400)
 
-const char *const assay_kafka_codecs[] = {"none", "lz4", "zstd", "snappy", "gzip", NULL};
+static const char *const codecs[] = {"none", "lz4", "zstd", "snappy", "gzip", NULL};
 
 const Option assay_event_options[] = {
     {OPTION("events", COUNT, NexmarkSettings, events), "N", "How many events to generate", .min = 1,
@@ -34,7 +34,9 @@ const Option assay_event_options[] = {
     {OPTION("kafka-config", TEXT, NexmarkSettings, kafka_config), "FILE",
      "SASL and TLS settings for every client, as librdkafka's NAME=VALUE lines"},
     {OPTION("kafka-compression", CHOICE, NexmarkSettings, compression), NULL,
-     "How the events are compressed on their way to Kafka", .preset = "none", .choices = assay_kafka_codecs},
+     "How the events are compressed on their way to Kafka", .preset = "none", .choices = codecs},
+    {OPTION("kafka-transactions", COUNT, NexmarkSettings, transaction_events), "N",
+     "Send the events to Kafka in transactions of this many", .min = 1},
     {OPTION("topic-prefix", TEXT, NexmarkSettings, topic_prefix), "NAME", "What the topics' names start with",
      .preset = "nexmark"},
     {OPTION("partitions", COUNT, NexmarkSettings, partitions), "N",
@@ -84,12 +86,18 @@ bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int6
 
 bool assay_settings_refuse_kafka(const OptionParser *parser, const char *how, Error *error)
 {
-    static const char *const names[] = {"kafka",        "kafka-config", "kafka-compression",
-                                        "topic-prefix", "partitions",   "live"};
+    static const char *const names[] = {
+        "kafka",      "kafka-config", "kafka-compression", "kafka-transactions", "topic-prefix",
+        "partitions", "live"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (common_options_given(parser, names[i]))
             return assay_fail(error, "--%s does not apply to files; %s", names[i], how);
     return true;
+}
+
+Packing assay_settings_packing(const NexmarkSettings *settings)
+{
+    return (Packing){codecs[settings->compression], settings->transaction_events};
 }
 
 bool assay_settings_skips(const NexmarkSettings *settings, const char *measurement)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/nexmark/events/model.h"
+#include "harness/nexmark/kafka/producer.h"
 #include "harness/runner/suite.h"
 
 enum {
@@ -30,7 +31,7 @@ typedef struct {
 
     /* Kafka. */
     const char *kafka, *kafka_config, *topic_prefix;
-    int64_t partitions;
+    int64_t partitions, transaction_events;
     int compression; /* of assay_kafka_codecs */
 
     /* `generate` alone. */
@@ -46,7 +47,7 @@ typedef struct {
 } NexmarkSettings;
 
 extern const Option assay_event_options[];
-extern const char *const assay_kafka_codecs[];
+Packing assay_settings_packing(const NexmarkSettings *settings);
 
 /* The workload that the options describe. `rate` and `events` apply where they name none. */
 bool assay_settings_workload(const NexmarkSettings *settings, int64_t rate, int64_t events,

@@ -70,7 +70,9 @@ static void record_settings(const Bench *bench)
     if (input->cluster) {
         assay_json_set_number(record, "partitions", input->partitions);
         if (input->settings->compression)
-            assay_json_set_text(record, "kafka_compression", input->cluster->codec);
+            assay_json_set_text(record, "kafka_compression", assay_settings_packing(input->settings).codec);
+        if (input->settings->transaction_events)
+            assay_json_set_number(record, "kafka_transactions", (double)input->settings->transaction_events);
         assay_json_set_bool(record, "private_broker", input->broker != NULL);
         assay_json_set_text(assay_json_child(bench->run.results.environment, "versions"), "librdkafka",
                             rd_kafka_version_str());

@@ -39,6 +39,8 @@ static char *title_of(const StoredRun *run)
                            any_has_sink(run, "file") && !run->has_both_sinks ? ", to a file" : "");
         if (assay_json_text(settings, "kafka_compression"))
             assay_buffer_print(&title, " with %s", assay_json_text(settings, "kafka_compression"));
+        if (assay_json_number(settings, "kafka_transactions") > 0)
+            assay_buffer_print(&title, " in transactions");
         if (!isnan(events))
             assay_buffer_print(&title, ", %s events", assay_figure_count(events).text);
         if (!isnan(threads))

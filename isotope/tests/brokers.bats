@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A cluster of two brokers, whose second fails. With LONG=1, one test also waits out the two minutes of an outage.
+# A cluster of three brokers. The first is the controller, and the others fail. With LONG=1, one test also waits out the two minutes of an outage.
 
 # shellcheck source=isotope/tests/kafka.bash
 source "$BATS_TEST_DIRNAME/kafka.bash"
@@ -24,7 +24,7 @@ controller.quorum.voters=1@$controller
 broker.heartbeat.interval.ms=250
 broker.session.timeout.ms=3000
 offsets.topic.num.partitions=1
-transaction.state.log.replication.factor=2
+transaction.state.log.replication.factor=3
 transaction.state.log.min.isr=1
 transaction.state.log.num.partitions=1
 log.cleaner.enable=false
@@ -49,13 +49,16 @@ has_brokers() {
 setup_file() {
     broker=127.0.0.1:$(free_port) controller=127.0.0.1:$(free_port) secure=127.0.0.1:$(free_port)
     export broker controller secure cluster=$BATS_FILE_TMPDIR
-    configure 2 broker "PLAINTEXT://127.0.0.1:$(free_port),SASL_PLAINTEXT://127.0.0.1:$(free_port)" &
+    local node formatting=()
+    for node in 2 3; do
+        configure $node broker "PLAINTEXT://127.0.0.1:$(free_port),SASL_PLAINTEXT://127.0.0.1:$(free_port)" &
+        formatting+=($!)
+    done
     configure 1 broker,controller "PLAINTEXT://$broker,SASL_PLAINTEXT://$secure,CONTROLLER://$controller" \
         --add-scram 'SCRAM-SHA-512=[name=ada,password=hunter2]'
-    wait $!
-    launch 1
-    launch 2
-    eventually has_brokers 2
+    wait "${formatting[@]}"
+    for node in 1 2 3; do launch $node; done
+    eventually has_brokers 3
     # The broker that fails first coordinates every group.
     "$CREATE_TOPIC" "$broker" __consumer_offsets 2,1 cleanup.policy=compact
 }
@@ -65,13 +68,13 @@ teardown_file() {
 }
 
 crash() {
-    kill -KILL "$(<"$cluster/2.pid")"
+    kill -KILL "$(<"$cluster/$1.pid")"
 }
 
 revive() {
-    eventually has_brokers 1
-    launch 2
     eventually has_brokers 2
+    launch "$1"
+    eventually has_brokers 3
 }
 
 @test "logs in with SCRAM" {
@@ -127,7 +130,7 @@ follow() {
     within patient both eventually has_lines out.jsonl 27
     eventually test -e relay/state/checkpoint
 
-    crash
+    crash 2
     events 0 10 >&7
     eventually said 'cannot reach partition 0 and 1 more of "unwritable"'
     kill -TERM "$writer"
@@ -153,6 +156,34 @@ follow() {
     within patient both has_counts_of_sent
 }
 
+in_sync() {
+    [[ $(kcat -L -J -b "$broker" -t "$1" | jq '[.topics[0].partitions[].isrs | length] | min') == "$2" ]]
+}
+
+@test "compressed transactions, read after a login, outlast the death of one leader and then of the next" {
+    local codec first=0
+    eventually has_brokers 3
+    "$CREATE_TOPIC" "$broker" packed 3,2,1/2,3,1 min.insync.replicas=2
+    settings=$(printf '%s\n' security.protocol=sasl_plaintext sasl.mechanism=SCRAM-SHA-512 sasl.username=ada sasl.password=hunter2)
+    compile kafka="$secure" topic=packed bounded=false copy=true
+    start_both --state-dir state
+
+    for codec in lz4 zstd snappy gzip; do
+        case $codec in
+        zstd) crash 3 ;;
+        snappy) revive 3 && eventually in_sync packed 3 && crash 2 ;;
+        gzip) revive 2 ;;
+        esac
+        [[ $codec != @(zstd|snappy) ]] || eventually in_sync packed 2
+        events $first $((first + 2000)) | send packed 0 -z $codec -X transactional.id=packed
+        events $first $((first + 2000)) | send packed 1 -z $codec -X transactional.id=packed
+        first=$((first + 2000))
+        both eventually has_lines out.jsonl $((2 * first))
+    done
+    both drain
+    both has_what_was_sent
+}
+
 @test "a log that lost its end and was written again is noticed, by a running job and from a checkpoint" {
     "$CREATE_TOPIC" "$broker" cut 2/2
     events 0 100 | send cut 0
@@ -169,9 +200,9 @@ follow() {
     within stopped both ends 0 TERM
 
     kill -STOP "${others[@]:2}"
-    crash
+    crash 2
     truncate -s "$size" "$log"
-    revive
+    revive 2
     events 1000 1300 | send cut 0
     kill -CONT "${others[@]:2}"
     within stopped start_both --state-dir state
@@ -217,7 +248,7 @@ follow() {
 
 @test "a job ends when a partition has been out of reach for two minutes" {
     [[ -n ${LONG:-} ]] || skip "it takes that long; run make test-outages"
-    eventually has_brokers 2
+    eventually has_brokers 3
     within reading follow gone 1/2 copy=true
     "$CREATE_TOPIC" "$broker" gone-out 1/2
     compile kafka="$broker" topic=steady out_topic=gone-out bounded=false copy=true
@@ -227,7 +258,7 @@ follow() {
     adopt "$writer"
     eventually test -e state/checkpoint
     within reading both eventually has_lines out.jsonl 2000
-    crash
+    crash 2
     SECONDS=0
     events 0 100 | send steady 0
     turn_to "$writer"
@@ -239,7 +270,7 @@ follow() {
 }
 
 @test "a table logs in as Java's client would, and has the broker make the topic that it writes" {
-    eventually has_brokers 2
+    eventually has_brokers 3
     cat >job.sql <<END
 CREATE TABLE t (n INT) WITH ('connector' = 'kafka', 'topic' = 'unmade', 'format' = 'csv',
     'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset',

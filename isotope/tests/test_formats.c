@@ -1,6 +1,7 @@
 /* What the formats make of records, where a SQL case cannot show it: messages, positions and complaints. */
 #include "common/tests/unit.h"
 #include "format_table.h"
+#include "in_heap.h"
 #include "random.h"
 
 typedef struct {
@@ -223,15 +224,8 @@ static void compare_csv_paths(void *seed)
 
 TEST(plain_csv_records_are_read_as_the_others_are)
 {
-    for (uint64_t round = 0, seed = 1; round < 300; round++) {
-        Heap heap;
-        IsoError error;
-
-        iso_heap_init(&heap);
-        if (!iso_try(&heap, &error, compare_csv_paths, &seed))
-            fail_msg("%s", error.message);
-        iso_heap_destroy(&heap);
-    }
+    for (uint64_t round = 0, seed = 1; round < 300; round++)
+        in_heap(compare_csv_paths, &seed);
 }
 
 int main(void)

@@ -4,22 +4,13 @@
 #include <stdlib.h>
 
 #include "common/tests/unit.h"
+#include "in_heap.h"
 #include "random.h"
 #include "value/escape.h"
 #include "json/decode.h"
 #include "json/encode.h"
 
 #define ROOM 4096
-
-static void in_heap(void (*body)(void *))
-{
-    Heap heap;
-    IsoError error;
-    iso_heap_init(&heap);
-    if (!iso_try(&heap, &error, body, NULL))
-        fail_msg("%s", error.message);
-    iso_heap_destroy(&heap);
-}
 
 static char *padded(void)
 {
@@ -70,7 +61,7 @@ static void index_random_bytes(void *unused)
 
 TEST(every_path_finds_the_tokens)
 {
-    in_heap(index_random_bytes);
+    in_heap(index_random_bytes, NULL);
 }
 
 /* Mostly well-formed text with one doubtful character, so that each fault must be found by itself. */
@@ -105,7 +96,7 @@ static void index_random_characters(void *unused)
 
 TEST(every_path_finds_a_broken_character)
 {
-    in_heap(index_random_characters);
+    in_heap(index_random_characters, NULL);
 }
 
 static void unescape_random_strings(void *unused)
@@ -146,7 +137,7 @@ static void unescape_random_strings(void *unused)
 
 TEST(every_path_resolves_escapes)
 {
-    in_heap(unescape_random_strings);
+    in_heap(unescape_random_strings, NULL);
 }
 
 static const TypeChild fields[] = {
@@ -223,7 +214,7 @@ static void decode_mutations(void *unused)
 
 TEST(shapes_agree_with_the_parser_on_damaged_lines)
 {
-    in_heap(decode_mutations);
+    in_heap(decode_mutations, NULL);
 }
 
 static void decode_spellings(void *unused)
@@ -274,7 +265,7 @@ static void decode_spellings(void *unused)
 
 TEST(values_are_read_as_meant_or_refused)
 {
-    in_heap(decode_spellings);
+    in_heap(decode_spellings, NULL);
 }
 
 #define PACKED_OBJECTS 3000 /* more than a segment, and than a batch */
@@ -325,7 +316,7 @@ static void decode_packed_lines(void *unused)
 
 TEST(every_row_of_packed_lines_is_read_once_and_knows_its_position)
 {
-    in_heap(decode_packed_lines);
+    in_heap(decode_packed_lines, NULL);
 }
 
 static void expect_refusal(Text plan, const char *expected)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/tests/unit.h"
+#include "in_heap.h"
 #include "random.h"
 #include "value/number.h"
 #include "json/decode.h"
@@ -175,17 +176,6 @@ static void compare_paths(void *context)
         assert_string_equal(quick.bytes, parsed.bytes);
     }
     assert_in_range(rows, rounds * lines / 2, rounds * lines * 9 / 10);
-}
-
-static void in_heap(void (*body)(void *), void *context)
-{
-    Heap heap;
-    IsoError error;
-
-    iso_heap_init(&heap);
-    if (!iso_try(&heap, &error, body, context))
-        fail_msg("%s", error.message);
-    iso_heap_destroy(&heap);
 }
 
 TEST(by_a_pipeline_s_rules)

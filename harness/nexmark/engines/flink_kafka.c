@@ -105,6 +105,8 @@ bool assay_flink_kafka_options(const Engine *engine, const char *topic, json_obj
     assay_json_set_text(options, "format", "assay-json");
     assay_json_set_text(options, "topic", topic);
     set_property(options, "bootstrap.servers", cluster->address);
+    if (engine->bench->input.settings->transaction_events)
+        set_property(options, "isolation.level", "read_committed");
     translate(config, options);
     return add_login(config, options, error) && add_identity(engine, config, options, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
     json_object *config;    /* --kafka-config, as librdkafka names its settings */
     char *config_path;      /* absolute, or NULL */
     const char *ledger_dir; /* for the lists of borrowed topics; NULL if they go with the broker */
-    const char *codec;      /* for the events that are sent; NULL for none */
+
     rd_kafka_t *admin;
     char last_error[512]; /* of the admin client */
     bool refused;         /* the broker rejected the credentials, so waiting will not help */

@@ -6,6 +6,7 @@
 #include "harness/core/memory.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #define RATE_TOLERANCE 0.02
 #define LAST_CONFIRMATION_MS 50 /* which would otherwise count against a very short run */
@@ -16,6 +17,7 @@
 typedef struct {
     const Cluster *cluster;
     const Origin *origin;
+    Packing packing;
     Pace *pace;
     rd_kafka_t *client;
     rd_kafka_topic_t **handles; /* of each table */
@@ -44,6 +46,27 @@ static void await_confirmations(Producer *producer)
         rd_kafka_flush(producer->client, POLL_MS);
 }
 
+static bool check_transaction(const Producer *producer, rd_kafka_error_t *failure, Error *error)
+{
+    if (!failure)
+        return true;
+    assay_error_set(error, "Kafka at %s did not take a transaction: %s", producer->cluster->address,
+                    rd_kafka_error_string(failure));
+    rd_kafka_error_destroy(failure);
+    return false;
+}
+
+/* Whether no transaction is open, if there are any. */
+static bool is_between_transactions(const Producer *producer)
+{
+    return producer->packing.transaction_events && producer->sent % producer->packing.transaction_events == 0;
+}
+
+static bool commit(Producer *producer, Error *error)
+{
+    return check_transaction(producer, rd_kafka_commit_transaction(producer->client, -1), error);
+}
+
 static bool send_event(void *context, const Event *event, Error *error)
 {
     Producer *producer = context;
@@ -53,6 +76,9 @@ static bool send_event(void *context, const Event *event, Error *error)
         if (early_ms > 0)
             assay_clock_sleep(fmax(early_ms, SHORTEST_NAP_MS));
     }
+    if (is_between_transactions(producer) &&
+        !check_transaction(producer, rd_kafka_begin_transaction(producer->client), error))
+        return false;
     int partition = assay_topics_partition(producer->origin->tables[event->table]);
     while (!producer->failure &&
            rd_kafka_produce(producer->handles[event->table], partition, RD_KAFKA_MSG_F_COPY,
@@ -68,11 +94,12 @@ static bool send_event(void *context, const Event *event, Error *error)
     } else if (producer->sent % POLL_EVERY == 0) {
         rd_kafka_poll(producer->client, 0);
     }
-    return check(producer, error);
+    return check(producer, error) && (!is_between_transactions(producer) || commit(producer, error));
 }
 
 static bool open_producer(Producer *producer, Error *error)
 {
+    OWNED char *id = assay_format("%s-%d", producer->origin->tables[0]->topic, (int)getpid());
     /* Idempotence keeps each partition's order, and sends nothing twice, across a broker's restart. */
     const char *const tuning[] = {
         "enable.idempotence",
@@ -80,9 +107,11 @@ static bool open_producer(Producer *producer, Error *error)
         "message.timeout.ms",
         "30000",
         "compression.codec",
-        producer->cluster->codec ? producer->cluster->codec : "none",
+        producer->packing.codec,
         "linger.ms",
         producer->pace->rate ? "5" : "50",
+        producer->packing.transaction_events ? "transactional.id" : NULL,
+        id,
         NULL,
     };
     rd_kafka_conf_t *conf = assay_cluster_configure(producer->cluster, tuning, error);
@@ -103,14 +132,17 @@ static bool open_producer(Producer *producer, Error *error)
         if (producer->handles[table] && !producer->failure)
             rd_kafka_metadata_destroy(metadata);
     }
-    return producer->client && check(producer, error);
+    return producer->client && check(producer, error) &&
+           (!producer->packing.transaction_events ||
+            check_transaction(producer, rd_kafka_init_transactions(producer->client, 3 * KAFKA_TIMEOUT_MS),
+                              error));
 }
 
-bool assay_topics_fill(const Cluster *cluster, const Origin *origin, Pace *pace, uint64_t *digest,
-                       Error *error)
+bool assay_topics_fill(const Cluster *cluster, const Origin *origin, Packing packing, Pace *pace,
+                       uint64_t *digest, Error *error)
 {
     OWNED rd_kafka_topic_t **handles = assay_alloc(origin->count, sizeof(rd_kafka_topic_t *));
-    Producer producer = {cluster, origin, pace, .handles = handles};
+    Producer producer = {cluster, origin, packing, pace, .handles = handles};
     bool ok = open_producer(&producer, error) &&
               assay_origin_play(origin, "sending to Kafka", send_event, &producer, digest, error);
     if (ok) {
@@ -119,7 +151,8 @@ bool assay_topics_fill(const Cluster *cluster, const Origin *origin, Pace *pace,
         if (pace->rate)
             end_ms = fmax(end_ms, assay_pace_due(pace, producer.sent));
         pace->achieved_rate = (double)producer.sent / (end_ms - pace->start_ms) * 1000;
-        ok = check(&producer, error);
+        ok = check(&producer, error) &&
+             (!packing.transaction_events || is_between_transactions(&producer) || commit(&producer, error));
     }
     for (size_t table = 0; table < origin->count; table++)
         if (producer.handles[table])

@@ -4,6 +4,11 @@
 #include "harness/nexmark/kafka/topics.h"
 
 typedef struct {
+    const char *codec;
+    int64_t transaction_events; /* 0 for no transactions */
+} Packing;
+
+typedef struct {
     int64_t rate; /* events a second; 0 for no limit */
 
     /* Set by sending. */
@@ -21,5 +26,5 @@ static inline double assay_pace_due(const Pace *pace, int64_t position)
 bool assay_pace_kept(const Pace *pace, int64_t events);
 
 /* Succeeds once the broker has confirmed every event. */
-bool assay_topics_fill(const Cluster *cluster, const Origin *origin, Pace *pace, uint64_t *digest,
-                       Error *error);
+bool assay_topics_fill(const Cluster *cluster, const Origin *origin, Packing packing, Pace *pace,
+                       uint64_t *digest, Error *error);

@@ -155,6 +155,21 @@ static void repeat_for_gate(Field *field, int64_t rate)
         assay_sampler_free_live(&samplers[i]);
 }
 
+/* What no engine can get under, and so what a comparison of two must allow for. */
+static void measure_round_trip(const Field *field, int64_t rate)
+{
+    Load *load = field->count > 1 && !field->trial->run->stopped ? assay_load_open(field->trial, rate) : NULL;
+    Latency trip = load ? assay_load_round_trip(field->trial, load) : (Latency){0};
+    for (size_t i = 0; load && i < field->count; i++) {
+        json_object *live = assay_json_object(field->entries[i]->result->fields, "live");
+        if (!live)
+            continue;
+        assay_json_set_number(assay_json_child(live, "round_trip_ms"), "p50", trip.p50);
+        assay_json_set_number(assay_json_child(live, "round_trip_ms"), "p99", trip.p99);
+    }
+    assay_load_close(load);
+}
+
 void assay_measure_live(Trial *trial)
 {
     const NexmarkSettings *settings = ((Bench *)trial->run)->input.settings;
@@ -182,7 +197,10 @@ void assay_measure_live(Trial *trial)
     warm(&field, rate);
     if (fixed)
         run_at(&field, rate, true);
-    repeat_for_gate(&field, fixed ? rate : find_common_rate(&field, rate));
+    else
+        rate = find_common_rate(&field, rate);
+    repeat_for_gate(&field, rate);
+    measure_round_trip(&field, rate);
     for (size_t i = 0; !fixed && !assay_settings_skips(settings, "sustained") && i < field.count; i++)
         if (field.held[i] && assay_entry_stands(field.entries[i]))
             assay_sustained_search(field.entries[i], field.held[i],

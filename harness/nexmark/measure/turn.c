@@ -69,6 +69,14 @@ void assay_load_close(Load *load)
         assay_triggers_free(load->triggers);
 }
 
+/* Live events come without transactions, which would hold each back until its commit. */
+static bool send_load(const Input *input, const Load *load, Pace *pace, Error *error)
+{
+    return assay_topics_fill(input->cluster, &load->query.origin,
+                             (Packing){.codec = assay_settings_packing(input->settings).codec}, pace, NULL,
+                             error);
+}
+
 /* False for an error of the harness's own. */
 static bool run_job(Entry *entry, const Load *load, Turn *turn, Error *error)
 {
@@ -81,7 +89,7 @@ static bool run_job(Entry *entry, const Load *load, Turn *turn, Error *error)
     bool ok = assay_engine_start(engine, &job, &fault);
     if (ok) {
         assay_clock_sleep(CONNECT_MS);
-        if (!assay_topics_fill(turn->topics.cluster, &load->query.origin, &turn->pace, NULL, error))
+        if (!send_load(&engine->bench->input, load, &turn->pace, error))
             return false;
         assay_entry_announce(entry, "draining");
         ok = assay_engine_finish(engine, &job, &measurement, &fault);
@@ -91,6 +99,14 @@ static bool run_job(Entry *entry, const Load *load, Turn *turn, Error *error)
     if (!ok)
         assay_entry_blame(entry, &fault);
     return true;
+}
+
+static Latency latency_of(const Load *load, Deliveries *deliveries, const Pace *pace)
+{
+    double length_ms = assay_pace_due(pace, assay_origin_events(&load->query.origin)) - pace->start_ms;
+    Latency latency = assay_latency_of(deliveries, pace->start_ms, length_ms);
+    free(deliveries->items);
+    return latency;
 }
 
 /* A line that is no result is passed over here, and fails the entry when its answer is read. */
@@ -110,10 +126,7 @@ static bool trace_results(const Load *load, const Samples *arrivals, size_t step
             assay_deliveries_add(&deliveries, assay_triggers_due(load->triggers, &record, &turn->pace),
                                  arrivals->values[lines.number - 1]);
     }
-    double length_ms =
-        assay_pace_due(&turn->pace, assay_origin_events(&load->query.origin)) - turn->pace.start_ms;
-    turn->latency = assay_latency_of(&deliveries, turn->pace.start_ms, length_ms);
-    free(deliveries.items);
+    turn->latency = latency_of(load, &deliveries, &turn->pace);
     return assay_lines_check(&lines, error);
 }
 
@@ -165,6 +178,36 @@ bool assay_turn_take(Entry *entry, Load *load, bool in_full, double *idle_ms, Tu
     turn->sustained =
         turn->kept_pace && assay_latency_is_sustained(&turn->latency, isnan(*idle_ms) ? 0 : *idle_ms);
     return assay_entry_stands(entry);
+}
+
+/* All go to the one partition of the results, so the nth to be read is the nth that was due. */
+Latency assay_load_round_trip(Trial *trial, Load *load)
+{
+    const Input *input = &((Bench *)trial->run)->input;
+    const Origin *origin = &load->query.origin;
+    Topics topics = {0};
+    Pace pace = {.rate = load->rate};
+    Samples arrivals = {0};
+    Deliveries deliveries = {0};
+    Error error;
+    Collector *collector = assay_topics_borrow(&topics, input->cluster, input->settings->topic_prefix,
+                                               &(Origin){0}, 1, true, &error)
+                               ? assay_collector_start(&topics, "/dev/null", &error)
+                               : NULL;
+    for (size_t i = 0; i < origin->count; i++) {
+        origin->tables[i]->topic = topics.results;
+        origin->tables[i]->partitions = 1;
+    }
+    bool ok = collector && send_load(input, load, &pace, &error) &&
+              assay_collector_finish(collector, &arrivals, &error);
+    assay_collector_free(collector);
+    assay_topics_close(&topics);
+    if (!ok)
+        assay_run_stop(trial->run, &error);
+    for (size_t i = 0; ok && assay_pace_kept(&pace, assay_origin_events(origin)) && i < arrivals.count; i++)
+        assay_deliveries_add(&deliveries, assay_pace_due(&pace, (int64_t)i), arrivals.values[i]);
+    assay_samples_free(&arrivals);
+    return latency_of(load, &deliveries, &pace);
 }
 
 bool assay_turn_read_answer(Entry *entry, Turn *turn)

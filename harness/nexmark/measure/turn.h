@@ -18,6 +18,9 @@ typedef struct {
 Load *assay_load_open(Trial *trial, int64_t rate);
 void assay_load_close(Load *load); /* accepts NULL */
 
+/* The latency with no engine: the events are read straight back from the broker. */
+Latency assay_load_round_trip(Trial *trial, Load *load);
+
 typedef struct {
     Pace pace;
     Latency latency;

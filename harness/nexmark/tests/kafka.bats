@@ -70,9 +70,12 @@ has_partitions() {
     [[ -z ${LONG:-} ]] || queries=q3,q8,q12 count=6 skip=checkpoints state='> 0'
     client_config "$password"
     nexmark 0 --kafka "$SECURED" --kafka-config client.properties --events 20K --rate 1000 --live 3s --disorder 0 \
-        --queries $queries --param q12.window_size=200ms --skip $skip --partitions 1 --kafka-compression zstd
+        --queries $queries --param q12.window_size=200ms --skip $skip --partitions 1 --kafka-compression zstd \
+        --kafka-transactions 3000
     results true '.status == "ok" and .live.verified and .live.triggers > 0' $count
     results '.system == "flink"' ".state_bytes $state" $((count / 2))
+    results true '.live.round_trip_ms.p50 > 0 and .live.round_trip_ms.p99 > .live.round_trip_ms.p50' $count
+    says "with zstd in transactions"
     results '.query == "q8"' '.live.shortened == {tumble_size: "50ms"}' 2
     [[ $output != *s3cr* ]]
     run -1 grep s3cr "$json"
@@ -84,8 +87,11 @@ has_partitions() {
     client_config "$password"
     for codec in none zstd; do
         "$ASSAY" nexmark generate --kafka "$SECURED" --kafka-config client.properties --events 20K --rate 1M --partitions 1 \
-            --topic-prefix $codec --kafka-compression $codec
+            --topic-prefix $codec --kafka-compression $codec --kafka-transactions 7000
     done
+    # Each of the three commits takes an offset.
+    run -0 kcat -F client.properties -b "$SECURED" -Q -t none-bid:0:-1
+    says "offset 17003"
     (($(cat "$SERVER"/data/zstd-bid-0/*.log | wc -c) * 3 < $(cat "$SERVER"/data/none-bid-0/*.log | wc -c) * 2))
     printf '%s\n' message.max.bytes=1000 fetch.max.bytes=1000 receive.message.max.bytes=8000 >>client.properties
     echo "CREATE TABLE bid (price BIGINT) WITH ('connector' = 'kafka', 'topic' = 'zstd-bid', 'format' = 'json',

@@ -74,7 +74,8 @@ void assay_section_latency(Document *document, const StoredRun *run)
                         "Rings are p50 and p95; the dot is p99. Further left is better.", assay_tick_millis);
     ResultTable rows = assay_rows_begin(METRICS(METRIC_P50, METRIC_P95, METRIC_P99));
     assay_rows_ratio_columns(&rows, "p99 ", run->reference);
-    ADD_COLUMNS(&rows.table, ">at events/s", ">triggers", "shortened to", "note");
+    ADD_COLUMNS(&rows.table, ">round trip p99", ">p99 above it", ">at events/s", ">triggers", "shortened to",
+                "note");
     FOR_EACH_ENTRY (run) {
         json_object *live = assay_json_object(entry, "live");
         double p[] = {assay_metric_get(entry, METRIC_P99), assay_metric_get(entry, METRIC_P95),
@@ -92,7 +93,9 @@ void assay_section_latency(Document *document, const StoredRun *run)
         OWNED char *shortened = assay_spell_members(assay_json_object(live, "shortened"));
         assay_rows_add(&rows, entry, assay_json_flag(live, "verified") ? "ok" : "unverified");
         assay_rows_add_ratio(&rows, assay_ratio_of(run, entry, run->reference, METRIC_P99));
-        ADD_CELLS(&rows.table, assay_figure_count(assay_json_number(live, "rate")).text,
+        double trip = assay_json_number(assay_json_object(live, "round_trip_ms"), "p99");
+        ADD_CELLS(&rows.table, assay_figure_number(trip).text, assay_figure_number(p[0] - trip).text,
+                  assay_figure_count(assay_json_number(live, "rate")).text,
                   assay_figure_count(assay_json_number(live, "triggers")).text, shortened, note);
     }
     assay_document_exhibit(document, run, &chart, &rows.table);

@@ -72,23 +72,6 @@ typedef struct {
 /* Up to 18 digits, with or without a sign and a point. Not a negative zero. */
 static inline bool read_plain_number(const char *start, const char *end, PlainNumber *number)
 {
-    static const uint64_t powers[] = {1,
-                                      10,
-                                      100,
-                                      1000,
-                                      10000,
-                                      100000,
-                                      1000000,
-                                      10000000,
-                                      100000000,
-                                      1000000000,
-                                      10000000000,
-                                      100000000000,
-                                      1000000000000,
-                                      10000000000000,
-                                      100000000000000,
-                                      1000000000000000,
-                                      10000000000000000};
     bool negative = *start == '-';
     const char *first = start + negative, *point = first;
     uint64_t others = non_digits(iso_word_load(first) ^ EACH_BYTE('0')), whole = 0, fraction = 0;
@@ -100,7 +83,7 @@ static inline bool read_plain_number(const char *start, const char *end, PlainNu
     if ((size_t)(end - first) > 19 || !read_plain_integer(first, point, &whole) ||
         (point != end && (*point != '.' || !read_digits(end, number->scale, &fraction))))
         return false;
-    number->digits = (int64_t)(whole * powers[number->scale] + fraction);
+    number->digits = (int64_t)(whole * (uint64_t)iso_powers_of_ten[number->scale] + fraction);
     number->digits = negative ? -number->digits : number->digits;
     return number->digits || !negative;
 }

@@ -40,7 +40,7 @@ AVX512 static void index_avx512(const char *bytes, size_t length, JsonIndex *ind
     index->has_bad_utf8 = _mm512_movepi8_mask(seen) && has_bad_utf8(bytes, length);
 }
 
-/* Translates each escaped letter by its low six bits, writes a character over each \\u, and squeezes out the
+/* Translates each escaped letter by its low six bits, writes a character over each \u, and squeezes out the
  * rest. */
 AVX512 static size_t unescape_avx512(Text text, char *out)
 {

@@ -167,14 +167,25 @@ static void match_candidates(JoinTask *task)
     task->candidate_count = 0;
 }
 
+/* A field lies after the one before, so unpacking a long row would wait for each of its lines in turn. */
+static void prefetch_rest(const Row *row)
+{
+    const size_t line = 8, most = 32 * line;
+
+    for (size_t word = line; word < iso_row_words(row) && word < most; word += line)
+        __builtin_prefetch(row + word);
+}
+
 static void probe(JoinTask *task, const StoredRow *times, const Row *key, int row)
 {
     JoinStore *store = &task->sides[!task->port].store;
 
     iso_store_find(store, times, key, &task->found);
     for (size_t i = 0; i < task->found.count; i++) {
-        task->candidates[task->candidate_count++] =
-            (Candidate){iso_store_at(store, task->found.items[i]), task->found.items[i], (RowIndex)row};
+        StoredRow *stored = iso_store_at(store, task->found.items[i]);
+
+        prefetch_rest(iso_stored_row(stored));
+        task->candidates[task->candidate_count++] = (Candidate){stored, task->found.items[i], (RowIndex)row};
         if (task->candidate_count == BATCH_ROWS)
             match_candidates(task);
     }
