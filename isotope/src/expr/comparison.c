@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clones.h"
+#include "expr/characters.h"
 #include "expr/convert.h"
 #include "expr/function.h"
 #include "expr/session.h"
@@ -50,15 +51,29 @@ ISO_CLONED static void compare_doubles(const Call *call)
     }
 }
 
+/* Lengths tell most texts apart, and no branch could predict which. */
+static void equate_texts(const Call *call)
+{
+    const Text *a = call->args[0]->texts, *b = call->args[1]->texts;
+    int64_t *out = call->out.integers, unequal = call->expr->variant != EQUAL;
+    RowIndex alike[BATCH_ROWS];
+    size_t count = 0;
+
+    for (int i = 0, rows = call->count; i < rows; i++) {
+        out[i] = unequal;
+        alike[count] = (RowIndex)i;
+        count += a[i].length == b[i].length;
+    }
+    for (size_t i = 0; i < count; i++)
+        out[alike[i]] ^= text_equal(a[alike[i]], b[alike[i]]);
+}
+
 static void compare_texts(const Call *call)
 {
     const Cell *a = call->args[0]->cells, *b = call->args[1]->cells;
-    int comparison = call->expr->variant;
-    bool ordered = asks_order(comparison);
-    for (int i = 0; i < call->count; i++) {
-        bool differ = !ordered && a[i].text.length != b[i].text.length;
-        call->out.integers[i] = holds(comparison, differ ? 1 : iso_cell_compare(TYPE_OF(STRING), a[i], b[i]));
-    }
+
+    for (int i = 0; i < call->count; i++)
+        call->out.integers[i] = holds(call->expr->variant, iso_cell_compare(TYPE_OF(STRING), a[i], b[i]));
 }
 
 /* Numbers that fit a word are brought to one scale without a check, and compared without a branch. */
@@ -179,7 +194,7 @@ static Expr *bind_comparison(Expr *call)
     else if (iso_type_form(common) == CELL_DECIMAL)
         call->scalar = compare_cells;
     else
-        call->kernel = iso_type_has_text(common)  ? compare_texts
+        call->kernel = iso_type_has_text(common)  ? (ordered ? compare_texts : equate_texts)
                        : iso_type_is_real(common) ? compare_doubles
                                                   : compare_integers;
     return call;

@@ -43,8 +43,15 @@ typedef struct {
     void *memo;
 } Step;
 
+/* An expression that an earlier step computes. */
+typedef struct {
+    const Expr *expr;
+    int reg;
+} Repeat;
+
 struct Program {
     ISO_LIST(Step) steps;
+    ISO_LIST(Repeat) repeats;
     Vector *registers;
     int *result_registers;
     Vector *results;
@@ -92,14 +99,16 @@ static bool is_repeat(const Step *step, const Step *earlier)
 {
     const Expr *a = step->expr, *b = earlier->expr;
 
-    if (a->kind != b->kind || iso_type_is_wide(a->type) || a->type.kind != b->type.kind || a->data || b->data)
+    if (a->kind != b->kind || !iso_type_equal(a->type, b->type) || a->data != b->data)
         return false;
     if (a->kind == EXPR_COLUMN)
         return a->column == b->column;
     if (a->kind == EXPR_CONSTANT)
-        return a->value.null == b->value.null && a->value.cell.integer == b->value.cell.integer;
-    return a->type.kind == TYPE_BOOLEAN && a->kernel && a->kernel == b->kernel && a->variant == b->variant &&
-           a->arg_count == b->arg_count && !a->reads_clock &&
+        return !iso_type_is_wide(a->type) && a->value.null == b->value.null &&
+               a->value.cell.integer == b->value.cell.integer;
+    return a->kernel == b->kernel && a->scalar == b->scalar && a->variant == b->variant &&
+           a->detail == b->detail && a->arg_count == b->arg_count && !a->reads_clock &&
+           strcmp(a->name, b->name) == 0 &&
            memcmp(step->arg_registers, earlier->arg_registers, a->arg_count * sizeof(int)) == 0 &&
            is_within(step->guard, earlier->guard);
 }
@@ -110,14 +119,23 @@ static int compile(Program *program, const Expr *expr, const Guard *guard)
     for (size_t i = 0; !program->folding && i < program->steps.count; i++)
         if (program->steps.items[i].expr == expr && is_within(guard, program->steps.items[i].guard))
             return (int)i;
+    for (size_t i = 0; i < program->repeats.count; i++) {
+        Repeat repeat = program->repeats.items[i];
+        if (repeat.expr == expr && is_within(guard, program->steps.items[repeat.reg].guard))
+            return repeat.reg;
+    }
+
     Step step = {.expr = expr};
     if (expr->kind == EXPR_CALL) {
         step.guard = guard;
         step.arg_registers = compile_arguments(program, expr, guard);
     }
-    for (size_t i = 0; !program->folding && i < program->steps.count; i++)
-        if (is_repeat(&step, &program->steps.items[i]))
-            return (int)i;
+    for (size_t i = 0; !program->folding && i < program->steps.count; i++) {
+        if (!is_repeat(&step, &program->steps.items[i]))
+            continue;
+        ISO_APPEND(program->repeats, (Repeat){expr, (int)i});
+        return (int)i;
+    }
     ISO_APPEND(program->steps, step);
     return (int)program->steps.count - 1;
 }

@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <sys/param.h>
 
+#include "base/clones.h"
+
 #define WAIT_MS 2 /* the most that a processing-time window or a stop is delayed by */
 #define MOST_WAKEUPS 64
 
@@ -123,7 +125,8 @@ static int64_t settle_in_steps(const SourceOperator *op, DecodedBatch batch, int
     return watermark;
 }
 
-static int64_t settle_batch(const FeedSource *source, DecodedBatch batch, int64_t watermark, Arena *arena)
+ISO_CLONED static int64_t settle_batch(const FeedSource *source, DecodedBatch batch, int64_t watermark,
+                                       Arena *arena)
 {
     const SourceOperator *op = source->op;
     int64_t step = op->reader->timeless ? INT64_MAX : source->source->live ? 0 : op->reader->watermark_step;

@@ -7,7 +7,7 @@
 #include "state/record.h"
 #include "state/snapshot.h"
 
-#define CACHED_SLOTS 32768
+#define CACHED_BYTES ((size_t)1 << 20)
 
 /* Zero, with a payload size in whole words, is an empty table. An entry is its head, payload and key. */
 typedef struct Table {
@@ -107,9 +107,13 @@ static inline void iso_table_prefetch(const Table *table, uint64_t hash, FetchSt
 /* Before a batch of look-ups. A small table is in the cache anyway. */
 static inline void iso_table_prefetch_all(const Table *table, const uint64_t *hashes, int count)
 {
+    const size_t overhead = 48; /* slots, a head and a short key */
+
+    if (table->count * (table->payload_size + overhead) <= CACHED_BYTES)
+        return;
 #pragma GCC unroll 3
     for (FetchStep step = 0; step < FETCH_STEPS; step++)
-        for (int i = 0; table->capacity > CACHED_SLOTS && i < count; i++)
+        for (int i = 0; i < count; i++)
             iso_table_prefetch(table, hashes[i], step);
 }
 
