@@ -22,9 +22,9 @@ deliver() {
 
 @test "a job reports its rows, watermarks, state, time and checkpoints" {
     write_job
-    { seq -f '%g,60000' 50000 && echo oops; } | deliver 1.csv
+    { seq -f '%g,60000' 100000 && echo oops; } | deliver 1.csv
     start --metrics 127.0.0.1:0 --state-dir state --checkpoint 50ms --dead-letters dead --threads 2 >out
-    eventually reports 'isotope_rows_in_total' '== 50000'
+    eventually reports 'isotope_rows_in_total' '== 100000'
     reports 'isotope_dead_rows_total' '== 1'
     reports 'isotope_rows_out_total' '== 0'
     reports 'isotope_watermark_timestamp_seconds.*kind="source"' '== 60.001'

@@ -99,7 +99,7 @@ void iso_combiner_flush(Task *base)
             combiner->exchange, &combiner->key,
             &(Batch){count, base->buffers, .partials = (const Group **)groups->entries + first});
     }
-    iso_exchange_hand_over(combiner->exchange, combiner->pool);
+    iso_exchange_hand_over(combiner->exchange, combiner->pool, combiner->rows);
     combiner->groups = (Table){.payload_size = groups->payload_size};
     combiner->pool = NULL;
     combiner->rows = 0;

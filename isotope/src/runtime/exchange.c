@@ -177,12 +177,13 @@ void iso_exchange_send_partials(Task *exchange, const Layout *carried, const Bat
     send((ExchangeTask *)exchange, wrap((ExchangeTask *)exchange, 0, carried, batch));
 }
 
-void iso_exchange_hand_over(Task *exchange, Pool *pool)
+void iso_exchange_hand_over(Task *exchange, Pool *pool, size_t rows)
 {
     const ExchangeTask *task = (ExchangeTask *)exchange;
     InboxShare *share = &task->inbox->shares[task->sender->thread];
 
     ISO_APPEND(share->pools, pool);
+    share->combined_rows += rows;
     if (share_bytes(share) > FULL_SHARE)
         task->sender->make_room(task->sender->context, exchange->op);
 }
@@ -226,7 +227,8 @@ size_t iso_inbox_bytes(const Inbox *inbox)
     size_t bytes = 0;
 
     for (int thread = 0; thread < inbox->threads; thread++)
-        bytes += share_bytes(&inbox->shares[thread]);
+        bytes += share_bytes(&inbox->shares[thread]) +
+                 inbox->shares[thread].combined_rows * inbox->carried->count * sizeof(int64_t);
     return bytes;
 }
 
@@ -235,6 +237,7 @@ void iso_inbox_clear(Inbox *inbox)
     memset(inbox->slots, 0, inbox->slot_count * sizeof *inbox->slots);
     for (InboxShare *share = inbox->shares; share < inbox->shares + inbox->threads; share++) {
         iso_arena_reset(&share->arena);
+        share->combined_rows = 0;
         for (; share->pools.count; iso_free(share->pools.items[--share->pools.count]))
             iso_pool_release(share->pools.items[share->pools.count - 1]);
     }

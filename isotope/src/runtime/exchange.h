@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     ISO_LIST(Pool *) pools; /* of partial groups */
+    size_t combined_rows;   /* that those stand for */
     char apart[64];         /* no cache line shared with the next thread's */
 } InboxShare;
 
@@ -46,8 +47,9 @@ Task *iso_exchange_new(Inbox *inbox, Sender *sender, Task *local);
 void iso_exchange_send_partials(Task *exchange, const Layout *carried, const Batch *batch);
 
 /* After the last of them: the pool that they are in, which is freed once they have been delivered. */
-void iso_exchange_hand_over(Task *exchange, Pool *pool);
+void iso_exchange_hand_over(Task *exchange, Pool *pool, size_t rows);
 
 void iso_inbox_deliver(const Inbox *inbox, int thread, Task *local);
+/* Rows that were combined count as if they waited here, since this is a measure of a round's work. */
 size_t iso_inbox_bytes(const Inbox *inbox);
 void iso_inbox_clear(Inbox *inbox);
