@@ -97,7 +97,7 @@ static void grow(ValueSet *set, size_t more, bool wide, const GroupMemory *memor
     size_t capacity = capacity_for(set->used + more), slots = slots_for(capacity, wide);
     uint64_t *words = iso_pool_alloc(memory->pool, block_size(capacity, wide));
 
-    if (set->used)
+    if (set->words)
         memcpy(words, set->words, set->used * sizeof *words);
     iso_pool_free(memory->pool, set->words, block_size(capacity_for(set->used), wide));
     set->words = words;
