@@ -133,7 +133,7 @@ static void format_times(const Call *call)
         Text text;
     } recent[RECENT] = {0}, *latest = recent;
     Type type = iso_call_type(call, 0);
-    int64_t span = steady_span(call->expr->data);
+    int64_t span = MAX(steady_span(call->expr->data), 1);
     Call one = *call;
 
     for (int row = 0, count = call->count; row < count; row++) {

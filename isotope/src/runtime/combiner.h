@@ -9,4 +9,4 @@
 Task *iso_combiner_new(Task *exchange);
 
 /* Sends its groups on. Call it before the step ends. */
-void iso_combiner_flush(Task *combiner);
+void iso_combiner_flush(Task *base);

@@ -92,7 +92,7 @@ static Parcel *wrap(const ExchangeTask *task, int port, const Layout *carried, c
     *parcel = (Parcel){
         .port = port, .carried = carried, .columns = iso_arena_alloc(arena, carried->count * sizeof(Vector))};
     uint8_t owners[BATCH_ROWS];
-    RowIndex order[BATCH_ROWS + 1];
+    RowIndex order[BATCH_ROWS + 1] = {0};
     iso_route_rows(task->local, port, batch, threads, owners);
     sort_by_thread(owners, count, threads, parcel->starts, order);
     for (size_t c = 0; c < carried->count; c++) {

@@ -75,6 +75,7 @@ static int list_known(const uint8_t *nulls, const RowIndex *rows, int count, Row
 
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): each row is written before it is counted
         RowIndex row = known[kept] = rows[i];
         kept += nulls[row] ^ 1;
     }
@@ -84,7 +85,7 @@ static int list_known(const uint8_t *nulls, const RowIndex *rows, int count, Row
 static void add_values(const Accumulator *a, const Additions *additions, const GroupMemory *memory)
 {
     for (int i = 0; i < additions->count; i++) {
-        int row = additions->rows[i];
+        int row = additions->rows[i]; // NOLINT(clang-analyzer-core.uninitialized.Assign): likewise
         a->type->add(a->measure, iso_addition_state(additions, row),
                      iso_vector_get(additions->values, a->measure->argument, row).cell,
                      iso_addition_weight(additions, row), memory);
