@@ -252,14 +252,6 @@ bool iso_call_fail(const Call *call, int row, const char *format, ...)
     iso_raise(ISO_ERROR_DATA, "%s (%s)", message, place.bytes + (call->expr->label ? 0 : strlen(", ")));
 }
 
-/* A cell is copied as two words. A wider load of what was just stored in halves would stall. */
-static inline void copy_cell(void *to, const void *from, bool wide)
-{
-    ((volatile uint64_t *)to)[0] = ((const volatile uint64_t *)from)[0];
-    if (wide)
-        ((volatile uint64_t *)to)[1] = ((const volatile uint64_t *)from)[1];
-}
-
 /* A constant argument is set once, and so is the upper half of a narrow one. */
 static void run_scalar(Call *call, Argument *varying, Cell *cells)
 {
@@ -287,7 +279,7 @@ static void run_scalar(Call *call, Argument *varying, Cell *cells)
 
         call->row = row;
         call->out.nulls[row] = !expr->scalar(call, cells, &result);
-        copy_cell((char *)call->out.cells + row * width, &result, width > sizeof(int64_t));
+        iso_cell_copy((char *)call->out.cells + row * width, &result, width > sizeof(int64_t));
     }
 }
 

@@ -60,5 +60,5 @@ static inline void iso_aggregate_emit(AggregateTask *task, const Row *key, const
     int first = FIRST_COLUMN + (int)task->output.layout->count;
     iso_output_add(&task->output, key, retraction);
     for (int i = 0; i < task->shape.measure_count; i++)
-        iso_output_set(&task->output, first + i, results[i]);
+        iso_output_copy(&task->output, first + i, &results[i]);
 }

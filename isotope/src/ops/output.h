@@ -33,11 +33,20 @@ static inline void iso_output_add(Output *output, const Row *row, bool retractio
     output->rows[output->count - 1] = copy;
 }
 
-/* Sets another column of the latest row. */
-static inline void iso_output_set(Output *output, int column, Value value)
+/* These set another column of the latest row. */
+static inline void iso_output_copy(Output *output, int column, const Value *value)
 {
     Type type = output->task->op->columns.items[column].type;
+    Vector vector = output->task->buffers[column];
+    int row = output->count - 1;
+
+    vector.nulls[row] = value->null;
+    iso_cell_copy(iso_vector_slice(vector, type, row).cells, &value->cell, iso_type_is_wide(type));
     if (iso_type_has_text(type))
-        value.cell.text = iso_text_copy(&output->arena, value.cell.text);
-    iso_vector_set(output->task->buffers[column], type, output->count - 1, value);
+        vector.texts[row] = iso_text_copy(&output->arena, vector.texts[row]);
+}
+
+static inline void iso_output_set(Output *output, int column, Value value)
+{
+    iso_output_copy(output, column, &value);
 }

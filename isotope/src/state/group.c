@@ -131,7 +131,10 @@ void iso_group_results(const GroupShape *shape, const Group *group, Value *resul
         results[i] = (Value){.cell.integer = group->rows};
     for (size_t i = 0; i < shape->accumulators.count; i++) {
         const Accumulator *a = &shape->accumulators.items[i];
-        results[a->position] = a->type->result(a->measure, iso_group_state(group, a), shape->results);
+        Value result = a->type->result(a->measure, iso_group_state(group, a), shape->results);
+
+        iso_cell_copy(&results[a->position].cell, &result.cell, true);
+        results[a->position].null = result.null;
     }
 }
 

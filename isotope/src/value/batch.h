@@ -70,6 +70,14 @@ static inline Vector iso_vector_slice(Vector vector, Type type, int first)
     return (Vector){{(char *)vector.cells + first * iso_type_width(type)}, vector.nulls + first};
 }
 
+/* A cell is copied as two words. A wider load of what was just stored in halves would stall. */
+static inline void iso_cell_copy(void *to, const void *from, bool wide)
+{
+    ((volatile uint64_t *)to)[0] = ((const volatile uint64_t *)from)[0];
+    if (wide)
+        ((volatile uint64_t *)to)[1] = ((const volatile uint64_t *)from)[1];
+}
+
 static inline Value iso_vector_get(Vector vector, Type type, int row)
 {
     Value value = {.cell.decimal = 0, .null = vector.nulls[row]};
