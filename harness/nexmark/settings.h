@@ -32,7 +32,7 @@ typedef struct {
     /* Kafka. */
     const char *kafka, *kafka_config, *topic_prefix;
     int64_t partitions, transaction_events;
-    int compression; /* of assay_kafka_codecs */
+    int compression; /* a choice of --kafka-compression */
 
     /* `generate` alone. */
     const char *out;

@@ -171,7 +171,11 @@ in_sync() {
     for codec in lz4 zstd snappy gzip; do
         case $codec in
         zstd) crash 3 ;;
-        snappy) revive 3 && eventually in_sync packed 3 && crash 2 ;;
+        snappy)
+            revive 3
+            eventually in_sync packed 3
+            crash 2
+            ;;
         gzip) revive 2 ;;
         esac
         [[ $codec != @(zstd|snappy) ]] || eventually in_sync packed 2

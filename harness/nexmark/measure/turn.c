@@ -204,7 +204,8 @@ Latency assay_load_round_trip(Trial *trial, Load *load)
     assay_topics_close(&topics);
     if (!ok)
         assay_run_stop(trial->run, &error);
-    for (size_t i = 0; ok && assay_pace_kept(&pace, assay_origin_events(origin)) && i < arrivals.count; i++)
+    bool counts = ok && assay_pace_kept(&pace, assay_origin_events(origin));
+    for (size_t i = 0; counts && i < arrivals.count; i++)
         assay_deliveries_add(&deliveries, assay_pace_due(&pace, (int64_t)i), arrivals.values[i]);
     assay_samples_free(&arrivals);
     return latency_of(load, &deliveries, &pace);

@@ -1,6 +1,6 @@
 /* For a loop over 64-bit values, which x86-64 can compare side by side only from AVX2 on. The compiler makes
- * both versions, and the loader picks one. That is before the thread sanitizer has started, which then
- * crashes. */
+ * both versions, and the loader picks one. That is before the thread sanitizer has started, so its builds
+ * have one. */
 #pragma once
 
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)

@@ -238,7 +238,10 @@ void iso_inbox_clear(Inbox *inbox)
     for (InboxShare *share = inbox->shares; share < inbox->shares + inbox->threads; share++) {
         iso_arena_reset(&share->arena);
         share->combined_rows = 0;
-        for (; share->pools.count; iso_free(share->pools.items[--share->pools.count]))
-            iso_pool_release(share->pools.items[share->pools.count - 1]);
+        for (size_t i = 0; i < share->pools.count; i++) {
+            iso_pool_release(share->pools.items[i]);
+            iso_free(share->pools.items[i]);
+        }
+        share->pools.count = 0;
     }
 }

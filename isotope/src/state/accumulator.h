@@ -110,6 +110,9 @@ extern const AccumulatorType iso_extreme_accumulator, iso_sorted_accumulator, is
 /* value_set.c: COUNT(DISTINCT), if no value is taken back. */
 extern const AccumulatorType iso_value_set_accumulator;
 
+/* More distinct values than this are saved apart. */
+#define FEW_VALUES 16
+
 /* For a run of weights and values: the next that is not struck out, or NULL. */
 const Row *iso_next_saved_value(const Measure *measure, Record *run, int64_t *weight);
 

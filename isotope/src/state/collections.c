@@ -3,9 +3,6 @@
 #include "state/summary.h"
 #include "state/table.h"
 
-/* More distinct values than this are saved apart. */
-#define FEW_VALUES 16
-
 typedef struct {
     Cell best; /* a string's bytes are in the pool */
     bool any;

@@ -11,9 +11,6 @@
 #define FETCHED_WORDS 32
 #define MOST_WORDS (UINT32_C(1) << 31)
 
-/* More values than this are saved apart. */
-#define FEW_VALUES 16
-
 /* Serial numbers that follow one another. */
 typedef struct {
     Serial first;
