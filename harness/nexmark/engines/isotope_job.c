@@ -28,8 +28,9 @@ static void add_params(const Engine *engine, const Job *job, Strings *argv)
     } else {
         assay_strings_add(argv, "--set=out=%s", engine->output);
     }
+    /* SQL closes a window when its watermark is 1 ms short of the end, and a pipeline at the end. */
     if (job->query->origin.tables[0]->is_auction)
-        assay_strings_add(argv, "--set=disorder=%" PRId64 "ms", job->query->origin.tables[0]->delay_ms);
+        assay_strings_add(argv, "--set=disorder=%" PRId64 "ms", job->query->origin.tables[0]->delay_ms - 1);
     json_object_object_foreach (job->query->params, name, value)
         assay_strings_add(argv, "--set=%s=%s", name, json_object_get_string(value));
 }
