@@ -251,6 +251,7 @@ int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
      */
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_TOP_PAD, 64 << 20); /* or a thread's heap grows by a system call for each block */
     if (iso_plan_checkpoint_ms(plan) && !settings->state_dir)
         fprintf(stderr,
                 "isotope: warning: the job asks for checkpoints, but none are taken without --state-dir\n");

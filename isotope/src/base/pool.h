@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/prefetch.h"
 
 #define POOL_STEP 16
 #define POOL_CLASSES 64
@@ -29,7 +30,7 @@ static inline void *iso_pool_alloc(Pool *pool, size_t size)
     if (!piece)
         return iso_arena_alloc(&pool->arena, (size_class + 1) * POOL_STEP);
     pool->unused[size_class] = *piece;
-    __builtin_prefetch(*piece);
+    iso_prefetch(*piece);
     return piece;
 }
 

@@ -20,16 +20,25 @@ static inline size_t text_next(Text text, size_t at)
     return at;
 }
 
+/* How many of its bytes continue a character. */
+static inline size_t text_continuations(uint64_t word)
+{
+    return ((word & ~(word << 1)) >> 7 & EACH_BYTE(1)) * EACH_BYTE(1) >> 56;
+}
+
 static inline int64_t text_count(Text text)
 {
+    const size_t word = sizeof(uint64_t);
     size_t count = text.length, at = 0;
-    for (; at + sizeof(uint64_t) <= text.length; at += sizeof(uint64_t)) {
-        uint64_t word = iso_word_load(text.bytes + at);
-        count -= ((word & ~(word << 1)) >> 7 & EACH_BYTE(1)) * EACH_BYTE(1) >> 56;
+    if (text.length < word) {
+        for (; at < text.length; at++)
+            count -= (text.bytes[at] & 0xc0) == 0x80;
+        return (int64_t)count;
     }
-    for (; at < text.length; at++)
-        count -= (text.bytes[at] & 0xc0) == 0x80;
-    return (int64_t)count;
+    for (; at + word < text.length; at += word)
+        count -= text_continuations(iso_word_load(text.bytes + at));
+    return (int64_t)(count - text_continuations(iso_word_load(text.bytes + text.length - word) >>
+                                                8 * (at + word - text.length)));
 }
 
 /* As Java counts: a character beyond U+FFFF, which starts with a byte from 0xf0, is two. */
@@ -106,7 +115,9 @@ static inline size_t text_find(Text text, Text part, size_t from)
 {
     if (part.length == 0 || from >= text.length)
         return part.length == 0 && from <= text.length ? from : SIZE_MAX;
-    const char *found = memmem(text.bytes + from, text.length - from, part.bytes, part.length);
+    const char *found = part.length == 1
+                            ? memchr(text.bytes + from, *part.bytes, text.length - from)
+                            : memmem(text.bytes + from, text.length - from, part.bytes, part.length);
     return found ? (size_t)(found - text.bytes) : SIZE_MAX;
 }
 

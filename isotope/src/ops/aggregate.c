@@ -7,7 +7,6 @@
 #include "state/timers.h"
 
 #define FETCH_AHEAD 4
-#define CACHE_LINE 64
 
 /* A Group follows. */
 typedef struct {
@@ -108,13 +107,6 @@ static Entry *add_entry(UpdatingTask *task, uint64_t hash, const Row *key, int64
     if (operator_of(task)->time_column >= 0)
         iso_timers_add(&task->expiries, time, entry);
     return entry;
-}
-
-/* A group of many measures spans many cache lines, and its results read them all. */
-static void prefetch_entry(const UpdatingTask *task, const Entry *entry)
-{
-    for (size_t at = 0; at < task->groups.payload_size; at += CACHE_LINE)
-        __builtin_prefetch((const char *)entry + at);
 }
 
 static void note_change(UpdatingTask *task, Entry *entry)
@@ -218,7 +210,7 @@ static Watermark updating_advance(Task *base, Watermark watermark)
     UpdatingTask *task = (UpdatingTask *)base;
     for (size_t i = 0; i < task->changes.count; i++) {
         if (i + FETCH_AHEAD < task->changes.count)
-            prefetch_entry(task, task->changes.items[i + FETCH_AHEAD].entry);
+            iso_prefetch_bytes(task->changes.items[i + FETCH_AHEAD].entry, task->groups.payload_size);
         emit_change(task, task->changes.items[i]);
     }
     iso_output_flush(&task->common.output);

@@ -1,9 +1,13 @@
 /* A symmetric hash join. */
 #include "ops/join.h"
 
+#include <sys/param.h>
+
 #include "ops/compute.h"
 #include "state/join_store.h"
 #include "state/timers.h"
+
+#define MOST_FETCHED (32 * CACHE_LINE)
 
 typedef struct {
     JoinStore store;
@@ -168,14 +172,6 @@ static void match_candidates(JoinTask *task)
 }
 
 /* A field lies after the one before, so unpacking a long row would wait for each of its lines in turn. */
-static void prefetch_rest(const Row *row)
-{
-    const size_t line = 8, most = 32 * line;
-
-    for (size_t word = line; word < iso_row_words(row) && word < most; word += line)
-        __builtin_prefetch(row + word);
-}
-
 static void probe(JoinTask *task, const StoredRow *times, const Row *key, int row)
 {
     JoinStore *store = &task->sides[!task->port].store;
@@ -184,7 +180,7 @@ static void probe(JoinTask *task, const StoredRow *times, const Row *key, int ro
     for (size_t i = 0; i < task->found.count; i++) {
         StoredRow *stored = iso_store_at(store, task->found.items[i]);
 
-        prefetch_rest(iso_stored_row(stored));
+        iso_prefetch_bytes(iso_stored_row(stored), MIN(iso_row_bytes(iso_stored_row(stored)), MOST_FETCHED));
         task->candidates[task->candidate_count++] = (Candidate){stored, task->found.items[i], (RowIndex)row};
         if (task->candidate_count == BATCH_ROWS)
             match_candidates(task);

@@ -291,7 +291,7 @@ static void list_push(Task *base, int port, const Batch *batch)
         iso_sort_words(&task->words, &task->leading, iso_topn_columns(op), batch, row);
         if (last && score_of(task, (const uint64_t *)task->words.bytes + starts[count]) > last->score)
             continue;
-        __builtin_prefetch(last ? last->item : NULL);
+        iso_prefetch(last ? last->item : NULL);
         partitions[count] = partition;
         chosen[count] = (RowIndex)row;
         starts[++count] = task->words.length / sizeof(uint64_t);
@@ -356,7 +356,7 @@ static Watermark list_advance(Task *base, Watermark watermark)
         ISO_APPEND(task->changes, (Change){.partition = iso_timers_take(&task->closings).subject});
     for (size_t i = 0; i < task->changes.count; i++) {
         if (i + FETCH_AHEAD < task->changes.count)
-            __builtin_prefetch(task->changes.items[i + FETCH_AHEAD].partition);
+            iso_prefetch(task->changes.items[i + FETCH_AHEAD].partition);
         iso_table_touch(&task->partitions, task->changes.items[i].partition);
         emit_change(task, task->changes.items[i]);
     }

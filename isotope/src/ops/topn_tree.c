@@ -402,7 +402,7 @@ static Watermark topn_advance(Task *base, Watermark watermark)
         Partition *partition = task->changed.items[i];
 
         if (i + 2 * FETCH_AHEAD < task->changed.count) {
-            __builtin_prefetch(task->changed.items[i + 2 * FETCH_AHEAD]);
+            iso_prefetch(task->changed.items[i + 2 * FETCH_AHEAD]);
             iso_item_prefetch(task->changed.items[i + FETCH_AHEAD]->items.rbh_root);
         }
         partition->changed = false;

@@ -22,7 +22,8 @@ typedef struct {
     Task base;
     Task *exchange;
     GroupShape shape;
-    Layout key; /* the operator's, and its times */
+    Layout key;                  /* the operator's, and its times */
+    ISO_LIST(int) real_extremes; /* columns */
     Table groups;
     Pool *pool; /* NULL while there are no groups */
     size_t rows;
@@ -30,19 +31,34 @@ typedef struct {
 } Combiner;
 
 /* The least of 0.0 and -0.0 is the earlier, so such rows must stay in their order. */
-static bool has_zero_extreme(const GroupShape *shape, const Batch *batch)
+static bool has_zero_extreme(const Combiner *combiner, const Batch *batch)
 {
     bool found = false;
-
-    for (const Accumulator *a = shape->accumulators.items;
-         a < shape->accumulators.items + shape->accumulators.count; a++) {
-        Vector values = batch->columns[a->measure->column];
-        bool matters = a->type == &iso_extreme_accumulator && iso_type_is_real(a->measure->argument);
-
-        for (int row = 0; matters && row < batch->count; row++)
+    for (size_t i = 0; i < combiner->real_extremes.count; i++) {
+        Vector values = batch->columns[combiner->real_extremes.items[i]];
+        for (int row = 0; row < batch->count; row++)
             found |= values.reals[row] == 0 && !values.nulls[row];
     }
     return found;
+}
+
+static void rest(Combiner *combiner)
+{
+    combiner->resting = combiner->rest = MIN(MAX(2 * combiner->rest, SHORTEST_REST), LONGEST_REST);
+}
+
+/* The owner of a group inserts each of its distinct values again, which pays only if most were repeats. */
+static bool has_few_repeats(const Combiner *combiner)
+{
+    const GroupShape *shape = &combiner->shape;
+    size_t given = 0, held = 0;
+    for (const Accumulator *a = shape->accumulators.items;
+         a < shape->accumulators.items + shape->accumulators.count; a++) {
+        given += a->type->held ? combiner->rows : 0;
+        for (uint32_t i = 0; a->type->held && i < combiner->groups.count; i++)
+            held += a->type->held(iso_group_state(combiner->groups.entries[i], a));
+    }
+    return combiner->rows >= BATCH_ROWS && 2 * held > given;
 }
 
 static void combine(Combiner *combiner, const Batch *batch)
@@ -69,14 +85,14 @@ static void combiner_push(Task *base, int port, const Batch *batch)
 {
     Combiner *combiner = (Combiner *)base;
 
-    if (combiner->resting || has_zero_extreme(&combiner->shape, batch)) {
+    if (combiner->resting || has_zero_extreme(combiner, batch)) {
         combiner->resting -= combiner->resting > 0;
         combiner->exchange->type->push(combiner->exchange, port, batch);
         return;
     }
     combine(combiner, batch);
     if (combiner->groups.count > FREE_GROUPS + combiner->rows / ROWS_PER_GROUP)
-        combiner->resting = combiner->rest = MIN(MAX(2 * combiner->rest, SHORTEST_REST), LONGEST_REST);
+        rest(combiner);
     if (combiner->resting || combiner->rows >= MOST_ROWS)
         iso_combiner_flush(base);
 }
@@ -89,6 +105,8 @@ void iso_combiner_flush(Task *base)
 
     if (!combiner->pool)
         return;
+    if (!combiner->resting && has_few_repeats(combiner))
+        rest(combiner);
     for (uint32_t first = 0; first < groups->count; first += BATCH_ROWS) {
         int count = (int)MIN(groups->count - first, BATCH_ROWS);
 
@@ -106,14 +124,15 @@ void iso_combiner_flush(Task *base)
     combiner->rest = combiner->resting;
 }
 
-static bool can_combine(const GroupShape *shape)
+/* False if the accumulator cannot be combined. A nested value may hold zeros that no test would see. */
+static bool admit(Combiner *combiner, const Accumulator *accumulator)
 {
-    bool can = true;
-    for (const Accumulator *a = shape->accumulators.items;
-         a < shape->accumulators.items + shape->accumulators.count; a++)
-        can &= a->type->combines &&
-               !(a->type == &iso_extreme_accumulator && iso_type_is_nested(a->measure->argument));
-    return can;
+    Type argument = accumulator->measure->argument;
+    if (accumulator->type != &iso_extreme_accumulator)
+        return accumulator->type->combines;
+    if (iso_type_is_real(argument))
+        ISO_APPEND(combiner->real_extremes, accumulator->measure->column);
+    return !iso_type_is_nested(argument);
 }
 
 static void add_key(Combiner *combiner, int column)
@@ -136,8 +155,6 @@ Task *iso_combiner_new(Task *exchange)
         op->base.in_place || input->from->updating)
         return NULL;
     GroupShape shape = iso_aggregate_shape(op);
-    if (!can_combine(&shape))
-        return NULL;
 
     Combiner *combiner = ISO_NEW(Combiner);
     *combiner = (Combiner){{&type, exchange->op, exchange->context,
@@ -145,6 +162,9 @@ Task *iso_combiner_new(Task *exchange)
                            exchange,
                            shape,
                            .groups.payload_size = (uint32_t)shape.size};
+    for (size_t i = 0; i < shape.accumulators.count; i++)
+        if (!admit(combiner, &shape.accumulators.items[i]))
+            return NULL;
     for (size_t k = 0; k < input->key.count; k++)
         add_key(combiner, input->key.items[k].column);
     add_key(combiner, op->time_column);

@@ -116,11 +116,15 @@ static int64_t settle_in_steps(const SourceOperator *op, DecodedBatch batch, int
     Vector times = batch.columns[op->time_column];
     Vector marks = batch.columns[COLUMN_WATERMARK] = iso_vector_in(arena, TYPE_OF(BIGINT), batch.count);
     memset(marks.nulls, false, batch.count);
-    for (int row = 0; row < batch.count; row++) {
-        int64_t wanted = times.integers[row] - op->delay;
-        marks.integers[row] = watermark;
-        if (!times.nulls[row] && wanted - MAX(watermark, 1) > step)
-            watermark = wanted;
+    for (int row = 0; row < batch.count;) {
+        int64_t last = iso_saturating_add(iso_saturating_add(MAX(watermark, 1), op->delay), step);
+        int first = row;
+        while (row < batch.count && (times.integers[row] <= last || times.nulls[row]))
+            row++;
+        for (int end = MIN(row + 1, batch.count); first < end; first++)
+            marks.integers[first] = watermark;
+        if (row < batch.count)
+            watermark = times.integers[row++] - op->delay;
     }
     return watermark;
 }

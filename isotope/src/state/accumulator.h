@@ -94,6 +94,7 @@ typedef struct {
 
     /* Its state is small or has each value once, and does not depend on the order of the values. */
     bool combines;
+    size_t (*held)(const void *state); /* with that, if it grows: how many values it has */
 } AccumulatorType;
 
 /* sums.c: COUNT, SUM or AVG, ignoring DISTINCT. */

@@ -66,8 +66,8 @@ static inline int iso_words_compare(const uint64_t *a, const uint64_t *b, size_t
 /* Its head and its first words. It may be NULL. */
 static inline void iso_item_prefetch(const BagItem *item)
 {
-    __builtin_prefetch(item);
-    __builtin_prefetch((const void *)((uintptr_t)item + sizeof *item + 2 * sizeof(uint64_t)));
+    iso_prefetch(item);
+    iso_prefetch((const void *)((uintptr_t)item + sizeof *item + 2 * sizeof(uint64_t)));
 }
 
 static inline bool iso_item_starts_with(const BagItem *item, const uint64_t *words, size_t length)

@@ -14,10 +14,10 @@ void iso_chains_rebuild(Chains *chains, uint32_t oldest)
         Chain chain = old[count] = old[at];
         count += chain.newest >= oldest;
     }
-    while (slots < 3 * count)
+    while (slots < 4 * count)
         slots *= 2;
 
-    *chains = (Chains){ISO_NEW_ARRAY(Chain, slots), (uint32_t)(slots - 1), slots / 8 * 5 - count};
+    *chains = (Chains){ISO_NEW_ARRAY(Chain, slots), (uint32_t)(slots - 1), slots / 16 * 7 - count};
     for (size_t at = 0; at < count; at++)
         *iso_chains_seek(chains, old[at].hash) = old[at];
     iso_free(old);

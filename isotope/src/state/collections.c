@@ -218,7 +218,7 @@ static void add_all_distinct(const Measure *measure, const Additions *additions,
         int row = additions->rows[i];
 
         states[i] = iso_addition_state(additions, row);
-        __builtin_prefetch(states[i]);
+        iso_prefetch(states[i]);
         keys[i] =
             iso_row_of_cell(measure->argument, iso_vector_get(additions->values, measure->argument, row).cell,
                             memory->scratch);

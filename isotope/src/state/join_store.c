@@ -26,7 +26,7 @@ static uint32_t word_after(const StoreBlock *block, uint32_t word)
     uint32_t next = word + words_of((const StoredRow *)(block->words + word));
 
     for (uint32_t i = 0; i < 4 && next + ahead + i * line < block->used; i++)
-        __builtin_prefetch(block->words + next + ahead + i * line);
+        iso_prefetch(block->words + next + ahead + i * line);
     return next;
 }
 
@@ -72,8 +72,10 @@ uint32_t iso_store_add(JoinStore *store, const StoredRow *head, const Row *key, 
     StoreBlock *block = &store->blocks.items[store->blocks.count - 1];
     uint32_t position = position_of(store, store->blocks.count - 1, block->used);
     StoredRow *stored = (StoredRow *)(block->words + block->used);
-    *stored =
-        (StoredRow){head->low, head->high, head->hash, .serial = head->serial, .matches = head->matches};
+    iso_cell_copy(stored, head, true); /* its span */
+    stored->hash = head->hash;
+    stored->serial = head->serial;
+    stored->matches = head->matches;
     iso_row_copy(iso_row_copy((Row *)(stored + 1), key), row);
     link_row(store, stored, position);
     block->used += (uint32_t)words;

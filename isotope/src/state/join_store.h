@@ -80,16 +80,13 @@ static inline uint32_t iso_store_chain(const JoinStore *store, uint32_t hash)
 static inline void iso_store_prefetch(const JoinStore *store, uint32_t hash)
 {
     if (store->chains.slots)
-        __builtin_prefetch(&store->chains.slots[hash & store->chains.mask]);
+        iso_prefetch(&store->chains.slots[hash & store->chains.mask]);
 }
 
 /* Once that has come: the newest row of the chain. */
 static inline void iso_store_prefetch_row(const JoinStore *store, uint32_t hash)
 {
-    uintptr_t newest = (uintptr_t)iso_store_at(store, iso_store_chain(store, hash));
-
-    __builtin_prefetch((const void *)newest);
-    __builtin_prefetch((const void *)(newest + 64));
+    iso_prefetch_bytes(iso_store_at(store, iso_store_chain(store, hash)), 2 * CACHE_LINE);
 }
 
 /* Goes through all rows in order of arrival: from NO_STORED_ROW to the first, and from the last back to it.

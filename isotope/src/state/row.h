@@ -6,6 +6,7 @@
  * layout. */
 #pragma once
 
+#include "base/prefetch.h"
 #include "base/word.h"
 #include "value/batch.h"
 
@@ -68,10 +69,7 @@ static inline Row *iso_row_copy(Row *to, const Row *from)
 /* Its length is not known yet, so this takes what most rows have. */
 static inline void iso_row_prefetch(const Row *row)
 {
-    const uintptr_t line = 64;
-
-    for (uintptr_t at = (uintptr_t)row; at < (uintptr_t)row + 4 * line; at += line)
-        __builtin_prefetch((const void *)at);
+    iso_prefetch_bytes(row, 4 * CACHE_LINE);
 }
 
 static inline uint64_t iso_row_hash(const Row *row, uint64_t seed)

@@ -100,7 +100,7 @@ void *iso_table_next_unsaved(Table *table, Snapshot *snapshot)
     if (table->saved && !iso_journal_holds(iso_table_head(table->entries[0])->serial))
         table->saved = 0;
     if (table->saved + PREFETCH_DISTANCE < table->count)
-        __builtin_prefetch(table->entries[table->saved + PREFETCH_DISTANCE]);
+        iso_prefetch(table->entries[table->saved + PREFETCH_DISTANCE]);
     return table->saved < table->count && iso_snapshot_goes_on(snapshot) ? table->entries[table->saved]
                                                                          : NULL;
 }

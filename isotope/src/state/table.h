@@ -7,7 +7,7 @@
 #include "state/record.h"
 #include "state/snapshot.h"
 
-#define CACHED_BYTES ((size_t)1 << 20)
+#define CACHED_BYTES ((size_t)128 << 10)
 
 /* Zero, with a payload size in whole words, is an empty table. An entry is its head, payload and key. */
 typedef struct Table {
@@ -89,7 +89,7 @@ static inline void iso_table_prefetch(const Table *table, uint64_t hash, FetchSt
     const uint64_t *slot = &table->slots[(uint32_t)hash & (table->capacity - 1)];
 
     if (step == FETCH_SLOT) {
-        __builtin_prefetch(slot);
+        iso_prefetch(slot);
         return;
     }
 
@@ -97,10 +97,10 @@ static inline void iso_table_prefetch(const Table *table, uint64_t hash, FetchSt
     uint32_t position = ((uint32_t)*slot - 1) & -(uint32_t)(*slot >> 32 == (uint32_t)hash && *slot);
 
     if (step == FETCH_ENTRY) {
-        __builtin_prefetch(&table->entries[position]);
+        iso_prefetch(&table->entries[position]);
     } else if (table->count) {
-        __builtin_prefetch(table->entries[position]);
-        __builtin_prefetch(iso_table_key(table, table->entries[position]) + 1);
+        iso_prefetch(table->entries[position]);
+        iso_prefetch(iso_table_key(table, table->entries[position]) + 1);
     }
 }
 

@@ -157,8 +157,8 @@ INLINE void prefetch(const ValueSet *set, uint64_t hash, bool wide)
     uintptr_t slot =
         start + capacity * sizeof(uint64_t) + (hash & (slots_for(capacity, wide) - 1)) * sizeof(uint32_t);
 
-    __builtin_prefetch((const void *)(capacity > SEARCHED_WORDS ? slot : start));
-    __builtin_prefetch((const void *)(start + set->used * sizeof(uint64_t)));
+    iso_prefetch((const void *)(capacity > SEARCHED_WORDS ? slot : start));
+    iso_prefetch((const void *)(start + set->used * sizeof(uint64_t)));
 }
 
 /* The sets of many groups are not in the cache, so all are fetched before the first is needed. */
@@ -209,6 +209,11 @@ static Value count_values(const Measure *measure, void *state, Arena *arena)
 {
     (void)measure, (void)arena;
     return (Value){.cell.integer = ((const ValueSet *)state)->count};
+}
+
+static size_t held_values(const void *state)
+{
+    return ((const ValueSet *)state)->count;
 }
 
 static void each_value(const Measure *measure, void *state, ValueVisitor visit, void *context)
@@ -316,4 +321,5 @@ const AccumulatorType iso_value_set_accumulator = {sizeof(ValueSet),
                                                    .load_apart = load_values_apart,
                                                    .add_all = add_all_values,
                                                    .unite = unite_values,
-                                                   .combines = true};
+                                                   .combines = true,
+                                                   .held = held_values};
