@@ -164,15 +164,19 @@ static void start_queue(KafkaPartition *partition)
 
 bool iso_kafka_partition_start(KafkaPartition *partition, const rd_kafka_metadata_t *metadata)
 {
+    KafkaConsumer *consumer = partition->consumer;
     if (metadata)
-        partition->fetcher = kafka_fetcher_open(partition->consumer->client->handle, metadata,
-                                                partition->index, partition->next);
+        partition->fetcher =
+            kafka_fetcher_open(consumer->client->handle, metadata, partition->index, partition->next);
     if (!partition->fetcher) {
+        if (!consumer->has_asked)
+            iso_kafka_learn(consumer->client, consumer->handle, KAFKA_REQUEST_MS);
+        consumer->has_asked = true;
         start_queue(partition);
         return false;
     }
     partition->fetcher->epoch = partition->epoch;
-    watch(partition->consumer, partition->fetcher->link.socket);
+    watch(consumer, partition->fetcher->link.socket);
     return true;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     OffsetReset reset;
 
     int wakeup, queue_signal; /* an epoll descriptor, and the eventfd in it that librdkafka's queues write */
+    bool has_asked;           /* for the partitions, which a seek needs */
     bool transaction_told;
 } KafkaConsumer;
 

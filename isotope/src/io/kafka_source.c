@@ -76,11 +76,12 @@ static void destroy_metadata(void *metadata)
     rd_kafka_metadata_destroy(metadata);
 }
 
-/* After one failure, no more direct connections are tried. */
+/* After one failure, no more direct connections are tried. The survey's client is connected, and the
+ * consumer's would first wait out librdkafka's pause between two connections. */
 static void start_partitions(KafkaSource *source)
 {
     const rd_kafka_metadata_t *metadata = NULL;
-    if (!rd_kafka_metadata(source->consumer->client->handle, false, source->consumer->handle, &metadata,
+    if (!rd_kafka_metadata(source->topic->client->handle, false, source->topic->handle, &metadata,
                            KAFKA_REQUEST_MS))
         iso_heap_defer(destroy_metadata, (void *)metadata);
     bool direct = source->base.partition_count <= MOST_CONNECTIONS;
