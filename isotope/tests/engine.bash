@@ -95,6 +95,15 @@ reports() {
         grep "^$1" metrics | awk "{ n++; ok = \$NF $2 } END { exit !(n == 1 && ok) }"
 }
 
+# go_on SIGNAL OPTION...: runs the job from its state until it has read $rows rows, and ends it so.
+go_on() {
+    rm -f messages
+    start --state-dir state --batch-bytes 20000 --metrics 127.0.0.1:0 "${@:2}" >>out
+    eventually said http
+    eventually reports isotope_rows_in_total "== ${rows:?}"
+    ends 0 "$1"
+}
+
 # Kills the engine after a seeded random time of up to $1 ms. Fails if it had finished by then.
 kill_within() {
     local millis=$((RANDOM % $1)) status=0

@@ -19,15 +19,6 @@ add_rows() {
     mv new "e/$rows"
 }
 
-# go_on OPTION...: runs the job until it has read all rows, and stops it.
-go_on() {
-    rm -f messages
-    start --state-dir state --batch-bytes 20000 --metrics 127.0.0.1:0 "$@" >>out
-    eventually said http
-    eventually reports isotope_rows_in_total "== $rows"
-    ends 0 TERM
-}
-
 size() {
     stat --format %s state/checkpoint
 }
@@ -38,11 +29,11 @@ size() {
         echo "$query"
         script "$query"
         add_rows 20000
-        go_on --discard --threads 2 --checkpoint 1h
+        go_on TERM --discard --threads 2 --checkpoint 1h
         whole=$(size) inode=$(stat --format %i state/checkpoint)
         ((whole > 400000))
         add_rows 20001 20200
-        go_on --discard --threads 3 --checkpoint 1h
+        go_on TERM --discard --threads 3 --checkpoint 1h
         (($(size) > whole && $(size) < whole * 21 / 20 && $(stat --format %i state/checkpoint) == inode))
     done <<'QUERIES'
 SELECT v % 15000, COUNT(*) FROM e GROUP BY v % 15000
@@ -62,12 +53,12 @@ QUERIES
 @test "the file stays near the size of the state, however often that changes" {
     script "SELECT v % 5000 AS k, COUNT(*) AS n FROM e GROUP BY v % 5000"
     add_rows 5000
-    go_on --checkpoint 1h
+    go_on TERM --checkpoint 1h
     local whole round
     whole=$(size)
     for round in {1..12}; do
         add_rows $((round * 2000 + 3001)) $((round * 2000 + 5000))
-        go_on --checkpoint 1h
+        go_on TERM --checkpoint 1h
         (($(size) < whole * 5 / 2))
     done
     seq "$rows" | awk '{ n[$1 % 5000]++ } END { for (k in n) printf "{\"k\":%d,\"n\":%d}\n", k, n[k] }' >expected
@@ -77,10 +68,10 @@ QUERIES
 @test "an append that did not finish is ignored, a damaged one refused, and a linked copy left alone" {
     script "SELECT COUNT(DISTINCT v) AS n FROM e"
     add_rows 5000
-    go_on
+    go_on TERM
     cp state/checkpoint first
     add_rows 4001 6000
-    go_on
+    go_on TERM
     cp state/checkpoint second
     cmp --ignore-initial 32 --bytes $(($(stat --format %s first) - 32)) first second
 
@@ -92,7 +83,7 @@ QUERIES
     cp state/checkpoint torn
     ln state/checkpoint linked
     rm out
-    go_on
+    go_on TERM
     cmp torn linked
     [[ $(head -n 1 out) == '{"_retract":true,"n":5000}' && $(tail -n 1 out) == '{"n":6000}' ]]
 }
@@ -100,10 +91,10 @@ QUERIES
 @test "a disk that fills during an append leaves the checkpoint before it" {
     script "SELECT COUNT(DISTINCT v) AS n FROM e"
     add_rows 5000
-    go_on
+    go_on TERM
     add_rows 5001 50000
     run -2 prlimit --fsize=$(($(size) + 5000)) "$ISOTOPE" run job.sql --state-dir state --batch-bytes 20000 --checkpoint 200ms
     says "the previous one is intact"
-    go_on
+    go_on TERM
     [[ $(tail -n 1 out) == '{"n":50000}' ]]
 }

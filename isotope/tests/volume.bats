@@ -26,15 +26,6 @@ add_views() {
     mv new "e/$rows"
 }
 
-# go_on SIGNAL OPTION...: runs the job until it has read all rows.
-go_on() {
-    rm -f messages
-    start --state-dir state --batch-bytes 30000 --metrics 127.0.0.1:0 "${@:2}" >>out
-    eventually said http
-    eventually reports isotope_rows_in_total "== $rows"
-    ends 0 "$1"
-}
-
 measures="COUNT(*) AS n, COUNT(ms) AS known, SUM(ms) AS total, MIN(ms) AS least, MAX(visitor) AS greatest,
     COUNT(DISTINCT ms) AS times, COUNT(DISTINCT visitor) AS visitors,
     COUNT(DISTINCT visitor) FILTER (WHERE ms > 100) AS slow, COUNT(DISTINCT CAST(ms AS DECIMAL(30, 2))) AS decimals"

@@ -70,6 +70,18 @@ load helpers
     [[ $output =~ late\ rows:\ [1-9][0-9,]*\ in\ isotope ]]
 }
 
+@test "a pipeline's window closes at the same event as that of the query in SQL" {
+    mkdir events
+    touch events/{person,auction}.jsonl
+    # The watermark is two seconds behind. The third bid is on time, and the fifth is late.
+    printf '{"auction":1,"bidder":1,"price":1,"channel":"","url":"","dateTime":"2026-01-01 00:00:%s","extra":""}\n' \
+        01.000 11.998 09.000 11.999 09.001 >events/bid.jsonl
+    for api in tsx go; do
+        nexmark 0 --input events --queries q5 --param q5.slide=10s --engines isotope --disorder 1s --threads 1 --api $api
+        results true '.late_rows == 1' 1
+    done
+}
+
 @test "the same seed gives the same bytes" {
     "$ASSAY" nexmark generate --out a --events 20K --seed 5
     "$ASSAY" nexmark generate --out b --duration 2s --seed 5

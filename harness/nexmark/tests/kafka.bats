@@ -6,35 +6,15 @@ load helpers
 
 password='s3cr"et\word'
 
-secure_broker() {
-    local login='org.apache.kafka.common.security.plain.PlainLoginModule required user_ann="s3cr\\"et\\\\word";'
-    sed -i "s|^listeners=|&SASL_SSL://$SECURED,|" "$SERVER/server.properties"
-    printf '%s\n' listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL \
-        sasl.enabled.mechanisms=PLAIN "listener.name.sasl_ssl.plain.sasl.jaas.config=$login" \
-        ssl.keystore.type=PEM ssl.keystore.location=identity.pem \
-        ssl.truststore.type=PEM ssl.truststore.location=certificate.pem \
-        listener.name.sasl_ssl.ssl.client.auth=required >>"$SERVER/server.properties"
-}
-
 client_config() {
-    printf '%s\n' security.protocol=SASL_SSL sasl.mechanisms=PLAIN sasl.username=ann "sasl.password=$1" \
-        "ssl.ca.location=$SERVER/certificate.pem" "ssl.certificate.location=$SERVER/certificate.pem" \
-        "ssl.key.location=$SERVER/key.pem" >client.properties
+    { grep -v ^sasl.password= "$SERVER/client.properties" && printf 'sasl.password=%s\n' "$1"; } >client.properties
 }
 
-# The broker gets a second listener, with TLS and SASL, by being stopped, reconfigured and started again.
 setup_file() {
     isolate
     KAFKA=$("$ASSAY" up kafka 3>&-)
     SERVER=$(echo "$TMPDIR"/assay-up-*-kafka/server)
-    kill -TERM "$(jq .pid "$SERVER/../record.json")"
-    SECURED=127.0.0.1:$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => {
-        console.log(String(s.address().port)); s.close(); })')
-    openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=broker -addext subjectAltName=IP:127.0.0.1 \
-        -keyout "$SERVER/key.pem" -out "$SERVER/certificate.pem" 2>/dev/null
-    cat "$SERVER"/{key,certificate}.pem >"$SERVER/identity.pem"
-    eventually is_gone "$(jq .pid "$SERVER/../record.json")"
-    secure_broker
+    SECURED=$(ASSAY=$ASSAY "$BATS_TEST_DIRNAME/../../../scripts/secure-kafka" "$password" "$SERVER/client.properties" 3>&-)
     [[ $("$ASSAY" up kafka 3>&-) == "$KAFKA" ]]
     export KAFKA SECURED SERVER
 }

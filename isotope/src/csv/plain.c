@@ -125,7 +125,10 @@ static inline __attribute__((always_inline)) bool read_cell(Usual kind, Type typ
         column.integers[row] = negative ? -(int64_t)size : (int64_t)size;
         return true;
     case USUAL_DOUBLE:
-        return read_plain_number(start, end, &number) && make_double(number, &column.reals[row]);
+        if (!read_plain_number(start, end, &number))
+            return false;
+        column.reals[row] = make_double(number);
+        return true;
     case USUAL_DECIMAL:
         return read_plain_number(start, end, &number) &&
                iso_decimal_rescale((Scaled){number.digits, number.scale}, type, &column.decimals[row]);

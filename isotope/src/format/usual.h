@@ -88,12 +88,11 @@ static inline bool read_plain_number(const char *start, const char *end, PlainNu
     return number->digits || !negative;
 }
 
-static inline bool make_double(PlainNumber number, double *result)
+static inline double make_double(PlainNumber number)
 { /* Where both sides are exact, the quotient is rounded once. */
-    *result = __builtin_expect(llabs(number.digits) <= EXACT_IN_DOUBLE, 1)
-                  ? (double)number.digits / (double)(int64_t)iso_powers_of_ten[number.scale]
-                  : iso_decimal_to_double((Scaled){number.digits, number.scale});
-    return true;
+    return __builtin_expect(llabs(number.digits) <= EXACT_IN_DOUBLE, 1)
+               ? (double)number.digits / (double)(int64_t)iso_powers_of_ten[number.scale]
+               : iso_decimal_to_double((Scaled){number.digits, number.scale});
 }
 
 /* 0 for false, 1 for true, or -1. */

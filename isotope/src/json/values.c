@@ -82,11 +82,14 @@ static inline __attribute__((always_inline)) void read_fractions(Lane lane, cons
         const char *start = value_start(&lane, *spot), *end = value_end(&lane, *spot);
         PlainNumber number;
         int row = spot->row;
+        bool read = __builtin_expect(read_plain_number(start, end, &number), 1);
 
-        if (__builtin_expect(read_plain_number(start, end, &number), 1) &&
-            (as_double ? make_double(number, &lane.column.reals[row])
-                       : iso_decimal_rescale((Scaled){number.digits, number.scale}, lane.field->type,
-                                             &lane.column.decimals[row])))
+        if (read && as_double)
+            lane.column.reals[row] = make_double(number);
+        else if (read)
+            read = iso_decimal_rescale((Scaled){number.digits, number.scale}, lane.field->type,
+                                       &lane.column.decimals[row]);
+        if (read)
             lane.column.nulls[row] = false;
         else
             read_any(lane.field, lane.kind, reader, start, end, row);

@@ -1,44 +1,9 @@
 /* Moves frames along a partition, and reads each call's result off them. */
-#include "ops/frames.h"
+#include "ops/framer.h"
 
-#include <assert.h>
 #include <sys/param.h>
 
-#define FEW_ROWS 16 /* more are saved apart */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
-struct FrameRow {
-    Row *arguments;
-    int64_t peer_group; /* from 1 */
-    Value position;     /* it rises along the partition; a whole one is held in `decimal` */
-    Serial serial;
-};
-
-/* The rows from `from` up to `to` are in the group. Spans follow their Cursor. */
-typedef struct {
-    int64_t from, to;
-    Group group;
-} Span;
-
-/* The measures that share a frame. */
-typedef struct {
-    Frame frame;
-    ISO_LIST(Measure) measures;
-    ISO_LIST(size_t) calls;
-    GroupShape shape;
-    size_t offset; /* of its Span */
-} Sharing;
-
-struct Framer {
-    const FramePlan *plan;
-    ISO_LIST(Sharing) frames;
-    size_t size;
-    int64_t lag; /* the most rows that a shift looks back */
-    GroupMemory memory;
-    Arena scratch;
-    Vector *columns; /* the arguments of one row */
-    Value *results, *measured;
-};
 
 static bool same_bound(FrameBound a, FrameBound b)
 {
@@ -96,17 +61,6 @@ Framer *iso_framer_new(const FramePlan *plan, Pool *pool, uint64_t seed)
 size_t iso_cursor_size(const Framer *framer)
 {
     return framer->size;
-}
-
-static Span *span_of(Cursor *cursor, const Sharing *sharing)
-{
-    return (Span *)((char *)cursor + sharing->offset);
-}
-
-static FrameRow *row_at(const Cursor *cursor, int64_t number)
-{
-    assert(number >= cursor->first && number < cursor->end);
-    return &cursor->rows[number & (cursor->capacity - 1)];
 }
 
 static void unpack(Framer *framer, const Row *arguments)
@@ -298,7 +252,7 @@ static void free_rows(Framer *framer, Cursor *cursor, int64_t end)
         resize(cursor, framer->memory.pool, 0);
 }
 
-static int64_t first_needed(const Framer *framer, Cursor *cursor)
+int64_t iso_cursor_first_needed(const Framer *framer, Cursor *cursor)
 {
     int64_t first = MAX(cursor->next - framer->lag, 0);
 
@@ -312,7 +266,7 @@ static int64_t first_needed(const Framer *framer, Cursor *cursor)
 
 void iso_cursor_trim(Framer *framer, Cursor *cursor)
 {
-    free_rows(framer, cursor, first_needed(framer, cursor));
+    free_rows(framer, cursor, iso_cursor_first_needed(framer, cursor));
 }
 
 void iso_cursor_reset(Framer *framer, Cursor *cursor)
@@ -322,144 +276,4 @@ void iso_cursor_reset(Framer *framer, Cursor *cursor)
         iso_group_release(&framer->frames.items[f].shape, &span_of(cursor, &framer->frames.items[f])->group,
                           framer->memory.pool);
     memset(cursor, 0, framer->size);
-}
-
-static void save_row(const FrameRow *row, Buffer *out)
-{
-    iso_put(out, row->peer_group);
-    iso_put_row(out, row->arguments);
-}
-
-static void save_rows_apart(Cursor *cursor, ItemWriter *items)
-{
-    bool apart = cursor->saved > cursor->first;
-
-    if (!apart || !iso_journal_holds(row_at(cursor, cursor->first)->serial))
-        cursor->saved = cursor->first;
-    if (!apart && cursor->end - cursor->first <= FEW_ROWS)
-        return;
-    for (; cursor->saved < cursor->end && iso_snapshot_goes_on(items->snapshot); cursor->saved++) {
-        Buffer *out = iso_item_begin(items);
-
-        iso_put(out, cursor->saved);
-        save_row(row_at(cursor, cursor->saved), out);
-        row_at(cursor, cursor->saved)->serial = iso_item_end(items);
-    }
-    iso_items_finish(items);
-}
-
-/* A run's next lead word is 0 for rows, and otherwise one more than its frame. */
-bool iso_cursor_save_apart(Framer *framer, Cursor *cursor, ItemWriter items)
-{
-    uint64_t *which = &items.lead[items.lead_words++];
-
-    *which = 0;
-    save_rows_apart(cursor, &items);
-    for (size_t f = 0; f < framer->frames.count; f++) {
-        *which = f + 1;
-        iso_group_save_apart(&framer->frames.items[f].shape,
-                             &span_of(cursor, &framer->frames.items[f])->group, items);
-    }
-    return !items.snapshot->unfinished;
-}
-
-void iso_cursor_save(Framer *framer, Cursor *cursor, Buffer *out)
-{
-    int64_t first = MAX(cursor->first, cursor->saved);
-
-    assert(cursor->next == cursor->end);
-    iso_put(out, first);
-    iso_put(out, cursor->end - first);
-    for (int64_t number = first; number < cursor->end; number++)
-        save_row(row_at(cursor, number), out);
-    iso_put(out, cursor->peer_groups);
-    for (size_t f = 0; f < framer->frames.count; f++) {
-        const Span *span = span_of(cursor, &framer->frames.items[f]);
-
-        iso_put(out, span->from);
-        iso_put(out, span->to);
-        iso_group_save(&framer->frames.items[f].shape, &span->group, out, &framer->scratch);
-    }
-}
-
-static int64_t get_count(Reader *reader, int64_t most)
-{
-    uint64_t count = iso_get(reader);
-
-    if (count > (uint64_t)most)
-        iso_raise_damaged();
-    return (int64_t)count;
-}
-
-/* Rows come in the order of their numbers. */
-static void go_to_row(Cursor *cursor, int64_t number)
-{
-    if (cursor->first == cursor->end)
-        cursor->first = cursor->end = cursor->saved = number;
-    if (cursor->end != number)
-        iso_raise_damaged();
-}
-
-static void load_rows_apart(Framer *framer, Cursor *cursor, Record *run)
-{
-    while (iso_record_next_item(run)) {
-        int64_t number = get_count(&run->words, INT64_MAX / 4),
-                peer_group = get_count(&run->words, number + 1);
-        const Row *arguments = iso_record_row(run, &framer->plan->arguments, PART_ARGUMENTS);
-
-        if (run->item_struck)
-            continue;
-        go_to_row(cursor, number);
-        cursor->peer_groups = peer_group;
-        iso_cursor_append(framer, cursor, arguments, true);
-        cursor->saved += cursor->saved == number && run->item_serial;
-        row_at(cursor, number)->serial = iso_serial_take(&run->item_serial);
-    }
-    cursor->next = cursor->peers_end = cursor->end;
-    for (size_t f = 0; f < framer->frames.count; f++)
-        span_of(cursor, &framer->frames.items[f])->from = span_of(cursor, &framer->frames.items[f])->to =
-            cursor->end;
-}
-
-static void load_run(Framer *framer, Cursor *cursor, Record *run)
-{
-    int64_t which = get_count(&run->words, (int64_t)framer->frames.count);
-
-    if (which == 0) {
-        load_rows_apart(framer, cursor, run);
-        return;
-    }
-
-    const Sharing *sharing = &framer->frames.items[which - 1];
-
-    iso_group_load(&sharing->shape, &span_of(cursor, sharing)->group, run, PART_MEASURES, &framer->memory);
-}
-
-void iso_cursor_load(Framer *framer, Cursor *cursor, Record *record)
-{
-    Reader *reader = &record->words;
-
-    if (record->is_run) {
-        load_run(framer, cursor, record);
-        return;
-    }
-    go_to_row(cursor, get_count(reader, INT64_MAX / 4));
-    for (uint64_t rows = iso_get(reader); rows > 0; rows--) {
-        cursor->peer_groups = get_count(reader, cursor->end + 1);
-        iso_cursor_append(framer, cursor, iso_record_row(record, &framer->plan->arguments, PART_ARGUMENTS),
-                          true);
-    }
-    cursor->next = cursor->peers_end = cursor->end;
-    cursor->peer_groups = get_count(reader, cursor->end);
-    for (size_t f = 0; f < framer->frames.count; f++) {
-        Span *span = span_of(cursor, &framer->frames.items[f]);
-
-        span->from = get_count(reader, cursor->end);
-        span->to = get_count(reader, cursor->end);
-        iso_group_load(&framer->frames.items[f].shape, &span->group, record, PART_MEASURES, &framer->memory);
-        if (span->from > span->to)
-            iso_raise_damaged();
-    }
-    if (first_needed(framer, cursor) < cursor->first)
-        iso_raise_damaged();
 }

@@ -1,6 +1,9 @@
 /* What both kinds of top n share: their columns, and their items in a checkpoint. */
 #include "ops/topn.h"
 
+#include <sys/param.h>
+
+#include "ops/expiry.h"
 #include "ops/sorting.h"
 
 #define MOST_COPIES (UINT64_C(1) << 48)
@@ -49,6 +52,39 @@ int64_t iso_topn_closed_below(const TopNOperator *op, Watermark watermark)
     return iso_timing_floor(op->closing_column >= 0 ? iso_topn_columns(op)->items[op->closing_column].timing
                                                     : (Timing){0},
                             watermark);
+}
+
+void *iso_topn_add_partition(TopNState *state, uint64_t hash, const Row *key, int64_t closes)
+{
+    const TopNOperator *op = (const TopNOperator *)state->base.op;
+    int64_t *partition = iso_table_insert(&state->partitions, &state->pool, hash, key);
+
+    *partition = closes;
+    iso_renew(&state->base, &state->partitions, partition);
+    if (op->closing_column >= 0 || op->waits)
+        iso_timers_add(&state->closings, closes, partition);
+    return partition;
+}
+
+Buffer *iso_topn_begin_record(TopNState *state, void *partition, Snapshot *snapshot)
+{
+    Buffer *out = iso_expiring_record_begin(&state->base, &state->partitions, partition, snapshot);
+
+    iso_put(out, *(const int64_t *)partition);
+    iso_put(out, state->arrivals);
+    return out;
+}
+
+void *iso_topn_read_partition(TopNState *state, Record *record, int64_t *written)
+{
+    *written = iso_expiring_record_read(&state->base, record);
+
+    const uint64_t *start = iso_get_words(&record->words, 2);
+    void *partition = iso_table_find(&state->partitions, record->hash, record->key);
+
+    state->arrivals = MAX(state->arrivals, start[1]);
+    return partition ? partition
+                     : iso_topn_add_partition(state, record->hash, record->key, (int64_t)start[0]);
 }
 
 void iso_topn_end_item(Buffer *words, uint64_t arrival, int64_t settles, const Row *row)

@@ -4,6 +4,8 @@
 
 #include "ops/operator.h"
 #include "plan/rank.h"
+#include "state/table.h"
+#include "state/timers.h"
 
 /* The greatest n of a short list. */
 #define SHORT_LIST_ROWS 16
@@ -40,6 +42,28 @@ static inline const Columns *iso_topn_columns(const TopNOperator *op)
     return &op->base.inputs.items[0].from->columns;
 }
 
+/* What a task of either kind starts with. */
+typedef struct {
+    Task base;
+    Table partitions; /* each starts with the time at which it closes */
+    Pool pool;
+    Timers closings;
+    uint64_t arrivals;
+} TopNState;
+
+void *iso_topn_add_partition(TopNState *state, uint64_t hash, const Row *key, int64_t closes);
+
+/* The caller touches it. */
+static inline void *iso_topn_partition(TopNState *state, const Batch *batch, int row)
+{
+    int closing = ((const TopNOperator *)state->base.op)->closing_column;
+    void *partition = iso_table_peek(&state->partitions, batch->hashes[row], batch->keys[row]);
+
+    return partition ? partition
+                     : iso_topn_add_partition(state, batch->hashes[row], batch->keys[row],
+                                              closing >= 0 ? batch->columns[closing].integers[row] : 0);
+}
+
 /* An item's words are its rank (the order words), these, its row, and the length of its rank. */
 enum {
     WORD_ARRIVAL,
@@ -56,7 +80,10 @@ static inline uint64_t iso_topn_arrival(const TopNOperator *op, uint64_t arrival
 /* Completes an item whose rank is all of `words`. */
 void iso_topn_end_item(Buffer *words, uint64_t arrival, int64_t settles, const Row *row);
 
-/* A partition's record has the time at which it closes, the task's count of arrivals, and then items. */
+/* A partition's record has the time at which it closes, the task's count of arrivals, and then items. These
+ * write and read up to the items. `written` is for a time to live. */
+Buffer *iso_topn_begin_record(TopNState *state, void *partition, Snapshot *snapshot);
+void *iso_topn_read_partition(TopNState *state, Record *record, int64_t *written);
 typedef struct {
     int64_t written; /* in a record only if its job has a time to live */
     int64_t count, shown;

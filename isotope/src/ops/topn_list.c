@@ -3,11 +3,9 @@
  * written. */
 #include <sys/param.h>
 
-#include "ops/expiry.h"
 #include "ops/output.h"
 #include "ops/sorting.h"
 #include "ops/topn.h"
-#include "state/timers.h"
 
 #define FETCH_AHEAD 8
 
@@ -52,22 +50,18 @@ typedef struct {
 } StoredKey;
 
 typedef struct {
-    Task base;
+    TopNState common;
     SortKeys leading; /* the keys up to the last that no stored field can stand for */
     ISO_LIST(StoredKey) trailing;
-    Table partitions;
-    Pool pool;
-    Timers closings;
     ISO_LIST(Change) changes;
     Arena losers;
-    uint64_t arrivals;
     Buffer words;
     Output output;
 } ListTask;
 
 static const TopNOperator *operator_of(const ListTask *task)
 {
-    return (const TopNOperator *)task->base.op;
+    return (const TopNOperator *)task->common.base.op;
 }
 
 /* The number of fields if it is not stored. */
@@ -114,7 +108,7 @@ static void list_open(Task *base)
     task->leading = leading_keys(op);
     add_trailing(task, &op->order, task->leading.count);
     add_trailing(task, &op->by_value, 0);
-    task->partitions.payload_size = (uint32_t)(sizeof(Partition) + op->n * sizeof(Place));
+    task->common.partitions.payload_size = (uint32_t)(sizeof(Partition) + op->n * sizeof(Place));
     task->output.task = base;
     task->output.layout = &op->stored;
 }
@@ -132,7 +126,7 @@ static size_t item_size(size_t lead_words, const Row *row)
 static Item *new_item(ListTask *task, uint64_t arrival, const uint64_t *lead, size_t lead_words,
                       const Row *row)
 {
-    Item *item = iso_pool_alloc(&task->pool, item_size(lead_words, row));
+    Item *item = iso_pool_alloc(&task->common.pool, item_size(lead_words, row));
 
     *item = (Item){arrival, lead_words};
     uint64_t *end = iso_row_copy(item->row, row);
@@ -143,7 +137,7 @@ static Item *new_item(ListTask *task, uint64_t arrival, const uint64_t *lead, si
 
 static void free_item(ListTask *task, Item *item)
 {
-    iso_pool_free(&task->pool, item, item_size(item->lead_words, item->row));
+    iso_pool_free(&task->common.pool, item, item_size(item->lead_words, item->row));
 }
 
 /* A value's order words are whether it is null, and then at least one more. */
@@ -220,7 +214,7 @@ static bool enter(ListTask *task, Partition *partition, const Entrant *entrant, 
     if (at == operator_of(task)->n)
         return false;
 
-    iso_table_touch(&task->partitions, partition);
+    iso_table_touch(&task->common.partitions, partition);
     if (partition->count == operator_of(task)->n)
         drop_last(task, partition);
     for (int i = partition->count++; i > at; i--)
@@ -235,36 +229,23 @@ static bool enter(ListTask *task, Partition *partition, const Entrant *entrant, 
     return true;
 }
 
-static Partition *find_partition(ListTask *task, uint64_t hash, const Row *key, int64_t closes)
-{
-    Partition *partition = iso_table_peek(&task->partitions, hash, key);
-    if (partition)
-        return partition;
-
-    partition = iso_table_insert(&task->partitions, &task->pool, hash, key);
-    partition->closes = closes;
-    if (operator_of(task)->closing_column >= 0 || operator_of(task)->waits)
-        iso_timers_add(&task->closings, closes, partition);
-    return partition;
-}
-
 /* Packs only the chosen rows, unless the exchange has packed all. */
 static void pack_chosen(ListTask *task, const Batch *batch, const RowIndex *chosen, int count,
                         const Row **rows)
 {
     const Layout *stored = &operator_of(task)->stored;
-    Arena *scratch = &task->base.context->scratch;
+    Arena *scratch = &task->common.base.context->scratch;
 
     for (int i = 0; batch->packed && i < count; i++)
         rows[i] = batch->packed[chosen[i]];
     if (batch->packed)
         return;
     for (const Field *field = stored->items; field < stored->items + stored->count; field++) {
-        task->base.view[field->column] = iso_vector_in(scratch, field->type, count);
-        iso_vector_gather(task->base.view[field->column], batch->columns[field->column], field->type, chosen,
-                          count);
+        task->common.base.view[field->column] = iso_vector_in(scratch, field->type, count);
+        iso_vector_gather(task->common.base.view[field->column], batch->columns[field->column], field->type,
+                          chosen, count);
     }
-    iso_rows_pack(stored, &(Batch){.count = count, .columns = task->base.view}, scratch, rows);
+    iso_rows_pack(stored, &(Batch){.count = count, .columns = task->common.base.view}, scratch, rows);
 }
 
 static void list_push(Task *base, int port, const Batch *batch)
@@ -280,11 +261,9 @@ static void list_push(Task *base, int port, const Batch *batch)
 
     task->words.length = starts[0] = 0;
     iso_buffer_reserve(&task->words, sizeof(uint64_t));
-    iso_table_prefetch_all(&task->partitions, batch->hashes, batch->count);
+    iso_table_prefetch_all(&task->common.partitions, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
-        Partition *partition =
-            find_partition(task, batch->hashes[row], batch->keys[row],
-                           op->closing_column >= 0 ? batch->columns[op->closing_column].integers[row] : 0);
+        Partition *partition = iso_topn_partition(&task->common, batch, row);
         const Place *last = partition->count == op->n ? &partition->places[op->n - 1] : NULL;
 
         task->words.length = starts[count] * sizeof(uint64_t);
@@ -304,7 +283,7 @@ static void list_push(Task *base, int port, const Batch *batch)
         if (i + FETCH_AHEAD < count)
             iso_row_prefetch(rows[i + FETCH_AHEAD]);
         enter(task, partitions[i],
-              &(Entrant){score_of(task, lead), iso_topn_arrival(op, ++task->arrivals), lead,
+              &(Entrant){score_of(task, lead), iso_topn_arrival(op, ++task->common.arrivals), lead,
                          starts[i + 1] - starts[i], rows[i]},
               true);
     }
@@ -344,7 +323,7 @@ static void remove_partition(ListTask *task, Partition *partition)
 {
     for (int at = 0; at < partition->count; at++)
         free_item(task, partition->places[at].item);
-    iso_table_remove(&task->partitions, &task->pool, partition);
+    iso_table_remove(&task->common.partitions, &task->common.pool, partition);
 }
 
 static Watermark list_advance(Task *base, Watermark watermark)
@@ -352,12 +331,12 @@ static Watermark list_advance(Task *base, Watermark watermark)
     ListTask *task = (ListTask *)base;
     size_t changed = task->changes.count;
 
-    while (iso_timers_due(&task->closings, iso_topn_closed_below(operator_of(task), watermark)))
-        ISO_APPEND(task->changes, (Change){.partition = iso_timers_take(&task->closings).subject});
+    while (iso_timers_due(&task->common.closings, iso_topn_closed_below(operator_of(task), watermark)))
+        ISO_APPEND(task->changes, (Change){.partition = iso_timers_take(&task->common.closings).subject});
     for (size_t i = 0; i < task->changes.count; i++) {
         if (i + FETCH_AHEAD < task->changes.count)
             iso_prefetch(task->changes.items[i + FETCH_AHEAD].partition);
-        iso_table_touch(&task->partitions, task->changes.items[i].partition);
+        iso_table_touch(&task->common.partitions, task->changes.items[i].partition);
         emit_change(task, task->changes.items[i]);
     }
     iso_output_flush(&task->output);
@@ -383,7 +362,7 @@ static void save_item(ListTask *task, const Item *item, bool shown, Buffer *out)
         iso_sort_value(&task->words, by->key, stored->items[by->field].type,
                        iso_row_field(stored, item->row, by->field));
     iso_topn_end_item(&task->words, item->arrival, 0, item->row);
-    iso_topn_save_item(&task->base, (SavedItem){.count = 1, .shown = shown},
+    iso_topn_save_item(&task->common.base, (SavedItem){.count = 1, .shown = shown},
                        (const uint64_t *)task->words.bytes, task->words.length / sizeof(uint64_t), out);
 }
 
@@ -391,14 +370,12 @@ static void list_save(Task *base, Snapshot *snapshot)
 {
     ListTask *task = (ListTask *)base;
 
-    for (Partition *partition; (partition = iso_table_next_unsaved(&task->partitions, snapshot));) {
-        Buffer *out = iso_record_begin(snapshot, iso_table_key(&task->partitions, partition));
+    for (Partition *partition; (partition = iso_table_next_unsaved(&task->common.partitions, snapshot));) {
+        Buffer *out = iso_topn_begin_record(&task->common, partition, snapshot);
 
-        iso_put(out, partition->closes);
-        iso_put(out, task->arrivals);
         for (int at = 0; at < partition->count; at++)
             save_item(task, partition->places[at].item, !(partition->fresh >> at & 1), out);
-        iso_table_set_saved(&task->partitions, partition, iso_record_end(snapshot));
+        iso_table_set_saved(&task->common.partitions, partition, iso_record_end(snapshot));
     }
 }
 
@@ -419,14 +396,10 @@ static Entrant read_entrant(const ListTask *task)
 static void list_load(Task *base, Record *record)
 {
     ListTask *task = (ListTask *)base;
-
-    iso_expiring_record_read(base, record);
-    const uint64_t *start = iso_get_words(&record->words, 2);
-    Partition *partition = find_partition(task, record->hash, record->key, (int64_t)start[0]);
+    int64_t written;
+    Partition *partition = iso_topn_read_partition(&task->common, record, &written);
     bool is_whole = partition->count == 0;
 
-    iso_table_touch(&task->partitions, partition);
-    task->arrivals = MAX(task->arrivals, start[1]);
     for (SavedItem saved; iso_topn_next_item(base, record, &saved, &task->words);) {
         Entrant entrant = read_entrant(task);
 
@@ -434,7 +407,7 @@ static void list_load(Task *base, Record *record)
             copy++;
     }
     if (is_whole && !partition->change)
-        iso_table_set_saved(&task->partitions, partition, iso_serial_take(&record->serial));
+        iso_table_set_saved(&task->common.partitions, partition, iso_serial_take(&record->serial));
 }
 
 const OperatorType iso_topn_list_operator = {.name = "top n",

@@ -9,8 +9,6 @@
 #include "ops/topn.h"
 #include "state/cut.h"
 
-#include "state/timers.h"
-
 /* Up to this many rows, it is quickest to go through all that are shown. */
 #define FEW_SHOWN 64
 
@@ -18,21 +16,18 @@
 
 /* With a time to live, each row expires by itself, and the partition has the time of its oldest. */
 typedef struct {
+    int64_t closes;
     Bag items;
     const BagItem *bar; /* the nth final row, when there is one: rows that rank behind it never show */
     Cut *cut;           /* while it shows many rows, unless their numbers matter */
     int64_t size, size_after_trim, shown;
-    int64_t closes;
+
     bool changed;
 } Partition;
 
 typedef struct {
-    Task base;
-    Table partitions;
-    Pool pool;
-    Timers closings;
+    TopNState common;
     ISO_LIST(Partition *) changed;
-    uint64_t arrivals;
     int64_t settled_below;
     Buffer words;
     Output output;
@@ -40,7 +35,7 @@ typedef struct {
 
 static const TopNOperator *operator_of(const TopNTask *task)
 {
-    return (const TopNOperator *)task->base.op;
+    return (const TopNOperator *)task->common.base.op;
 }
 
 static size_t rank_length(const BagItem *item)
@@ -66,7 +61,7 @@ static bool is_tied(const TopNTask *task, const BagItem *item, const BagItem *wi
 static void topn_open(Task *base)
 {
     TopNTask *task = (TopNTask *)base;
-    task->partitions.payload_size = iso_expiring_size(base, sizeof(Partition));
+    task->common.partitions.payload_size = iso_expiring_size(base, sizeof(Partition));
     task->settled_below = base->op->inputs.items[0].from->updating ? INT64_MIN : INT64_MAX;
     task->output.task = base;
     task->output.layout = &operator_of(task)->stored;
@@ -75,15 +70,15 @@ static void topn_open(Task *base)
 static void remove_item(TopNTask *task, Partition *partition, BagItem *item)
 {
     partition->size--;
-    iso_bag_remove(&partition->items, &task->pool, item);
+    iso_bag_remove(&partition->items, &task->common.pool, item);
 }
 
 static void forget_cut(TopNTask *task, Partition *partition)
 {
     if (!partition->cut)
         return;
-    iso_bag_clear(&partition->cut->touched, &task->pool);
-    iso_pool_free(&task->pool, partition->cut, sizeof(Cut));
+    iso_bag_clear(&partition->cut->touched, &task->common.pool);
+    iso_pool_free(&task->common.pool, partition->cut, sizeof(Cut));
     partition->cut = NULL;
 }
 
@@ -137,38 +132,23 @@ static int64_t time_of(const Task *task, const BagItem *item)
 /* Nothing is retracted. A large partition is gone through only eight times in a time to live. */
 static void drop_expired(TopNTask *task, Partition *partition)
 {
-    int64_t ttl = task->base.op->ttl, limit = task->base.context->clock - ttl,
-            oldest = task->base.context->clock;
+    int64_t ttl = task->common.base.op->ttl, limit = task->common.base.context->clock - ttl,
+            oldest = task->common.base.context->clock;
 
     forget_cut(task, partition);
     partition->bar = NULL;
     for (BagItem *item = iso_bag_first(&partition->items), *next; item; item = next) {
         next = iso_bag_next(item);
-        if (time_of(&task->base, item) > limit) {
-            oldest = MIN(oldest, time_of(&task->base, item));
+        if (time_of(&task->common.base, item) > limit) {
+            oldest = MIN(oldest, time_of(&task->common.base, item));
             continue;
         }
         partition->shown -= item->shown;
         remove_item(task, partition, item);
     }
     partition->size_after_trim = MIN(partition->size_after_trim, partition->size);
-    *iso_written_at(&task->partitions, partition) =
+    *iso_written_at(&task->common.partitions, partition) =
         partition->size > FEW_SHOWN ? MAX(oldest, limit + ttl / 8) : oldest;
-}
-
-/* The caller touches it. */
-static Partition *find_partition(TopNTask *task, uint64_t hash, const Row *key, int64_t closes)
-{
-    Partition *partition = iso_table_peek(&task->partitions, hash, key);
-
-    if (partition)
-        return partition;
-    partition = iso_table_insert(&task->partitions, &task->pool, hash, key);
-    partition->closes = closes;
-    iso_renew(&task->base, &task->partitions, partition);
-    if (operator_of(task)->closing_column >= 0 || operator_of(task)->waits)
-        iso_timers_add(&task->closings, closes, partition);
-    return partition;
 }
 
 /* Completes the item whose rank has been written. */
@@ -177,12 +157,13 @@ static void write_item(TopNTask *task, const Batch *batch, int row)
     const TopNOperator *op = operator_of(task);
     for (size_t i = 0; i < op->stored.count; i++) {
         Field field = op->stored.items[i];
-        task->base.view[field.column] = iso_vector_slice(batch->columns[field.column], field.type, row);
+        task->common.base.view[field.column] =
+            iso_vector_slice(batch->columns[field.column], field.type, row);
     }
     const Row *packed;
-    iso_rows_pack(&op->stored, &(Batch){.count = 1, .columns = task->base.view}, &task->base.context->scratch,
-                  &packed);
-    iso_topn_end_item(&task->words, iso_topn_arrival(op, ++task->arrivals),
+    iso_rows_pack(&op->stored, &(Batch){.count = 1, .columns = task->common.base.view},
+                  &task->common.base.context->scratch, &packed);
+    iso_topn_end_item(&task->words, iso_topn_arrival(op, ++task->common.arrivals),
                       op->settling_column >= 0 ? batch->columns[op->settling_column].integers[row] : 0,
                       packed);
 }
@@ -206,15 +187,15 @@ static void change(TopNTask *task, Partition *partition, bool retraction)
     const uint64_t *words = (const uint64_t *)task->words.bytes;
     size_t length = task->words.length / sizeof *words;
     BagItem *item = retraction ? find_retracted(task, partition, words, length)
-                               : iso_bag_get(&partition->items, &task->pool, words, length);
+                               : iso_bag_get(&partition->items, &task->common.pool, words, length);
     if (!item || (retraction && item->count == 0))
         return; /* it was dropped behind the bar */
     partition->size += item->count == 0 && item->shown == 0;
-    iso_table_touch(&task->partitions, partition);
+    iso_table_touch(&task->common.partitions, partition);
     iso_bag_touch(&partition->items, item);
     item->count += retraction ? -1 : 1;
-    if (task->base.op->ttl && !retraction)
-        item->stamp = stamp_at(&task->base, task->base.context->clock);
+    if (task->common.base.op->ttl && !retraction)
+        item->stamp = stamp_at(&task->common.base, task->common.base.context->clock);
     if (partition->cut)
         iso_cut_note(partition->cut, item, retraction ? -1 : 1);
     if (item->count == 0 && item->shown == 0)
@@ -257,20 +238,19 @@ static void topn_push(Task *base, int port, const Batch *batch)
 {
     TopNTask *task = (TopNTask *)base;
     const int64_t *retractions = iso_retractions(base, port, batch);
-    int closing = operator_of(task)->closing_column;
+
     Partition *partitions[BATCH_ROWS];
 
-    iso_table_prefetch_all(&task->partitions, batch->hashes, batch->count);
+    iso_table_prefetch_all(&task->common.partitions, batch->hashes, batch->count);
     for (int row = 0; row < batch->count; row++) {
-        partitions[row] = find_partition(task, batch->hashes[row], batch->keys[row],
-                                         closing >= 0 ? batch->columns[closing].integers[row] : 0);
+        partitions[row] = iso_topn_partition(&task->common, batch, row);
         iso_item_prefetch(partitions[row]->bar ? partitions[row]->bar : partitions[row]->items.rbh_root);
     }
     for (int row = 0; row < batch->count; row++) {
         Partition *partition = partitions[row];
 
-        if (iso_has_expired(base, &task->partitions, partition)) {
-            iso_table_touch(&task->partitions, partition);
+        if (iso_has_expired(base, &task->common.partitions, partition)) {
+            iso_table_touch(&task->common.partitions, partition);
             drop_expired(task, partition);
         }
         if (!write_rank(task, partition->bar, batch, row))
@@ -367,7 +347,7 @@ static void show_changes(TopNTask *task, Partition *partition)
     if (partition->cut && partition->cut->edge->count > 0) {
         show_touched(task, partition, true);
         show_touched(task, partition, false);
-        iso_bag_clear(&partition->cut->touched, &task->pool);
+        iso_bag_clear(&partition->cut->touched, &task->common.pool);
         return;
     }
     forget_cut(task, partition);
@@ -375,16 +355,16 @@ static void show_changes(TopNTask *task, Partition *partition)
     show(task, partition, false);
     if (partition->shown <= FEW_SHOWN || op->number_column >= 0 || op->dense)
         return;
-    partition->cut = iso_pool_alloc(&task->pool, sizeof(Cut));
-    *partition->cut = (Cut){&task->pool, op->n, .ties = op->ties == TIES_KEPT};
+    partition->cut = iso_pool_alloc(&task->common.pool, sizeof(Cut));
+    *partition->cut = (Cut){&task->common.pool, op->n, .ties = op->ties == TIES_KEPT};
     iso_cut_start(partition->cut, &partition->items);
 }
 
 static void remove_partition(TopNTask *task, Partition *partition)
 {
     forget_cut(task, partition);
-    iso_bag_clear(&partition->items, &task->pool);
-    iso_table_remove(&task->partitions, &task->pool, partition);
+    iso_bag_clear(&partition->items, &task->common.pool);
+    iso_table_remove(&task->common.partitions, &task->common.pool, partition);
 }
 
 static void expire(Task *base, void *partition)
@@ -415,13 +395,13 @@ static Watermark topn_advance(Task *base, Watermark watermark)
     if (op->settling_column >= 0)
         task->settled_below =
             iso_timing_floor(iso_topn_columns(op)->items[op->settling_column].timing, watermark);
-    while (iso_timers_due(&task->closings, iso_topn_closed_below(op, watermark))) {
-        Partition *partition = iso_timers_take(&task->closings).subject;
+    while (iso_timers_due(&task->common.closings, iso_topn_closed_below(op, watermark))) {
+        Partition *partition = iso_timers_take(&task->common.closings).subject;
         show(task, partition, false);
         remove_partition(task, partition);
     }
     iso_output_flush(&task->output);
-    iso_expiry_sweep(base, &task->partitions, expire);
+    iso_expiry_sweep(base, &task->common.partitions, expire);
     return watermark;
 }
 
@@ -437,48 +417,44 @@ static void topn_save(Task *base, Snapshot *snapshot)
 {
     TopNTask *task = (TopNTask *)base;
 
-    for (Partition *partition; (partition = iso_table_next_unsaved(&task->partitions, snapshot));) {
+    for (Partition *partition; (partition = iso_table_next_unsaved(&task->common.partitions, snapshot));) {
         ItemWriter items = {snapshot,
-                            iso_table_key(&task->partitions, partition),
-                            {partition->closes, task->arrivals},
+                            iso_table_key(&task->common.partitions, partition),
+                            {partition->closes, task->common.arrivals},
                             .lead_words = 2};
 
         iso_bag_save_apart(&partition->items, &items, save_item, base);
         if (snapshot->unfinished)
             return;
 
-        Buffer *out = iso_expiring_record_begin(base, &task->partitions, partition, snapshot);
-        iso_put(out, partition->closes);
-        iso_put(out, task->arrivals);
+        Buffer *out = iso_topn_begin_record(&task->common, partition, snapshot);
+
         iso_bag_save_within(&partition->items, out, save_item, base);
-        iso_table_set_saved(&task->partitions, partition, iso_record_end(snapshot));
+        iso_table_set_saved(&task->common.partitions, partition, iso_record_end(snapshot));
     }
 }
 
 static void load_item(TopNTask *task, Partition *partition, SavedItem saved, Record *record)
 {
-    BagItem *item = iso_bag_get(&partition->items, &task->pool, (const uint64_t *)task->words.bytes,
+    BagItem *item = iso_bag_get(&partition->items, &task->common.pool, (const uint64_t *)task->words.bytes,
                                 task->words.length / sizeof(uint64_t));
     partition->size += item->count == 0 && item->shown == 0;
     partition->shown += saved.shown;
     item->count += saved.count;
     item->shown += saved.shown;
-    item->stamp = stamp_at(&task->base, MIN(saved.written, task->base.context->clock));
+    item->stamp = stamp_at(&task->common.base, MIN(saved.written, task->common.base.context->clock));
     iso_bag_adopt(&partition->items, item, record);
 }
 
 static void topn_load(Task *base, Record *record)
 {
     TopNTask *task = (TopNTask *)base;
-    int64_t written = iso_expiring_record_read(base, record);
-    const uint64_t *start = iso_get_words(&record->words, 2);
-    Partition *partition = find_partition(task, record->hash, record->key, (int64_t)start[0]);
+    int64_t written;
+    Partition *partition = iso_topn_read_partition(&task->common, record, &written);
 
-    iso_table_touch(&task->partitions, partition);
-    task->arrivals = MAX(task->arrivals, start[1]);
     for (SavedItem saved; iso_topn_next_item(base, record, &saved, &task->words);)
         load_item(task, partition, saved, record);
-    iso_expiring_adopt(base, &task->partitions, partition, written, record);
+    iso_expiring_adopt(base, &task->common.partitions, partition, written, record);
 }
 
 const OperatorType iso_topn_tree_operator = {.name = "top n",
