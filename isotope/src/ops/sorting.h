@@ -22,7 +22,19 @@ static inline void iso_sort_words(Buffer *words, const SortKeys *keys, const Col
         SortKey key = keys->items[i];
         Type type = columns->items[key.column].type;
 
-        iso_sort_value(words, key, type, iso_vector_get(batch->columns[key.column], type, row));
+        Vector column = batch->columns[key.column];
+
+        if (iso_type_form(type) != CELL_INTEGER) {
+            iso_sort_value(words, key, type, iso_vector_get(column, type, row));
+            continue;
+        }
+
+        uint64_t *start = (uint64_t *)iso_buffer_reserve(words, 2 * sizeof *start);
+
+        words->length =
+            (char *)iso_order_write_integer(start, column.integers[row], column.nulls[row], key.descending) -
+            words->bytes;
+        *start ^= key.nulls_high;
     }
 }
 

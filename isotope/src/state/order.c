@@ -6,7 +6,6 @@
 
 #include "value/nested.h"
 
-#define SIGN_BIT (UINT64_C(1) << 63)
 #define TEXT_PER_WORD 7
 
 /* Seven bytes a word; the last byte says how many are real, or that more follow. */
@@ -42,18 +41,18 @@ static uint64_t *write_nested(uint64_t *out, Type type, Text packed)
 uint64_t *iso_order_write(uint64_t *out, Type type, Value value, bool descending)
 {
     uint64_t *start = out, bits = (uint64_t)value.cell.integer;
+    if (iso_type_form(type) == CELL_INTEGER)
+        return iso_order_write_integer(out, value.cell.integer, value.null, descending);
     *out++ = !value.null;
     if (iso_type_is_nested(type)) {
         out = write_nested(out, type, value.cell.text);
     } else if (iso_type_has_text(type)) {
         out = write_text(out, value.cell.text);
     } else if (iso_type_form(type) == CELL_DECIMAL) {
-        *out++ = (uint64_t)(value.cell.decimal >> 64) ^ SIGN_BIT;
+        *out++ = (uint64_t)(value.cell.decimal >> 64) ^ ORDER_SIGN;
         *out++ = bits;
-    } else if (iso_type_is_real(type)) {
-        *out++ = isnan(value.cell.real) ? UINT64_MAX : value.cell.real < 0 ? ~bits : bits | SIGN_BIT;
     } else {
-        *out++ = bits ^ SIGN_BIT;
+        *out++ = isnan(value.cell.real) ? UINT64_MAX : value.cell.real < 0 ? ~bits : bits | ORDER_SIGN;
     }
     for (; descending && start < out; start++)
         *start = ~*start;
@@ -72,7 +71,7 @@ int64_t iso_order_score(Type type, Value value)
         value.cell.text.length = MIN(value.cell.text.length, TEXT_PER_WORD);
     uint64_t words[3];
     iso_order_write(words, type, value, false);
-    return (int64_t)(words[1] ^ SIGN_BIT);
+    return (int64_t)(words[1] ^ ORDER_SIGN);
 }
 
 void iso_order_skip(Reader *words, Type type, bool descending)
