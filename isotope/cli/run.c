@@ -243,15 +243,29 @@ static bool check_files(const IsoPlan *plan, const char *path, const Settings *s
     return false;
 }
 
-int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
+static bool is_unlimited(int resource)
 {
-    if (!check_files(plan, path, settings))
-        return EXIT_BAD_INPUT;
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+static void tune_malloc(void)
+{
     /* Windows free and allocate in waves. Memory that went back to the kernel would be faulted in each time.
      */
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
-    mallopt(M_TOP_PAD, 64 << 20); /* or a thread's heap grows by a system call for each block */
+    /* Without this a thread's heap grows by a system call for each block. A ulimit counts it even untouched.
+     */
+    if (is_unlimited(RLIMIT_DATA) && is_unlimited(RLIMIT_AS))
+        mallopt(M_TOP_PAD, 64 << 20);
+}
+
+int run_plan(const IsoPlan *plan, const char *path, const Settings *settings)
+{
+    if (!check_files(plan, path, settings))
+        return EXIT_BAD_INPUT;
+    tune_malloc();
     if (iso_plan_checkpoint_ms(plan) && !settings->state_dir)
         fprintf(stderr,
                 "isotope: warning: the job asks for checkpoints, but none are taken without --state-dir\n");

@@ -74,6 +74,17 @@ few_then_many_then_few() {
     "$ASSAY" diff expected out
 }
 
+@test "distinct values that never repeat are counted on several threads, within a limit on the data's size" {
+    script "SELECT site, COUNT(DISTINCT i) AS n FROM e GROUP BY site"
+    sed -i "s/, 'source.monitor-interval' = '5 ms'//" job.sql
+    add_views 300000 3
+    local kilobytes=100000
+    ! ldd "$ISOTOPE" | grep -q 'lib.san' || kilobytes=unlimited
+    (ulimit -d $kilobytes && "$ISOTOPE" run job.sql --threads 4 >out)
+    diff <(jq --slurp --raw-output 'group_by(.site)[] | "\(.[0].site) \(map(.n) | max)"' out) \
+        <(awk '{ n[$2]++ } END { for (site in n) print site, n[site] }' views | sort)
+}
+
 @test "of 0.0 and -0.0, the earlier is the least on any number of threads" {
     local first threads
     for first in 0.0 -0.0; do

@@ -21,7 +21,6 @@ static inline void iso_sort_words(Buffer *words, const SortKeys *keys, const Col
     for (size_t i = 0; i < keys->count; i++) {
         SortKey key = keys->items[i];
         Type type = columns->items[key.column].type;
-
         Vector column = batch->columns[key.column];
 
         if (iso_type_form(type) != CELL_INTEGER) {
