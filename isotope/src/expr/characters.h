@@ -115,9 +115,7 @@ static inline size_t text_find(Text text, Text part, size_t from)
 {
     if (part.length == 0 || from >= text.length)
         return part.length == 0 && from <= text.length ? from : SIZE_MAX;
-    const char *found = part.length == 1
-                            ? memchr(text.bytes + from, *part.bytes, text.length - from)
-                            : memmem(text.bytes + from, text.length - from, part.bytes, part.length);
+    const char *found = memmem(text.bytes + from, text.length - from, part.bytes, part.length);
     return found ? (size_t)(found - text.bytes) : SIZE_MAX;
 }
 
