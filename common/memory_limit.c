@@ -75,9 +75,14 @@ size_t common_address_limit(void)
     return own_limit(RLIMIT_AS);
 }
 
+size_t common_process_limit(void)
+{
+    return least(common_address_limit(), own_limit(RLIMIT_DATA));
+}
+
 size_t common_memory_limit(void)
 {
     size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     size_t group = common_group_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup");
-    return least(least(machine, group), least(common_address_limit(), own_limit(RLIMIT_DATA)));
+    return least(least(machine, group), common_process_limit());
 }

@@ -6,6 +6,9 @@
 /* The least of the machine's memory, its control groups' limits and the process's own limits. */
 size_t common_memory_limit(void);
 
+/* The lesser of `ulimit -v` and `ulimit -d`. SIZE_MAX if there is neither. */
+size_t common_process_limit(void);
+
 /* Only `ulimit -v`, against which addresses count that are merely reserved. SIZE_MAX if there is none. */
 size_t common_address_limit(void);
 

@@ -15,6 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/memory_limit.h"
 #include "serve.h"
 
 #define STATS_FORMAT 1
@@ -243,12 +244,6 @@ static bool check_files(const IsoPlan *plan, const char *path, const Settings *s
     return false;
 }
 
-static bool is_unlimited(int resource)
-{
-    struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
-}
-
 static void tune_malloc(void)
 {
     /* Windows free and allocate in waves. Memory that went back to the kernel would be faulted in each time.
@@ -257,7 +252,7 @@ static void tune_malloc(void)
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
     /* Without this a thread's heap grows by a system call for each block. A ulimit counts it even untouched.
      */
-    if (is_unlimited(RLIMIT_DATA) && is_unlimited(RLIMIT_AS))
+    if (common_process_limit() == SIZE_MAX)
         mallopt(M_TOP_PAD, 64 << 20);
 }
 
